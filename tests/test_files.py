@@ -1,6 +1,6 @@
 import pytest
 from regretproof.errors import InputError
-from regretproof.files import read_text, split_rows, write_whole
+from regretproof.files import check_widths, read_text, split_header, split_rows, usual_width, write_whole
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,28 @@ from regretproof.files import read_text, split_rows, write_whole
 )
 def test_rows_keep_their_line_numbers(text, rows):
     assert split_rows(text, "data.csv") == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "header"),
+    [
+        ("1,2\n3,4\n", None),
+        ("Title\nx,y\n# 1,2\n1,2\n# a note\n3,4\n", ("x", "y")),
+        ("# made today\n# y,x\n1,2\n3,4\n", ("y", "x")),
+        ("# y x\n1 2\n3 4\n", ("y", "x")),
+    ],
+)
+def test_the_header_is_the_last_row_above_the_data(text, header):
+    found, rows = split_header(split_rows(text, "data.csv"), lambda row: row.cells[-1].isdigit())
+    assert (found and found.cells, [row.cells for row in rows]) == (header, [("1", "2"), ("3", "4")])
+
+
+@pytest.mark.parametrize("odd", ["5", "5,6,7"])
+def test_padding_does_not_count_towards_a_width(odd):
+    rows = split_rows(f"1,2,,\n3,4\n3,\n{odd}\n", "data.csv")
+    assert usual_width(rows[:3]) == 2
+    with pytest.raises(InputError, match=r"csv:4: has . cells where the other rows have 2"):
+        check_widths(rows, 2, "data.csv")
 
 
 def test_text_loses_its_byte_order_mark_and_carriage_returns(tmp_path):

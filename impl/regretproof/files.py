@@ -6,6 +6,8 @@ import os
 import re
 import sys
 import tempfile
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from regretproof.errors import InputError
 
 MAX_DATA_BYTES = 256 * 2**20
 SEPARATORS = ",;\t|"
+_COMMENT = re.compile(r"#+(\s+|$)")  # not a spreadsheet's #N/A
 
 
 def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES) -> str:
@@ -62,6 +65,14 @@ class Row(NamedTuple):
     line: int
     cells: tuple[str, ...]
 
+    @property
+    def width(self) -> int:
+        """The number of cells, without the empty ones with which spreadsheets pad a row."""
+        width = len(self.cells)
+        while width and not self.cells[width - 1]:
+            width -= 1
+        return width
+
 
 def split_rows(text: str, file: object) -> list[Row]:
     """The non-empty rows of a table, split at its commonest separator or else at white space."""
@@ -73,12 +84,10 @@ def split_rows(text: str, file: object) -> list[Row]:
         return [Row(n, tuple(cells)) for n, cells in lines if cells]
     reader = csv.reader(io.StringIO(text), delimiter=separator or " ", skipinitialspace=True)
     try:
-        rows = [Row(reader.line_num, tuple(map(str.strip, cells))) for cells in reader]
+        rows = [Row(reader.line_num, cells) for raw in reader if any(cells := tuple(map(str.strip, raw)))]
     except csv.Error as error:
         raise InputError(f"is not a table: {error}", file, reader.line_num) from None
-    if separator is None:
-        rows = [Row(row.line, tuple(filter(None, row.cells))) for row in rows]
-    return [row for row in rows if any(row.cells)]
+    return rows if separator else [Row(row.line, tuple(filter(None, row.cells))) for row in rows]
 
 
 def _separator(text: str) -> str | None:
@@ -89,3 +98,30 @@ def _separator(text: str) -> str | None:
     below = lines[len(lines) // 2 :]
     is_prose = 2 * count <= len(lines) and all(sign not in line for line in below) and " " in "".join(below)
     return sign if count and not is_prose else None
+
+
+def split_header(rows: list[Row], is_data: Callable[[Row], bool]) -> tuple[Row | None, list[Row]]:
+    """The last row above the first that `is_data`, and the rows from there on. Titles and comments go.
+
+    With no other row above the data, a comment is the header, as numpy writes it.
+    """
+    body = [row for row in rows if "#" not in row.cells[0] or not _COMMENT.match(row.cells[0])]
+    start = next((place for place, row in enumerate(body) if is_data(row)), len(body))
+    if start or not body or body[0] is rows[0]:
+        return body[start - 1] if start else None, body[start:]
+    line, (first, *others) = rows[rows.index(body[0]) - 1]
+    name = _COMMENT.sub("", first, count=1)
+    return Row(line, (name, *others) if name else tuple(others)), body
+
+
+def usual_width(rows: list[Row]) -> int:
+    """The commonest width, or 0 with no rows. Later rows win a tie, since titles come first."""
+    widths = Counter(row.width for row in reversed(rows[:500] + rows[500:][-500:]))
+    return max(widths, key=widths.__getitem__, default=0)
+
+
+def check_widths(rows: list[Row], width: int, file: object) -> None:
+    """Refuses a row with fewer cells than this, or with more that are not empty."""
+    for row in rows:
+        if len(row.cells) != width and not row.width <= width < len(row.cells):
+            raise InputError(f"has {row.width} cells where the other rows have {width}", file, row.line)
