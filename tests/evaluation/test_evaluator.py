@@ -29,6 +29,9 @@ DECLARATIONS = """
     rec down(n: nat): nat
         down(0) = 2
         down(n + 1) = down(n) - 1
+    rec spared(n: nat): real
+        spared(0) = 1 / 0
+        spared(n + 1) = 1 if (n == 40 and ln(6) == ln(2) + ln(3)) or spared(n) > 0 else 0
     rec ones(s: H): nat
         ones(nil) = 0
         ones(ext(s, z)) = ones(s) + z
@@ -80,6 +83,8 @@ all(len(ext(s, 1)) > len(s) for s in H) and all(2**n >= 1 for n in nat)
 all(sqrt(2) * u >= u for u in real if u > 0)
 all(count(n + 1) == count(n) + 1/2 and 1 / (1 + count(n)) > 0 for n in nat)
 count(20000) == 10000 and down(2) == 0
+spared(90) == 1
+all(s[0] >= 0 for s in H if len(s) > 0)
 """
 FALSE = """
 ln(x * y) < ln(x) + ln(y)
@@ -93,6 +98,7 @@ all(a[n] * n < 10**9 for n in nat)
 all(abs(u - 1/3) > 1/10**9 for u in real)
 all(sum(1 / (i + 1) for i in range(n)) < 2 for n in nat)
 all(count(n) < 1 for n in nat)
+all(2 * n >= 0 and ext(nil, 2 * n)[0] >= 0 for n in int)
 """
 UNDEFINED = """
 1 // 0 > 0
@@ -107,6 +113,8 @@ min(a[i] for i in range(N) if a[i] > 3) > 0
 a[-1] > 0
 count(-1) > 0
 down(3) < 5
+spared(40) == 1
+all(ext(nil, 2 * n)[0] >= 0 for n in int)
 h[2] >= 0
 h[:3] == h
 ext(h, -1) == h

@@ -1,7 +1,7 @@
 """What the shape of a term says about how to evaluate it."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.substitution import function_of
@@ -31,6 +31,16 @@ def as_lambdas(definition: Definition | Recursion) -> tuple[Term, ...]:
         function_of(definition.parameters, definition.base, named=True),
         function_of(inputs, definition.step, named=True),
     )
+
+
+def equation_at(recursion: Recursion, arguments: tuple[Any, ...]) -> tuple[Term, tuple[Any, ...]]:
+    """The base or the step, whichever gives the value at these arguments, and what it is applied to."""
+    (base, step), place = as_lambdas(recursion), recursion.position
+    counter = arguments[place]
+    if not counter:
+        return base, arguments
+    earlier, label = (counter[:-1], counter[-1:]) if recursion.label else (counter - 1, ())
+    return step, (*arguments[:place], earlier, *arguments[place + 1 :], *label)
 
 
 def conjuncts(claim: Term) -> list[Term]:

@@ -1,7 +1,8 @@
 """Translates a term for Z3, where some values are known and the others are unknowns.
 
 What Z3 cannot express becomes a new unknown, with some true facts about it. So a formula that Z3 finds valid
-is true, and a model is only a suggestion.
+is true, and a model is only a suggestion. A fact must restrict new unknowns only, also where a term is
+undefined: otherwise it hides values of the quantified variable.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -16,7 +17,7 @@ from regretproof.evaluation.closed_forms import ClosedForm
 from regretproof.evaluation.numbers import ball, midpoint
 from regretproof.evaluation.outcomes import TooLong, Undefined
 from regretproof.evaluation.quantifiers import finite_range
-from regretproof.evaluation.shapes import as_lambdas, limits, loose_indices
+from regretproof.evaluation.shapes import as_lambdas, equation_at, limits, loose_indices
 from regretproof.evaluation.values import Table, Value
 from regretproof.evaluation.walk import Scope, Walk
 from regretproof.logic.notation import ABBREVIATIONS
@@ -166,7 +167,7 @@ class Translation:
             self.needs.append(b != 0 if op == "div" else b >= 0)
         if op in ("at", "take"):
             self.needs += [b >= 0, b < z3.Length(a) + int(op == "take")]
-            self.facts.append(z3.Implies(z3.And(b >= 0, b < z3.Length(a)), a[b] >= 0))
+        # A label is not negative. As a fact, that would also rule out the values at which `ext` is undefined.
         operations: dict[str, Callable[[], Expression]] = {
             "add": lambda: sum(others, a), "mul": lambda: reduce(lambda x, y: x * y, others, a),
             "div": lambda: _real(a) / _real(b), "floor": lambda: z3.ToInt(_real(a)),
@@ -174,7 +175,7 @@ class Translation:
             "min": lambda: z3.If(a <= b, a, b), "max": lambda: z3.If(a >= b, a, b),
             "lt": lambda: a < b, "le": lambda: a <= b, "eq": lambda: a == b, "not": lambda: z3.Not(a),
             "len": lambda: z3.Length(a), "ext": lambda: z3.Concat(a, z3.Unit(b)),
-            "at": lambda: a[b], "take": lambda: z3.SubSeq(a, self.lift(0), b),
+            "at": lambda: z3.Abs(a[b]), "take": lambda: z3.SubSeq(a, self.lift(0), b),
         }  # fmt: skip
         return operations[op]()
 
@@ -289,7 +290,7 @@ class Translation:
         elif is_unknown(args[definition.position]):
             return self.at_unknown_step(definition, args)
         else:
-            function, inputs = self.walk.equation(definition, args)
+            function, inputs = equation_at(definition, args)
             result = self.value(function, inputs[::-1])
         if symbol.result is NAT:
             self.needs.append(self.lift(result) >= 0)

@@ -54,8 +54,8 @@ class Generic:
             raise TooLong("a generic point is compared with an unknown")
         if not self.direction:
             self.exceptions.add(other)
-        elif isinstance(other, int):
-            self.exceptions.add(other - self.offset)
+        elif not isinstance(other, tuple) and other.denominator == 1:
+            self.exceptions.add(int(other) - self.offset)
 
     def compare(self, other: Value) -> int:
         if not self.direction or not isinstance(other, int | Fraction):

@@ -9,7 +9,7 @@ from flint import arb
 from regretproof.evaluation.numbers import Arithmetic, Number, known_sign, simplest
 from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefined
 from regretproof.evaluation.quantifiers import quantify
-from regretproof.evaluation.shapes import as_lambdas, loose_indices
+from regretproof.evaluation.shapes import as_lambdas, equation_at, loose_indices
 from regretproof.evaluation.values import Generic, Table, Value, entry, whole
 from regretproof.logic.statements import Definition, Recursion, Statement
 from regretproof.logic.terms import HISTORY, INT, NAT, PARAMETER, REAL, Symbol, Term
@@ -48,6 +48,7 @@ class Walk:
         self.statement, self.values, self.prior, self.arithmetic = statement, values, prior, arithmetic
         self.work = 0
         self._memo: dict[tuple[Term | Symbol, tuple[Value, ...]], Value] = {}
+        self._undefined_calls: dict[tuple[Symbol, tuple[Value, ...]], Undefined] = {}
         self._depth = 0
 
     def spend(self, steps: int) -> None:
@@ -230,27 +231,21 @@ class Walk:
                 raise BadValue(f"{symbol.name} has no value")
         return self._memo[key]
 
-    def equation(self, recursion: Recursion, arguments: Scope) -> tuple[Term, Scope]:
-        """The base or the step, whichever applies, and its arguments."""
-        place, counter = recursion.position, arguments[recursion.position]
-        if isinstance(counter, Generic):
-            raise TooLong("a recursion at a generic point")
-        if not counter:
-            return as_lambdas(recursion)[0], arguments
-        earlier, label = (counter[:-1], counter[-1:]) if recursion.label else (counter - 1, ())
-        return as_lambdas(recursion)[1], (*arguments[:place], earlier, *arguments[place + 1 :], *label)
-
     def unfold(self, definition: Definition | Recursion, arguments: tuple[Value, ...]) -> Value:
         """The value by one step of the definition."""
         if isinstance(definition, Definition):
             return self.call(as_lambdas(definition)[0], (), *arguments)
-        function, arguments = self.equation(definition, arguments)
+        if isinstance(arguments[definition.position], Generic):
+            raise TooLong("a recursion at a generic point")
+        function, arguments = equation_at(definition, arguments)
         result = self.call(function, (), *arguments)
         if definition.symbol.result is NAT and _known(self.relation("lt", result, 0)):
             raise Undefined(f"a negative value of {definition.symbol.name}, which is a nat")
         return result
 
     def _recur(self, recursion: Recursion, arguments: tuple[Value, ...]) -> None:
+        if error := self._undefined_calls.get((recursion.symbol, arguments)):
+            raise error
         if self._depth >= _MAX_DEPTH:
             raise _Deferred(recursion, arguments)
         waiting = [(recursion, arguments)]
@@ -265,6 +260,12 @@ class Walk:
                     if self._depth > 1:
                         raise
                     waiting.append((deferred.args[0], deferred.args[1]))
+                except Undefined as error:
+                    if len(waiting) == 1:
+                        raise
+                    # Only the caller knows whether the call is certainly reached, so it is raised there.
+                    self._undefined_calls[recursion.symbol, arguments] = error
+                    waiting.pop()
         finally:
             self._depth -= 1
 
