@@ -15,4 +15,4 @@ class InputError(Exception):
 
 def missing_extra(extra: str, purpose: str) -> InputError:
     """The error for an optional dependency that is not installed."""
-    return InputError(f'{purpose} needs the {extra} extra: run pip install ".[{extra}]" in the checkout')
+    return InputError(f'{purpose} needs the {extra} extra: run pip install "regretproof[{extra}]"')

@@ -78,6 +78,10 @@ def test_a_chain_that_turns_claims_nothing_without_a_show(theorem):
         (["show sum(1 for i in range(0, -2)) == -2"], "refuted"),
         (["show sum(1 for i in range(0, -2)) == 0"], "proved"),
         (["fix N: nat", "show N - 1 >= 0"], "refuted"),
+        (["fix N: nat", "let k: nat = N - 1", "show k < N"], "undefined"),
+        (["fix N: nat", "let k: nat = N - 1", "show k >= 0"], "undefined"),
+        (["fix N: nat", "let k: nat = N - 1", "assume N > 0", "show k < N"], "proved"),
+        (["let f(i: nat): nat = i - 1", "show f(3) == 2"], "undefined"),
         (["fix x: real", "assume x > 1", "assume x < 0", "show x == 3"], "vacuous"),
         (["fix N: nat", "assume N < 0", "show 1 / 0 == 2"], "vacuous"),
         (["fix x: real", "assume exp(x) < 0", "show x == 3"], "vacuous"),
@@ -111,7 +115,8 @@ def test_traps(theorem, lines, expected):
 
 
 @pytest.mark.parametrize(
-    ("claim", "is_assumed"), [("y - x >= 0", True), ("y >= x", True), ("x < y + 1", False)]
+    ("claim", "is_assumed"),
+    [("y - x >= 0", True), ("y >= x", True), ("x < y + 1", False), ("0 < ceil(x)", False)],
 )
 def test_a_conclusion_that_is_merely_assumed_is_flagged(theorem, claim, is_assumed):
     result = theorem("fix x, y: real", "assume x > 0 and x <= y", f"show {claim}")

@@ -78,6 +78,20 @@ def test_numbers_are_exact_and_greek_names_are_names():
     assert claim("p[N] > 0") is claim("p(N) > 0")
 
 
+def test_superscripts_and_accents_are_read_as_meant():
+    assert claim("−x²·y⁻¹ ≤ 2**x² + (x²)³") is claim("-(x**2) * y**(-1) <= 2**(x**2) + (x**2)**3")
+    assert show(claim("p̂ > x̄", "fix x̄: real\nlet p̂ = 1")) == "p̂ > x̄"
+    assert claim("x\u2009>\u200e\u2060 0") is claim("x > 0")
+
+
+def test_use_takes_its_own_file_first_and_refuses_to_guess_between_others():
+    lemma, user = "theorem a:\n show 1 > 0\n", "theorem b:\n use a\n show 1 > 0\n"
+    own, entry, _ = load([lemma + user, lemma])
+    assert entry.uses[0].lemma is own
+    with pytest.raises(InputError, match="stated in both"):
+        load([lemma, lemma, user])
+
+
 def test_a_comparison_in_brackets_is_a_number_in_a_chain():
     (entry,) = load(["theorem t:\n fix x: real\n calc (x > 0)\n <= (x >= 0)\n <= 1 < 2"])
     assert [link.term.op for link in entry.steps[0].links] == ["le", "le", "lt"]
@@ -119,6 +133,33 @@ def test_a_comparison_in_brackets_is_a_number_in_a_chain():
             6,
             "already declared",
         ),
+        ("show x²**3 >= 0", 3, "needs brackets"),
+        ("show (x²\n **3 >= 0)", 3, "needs brackets"),
+        ("show x² ³ >= 0", 3, "needs brackets"),
+        ("show max(x, 0)(x + 1) >= 0", 3, r"max\(x, 0\)` is not a function; a product"),
+        ("show min(x, 1,000) <= 0", 3, "does not join digits"),
+        ("show x + 1) > (x", 3, "no partner"),
+        ("have implies(x > 0, x >= 0):\n have 1 > 0\n assume x > 0\nshow x > 0", 5, "whole theorem"),
+        ("calc x <= x\nassume 0 <= x\n <= 1", 5, "put it in brackets"),
+        ("calc (x + 1\n <= x)\n <= 1", 3, "counts as 0 or 1"),
+        ('"""Open.\nshow 1 > 2\ntheorem u:\n"""Closed."""\nshow 2 > 1', 3, "closing quote"),
+        ("fix f: (nat -> real) -> real\nshow x > 0", 3, "cannot take or give a function"),
+        ("show x > 0 # fine\u2028assume x > 1", 3, "U.2028"),
+        ("show x > 0 # \u202e", 3, "U.202E"),
+        ("show all(x > 0 for x\ufe0e in real)", 3, "invisible U.FE0E"),
+        ("show all(x > 0 for x\u200d in real)", 3, "invisible U.200D"),
+        ("show all(x > 0 for \u0445 in real)", 3, "one name"),
+        (r"show \frac{x}{2} \leq |x|^2", 3, r"write \*\*.*abs.*write <=.*a / b"),
+        ("let x' = x\nshow x > 0", 3, "cannot be a name"),
+        ("fix n: nat\nshow xⁿ > 0", 4, r"write x\*\*n"),
+        ("fix n: nat\nshow nx > 0", 4, r"write n \* x"),
+        ("fix t: nat\nfix p: nat -> real\nshow p_t > 0", 5, r"write p\[t\]"),
+        ("show x x > 0", 3, r"needs its \*"),
+        ("show ln x > 0", 3, r"ln\(x\)"),
+        ("show math.exp(x) > 0", 3, "write exp alone"),
+        ("show x > i for i in range(3)", 3, r"put all"),
+        ("% a remark\nshow x > 0", 3, "starts with #"),
+        ("show x > 0\nlemma u:\nshow 1 > 0", 4, "write `theorem`"),
         ("let y = y + 1\nshow y > 0", 3, "unknown name y"),
     ],
 )

@@ -67,12 +67,19 @@ def _conjuncts(claim: Term) -> list[Term]:
     return [part for arg in claim.args for part in _conjuncts(arg)] if claim.op == "and" else [claim]
 
 
+def _atoms(claim: Term) -> set[Term]:
+    """What is left of a comparison once its arithmetic is taken apart."""
+    if claim.op in ("lt", "le", "eq", "not", "add", "mul", "div", "number"):
+        return set[Term]().union(*map(_atoms, claim.args))
+    return {claim}
+
+
 def assumes_conclusion(scope: Statement) -> bool:
     """Whether each part of the conclusion is a hypothesis, at most rearranged."""
     given = [part for claim in scope.hypotheses for part in _conjuncts(scope.meaning(claim.term))]
 
     def is_same(one: Term, other: Term) -> bool:
-        is_alike = one.op == other.op and one.symbols == other.symbols
+        is_alike = one.op == other.op and _atoms(one) == _atoms(other)
         return is_alike and needed(one, [other]) == needed(other, [one]) == [0]
 
     conclusion = scope.meaning(scope.conclusion.term)

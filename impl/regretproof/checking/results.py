@@ -12,7 +12,7 @@ from regretproof.logic.terms import Term
 from regretproof.refuter.witness import Witness
 
 Verdict = Literal["proved", "refuted", "undefined", "vacuous", "open"]
-StepKind = Literal["have", "show", "link"]
+StepKind = Literal["let", "have", "show", "link"]
 
 
 class InternalError(Exception):
@@ -21,7 +21,7 @@ class InternalError(Exception):
 
 @dataclass(frozen=True)
 class StepResult:
-    """A `have`, a `show` or a link of a chain."""
+    """A `have`, a `show`, a link of a chain, or that a `let` of sort nat is not negative."""
 
     line: int
     kind: StepKind

@@ -10,7 +10,7 @@ from regretproof.checking.lemma_store import is_standard
 from regretproof.checking.proving import Attempt, Permit, Proofs
 from regretproof.checking.refuting import Refuter
 from regretproof.checking.results import InternalError, Note, StepKind, StepResult, TheoremResult, Verdict
-from regretproof.language.syntax import Calc, Entry, Have, nested
+from regretproof.language.syntax import Calc, Entry, Have, Promise, nested
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.kernel import Theorem
 from regretproof.logic.statements import Claim
@@ -34,6 +34,8 @@ def _written_steps(entry: Entry) -> Iterator[tuple[Claim, StepKind, int]]:
     for step, level in nested(entry.steps):
         if isinstance(step, Calc):
             yield from ((link, "link", level) for link in step.links)
+        elif isinstance(step, Promise):
+            yield step.claim, "let", level
         elif isinstance(step, Have):
             yield step.claim, "show" if step is entry.steps[-1] else "have", level
 
@@ -161,6 +163,10 @@ class Examination:
 
     def _verdict(self, steps: tuple[StepResult, ...]) -> tuple[Verdict, Finding]:
         conclusion, verdicts = self.scope.conclusion, {step.verdict for step in steps}
+        for step in steps:
+            if step.kind == "let" and step.verdict != "proved":
+                is_broken = step.counterexample is not None
+                return "undefined" if is_broken else "open", Finding(None, step.counterexample)
         if not self._claims_nothing() and self.certificate.proves(conclusion.term):
             self._refuse_both(self.refuter.claim(conclusion.term, thorough=False), conclusion.line)
             if verdicts == {"proved"}:

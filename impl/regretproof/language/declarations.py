@@ -3,16 +3,16 @@
 import ast
 import keyword
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from regretproof.language.expressions import SORT_NAMES, Scope
-from regretproof.language.limits import MAX_NAMES, TOO_DEEP, is_too_deep
+from regretproof.language.limits import MAX_NAMES
 from regretproof.language.parsing import parse
+from regretproof.language.signs import NAME, folded
 from regretproof.language.source import Line
 from regretproof.language.syntax import POINT, POINT_NUMBER, Example
-from regretproof.logic.statements import Claim, Definition, DefinitionError, Recursion, Statement
+from regretproof.logic.statements import Claim, Definition, DefinitionError, Recursion, Statement, for_every
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import (
     BOOL,
@@ -22,6 +22,7 @@ from regretproof.logic.terms import (
     NIL,
     PARAMETER,
     REAL,
+    ZERO,
     Sort,
     Symbol,
     Term,
@@ -32,15 +33,14 @@ from regretproof.logic.terms import (
 )
 
 _SORTS = {name.lower(): sort for name, sort in SORT_NAMES.items()}
-_HEAD = re.compile(r"(\w+)\s*(?:[(\[](.*?)[)\]])?\s*(?::([\w\s]*))?", re.S)
+_HEAD = re.compile(rf"({NAME})\s*(?:[(\[](.*?)[)\]])?\s*(?::([\w\s]*))?", re.S)
 _EQUALS = re.compile(r"(?<![<>=!])(?::=|==?)")
 
 
 def _sort(text: str, line: Line) -> Sort:
     if text.strip().lower() not in _SORTS:
-        raise line.error(
-            f"`{text.strip()}` is not a sort: write one of {', '.join(SORT_NAMES)}, one sort a line"
-        )
+        advice = f"write one of {', '.join(SORT_NAMES)}, one sort a line, and put conditions in `assume`"
+        raise line.error(f"`{text.strip()}` is not a sort: {advice}")
     return _SORTS[text.strip().lower()]
 
 
@@ -49,8 +49,10 @@ def _name(text: str, line: Line) -> str:
     if name == "lambda":
         raise line.error("lambda is a reserved word: write lam or λ")
     if not name.isidentifier() or keyword.iskeyword(name):
-        raise line.error(f"`{name}` cannot be a name")
-    return unicodedata.normalize("NFKC", name)
+        raise line.error(
+            f"`{name}` cannot be a name: write names such as x, x2, x_next or η, with commas between"
+        )
+    return folded(name)
 
 
 def expression(text: str, line: Line, scope: Scope) -> tuple[Scope, ast.expr]:
@@ -58,9 +60,7 @@ def expression(text: str, line: Line, scope: Scope) -> tuple[Scope, ast.expr]:
     if not text.strip():
         raise line.error(f"an expression is missing after `{line.keyword}`")
     tree, source = parse(text, line)
-    if is_too_deep(tree):
-        raise line.error(TOO_DEEP)
-    return replace(scope, line=line, source=source), tree
+    return Scope(line, source, scope.names, scope.depth), tree
 
 
 @dataclass
@@ -72,6 +72,7 @@ class Declarations:
     definitions: list[Definition | Recursion] = field(default_factory=list)
     hypotheses: list[Claim] = field(default_factory=list)
     bounded: set[Symbol] = field(default_factory=set)
+    promises: list[Claim] = field(default_factory=list)  # that each `let` of sort nat is not negative
 
     def statement(self, conclusion: Claim) -> Statement:
         parts = tuple(self.variables), tuple(self.definitions), tuple(self.hypotheses)
@@ -94,6 +95,10 @@ class Declarations:
             raise line.error("write `fix NAME: SORT`, as in `fix N: nat`")
         sort, bounded = re.subn(r"\sbounded$", "", sort)
         *inputs, result = sort.split("->")
+        if any(group.count("(") != group.count(")") for group in inputs):
+            raise line.error(
+                "a function cannot take or give a function: write a sort such as nat, nat -> real"
+            )
         domain = tuple(
             _sort(part, line) for group in inputs for part in re.split(r"[,*]", group.strip(" ()"))
         )
@@ -108,6 +113,7 @@ class Declarations:
     def _head(self, text: str, line: Line) -> tuple[str, list[tuple[str, Sort]], str]:
         head = _HEAD.fullmatch(" ".join(text.split()))
         if head is None:
+            _name(re.split(r"[(\[:]", text)[0], line)
             raise line.error(f"write `{line.keyword} NAME(x: SORT, ...)`")
         parameters = []
         for parameter in head[2].split(",") if head[2] else ():
@@ -134,6 +140,9 @@ class Declarations:
         self._declare(symbol, line)
         self.bounded.discard(symbol)
         self.definitions.append(Definition(symbol, tuple(variables), body, line.number))
+        if result and _sort(result, line) is NAT:
+            value_at = symbol(*(variable() for variable in variables))
+            self.promises.append(Claim(for_every(tuple(variables), make("ge", value_at, ZERO)), line.number))
 
     def rec(self, line: Line, equations: Sequence[Line]) -> None:
         name, parameters, result = self._head(line.rest.removesuffix(":"), line)

@@ -55,6 +55,8 @@ _ADVICE = {
     "log10": "write ln(x) / ln(10)",
     "pow": "write x**y",
     "e": "unknown name e: write exp(1), or exp(x) for e**x",
+    "pi": "pi is not built in: declare it with `fix`, and assume the bounds on it that you need",
+    **dict.fromkeys(("sin", "cos", "norm"), "this function is not built in: declare it with `fix` or `let`"),
     "range": "range belongs in a generator, as in sum(p[i] for i in range(N))",
 }
 SORT_NAMES = {sort.value: sort for sort in Sort}
@@ -134,6 +136,8 @@ class Scope:
                 return TRUE if value else FALSE
             case ast.Constant(int() | float() as value):
                 digits = segment(self.source, node).lower()
+                if digits.startswith("00") and not value:
+                    raise self.error(node, "a comma does not join digits: write 1000 or 1_000")
                 exponent = digits.partition("e")[2] if isinstance(value, float) else ""
                 if len(digits) + abs(float(exponent or 0)) > MAX_DIGITS:
                     raise self.error(node, f"this number has more than the limit of {MAX_DIGITS:,} digits")
@@ -160,6 +164,8 @@ class Scope:
                 raise self.error(node, "`in` belongs in a generator: write a range as 0 <= k < N")
             case ast.Tuple([_, _, *_]):
                 raise self.error(node, "a comma does not join conditions or digits: write `and`, or 0.5")
+            case ast.GeneratorExp():
+                raise self.error(node, "put all(...), any(...) or sum(...) around an expression with `for`")
             case ast.IfExp(test, then, otherwise):
                 return ite(self.typed(test, BOOL), self.term(then), self.term(otherwise))
             case ast.Subscript(value, ast.Slice(None, ast.expr() as end, None)):
@@ -171,8 +177,9 @@ class Scope:
     def _call(self, node: ast.expr) -> Term:
         """`f(a, b)`, `f[a, b]` and `f[a][b]` are the same."""
         arguments: list[ast.expr] = []
-        head = node
+        head = applied = node
         while isinstance(head, ast.Subscript | ast.Call) and not getattr(head, "keywords", None):
+            applied = head
             if isinstance(head, ast.Call):
                 arguments, head = head.args + arguments, head.func
                 continue
@@ -184,6 +191,13 @@ class Scope:
                 return make("at", self.typed(inner, HISTORY), self.typed(head.slice, INT))
             indices = head.slice.elts if isinstance(head.slice, ast.Tuple) else [head.slice]
             arguments, head = indices + arguments, inner
+        if isinstance(head, ast.Attribute):
+            raise self.error(
+                node, f"`{self.text(head)}` is not part of the language: write {head.attr} alone"
+            )
+        # Only a declared function takes its arguments in turns: max(x, 0)(y + 1) is meant as a product.
+        if isinstance(head, ast.Name) and head.id not in self.names and applied is not node:
+            head = applied
         if not isinstance(head, ast.Name):
             raise self.error(node, f"`{self.text(head)}` is not a function; a product needs its *")
         return self._application(node, head.id, arguments)
@@ -193,7 +207,9 @@ class Scope:
     ) -> list[Term]:
         if len(given) != len(sorts):
             wanted = f"{len(sorts)} argument{'s' * (len(sorts) > 1)}" if sorts else "no arguments"
-            raise self.error(node, f"{name} takes {wanted}, but is given {len(given)}")
+            advice = "; a product needs its *" * (len(given) == len(sorts) + 1)
+            advice += f"; write all of them, as in {name}[i]" * (not given and name in self.names)
+            raise self.error(node, f"{name} takes {wanted}, but is given {len(given)}{advice}")
         return list(map(self.typed, given, sorts))
 
     def _application(self, node: ast.expr, name: str, arguments: list[ast.expr]) -> Term:
@@ -219,9 +235,21 @@ class Scope:
                 return result
             case _ if name in _BINDERS and arguments:
                 raise self.error(node, f"{name} needs a generator, as in {name}(x[i] for i in range(N))")
+        raise self.error(node, _ADVICE.get(name) or f"unknown name {name}: {self._meant(node, name)}")
+
+    def _meant(self, node: ast.expr, name: str) -> str:
+        """A guess at what an unknown name stands for."""
+        stem, _, index = name.partition("_")
+        if index and stem in self.names and self.names[stem].domain:
+            return f"write {stem}[{index}]"
+        for cut in range(1, min(len(name), 20)):
+            left, right = name[:cut], name[cut:]
+            if left in self.names and right in self.names:
+                if self.names[left].domain:
+                    return f"write {left}[{right}]"
+                return f"write {left} * {right}" if name in self.text(node) else f"write {left}**{right}"
         close = difflib.get_close_matches(name, [*self.names, *_FUNCTIONS, *_BINDERS], 1, 0.7)
-        advice = f"did you mean {close[0]}?" if close and close != [name] else "declare it with `fix` first"
-        raise self.error(node, _ADVICE.get(name, f"unknown name {name}: {advice}"))
+        return f"did you mean {close[0]}?" if close and close != [name] else "declare it with `fix` first"
 
     def parameters(self, node: ast.Lambda) -> list[str]:
         names = [parameter.arg for parameter in node.args.args]

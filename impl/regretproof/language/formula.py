@@ -12,6 +12,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from regretproof.errors import InputError
+from regretproof.language.signs import plain_signs
 
 MAX_LENGTH = 2_000_000
 MAX_NESTING = 100
@@ -78,7 +79,7 @@ class _Reader:
     def __init__(self, text: str, variables: dict[str, int], builder: Builder) -> None:
         if len(text) > MAX_LENGTH:
             raise InputError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters")
-        self.tokens = ["", *reversed(_TOKEN.findall(text))]
+        self.tokens = ["", *reversed(_TOKEN.findall(plain_signs(text)))]
         self.variables, self.builder, self.add = variables, builder, builder.add
         self.depth = 0
 

@@ -62,6 +62,8 @@ def is_too_large(term: Term) -> bool:
 def unfolded_size(term: Term, definitions: Iterable[Definition | Recursion]) -> int:
     """The nodes of the term once each `let` is written out, up to just past the limit."""
     lets = {item.symbol: item for item in definitions if isinstance(item, Definition)}
+    if term.symbols.isdisjoint(lets):
+        return term.size
 
     @cache
     def size(node: Term, parameters: tuple[tuple[Symbol, int], ...]) -> int:
@@ -73,6 +75,6 @@ def unfolded_size(term: Term, definitions: Iterable[Definition | Recursion]) -> 
         return min(dict(parameters).get(node.data, 1) + sum(sizes), MAX_NODES + 1)
 
     try:
-        return size(term, ()) if lets else term.size
+        return size(term, ())
     except RecursionError:
         return MAX_NODES + 1

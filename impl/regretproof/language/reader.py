@@ -5,14 +5,15 @@ import os
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.language.declarations import Declarations
 from regretproof.language.expressions import Scope
-from regretproof.language.source import Block, Line, read_blocks, refuse_look_alikes
-from regretproof.language.steps import INDUCTION, LINKS, StepReader
-from regretproof.language.syntax import Calc, Entry, Have
+from regretproof.language.source import SUMMARY, Block, Line, read_blocks, refuse_look_alikes
+from regretproof.language.steps import INDUCTION, LINKS, STRAY_LINK, StepReader, opens_steps
+from regretproof.language.syntax import Calc, Entry, Have, Promise, Step
 from regretproof.logic.statements import Claim
 from regretproof.logic.terms import TRUE
 
@@ -20,8 +21,25 @@ _STEPS = ("have", "show", "calc", "use", *LINKS)
 _KEYWORDS = ("fix", "assume", "let", "rec", "example", "have", "show", "calc", "use")
 
 
+def _refuse_misleading_layout(lines: Sequence[Line]) -> None:
+    """A hypothesis belongs to the whole theorem and is one line, wherever it stands."""
+    opener: Line | None = None
+    for before, line in pairwise(lines):
+        opener = opener or (before if opens_steps(before) else None)
+        if opener and line.indent <= opener.indent:
+            opener = None
+        if opener and line.keyword == "assume":
+            advice = (
+                f"move it up, or make the claim on line {opener.number} implies(p, q), whose steps know p"
+            )
+            raise line.error(f"`assume` here would be a hypothesis of the whole theorem: {advice}")
+        if before.keyword == "assume" and line.keyword in LINKS:
+            raise line.error(STRAY_LINK)
+
+
 def _declarations(block: Block, declared: Declarations) -> tuple[list[Line], list[Line], str]:
     """Takes in the block's declarations. Returns its proof lines, its example lines and its summary."""
+    _refuse_misleading_layout(block.lines)
     steps, examples, summary = [], [], []
     allowed = ("let",) if block.header.keyword == "proof" else ("fix", "assume", "let", "rec", "example")
     index = 0
@@ -29,14 +47,14 @@ def _declarations(block: Block, declared: Declarations) -> tuple[list[Line], lis
         line, end = block.lines[index], index + 1
         if line.keyword in _STEPS:
             steps.append(line)
-        elif line.keyword == '"':
+        elif line.keyword == SUMMARY:
             summary.append(line.rest)
         elif line.keyword not in allowed:
             raise _misplaced(line)
         elif line.keyword == "example":
             examples.append(line)
         elif line.keyword == "rec":
-            while end < len(block.lines) and block.lines[end].keyword not in (*_KEYWORDS, *LINKS, '"'):
+            while end < len(block.lines) and block.lines[end].keyword not in (*_KEYWORDS, *LINKS, SUMMARY):
                 end += 1
             declared.rec(line, block.lines[index + 1 : end])
         else:
@@ -48,8 +66,12 @@ def _declarations(block: Block, declared: Declarations) -> tuple[list[Line], lis
 def _misplaced(line: Line) -> InputError:
     if line.keyword in _KEYWORDS:
         return line.error(f"`{line.keyword}` belongs in the theorem, not in its proof")
-    if line.text[0] in "+-*/":
+    if line.text.startswith(("%", "//", "--")):
+        return line.error("a comment starts with #")
+    if line.text[0] in "+-*/" or line.keyword in ("and", "or", "for", "if", "else"):
         return line.error("to continue an expression on the next line, put it in brackets")
+    if line.keyword == "!=":
+        return line.error("a link starts with <, <=, ==, >= or >")
     close = difflib.get_close_matches(line.keyword, [*_KEYWORDS, "theorem"], 1)
     advice = f"did you mean {close[0]}?" if close else f"a line starts with one of {', '.join(_KEYWORDS)}"
     return line.error(f"cannot read `{line.text[:40]}`: {advice}")
@@ -63,7 +85,7 @@ class _Draft:
         self.block, self.declared = block, Declarations(Scope(header, "", {}))
         self.lines, examples, summary = _declarations(block, self.declared)
         reader = StepReader(self.declared, None)
-        steps = reader.steps(self.lines, self.declared.scope)
+        steps = self._steps(reader, self.lines)
         chains = [step for step in steps if isinstance(step, Calc)]
         if reader.shown:
             conclusion = reader.shown.claim
@@ -81,11 +103,14 @@ class _Draft:
         )  # fmt: skip
         self.proof: Block | None = None
 
+    def _steps(self, reader: StepReader, lines: Sequence[Line]) -> tuple[Step, ...]:
+        return (*map(Promise, self.declared.promises), *reader.steps(lines, self.declared.scope))
+
     def read_proof(self, lemmas: Mapping[str, Entry]) -> None:
         entry, reader = self.entry, StepReader(self.declared, lemmas)
         if self.proof is None:
             if any(line.keyword == "use" for line in self.lines):
-                entry.steps = reader.steps(self.lines, self.declared.scope)
+                entry.steps = self._steps(reader, self.lines)
             return
         if [line.keyword for line in self.lines] != ["show"]:
             raise self.proof.header.error(f"{entry.name} already has a proof at {entry.file}:{entry.line}")
@@ -95,7 +120,7 @@ class _Draft:
         # In a proof, a bare `show` stands for the theorem's own conclusion.
         bare = [line.keyword == "show" and not INDUCTION.sub("", line.rest).strip(":") for line in lines]
         lines = [replace(a, text=f"{stated} {a.rest}") if b else a for a, b in zip(lines, bare, strict=True)]
-        steps = reader.steps(lines, self.declared.scope)
+        steps = self._steps(reader, lines)
         conclusion = entry.statement.conclusion
         if reader.shown is None:
             steps += (Have(Claim(conclusion.term, self.proof.header.number)),)
@@ -108,37 +133,52 @@ class _Draft:
         entry.source += self.proof.text
 
 
+def _drafts(blocks: Iterable[Block]) -> dict[str, _Draft]:
+    drafts: dict[str, _Draft] = {}
+    for block in blocks:
+        if block.name in drafts:
+            raise block.header.error(
+                f"{block.name} is already stated on line {drafts[block.name].entry.line}"
+            )
+        drafts[block.name] = _Draft(block)
+    return drafts
+
+
+def _attach(proof: Block, stated: Sequence[_Draft]) -> None:
+    """Gives the proof to the theorem of its name in its own file, or else to the only one."""
+    stated = [draft for draft in stated if draft.entry.file == proof.header.file] or stated
+    if len(stated) != 1:
+        cause = "is stated in several files" if stated else "is not stated in the files given"
+    elif stated[0].proof or stated[0].entry.is_erratum:
+        cause = "has a proof already" if stated[0].proof else "is an erratum"
+    else:
+        stated[0].proof = proof
+        return
+    raise proof.header.error(f"{proof.name} {cause}")
+
+
 def read_entries(files: Iterable[Sequence[Block]], known: Mapping[str, Entry]) -> list[Entry]:
     """The entries of these files, in order. `use` may also name those that are `known`."""
-    drafts: list[dict[str, _Draft]] = []
-    proofs: list[Block] = []
-    for blocks in files:
-        drafts.append({})
-        for block in blocks:
-            if block.header.keyword == "proof":
-                proofs.append(block)
-            elif block.name in drafts[-1]:
-                raise block.header.error(
-                    f"{block.name} is already stated on line {drafts[-1][block.name].entry.line}"
-                )
-            else:
-                drafts[-1][block.name] = _Draft(block)
-    for block in proofs:
-        stated = [file[block.name] for file in drafts if block.name in file]
-        stated = [draft for draft in stated if draft.entry.file == block.header.file] or stated
-        if len(stated) != 1:
-            cause = "is stated in several files" if stated else "is not stated in the files given"
-            raise block.header.error(f"{block.name} {cause}")
-        if stated[0].proof or stated[0].entry.is_erratum:
-            raise block.header.error(
-                f"{block.name} {'has a proof already' if stated[0].proof else 'is an erratum'}"
-            )
-        stated[0].proof = block
-    everywhere = {name: draft.entry for file in drafts for name, draft in file.items()}
+    files = list(files)
+    drafts = [_drafts(block for block in blocks if block.header.keyword != "proof") for blocks in files]
+    named: dict[str, list[_Draft]] = {}
+    for file in drafts:
+        for name, draft in file.items():
+            named.setdefault(name, []).append(draft)
+    for block in chain(*files):
+        if block.header.keyword == "proof":
+            _attach(block, named.get(block.name, []))
+    everywhere = {name: same[-1].entry for name, same in named.items()}
     for file in drafts:
         lemmas = ChainMap({name: draft.entry for name, draft in file.items()}, everywhere, known)  # type: ignore[arg-type]
         for draft in file.values():
             draft.read_proof(lemmas)
+            for use in draft.entry.uses:
+                if use.lemma.name not in file and len(same := named.get(use.lemma.name, [])) > 1:
+                    cause = (
+                        f"{use.lemma.name} is stated in both {same[0].entry.file} and {same[1].entry.file}"
+                    )
+                    raise InputError(f"{cause}: rename one", draft.entry.proof_file, use.line)
     return [draft.entry for file in drafts for draft in file.values()]
 
 

@@ -8,31 +8,23 @@ from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.files import read_text
+from regretproof.language import signs
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_LINE_LENGTH = 50_000
+SUMMARY = '"'
 
-_PASTED_SIGNS = str.maketrans(
-    {
-        **dict.fromkeys("≤⩽≦", "<="),
-        **dict.fromkeys("≥⩾≧", ">="),
-        **dict.fromkeys("−–‐‑", "-"),
-        **dict.fromkeys("·×⋅∗", "*"),
-        **dict.fromkeys("÷∕", "/"),
-        **dict.fromkeys("\u00a0\u2002\u2003\u2009\u202f\u3000\f", " "),
-        **dict.fromkeys("\u200b\ufeff", ""),
-        **{"≠": "!=", "→": "->", "∧": " and ", "∨": " or ", "¬": " not ", "∈": " in "},
-        **{"ℕ": "nat", "ℤ": "int", "ℝ": "real"},
-    }
-)
-_SUPERSCRIPTS = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
-_SUMMARY = re.compile(r"""("{3}|'{3})(.*?)\1[ \t]*(?:#.*?)?$|["“'](.*?)["”'][ \t]*(?:#.*?)?$""", re.S | re.M)
+_HEADERS = ("theorem", "erratum", "proof")
+_OTHER_HEADERS = ("lemma", "corollary", "proposition", "claim")
 _KEYWORD = re.compile(r"[<>=!]=?|\w+|")
+_BRACKET = re.compile(r"[][()]")
+_ONE_LINE_SUMMARY = re.compile(r"""["“'](.*?)["”']\s*(?:#.*)?""")
+_Rows = Iterator[tuple[int, str]]
 
 
 @dataclass(frozen=True)
 class Line:
-    """A logical line, with its line breaks. `keyword` is its first word in lower case; `"` for a summary."""
+    """A logical line, with its line breaks. `keyword` is its first word in lower case, or SUMMARY."""
 
     file: Path
     number: int
@@ -64,29 +56,54 @@ class Block:
         return "".join(f"{' ' * line.indent}{line.text}\n" for line in (self.header, *self.lines))
 
 
-def _code(text: str) -> str:
-    text = text.partition("#")[0].translate(_PASTED_SIGNS)
-    return _SUPERSCRIPTS.sub(
-        lambda run: f"**({unicodedata.normalize('NFKC', run[0]).replace('−', '-')})", text
-    )
+def _code(row: str) -> str:
+    return signs.plain_signs(row.partition("#")[0]).expandtabs(4)
 
 
-def _summary(first: str, rows: Iterator[tuple[int, str]]) -> str | None:
+def _summary(first: str, rows: _Rows) -> str | None:
     """The quoted text that starts here. Triple quotes may go on over the next rows."""
-    parts, quote = [first], first[:3]
-    if quote in ('"""', "'''") and first.count(quote) < 2:
-        for _, row in rows:
-            parts.append(row)
-            if quote in row:
-                break
-    summary = _SUMMARY.fullmatch("\n".join(parts).strip())
-    return " ".join((summary[2] or summary[3] or "").split()) if summary else None
+    quote = first[:3]
+    if quote not in ('"""', "'''"):
+        summary = _ONE_LINE_SUMMARY.fullmatch(first)
+        return summary[1] if summary else None
+    parts = [first[3:]]
+    while quote not in parts[-1] and (row := next(rows, None)):
+        parts.append(row[1])
+    # Text after the closing quotes shows that they open another summary, and that this one was left open.
+    text, closing, after = "\n".join(parts).partition(quote)
+    return text if closing and not _code(after).strip(quote[0] + " ") else None
+
+
+def _continued(first: str, number: int, rows: _Rows, file: Path) -> str:
+    """The code of a row, and of those after it until its brackets are closed."""
+    parts, depth, length = [first], 0, 0
+    while True:
+        code, here = parts[-1], number + len(parts) - 1
+        length += len(code) + 1
+        if length > MAX_LINE_LENGTH:
+            cause = f"this line is longer than the limit of {MAX_LINE_LENGTH:,} characters"
+            raise InputError(f"{cause}, or a bracket on it is never closed" if depth else cause, file, number)
+        if sign := signs.invisible(code):
+            raise InputError(f"this line holds the invisible {signs.described(sign)}: delete it", file, here)
+        for bracket in _BRACKET.findall(code):
+            depth += 1 if bracket in "([" else -1
+            if depth < 0:
+                raise InputError("a closing bracket has no partner", file, here)
+        if not depth:
+            return "\n".join(parts).strip()
+        if (row := next(rows, None)) is None:
+            raise InputError("a bracket on this line is never closed", file, number)
+        parts.append(_code(row[1]))
 
 
 def _logical_lines(text: str, file: Path) -> Iterator[Line]:
-    rows = iter(enumerate(re.split(r"\r\n?|\n", text), 1))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if found := signs.DISRUPTIVE.search(text):
+        cause = f"this line holds {signs.described(found[0])}, which hides how it is read: delete it"
+        raise InputError(cause, file, text.count("\n", 0, found.start()) + 1)
+    rows = iter(enumerate(text.split("\n"), 1))
     for number, row in rows:
-        code = _code(row).expandtabs(4)
+        code = _code(row)
         if not code.strip():
             continue
         indent = len(code) - len(code.lstrip())
@@ -94,51 +111,42 @@ def _logical_lines(text: str, file: Path) -> Iterator[Line]:
             summary = _summary(row[row.index(code[indent]) :], rows)
             if summary is None:
                 raise InputError("a summary must end with its closing quote", file, number)
-            yield Line(file, number, indent, '"', f'"{summary}')
+            yield Line(file, number, indent, SUMMARY, SUMMARY + " ".join(summary.split()))
             continue
-        parts, depth, length = [], 0, 0
-        while True:
-            parts.append(code)
-            depth += sum(map(code.count, "([")) - sum(map(code.count, ")]"))
-            length += len(code) + 1
-            if depth <= 0 or length > MAX_LINE_LENGTH or (more := next(rows, None)) is None:
-                break
-            code = _code(more[1])
-        if depth and (length <= MAX_LINE_LENGTH or parts[1:]):
-            cause = (
-                "a bracket on this line is never closed" if depth > 0 else "a closing bracket has no partner"
-            )
-            raise InputError(cause, file, number + (len(parts) - 1) * (depth < 0))
-        if length > MAX_LINE_LENGTH:
-            raise InputError(
-                f"this line is longer than the limit of {MAX_LINE_LENGTH:,} characters", file, number
-            )
-        code = "\n".join(parts).strip()
-        yield Line(file, number, indent, _KEYWORD.findall(code)[0].lower(), code)
+        code = _continued(code, number, rows, file)
+        if not code.isascii():
+            if signs.STACKED_POWER.search(code):
+                raise InputError("a power of a power needs brackets, as in (x²)**3", file, number)
+            code = signs.plain_powers(code)
+        yield Line(file, number, indent, _KEYWORD.findall(code[:40])[0].lower(), code)
 
 
 def refuse_look_alikes(lines: Iterable[Line]) -> None:
-    """Python reads ϵ and ε as one name, and their author may mean two."""
+    """Python reads ϵ and ε as one name, and the eye so reads a Latin N and a Greek one."""
+    code = [line for line in lines if line.keyword != SUMMARY]
+    if all(line.text.isascii() for line in code):
+        return
     spellings: dict[str, str] = {}
-    for line in lines:
-        for name in re.findall(r"\w+", line.text) if line.keyword != '"' else ():
-            other = spellings.setdefault(unicodedata.normalize("NFKC", name), name)
+    for line in code:
+        for name in re.findall(signs.NAME, unicodedata.normalize("NFC", line.text)):
+            other = spellings.setdefault(signs.appearance(name), name)
             if other != name:
-                raise line.error(
-                    f"{other} and {name} would be read as one name: use one of them, or rename one"
-                )
+                pair = f"{other} and {name} ({other!a} and {name!a})"
+                raise line.error(f"{pair} could be taken for one name: use one of them, or rename one")
 
 
 def split_blocks(text: str, file: Path) -> list[Block]:
     blocks: list[Block] = []
     for line in _logical_lines(text, file):
-        if line.keyword in ("theorem", "erratum", "proof"):
+        if line.keyword in _HEADERS:
             blocks.append(Block(line))
             if not re.fullmatch(r"\w[\w.-]*\s*:", line.rest):
                 raise line.error(f"write `{line.keyword} NAME:` on a line of its own, with a one-word name")
+        elif line.keyword in _OTHER_HEADERS and line.text.endswith(":"):
+            raise line.error(f"write `theorem` for `{line.keyword}`")
         elif blocks:
             blocks[-1].lines.append(line)
-        elif line.keyword != '"':
+        elif line.keyword != SUMMARY:
             raise line.error(
                 "expected `theorem NAME:`, `erratum NAME:` or `proof NAME:`; a comment starts with #"
             )

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from regretproof.language.declarations import Declarations, expression
 from regretproof.language.expressions import Scope
 from regretproof.language.limits import MAX_NESTING, MAX_NODES, TOO_LONG, unfolded_size
+from regretproof.language.signs import NAME, folded
 from regretproof.language.source import Line
 from regretproof.language.syntax import Calc, Entry, Have, Step, Use
 from regretproof.logic.statements import Claim
@@ -15,17 +16,28 @@ from regretproof.logic.substitution import as_function
 from regretproof.logic.terms import BOOL, HISTORY, INT, NAT, REAL, Symbol, Term, make
 
 LINKS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "=": "eq"}
-INDUCTION = re.compile(r"(?:^|\s)by\s+induction(?:\s+on\s+(\w+))?(?:\s+with\s+(\w+))?\s*:?$", re.I)
+STRAY_LINK = "a link must follow `calc` or another link; to continue any other line, put it in brackets"
+INDUCTION = re.compile(rf"(?:^|\s)by\s+induction(?:\s+on\s+({NAME}))?(?:\s+with\s+({NAME}))?\s*:?$", re.I)
+
+
+def opens_steps(line: Line) -> bool:
+    return line.keyword in ("have", "show") and bool(line.text.endswith(":") or INDUCTION.search(line.text))
 
 
 def _end_of_steps(lines: Sequence[Line], index: int) -> int:
     """Where the steps under a `have` or `show` end. With no colon, an indented `show` is only untidy."""
-    end, opens = index + 1, lines[index].text.endswith(":") or INDUCTION.search(lines[index].text)
+    end = index + 1
     while end < len(lines) and lines[end].indent > lines[index].indent:
-        if lines[end].keyword == "show" and not opens:
+        if lines[end].keyword == "show" and not opens_steps(lines[index]):
             break
         end += 1
     return end
+
+
+def _is_broken_comparison(tree: ast.expr, scope: Scope) -> bool:
+    """Whether brackets were put around links only to continue the line."""
+    rows = scope.source.split("\n")[1:]
+    return isinstance(tree, ast.Compare) and any(row.lstrip().startswith(tuple(LINKS)) for row in rows)
 
 
 def _chain_relation(ops: Iterable[str]) -> str | None:
@@ -56,7 +68,7 @@ class StepReader:
         while index < len(lines):
             line, end = lines[index], index + 1
             if line.keyword in LINKS:
-                raise line.error("a link must follow `calc` or another link")
+                raise line.error(STRAY_LINK)
             if level > MAX_NESTING:
                 raise line.error(f"this proof is nested deeper than the limit of {MAX_NESTING}")
             if self.shown and not level:
@@ -87,6 +99,8 @@ class StepReader:
                 relation = scope.term(tree)
                 ops = [part.op for part in relation.args] if relation.op == "and" else [relation.op]
                 parts = [(parts[0][0], tree.left), *zip(ops, tree.comparators, strict=True)]
+            elif _is_broken_comparison(tree, scope):
+                raise line.error("in brackets, a comparison counts as 0 or 1: write a chain without them")
             for op, side in parts:
                 sides.append(scope.typed(side, REAL))
                 if op:
@@ -115,11 +129,11 @@ class StepReader:
                     break
         counter, label = None, None
         if induction and (variables or induction[1]):
-            counter = scope.names.get(induction[1]) if induction[1] else variables[0]
+            counter = scope.names.get(folded(induction[1])) if induction[1] else variables[0]
             if counter is None or counter.domain or counter.result not in (NAT, INT, HISTORY):
                 raise line.error("induction is on a variable that is an integer or a history")
             if counter.result is HISTORY:
-                scope, label = scope.bind(induction[2] or "label", NAT)
+                scope, label = scope.bind(folded(induction[2] or "label"), NAT)
             if counter in variables[1:]:
                 raise line.error("induction is on the first variable of `all`: put that one first")
             if under and counter not in variables:

@@ -25,6 +25,10 @@ class Have:
     steps: tuple[Step, ...] = ()
 
 
+class Promise(Have):
+    """That a `let` of sort nat is not negative. Until that is proved, its theorem has no meaning."""
+
+
 @dataclass(frozen=True)
 class Calc:
     """A chain, and the relation that it gives between its ends: none if it changes direction."""
