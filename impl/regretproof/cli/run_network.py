@@ -110,7 +110,7 @@ def _read_stream(
 
     if column.casefold() in map(str.casefold, problem.input_names):
         raise InputError(f"{column!r} is an input of the model; name the column of labels with --label")
-    table = read_table(data, (*problem.input_names, column))
+    table = read_table(data, problem.input_names or problem.model.n_inputs, column)
     x, labels = table.values[:, :-1], table.values[:, -1]
 
     def refuse(index: int, cause: str) -> InputError:

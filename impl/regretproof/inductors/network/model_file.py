@@ -156,11 +156,19 @@ def _check_values(problem: Problem) -> None:
         return
     rng, inputs = np.random.default_rng(0), problem.inputs
     draws = max(1, min(200, 20_000 // len(problem.model.program.steps)))
-    w = np.vstack([problem.weights, problem.prior.sample(rng, (draws, problem.model.n_weights))])
+    w = problem.prior.sample(rng, (draws, problem.model.n_weights))
+    # Most formulas go wrong first where the weights are largest.
+    far = (
+        problem.prior.width * (0.5 - 1e-9)
+        if isinstance(problem.prior, UniformPrior)
+        else 6 * problem.prior.std
+    )
+    w = np.vstack([problem.weights, w, np.sign(w) * far])
     if isinstance(inputs, Box):
         x = np.vstack([inputs.low, inputs.high, (inputs.low + inputs.high) / 2, inputs.sample(rng, 30)])
     else:
-        x = inputs.values[:: len(inputs.values) // 100 + 1]
+        extremes = np.concatenate([inputs.values.argmin(0), inputs.values.argmax(0)])[:100]
+        x = np.vstack([inputs.values[:: len(inputs.values) // 100 + 1], inputs.values[extremes]])
     outputs = problem.model.outputs(w, x)
     bad = np.isnan(outputs)
     bad[0] |= np.isinf(outputs[0])

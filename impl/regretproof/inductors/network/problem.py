@@ -15,7 +15,10 @@ MAX_MAGNITUDE = 1e50
 
 def finite(values: ArrayLike, what: str) -> Floats:
     """The values as a new array of floats, which must be finite and far from overflow."""
-    array = np.array(values, dtype=np.float64)
+    try:
+        array = np.array(values, dtype=np.float64)
+    except (OverflowError, TypeError, ValueError):
+        raise InputError(f"{what} must be numbers, in rows of one length") from None
     if (bad := array[~(np.abs(array) <= MAX_MAGNITUDE)]).size:
         shown = "NaN" if np.isnan(bad[0]) else bad[0]
         raise InputError(f"{what} must be finite and at most {MAX_MAGNITUDE:g} in size, not {shown}")
@@ -103,7 +106,7 @@ class Points:
 
 
 class Problem:
-    """A model with reference weights w*, a prior on its weights, and the set X of inputs."""
+    """A model with reference weights w*, a prior on its weights, and the set X of inputs. Names are optional."""
 
     def __init__(
         self,
@@ -116,16 +119,19 @@ class Problem:
     ) -> None:
         self.model, self.prior, self.inputs = model, prior, inputs
         self.weights = finite(weights, "the weights")
-        self.weight_names = weight_names or tuple(f"w{i}" for i in range(model.n_weights))
-        self.input_names = input_names or tuple(f"x{i}" for i in range(model.n_inputs))
+        self.weight_names, self.input_names = weight_names, input_names
+        if not model.n_weights:
+            raise InputError("the model has no weights")
+        if not isinstance(inputs, Box | Points) or not isinstance(prior, UniformPrior | GaussianPrior):
+            raise InputError("the prior must be a UniformPrior or GaussianPrior, and X a Box or Points")
         if self.weights.shape != (model.n_weights,):
             raise InputError(f"the model has {model.n_weights} weights, but w* has {self.weights.size}")
         if inputs.n_inputs != model.n_inputs:
             raise InputError(f"the model has {model.n_inputs} inputs, but X has {inputs.n_inputs}")
         if not prior.supports(self.weights).all():
             largest = int(np.abs(self.weights).argmax())
-            value = self.weights[largest]
+            name, value = weight_names[largest] if weight_names else f"w{largest}", self.weights[largest]
             raise InputError(
-                f"w* is outside the prior: weight {self.weight_names[largest]} is {value:g}, "
+                f"w* is outside the prior: weight {name} is {value:g}, "
                 f"so prior_width must be above {2 * abs(value):g}"
             )

@@ -135,7 +135,7 @@ def _halved(inputs: Box | Points, count: int) -> Ball:
 def _scores(model: Model, z: Ball, eps: float) -> tuple[Ball, Floats]:
     """Linear scores of the outputs, and for each cell a band such that scores within it keep w in W_ε."""
     tolerance, cells = in_nats(eps), len(z.mid)
-    nats = tolerance.range()[0]
+    nats = np.maximum(tolerance.range()[0], 0)  # A negative band would turn every inequality round.
     if model.n_labels > 2:
         # With scores within b of their mean under f(w*), the normaliser is off by at most b, or b**2 / 2.
         band = max(nats / 2, 2 * nats / (1 + np.sqrt(1 + 2 * nats))) * (1 - ROUNDING)

@@ -25,6 +25,7 @@ _MAX_CONSTRAINTS = 500_000
 _CELL_PAIRS = 1024
 _BATCH_PAIRS = 2048
 _SUM_ERROR = 2.0**-26  # The relative error of the totals: positive terms, fewer than 2**26 in a row.
+_UNDERFLOW = 1e-300  # Masses far below this lose their digits, and may round up.
 _INPUT_WEIGHT = 2.0
 
 
@@ -109,6 +110,7 @@ class Subdivision:
 
     def _enclosure(self, undecided: Floats) -> Enclosure:
         least, most = (self._settled + undecided) * 2 ** len(self._mirrored)
+        least = max(least - _UNDERFLOW, 0.0)
         return Enclosure.of_mass(arb(least * (1 - _SUM_ERROR)), arb(most * (1 + _SUM_ERROR)))
 
     def _split(self, cells: _Cells) -> _Cells:
