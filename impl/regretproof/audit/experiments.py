@@ -2,16 +2,13 @@
 
 from regretproof.audit.checks import CHECKS
 from regretproof.audit.evidence import Finding, Kind, Plot, Source, Table
-from regretproof.audit.interpreted import Interpreted
 from regretproof.fuzzing.report import describe
 from regretproof.fuzzing.results import Result, Verdict
 from regretproof.fuzzing.search import Budget, Search
 from regretproof.fuzzing.subjects import SUBJECTS
-from regretproof.fuzzing.subjects.subject import Subject
 
 SEED = 0
-_FUZZED: list[type[Subject]] = [*SUBJECTS.values(), Interpreted]
-_SUBJECTS = {f"fuzz:{subject.name}": subject for subject in _FUZZED}
+_SUBJECTS = {f"fuzz:{name}": subject for name, subject in SUBJECTS.items()}
 _SHOWN_PHASES = 12
 
 

@@ -1,52 +1,48 @@
-"""Runs Hypothesis as a source of examples that climbs a score."""
+"""Draws examples from a Hypothesis strategy, and climbs a score.
 
+Hypothesis's own engine mixes in the constants of whatever modules are loaded, so one seed would give other
+streams in a test, at the command line and on a cluster. `fuzz_one_input` depends on the given bytes alone.
+"""
+
+import math
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
-from unittest import mock
 
 import hypothesis
-from hypothesis.internal.conjecture import providers
+import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 Example = TypeVar("Example")
 
+_BYTES = 4096
+_MUTATED_BYTES = 3
 
-class _Raised(BaseException):
-    """Carries an error out of Hypothesis, which would take it for a failing example."""
 
+def draw(
+    strategy: SearchStrategy[Example], score: Callable[[Example], float], rng: np.random.Generator, count: int
+) -> None:
+    """Scores this many examples. The last third are small changes to the best one so far."""
+    examples: list[Example] = []
 
-def draw(strategy: SearchStrategy[Example], score: Callable[[Example], float], seed: int, count: int) -> None:
-    # The default profile, not the user's: theirs may be derandomised, or keep a database.
     @hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        max_examples=count,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.target],
-        database=None,
-        deadline=None,
-        derandomize=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
+        hypothesis.settings.get_profile("default"), database=None, verbosity=hypothesis.Verbosity.quiet
     )
-    @hypothesis.seed(seed)
     @hypothesis.given(strategy)
-    def climb(example: Example) -> None:
-        try:
-            hypothesis.target(score(example))
-        except Exception as error:
-            raise _Raised(error) from None
+    def collect(example: Example) -> None:
+        examples.append(example)
 
-    try:
-        with _without_local_constants():
-            climb()
-    except _Raised as raised:
-        raise raised.args[0] from None
-
-
-def _without_local_constants() -> AbstractContextManager[Any]:
-    """Hypothesis mixes in the constants of whatever modules are loaded, and has no setting against it.
-    The same seed would then draw other streams in a test, at the command line and on a cluster."""
-    if not hasattr(providers, "_get_local_constants"):
-        return nullcontext()
-    providers.CONSTANTS_CACHE.cache.clear()
-    return mock.patch.object(providers, "_get_local_constants", providers.Constants)  # type: ignore[attr-defined]
+    handle: Any = vars(collect)["hypothesis"]
+    best, best_score = b"", -math.inf
+    for place in range(count):
+        buffer = bytearray(rng.bytes(_BYTES))
+        if best and 3 * place >= 2 * count:
+            kept = bytearray(best)
+            for changed in rng.integers(len(best), size=_MUTATED_BYTES):
+                kept[changed] = buffer[changed]
+            buffer[: len(kept)] = kept
+        examples.clear()
+        used = handle.fuzz_one_input(buffer)
+        if examples:
+            value = score(examples[0])
+            if value >= best_score:
+                best, best_score = used, value

@@ -57,8 +57,8 @@ class Budget:
         return self.seconds or (math.inf if self.examples else DEFAULT_SECONDS)
 
 
-class _Over(BaseException):
-    """Not an Exception, so that it passes through Hypothesis and is not shrunk there."""
+class _Over(Exception):
+    """A failure was found, or the budget is spent."""
 
 
 class Search:
@@ -75,8 +75,9 @@ class Search:
     def explore(self, saved: Iterable[Stream] = ()) -> Result:
         rng = np.random.default_rng(self.result.seed)
         with suppress(_Over):
+            # A witness fails only in its last round, so no deadline may cut it short.
             for stream in saved:
-                self._take(self.arena.run(stream, self.deadline), shrinks=False)
+                self._take(self.arena.run(stream, math.inf), shrinks=False)
             openings, owed = self.arena.openings(rng), float(self.arena.first_cost)
             while True:
                 while owed > 0 and (opening := next(openings, None)) is not None:
@@ -96,10 +97,10 @@ class Search:
         from regretproof.fuzzing.drawing import draw
 
         strategy = self.arena.strategy(max(100, int(self.spent / 30)), rng)
-        draw(strategy, self._attempt, int(rng.integers(2**63)), self.arena.batch)
+        draw(strategy, self._attempt, rng, self.arena.batch)
 
     def _attempt(self, stream: Stream) -> float:
-        """Gives the score that Hypothesis climbs."""
+        """Gives the score to climb."""
         # A learner that slows down as it goes must not spend the whole budget on one stream.
         outcome = self.arena.run(stream, min(self.deadline, time.monotonic() + self.budget.time / 3))
         self.spent += cost(stream)
@@ -114,22 +115,19 @@ class Search:
             self.progress(min(done, 1), 1)
         if done >= 1:
             raise _Over
-        return -min(max(outcome.slack, -1e9), 1e9)
+        return -outcome.slack
 
     def _take(self, outcome: Outcome, shrinks: bool) -> None:
         result = self.result
         result.rounds_played += outcome.rounds
         result.longest = max(result.longest, min(outcome.rounds, len(outcome.stream)))
         if outcome.failed:
-            for failure in (self._shrunk(outcome), outcome) if shrinks else (outcome,):
+            shrunk = self._shrunk(outcome) if shrinks else outcome
+            for failure in (outcome,) if shrunk is outcome else (shrunk, outcome):
                 crossing = failure.confirm() if failure.confirm else None
                 if crossing or not failure.confirm:
-                    result.verdict, result.witness, result.crossing = (
-                        failure.verdict,
-                        failure.stream,
-                        crossing,
-                    )
-                    result.reason, result.curve = failure.reason, failure.curve()
+                    result.verdict, result.witness = failure.verdict, failure.stream
+                    result.crossing, result.reason, result.curve = crossing, failure.reason, failure.curve()
                     self._note_slack(min(outcome.slack, failure.slack))
                     raise _Over
         result.undecided += outcome.failed or outcome.undecided

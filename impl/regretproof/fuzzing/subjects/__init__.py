@@ -4,7 +4,7 @@ from regretproof.errors import InputError
 from regretproof.fuzzing.learners import chosen_seed
 from regretproof.fuzzing.results import Result, Verdict
 from regretproof.fuzzing.search import Budget, Progress, Search
-from regretproof.fuzzing.subjects import mixtures, networks, voters
+from regretproof.fuzzing.subjects import interpreted, mixtures, networks, voters
 from regretproof.fuzzing.subjects.subject import Subject
 
 SUBJECTS: dict[str, type[Subject]] = {
@@ -20,6 +20,7 @@ SUBJECTS: dict[str, type[Subject]] = {
         networks.GridRealisable,
         networks.Polynomial,
         networks.Rigorous,
+        interpreted.Interpreted,
         voters.Majority,
         voters.BruteForce,
         voters.Classes,

@@ -83,8 +83,7 @@ def _streams(
     count = draw(st.integers(1, 4))
     parts = []
     for _ in range(count):
-        # Longest first, because Hypothesis favours the first choice.
-        rounds = max(1, math.ceil(longest / count * draw(st.sampled_from(range(8, 0, -1))) / 8))
+        rounds = max(1, math.ceil(longest / count * draw(st.sampled_from(range(1, 9))) / 8))
         shown = _inputs(draw, inputs, rounds, rng)
         rows = shown[:, None][:, : min(inputs, 1)].astype(float)
         parts.append(Stream(rows, np.arange(rounds), _labels(draw, labels, shown, rng).astype(float), setup))
