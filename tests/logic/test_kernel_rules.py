@@ -86,9 +86,9 @@ REFUSED = {
     ],
     "decide": [
         (le(ZERO, n), (), "linear"),
-        (le(x, x * x), (), "nonlinear"),
+        (le(x, x * x), (), "polynomial"),
         (eq(x / x, ONE), (), "polynomial"),
-        (eq(x / 0, ZERO), (), "nonlinear"),
+        (eq(x / 0, ZERO), (), "polynomial"),
         (eq(LOOSE, LOOSE), (), "linear"),
         (x, (), "linear"),
         (p, (FORGED,), "linear"),

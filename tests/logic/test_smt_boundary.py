@@ -42,15 +42,16 @@ def test_what_holds_in_the_model_is_satisfiable(theory):
 
 def test_the_solver_computes_what_the_model_does():
     random, compared = Random(5), 0
-    for _ in range(200):
+    for _ in range(100):
         term = shown(f"{drawn(random, EXACT, 'R', 3)} == 0").args[0]
         values = random_values(term.symbols, random)
-        divisors = [node.args[node.op == "div"] for node in subterms(term) if node.op in ("div", "pow")]
-        if all(value_of(divisor, values) for divisor in divisors):
-            facts = [pinned(symbol(), values) for symbol in sorted(values)]
-            assert is_unsatisfiable([*facts, negation(pinned(term, values))], Theory.NONLINEAR), term
-            compared += 1
-    assert compared > 100
+        for node in subterms(term):
+            is_defined = node.op not in ("div", "pow") or value_of(node.args[node.op == "div"], values)
+            if node.op not in ("apply", "ipow") and is_defined:
+                facts = [*(pinned(arg, values) for arg in node.args), negation(pinned(node, values))]
+                assert any(is_unsatisfiable(facts, theory) for theory in Theory), node
+                compared += 1
+    assert compared > 500
 
 
 @pytest.mark.parametrize("theory", Theory)
@@ -77,7 +78,7 @@ def test_what_fails_in_some_model_does_not_follow(text, theory):
         ("m <= 0 or m >= 1", Theory.LINEAR),
         ("x != y or sum(x * i for i in range(N)) == sum(y * j for j in range(N))", Theory.LINEAR),
         ("x == 0 or x**-2 > 0", Theory.POLYNOMIAL),
-        ("x**0 == 1 == 0**0", Theory.NONLINEAR),
+        ("x**0 == 1 == 0**0", Theory.LINEAR),
         ("x < 10**5000 or x > 1 / 10**5000", Theory.POLYNOMIAL),
     ],
 )
@@ -115,6 +116,15 @@ def test_a_search_that_is_cut_short_is_no_proof(theory):
 
 def test_unknown_is_no_proof(monkeypatch):
     monkeypatch.setattr(z3.Solver, "check", lambda self: z3.unknown)
+    monkeypatch.setattr(z3, "Z3_eval_smtlib2_string", lambda *_: "unknown\n")
     fresh = Symbol("n", INT)() + Fraction(1, 987_654_321)
-    with pytest.raises(KernelError):
-        kernel.decide(eq(fresh, fresh), (), "linear")
+    for theory in Theory:
+        with pytest.raises(KernelError):
+            kernel.decide(eq(fresh, fresh), (), theory)
+
+
+def test_an_interrupted_query_leaves_no_assertion():
+    with pytest.raises(KeyboardInterrupt), solver.scope(100) as reply:
+        reply("(assert false)")
+        raise KeyboardInterrupt
+    assert not solver.is_unsatisfiable("(assert (= 1 1))", Theory.LINEAR)

@@ -1,15 +1,18 @@
 """Decides identities between rational functions of opaque terms."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from regretproof.logic.terms import Term
 
 MAX_POWER = 64
+MAX_NESTED_POWER = 256
 MAX_NUMERAL_BITS = 100_000
 
 
+@cache
 def literal_exponent(term: Term) -> int | None:
     """n, if the term is a power that is read as n repeated factors."""
     if term.op != "pow" or term.args[1].op != "number" or term.args[1].data.denominator != 1:
@@ -18,7 +21,16 @@ def literal_exponent(term: Term) -> int | None:
     if base.op == "number":
         bits = max(abs(base.data.numerator), base.data.denominator).bit_length()
         return exponent if bits * abs(exponent) <= MAX_NUMERAL_BITS else None
-    return exponent if abs(exponent) <= MAX_POWER else None
+    is_small = abs(exponent) <= MAX_POWER and abs(exponent) * _nested_power(base) <= MAX_NESTED_POWER
+    return exponent if is_small else None
+
+
+@cache
+def _nested_power(term: Term) -> int:
+    """The highest power to which the term's arithmetic raises any of its parts."""
+    if not is_arithmetic(term):
+        return 1
+    return abs(literal_exponent(term) or 1) * max(map(_nested_power, term.args), default=1)
 
 
 def is_arithmetic(term: Term) -> bool:

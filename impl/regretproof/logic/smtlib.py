@@ -14,7 +14,6 @@ from regretproof.logic.terms import BOOL, HISTORY, INT, PARAMETER, REAL, ZERO, S
 
 class Theory(StrEnum):
     LINEAR = "linear"  # functions and integers; a product of two unknowns is opaque
-    NONLINEAR = "nonlinear"  # functions, integers and products
     POLYNOMIAL = "polynomial"  # products of reals; each application of a function is opaque
 
 

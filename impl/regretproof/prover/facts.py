@@ -1,15 +1,16 @@
 """Claims whose kernel proofs are made only when needed. Most of what a search derives is never used."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-
-import z3
 
 from regretproof.logic import kernel, smtlib, solver
 from regretproof.logic.kernel import KernelError, Theorem
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import call, replace
 from regretproof.logic.terms import INT, REAL, Symbol, Term, eq, implies, negation
+
+_LINEAR_EFFORT = 200_000
 
 
 class Fact:
@@ -152,25 +153,18 @@ def rewritten(term: Term, equations: Sequence[Fact]) -> Fact:
     return Fact(eq(term, result), lambda: kernel.congruence(term, tuple(e.theorem() for e in equations)))
 
 
-@cache
-def _selector(place: int) -> z3.BoolRef:
-    return z3.Bool(f"p{place}", solver.shared_context())
-
-
-def needed(goal: Term, premises: Sequence[Term], effort: int = 200_000) -> list[int] | None:
+def needed(goal: Term, premises: Sequence[Term]) -> list[int] | None:
     """The places of the premises from which the goal follows by linear arithmetic, if it does."""
     declarations, (denial, *texts) = smtlib.translate([negation(goal), *premises], Theory.LINEAR)
-    tracked = (
-        f"(declare-const p{place} Bool)(assert (=> p{place} {text}))" for place, text in enumerate(texts)
-    )
-    query = solver.solver_for(
-        "\n".join([declarations, f"(assert {denial})", *tracked]), Theory.LINEAR, effort
-    )
-    selectors = (z3.Ast * len(texts))(*(_selector(place).ast for place in range(len(texts))))
-    if z3.Z3_solver_check_assumptions(query.ctx.ref(), query.solver, len(texts), selectors) != z3.Z3_L_FALSE:
-        return None
-    places = {_selector(place).get_id(): place for place in range(len(texts))}
-    return sorted(places[selector.get_id()] for selector in query.unsat_core())
+    selectors = [f"p{place}" for place in range(len(texts))]
+    tracked = "".join(map("(declare-const {0} Bool)(assert (=> {0} {1}))".format, selectors, texts))
+    with solver.scope(_LINEAR_EFFORT) as reply:
+        answer = reply(
+            f"{declarations}(assert {denial}){tracked}(check-sat-assuming ({' '.join(selectors)}))"
+        )
+        if answer.strip() != "unsat":
+            return None
+        return sorted(map(int, re.findall(r"\d+", reply("(get-unsat-core)"))))
 
 
 def linear(goal: Term, premises: Sequence[Fact]) -> Fact | None:

@@ -13,7 +13,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from regretproof.logic.algebra import literal_exponent
+from regretproof.logic.algebra import MAX_NESTED_POWER, literal_exponent
 from regretproof.logic.terms import ONE, ZERO, Symbol, Term, make, number
 
 MAX_MONOMIALS = 600
@@ -81,6 +81,8 @@ def product(factors: list[Term]) -> Term:
 
 @cache
 def monomial_term(monomial: Monomial) -> Term:
+    if any(abs(power) > MAX_NESTED_POWER for _, power in monomial):
+        raise Stuck
     top = product([atom for atom, power in monomial for _ in range(power)])
     bottom = [atom for atom, power in monomial for _ in range(-power)]
     return top / product(bottom) if bottom else top

@@ -6,7 +6,6 @@ from regretproof.logic.terms import Term
 from regretproof.prover.basic import quick
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
-from regretproof.prover.side_conditions import holds
 
 Normalise = Callable[[Context, Term], Fact]
 # Takes a term whose arguments are normal, and equates it with a term that is nearer to normal.
@@ -16,7 +15,3 @@ Step = Callable[[Context, Term, Normalise], Fact | None]
 def by_lemma(context: Context, name: str, /, *given: Fact | None, **values: Term) -> Fact | None:
     """The lemma at these values, if its premises are given or are plain side conditions."""
     return context.library.apply(name, lambda premise: quick(context, premise), *given, **values)
-
-
-def by_lemma_or_solver(context: Context, name: str, /, *given: Fact | None, **values: Term) -> Fact | None:
-    return context.library.apply(name, lambda premise: holds(context, premise), *given, **values)
