@@ -10,6 +10,7 @@ from regretproof.errors import InputError
 
 if TYPE_CHECKING:
     from regretproof.checking.results import TheoremResult
+    from regretproof.checking.run import Checker
     from regretproof.language.syntax import Entry
 
 
@@ -21,6 +22,7 @@ class _Collection:
         self.errors: dict[Path, InputError] = {}
         self.entries: dict[tuple[Path, str], Entry] = {}
         self.results: dict[Entry, TheoremResult] = {}
+        self._checker: Checker | None = None
 
     def _read(self) -> None:
         from regretproof.checking.run import load
@@ -36,24 +38,27 @@ class _Collection:
     def entry(self, file: Path, name: str | None) -> "Entry | None":
         self._read()
         if file in self.errors:
-            pytest.fail(str(self.errors[file]), pytrace=False)
+            raise self.errors[file]
         return None if name is None else self.entries[file, name]
 
     def result(self, entry: "Entry", item: pytest.Item) -> "TheoremResult":
-        from regretproof.checking.run import Options, check_entries
+        from regretproof.checking.run import Checker, Options
 
-        if entry not in self.results:
-            # A pytest-xdist worker gets only some of the tests, and the other cores are taken.
-            is_worker = hasattr(item.config, "workerinput")
-            chosen = [item] if is_worker else [each for each in item.session.items if each.path == item.path]
-            names = [each.name for each in chosen]
-            entries = [self.entries[key] for name in names if (key := (item.path, name)) in self.entries]
+        # A pytest-xdist worker gets only some of the tests, and the other cores are taken.
+        is_worker = hasattr(item.config, "workerinput")
+        if self._checker is None:
             options = Options(
                 cache=not item.config.getoption("thm_no_cache"),
                 jobs=1 if is_worker else None,
                 second_opinion=item.config.getoption("thm_second_opinion"),
             )
-            self.results |= zip(entries, check_entries(entries, options).theorems, strict=True)
+            self._checker = Checker(list(self.entries.values()), options)
+        if entry not in self.results:
+            chosen = [item] if is_worker else [each for each in item.session.items if each.path == item.path]
+            entries = [
+                self.entries[key] for each in chosen if (key := (item.path, each.name)) in self.entries
+            ]
+            self.results |= zip(entries, self._checker.report(entries).theorems, strict=True)
         return self.results[entry]
 
 
@@ -71,9 +76,14 @@ class TheoremItem(pytest.Item):
         from regretproof.checking.text import theorem_lines
 
         collection = self.config.stash[_COLLECTION]
-        entry = collection.entry(self.path, self.theorem)
-        if entry and not (result := collection.result(entry, self)).ok:
-            pytest.fail("\n".join(theorem_lines(result)), pytrace=False)
+        try:
+            entry = collection.entry(self.path, self.theorem)
+            result = entry and collection.result(entry, self)
+            fault = theorem_lines(result) if result and not result.ok else []
+        except InputError as error:
+            fault = [str(error)]
+        if fault:
+            pytest.fail("\n".join(fault), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.line - 1, self.name

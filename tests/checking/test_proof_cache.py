@@ -4,7 +4,7 @@ import zlib
 import pytest
 from regretproof.checking import proving
 from regretproof.checking.replay import recorded, replayed
-from regretproof.checking.run import Options, check_entries, load
+from regretproof.checking.run import Checker, Options, load
 from regretproof.logic import kernel
 from regretproof.logic.terms import FALSE, REAL, Symbol, le, number
 from regretproof.prover import search
@@ -156,7 +156,7 @@ def test_a_cache_that_cannot_be_made_is_done_without(checked, tmp_path, monkeypa
 
 def test_a_watch_passes_over_unchanged_theorems_and_moves_their_lines(searches):
     def report(text, passed):
-        return check_entries(load([text]), Options(cache=False, jobs=1), None, passed)
+        return Checker(load([text]), Options(cache=False, jobs=1)).report_again(passed)
 
     text = "theorem a:\n fix x: real\n assume x > 1\n assume x < 9\n show x > 0\nerratum b:\n show 1 > 2\n"
     user = "theorem c:\n use a(x=2)\n show 2 > 0\n"
@@ -165,6 +165,6 @@ def test_a_watch_passes_over_unchanged_theorems_and_moves_their_lines(searches):
     searches.clear()
     again = report("\n\n" + text.replace(" show", "\n show"), passed)
     assert not searches
-    assert again.to_json() == report("\n\n" + text.replace(" show", "\n show"), None).to_json()
+    assert again.to_json() == report("\n\n" + text.replace(" show", "\n show"), {}).to_json()
     assert report(text + user, passed).ok
     assert report(text.replace("x > 1", "x > -1") + user, passed)["a"].verdict == "refuted"

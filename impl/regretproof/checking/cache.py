@@ -57,7 +57,7 @@ def _key() -> bytes:
     """If it cannot be kept, it lasts for this run."""
     file, key = user_state_path("regretproof") / "seal", os.urandom(32)
     with suppress(OSError):
-        if not file.exists():
+        if not file.exists() or file.stat().st_size != len(key):
             write_whole(file, key)
         return file.read_bytes()
     return key
@@ -132,7 +132,7 @@ class Cache:
         return hmac.new(self._key, json.dumps([name, self._engine, sealed]).encode(), "sha256").hexdigest()
 
     def _read(self, name: str) -> Notes:
-        with suppress(OSError, ValueError, RecursionError, zlib.error):
+        with suppress(OSError, ValueError, RecursionError, MemoryError, zlib.error):
             content = (self._folder / name).read_bytes() if self._folder else b""
             match json.loads(zlib.decompressobj().decompress(content, _MAX_BYTES)):
                 case [self._engine, dict(evidence), dict(sealed), seal]:

@@ -56,7 +56,7 @@ def _folded(text: str) -> str:
 
 def search(words: Sequence[str]) -> list[Listing]:
     """Those that hold every word, with the matches by name first."""
-    entries = bundled.axioms() | bundled.library() | bundled.specification()
+    entries = bundled.Usable()
     listings = [_listing(entry) for entry in entries.values() if not entry.is_erratum]
     wanted = _folded(" ".join(words)).split()
 

@@ -1,7 +1,8 @@
 """Turns entries into lemmas. A lemma's own proof is found only when a finished proof rests on it."""
 
-from collections.abc import Callable
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from itertools import takewhile
 
 from regretproof.language import bundled
 from regretproof.language.syntax import Entry
@@ -22,8 +23,22 @@ def _axiom_theorem(entry: Entry) -> Theorem:
     return kernel.modus_ponens(theorem, conditions.theorem())
 
 
-def is_standard(entry: Entry) -> bool:
-    return entry is (bundled.library().get(entry.name) or bundled.axioms().get(entry.name))
+class _Named(Mapping[str, Lemma]):
+    """Some of the standard lemmas. Each is read when it is first asked for."""
+
+    def __init__(self, store: "LemmaStore", names: Mapping[str, object]) -> None:
+        self._store, self._names = store, names
+
+    def __getitem__(self, name: str) -> Lemma:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._store.lemma(bundled.standard(name))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 class LemmaStore:
@@ -31,8 +46,11 @@ class LemmaStore:
         """`theorem_of` derives an entry's conclusion, or raises `KernelError`."""
         self._theorem_of = theorem_of
         self._lemmas: dict[Entry, Lemma] = {}
-        self._standard = [*bundled.axioms().values(), *bundled.library().values()]
         self.origins: dict[Theorem, Entry] = {}  # of the lemmas that were needed so far
+        files = bundled.standard_files()
+        self._matched = [
+            self.lemma(bundled.standard(name)) for name in files if files[name].parent == _MATCHED
+        ]
 
     def _derived(self, entry: Entry) -> Theorem:
         theorem = _axiom_theorem(entry) if entry.file == bundled.AXIOM_FILE else self._theorem_of(entry)
@@ -46,14 +64,9 @@ class LemmaStore:
             self._lemmas[entry] = Lemma(entry.name, statement.premises, conclusion, derive)
         return self._lemmas[entry]
 
-    @cached_property
-    def _whole(self) -> Library:
-        matched = [self.lemma(entry) for entry in self._standard if entry.file.parent == _MATCHED]
-        return Library({entry.name: self.lemma(entry) for entry in self._standard}, matched)
-
     def library_for(self, entry: Entry) -> Library:
         """What the entry's proof may use unasked. A standard lemma may use only those before it."""
-        named = self._whole.named
-        if is_standard(entry):
-            named = {each.name: named[each.name] for each in self._standard[: self._standard.index(entry)]}
-        return Library(named, [lemma for lemma in self._whole.matched if lemma.name in named])
+        names: Mapping[str, object] = bundled.standard_files()
+        if bundled.is_standard(entry):
+            names = dict.fromkeys(takewhile(entry.name.__ne__, names))
+        return Library(_Named(self, names), [lemma for lemma in self._matched if lemma.name in names])

@@ -70,8 +70,8 @@ class Attempt:
             return True
 
     def _lemma(self, entry: Entry) -> Lemma | None:
-        lemma = self._store.lemma(entry)
-        return lemma if entry in self._permit.used or self._library.named.get(entry.name) is lemma else None
+        is_standard = bundled.is_standard(entry) and entry.name in self._library.named
+        return self._store.lemma(entry) if is_standard or entry in self._permit.used else None
 
     @cached_property
     def _own_lemmas(self) -> dict[str, Lemma]:
@@ -126,9 +126,15 @@ class Proofs:
         self._sources: dict[Theorem, Sources] = {}
 
     def _theorem(self, entry: Entry) -> Theorem:
-        if entry not in self.certificates:
-            self.certificates[entry] = Attempt(self, entry, lambda line: False).run()
-            self.cache.save(entry)
+        # What it uses is derived first, so that a long line of theorems needs no deep recursion.
+        waiting = [entry]
+        while waiting:
+            used = self.permits.get(waiting[-1], Permit()).used
+            if missing := [lemma for lemma in used if lemma not in self.certificates]:
+                waiting += missing
+            elif (last := waiting.pop()) not in self.certificates:
+                self.certificates[last] = Attempt(self, last, lambda line: False).run()
+                self.cache.save(last)
         theorem = self.certificates[entry].theorem(entry.scope.meaning(entry.scope.conclusion.term))
         if theorem is None:
             raise KernelError(f"the lemma {entry.name} is not proved")

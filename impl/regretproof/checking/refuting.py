@@ -2,13 +2,12 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from regretproof.checking.cache import Notes, digest
 from regretproof.logic.statements import Claim
-from regretproof.logic.terms import TRUE, Term, make
+from regretproof.logic.terms import Term
 from regretproof.refuter.judging import Judge, judged
 from regretproof.refuter.search import Search
 from regretproof.refuter.witness import Finding, Witness
@@ -38,7 +37,9 @@ class Refuter:
         match self._notes.get(key):
             case str(tested), True:
                 return Finding(None, None, tested)
-            case {"verdict": verdict, "witness": stored, "tested": str(tested)}, _:
+            case {"verdict": verdict, "witness": stored, "tested": str(tested)}, is_sealed if (
+                is_sealed or verdict != "undefined"
+            ):
                 found = _safely(partial(confirm, stored))
                 if found and found.witness and found.verdict == verdict:
                     return Finding(found.verdict, found.witness, tested)
@@ -51,7 +52,8 @@ class Refuter:
             self._notes.put(key, found.tested, is_evidence=False)
         else:
             note = {"verdict": found.verdict, "witness": found.witness.to_json(), "tested": found.tested}
-            self._notes.put(key, note, is_evidence=True)
+            # "Undefined" also says that no counterexample was found.
+            self._notes.put(key, note, is_evidence=found.verdict != "undefined")
         return found
 
     def claim(self, claim: Term, *, thorough: bool) -> Finding:
@@ -62,18 +64,10 @@ class Refuter:
         return self._finding(digest("claim", thorough, claim), find, confirm)
 
     def undefined_hypothesis(self, suspects: Sequence[Claim]) -> Finding:
-        search, confirm = self._search, partial(self._search.confirm, None)
-
-        def find() -> Finding:
-            # Samples are drawn to meet the hypotheses, so they avoid the places where a suspect has no value.
-            others = tuple(claim for claim in search.statement.hypotheses if claim not in suspects)
-            freer = Search(replace(search.statement, hypotheses=others))
-            for suspect in suspects:
-                witness = freer.refute(make("or", suspect.term, TRUE), False).witness
-                if witness and (found := confirm(witness.to_json())).verdict:
-                    return found
-            return search.undefined_hypothesis(True)
-
+        find, confirm = (
+            partial(self._search.undefined_hypothesis, suspects),
+            partial(self._search.confirm, None),
+        )
         return self._finding("hypotheses", find, confirm)
 
     def example(self) -> Witness | None:

@@ -1,36 +1,29 @@
-"""Checks entries in an order in which each follows the theorems that it uses."""
+"""Checks theorems together with those that they rest on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from graphlib import CycleError, TopologicalSorter
-from heapq import nlargest
 from os import PathLike
 from pathlib import Path
 
 import z3
 
 from regretproof.checking import obligations
-from regretproof.checking.cache import Cache, Notes
-from regretproof.checking.lemma_store import is_standard
+from regretproof.checking.batch import Answer, Batch
+from regretproof.checking.cache import Cache
+from regretproof.checking.likeness import likest
 from regretproof.checking.proving import Permit, Proofs
 from regretproof.checking.results import InternalError, Note, Report, TheoremResult
 from regretproof.checking.stack import with_deep_stack
 from regretproof.checking.verdicts import Examination, moved, unchecked
-from regretproof.checking.workers import cores, shared_out
+from regretproof.checking.workers import cores
 from regretproof.errors import InputError
 from regretproof.language import bundled
 from regretproof.language.reader import read_entries, thm_files
 from regretproof.language.source import read_blocks, split_blocks
-from regretproof.language.syntax import Calc, Entry, nested
-from regretproof.logic.kernel import KernelError
-from regretproof.logic.statements import Claim
-from regretproof.logic.terms import Term, subterms
+from regretproof.language.syntax import Entry
+from regretproof.logic.terms import Term
 
-MAX_SPARE_LEMMAS = 24
-_LINKS_WORTH_SHARING = 8
 Progress = Callable[[float, float], None]
 
 
@@ -53,188 +46,156 @@ def load(sources: Sequence[str | PathLike[str]] = ()) -> list[Entry]:
     return read_entries(files, bundled.Usable())
 
 
-def _dependencies(entries: Sequence[Entry]) -> dict[Entry, list[Entry]]:
-    """The entries and all that they use. A standard lemma is proved when it is needed."""
-    found: dict[Entry, list[Entry]] = {}
-    waiting = list(entries)
-    for entry in waiting:
-        if entry not in found:
-            found[entry] = [use.lemma for use in entry.uses if not is_standard(use.lemma)]
-            waiting += found[entry]
-    return found
+def _lemmas(entry: Entry) -> list[Entry]:
+    """Those that it names. A standard lemma is left out, since it is proved when it is needed."""
+    return [use.lemma for use in entry.uses if not bundled.is_standard(use.lemma)]
 
 
-def _waves(dependencies: dict[Entry, list[Entry]]) -> Iterator[Sequence[Entry]]:
-    """Groups that use only earlier groups. What is on a cycle, or rests on one, is in none."""
-    sorter = TopologicalSorter(dependencies)
-    with suppress(CycleError):
-        sorter.prepare()
-    while wave := sorter.get_ready():
-        yield wave
-        sorter.done(*wave)
+def _abandoned(entry: Entry, cause: str) -> TheoremResult:
+    return unchecked(entry, Note(entry.file, entry.line, cause))
 
 
-@cache
-def _features(claim: Term) -> frozenset[object]:
-    """Each operation, alone and with each that is directly under it."""
-    nodes = list(subterms(claim))
-    return frozenset(
-        [*(node.op for node in nodes), *((node.op, arg.op) for node in nodes for arg in node.args)]
-    )
+class Checker:
+    """Checks any of the entries when asked, with the verdicts that a check of them all would give."""
 
+    def __init__(self, entries: Sequence[Entry], options: Options, progress: Progress | None = None) -> None:
+        obligations.prepare(options.smtlib, options.second_opinion)
+        # Left to itself, Z3 takes an interrupt for a failed search and goes on.
+        z3.set_param("ctrl_c", False)
+        self._options, self._progress = options, progress or (lambda done, total: None)
+        self._places = {entry: place for place, entry in enumerate(entries, 1)}
+        self._proofs = Proofs(Cache(options.cache))
+        self._final: set[Entry] = set()  # those that are not tried again
+        self._results: dict[Entry, TheoremResult] = {}
 
-class _Run:
-    def __init__(self, entries: Sequence[Entry], options: Options, progress: Progress) -> None:
-        self.options, self.progress, self.jobs = options, progress, options.jobs or cores()
-        self.proofs = Proofs(Cache(options.cache))
-        self.dependencies = _dependencies(entries)
-        self.places = {entry: place for place, entry in enumerate(self.dependencies, 1)}
-        self.results: dict[Entry, TheoremResult] = {}
-        self.fatal: set[Entry] = set()  # those that cost a worker its life are not tried again
-
-    def run(self) -> None:
-        for wave in _waves(self.dependencies):
-            self._check({entry: self._permit(entry, ()) for entry in wave if entry not in self.results})
-        cyclic = [entry for entry in self.dependencies if entry not in self.results]
+    @with_deep_stack
+    def report(self, entries: Sequence[Entry]) -> Report:
+        self._check(entries)
+        while above := self._above_open():
+            self._check(above)
         while retries := dict(self._retries()):
-            self._check(retries)
-        self._check({entry: self._permit(entry, ()) for entry in cyclic})
-        for entry in cyclic:
-            if (result := self.results[entry]).verdict in ("proved", "open"):
-                note = Note(entry.file, entry.line, "its `use` lines lead into a circle")
-                self.results[entry] = replace(
-                    unchecked(entry, note), steps=result.steps, example=result.example
-                )
+            self._examine_all(dict.fromkeys(retries, ()), retries.__getitem__)
+        return Report(tuple(self._results[entry] for entry in entries))
 
-    def stands_alone(self, entry: Entry) -> bool:
-        """Whether its result rests on its own text and on the standard lemmas only."""
-        return not self.dependencies[entry] and not self.proofs.permits[entry].spare
+    @with_deep_stack
+    def report_again(self, passed: dict[str, TheoremResult]) -> Report:
+        """On all entries. `passed` is kept between calls, and spares the theorems whose text is unchanged."""
+        alone = [entry for entry in self._places if not _lemmas(entry) and not self._options.smtlib]
+        for entry in alone:
+            if entry.source in passed:
+                self._results[entry] = moved(passed[entry.source], entry)
+                self._proofs.permits[entry] = Permit()
+        report = self.report(list(self._places))
+        passed.clear()
+        for entry in alone:
+            if self._results[entry].ok and not self._proofs.permits[entry].spare:
+                passed[entry.source] = self._results[entry]
+        return report
+
+    def _check(self, entries: Iterable[Entry]) -> None:
+        """Those that have no result yet, and all that they use."""
+        uses: dict[Entry, list[Entry]] = {}
+        waiting = [entry for entry in entries if entry not in self._results]
+        for entry in waiting:
+            if entry not in uses:
+                self._places.setdefault(entry, len(self._places) + 1)
+                uses[entry] = [lemma for lemma in _lemmas(entry) if lemma not in self._results]
+                waiting += uses[entry]
+        self._examine_all(uses, self._permit)
+        circular = [entry for entry in uses if entry not in self._results]
+        self._examine_all(dict.fromkeys(circular, ()), self._permit)
+        self._final.update(circular)
+        for entry in circular:
+            if (result := self._results[entry]).verdict in ("proved", "open"):
+                blank = _abandoned(entry, "its `use` lines lead into a circle")
+                self._results[entry] = replace(blank, steps=result.steps, example=result.example)
 
     def _is_proved(self, entry: Entry) -> bool:
-        return entry in self.results and self.results[entry].verdict == "proved"
+        return entry in self._results and self._results[entry].verdict == "proved"
 
-    def _permit(self, entry: Entry, spare: Sequence[Entry]) -> Permit:
-        return Permit(frozenset(filter(self._is_proved, self.dependencies[entry])), tuple(spare))
+    def _permit(self, entry: Entry, spare: tuple[Entry, ...] = ()) -> Permit:
+        return Permit(frozenset(filter(self._is_proved, _lemmas(entry))), spare)
+
+    def _open_claims(self, entry: Entry) -> list[Term]:
+        """The lines with which another theorem might help."""
+        result = self._results[entry]
+        if result.verdict != "open" or entry.is_erratum or entry in self._final or bundled.is_standard(entry):
+            return []
+        return [entry.scope.meaning(step.term) for step in result.steps if step.verdict == "open"]
+
+    def _above_open(self) -> list[Entry]:
+        """The unchecked entries that stand above an open one in its file."""
+        last: dict[Path, int] = defaultdict(int)
+        for entry in filter(self._open_claims, self._results):
+            last[entry.file] = max(last[entry.file], entry.line)
+        others = (entry for entry in self._places if entry not in self._results) if last else ()
+        return [entry for entry in others if entry.line < last[entry.file]]
 
     def _retries(self) -> Iterator[tuple[Entry, Permit]]:
         """The open theorems that have more to rest on now: what they use, or the likest ones above them."""
-        proved: dict[Path, list[Entry]] = defaultdict(list)
-        for entry in sorted(self.results, key=lambda entry: entry.line):
-            result = self.results[entry]
-            if result.verdict == "proved":
-                proved[entry.file].append(entry)
-            elif result.verdict == "open" and not entry.is_erratum and not is_standard(entry):
-                wanted = frozenset[object]().union(
-                    *(_features(entry.scope.meaning(s.term)) for s in result.steps if s.verdict == "open")
-                )
-
-                def likeness(lemma: Entry, wanted: frozenset[object] = wanted) -> tuple[float, int]:
-                    own = _features(self.proofs.store.lemma(lemma).conclusion)
-                    return len(own & wanted) / len(own), lemma.line
-
-                permit = self._permit(entry, nlargest(MAX_SPARE_LEMMAS, proved[entry.file], key=likeness))
-                if wanted and permit != self.proofs.permits[entry] and entry not in self.fatal:
+        files = {entry.file for entry in self._results if self._open_claims(entry)}
+        proved: dict[Path, list[tuple[Entry, Term]]] = defaultdict(list)
+        for entry in sorted(
+            (each for each in self._results if each.file in files), key=lambda each: each.line
+        ):
+            if self._is_proved(entry):
+                proved[entry.file].append((entry, self._proofs.store.lemma(entry).conclusion))
+            elif claims := self._open_claims(entry):
+                permit = self._permit(entry, likest(proved[entry.file], claims))
+                if permit != self._proofs.permits[entry]:
                     yield entry, permit
 
-    def _check(self, permits: dict[Entry, Permit]) -> None:
-        self.proofs.permits |= permits
-        entries = list(permits)
-        # Made here, in the order of the waves, a used theorem never needs a deep recursion in a worker.
-        for lemma in (lemma for permit in permits.values() for lemma in permit.used):
-            with suppress(KernelError):
-                self.proofs.store.lemma(lemma).theorem()
-        if len(entries) < 2 * self.jobs:
-            for entry in entries:
-                self._share_chain(entry)
-        for place, answer in shared_out(
-            lambda place: self._examined(entries[place]), len(entries), self.jobs
-        ):
-            entry = entries[place]
-            died = Note(
-                entry.file, entry.line, "the process that checked it died, perhaps for lack of memory"
-            )
-            result, news = answer or (unchecked(entry, died), {})
-            if isinstance(result, Exception):
-                raise result
-            self.results[entry] = result
-            self.fatal |= {entry} if answer is None else set()
-            self.proofs.cache.merge(news)
-            self.progress(len(self.results), len(self.dependencies))
+    def _examine_all(self, uses: Mapping[Entry, Sequence[Entry]], permit: Callable[[Entry], Permit]) -> None:
+        if not uses:
+            return
+        batch = Batch(uses, self._proofs, permit, self._examine, self._options.jobs or cores())
+        for entry, answer in batch.answers():
+            if isinstance(answer, Exception):
+                raise answer
+            if answer is None:
+                self._final.add(entry)
+                answer = _abandoned(entry, "the process that checked it died, perhaps for lack of memory")
+            self._results[entry] = answer
+            self._progress(len(self._results), len(self._places))
 
-    def _examined(self, entry: Entry) -> tuple[TheoremResult | Exception, dict[str, Notes]]:
+    def _examine(self, entry: Entry) -> Answer:
         try:
-            examination = Examination(self.proofs, entry)
+            examination = Examination(self._proofs, entry)
             result = examination.result()
         except InternalError as error:
-            return error, {}
+            return error
         except Exception as error:
-            return unchecked(
-                entry, Note(entry.file, entry.line, f"the checker failed on it: {error!r:.200}")
-            ), {}
-        self.proofs.cache.save(entry)
-        if self.options.smtlib or self.options.second_opinion:
+            return _abandoned(entry, f"the checker failed on it: {error!r:.200}")
+        if self._options.smtlib or self._options.second_opinion:
             texts = obligations.texts(examination.derived.theorems + examination.theorems)
-            if self.options.smtlib:
-                folder = self.options.smtlib / f"{self.places[entry]}-{entry.name[:50]}"
+            if self._options.smtlib:
+                folder = self._options.smtlib / f"{self._places[entry]}-{entry.name[:50]}"
                 try:
                     obligations.export(texts, folder)
                 except OSError as error:
-                    return InputError(f"cannot be written: {error.strerror}", folder), {}
-            if self.options.second_opinion:
+                    return InputError(f"cannot be written: {error.strerror}", folder)
+            if self._options.second_opinion:
                 result = replace(result, second_opinion=obligations.second_opinion(texts))
-        return result, self.proofs.cache.news()
-
-    def _share_chain(self, entry: Entry) -> None:
-        """Has the workers fill the notes on the links of the entry's longest chain."""
-        chains = [step.links for step, _ in nested(entry.steps) if isinstance(step, Calc)]
-        links = max(chains, key=len, default=())
-        # A link that was checked before has left at least two notes.
-        if self.jobs < 2 or len(links) - self.proofs.cache.notes(entry).count // 2 < _LINKS_WORTH_SHARING:
-            return
-
-        def fill(worker: int) -> dict[str, Notes]:
-            mine = {id(link) for link in links[worker :: self.jobs]}
-
-            def is_shared(claim: Claim) -> bool:
-                return id(claim) in mine or claim.line < links[0].line
-
-            with suppress(Exception):
-                Examination(self.proofs, entry, is_shared).steps()
-                self.proofs.cache.save(entry)
-            return self.proofs.cache.news()
-
-        for _, news in shared_out(fill, self.jobs, self.jobs):
-            self.proofs.cache.merge(news or {})
+        return result
 
 
-@with_deep_stack
-def check_entries(
-    entries: Sequence[Entry],
-    options: Options,
-    progress: Progress | None = None,
-    passed: dict[str, TheoremResult] | None = None,
-) -> Report:
-    """`passed` is kept between calls with the same options. It spares theorems whose text is unchanged."""
-    obligations.prepare(options.smtlib, options.second_opinion)
-    # Left to itself, Z3 takes an interrupt for a failed search and goes on.
-    z3.set_param("ctrl_c", False)
-    run = _Run(entries, options, progress or (lambda done, total: None))
-    if passed is None or options.smtlib:
-        passed = {}
-    unchanged = [entry for entry in entries if entry.source in passed and not run.dependencies[entry]]
-    run.results = {entry: moved(passed[entry.source], entry) for entry in unchanged}
-    run.run()
-    for entry, result in run.results.items():
-        if result.ok and entry.source not in passed and run.stands_alone(entry):
-            passed[entry.source] = result
-    return Report(tuple(run.results[entry] for entry in entries))
+def check_entries(entries: Sequence[Entry], options: Options, progress: Progress | None = None) -> Report:
+    return Checker(entries, options, progress).report(entries)
 
 
 def check(
     *sources: str | PathLike[str], cache: bool = True, jobs: int | None = None, second_opinion: bool = False
 ) -> Report:
-    """Checks .thm text, or .thm files and folders; with no source, the proofs that come with the package.
+    """Checks .thm text, or .thm files and folders.
 
     A string is text if it has more than one line. Wrong input raises `InputError`.
     """
+    if not sources or not all(sources):
+        raise InputError("there is nothing to check: give .thm text, files or folders")
+    for source in sources:
+        if not isinstance(source, str | PathLike):
+            advice = "write check(*paths) for several"
+            raise InputError(f"a source is text or a path, and not {type(source).__name__}: {advice}")
+    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+        raise InputError(f"jobs must be a whole number from 1 on, and not {jobs!r}")
     return check_entries(load(sources), Options(cache, jobs, second_opinion))

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import TypeVar
 
 from regretproof.checking import advice
-from regretproof.checking.lemma_store import is_standard
 from regretproof.checking.proving import Attempt, Permit, Proofs
 from regretproof.checking.refuting import Refuter
 from regretproof.checking.results import InternalError, Note, StepKind, StepResult, TheoremResult, Verdict
+from regretproof.language.bundled import is_standard
 from regretproof.language.syntax import Calc, Entry, Have, Promise, nested
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.kernel import Theorem
@@ -30,7 +30,7 @@ def _guarded(ask: Callable[[], _Result], otherwise: _Result) -> _Result:
         return otherwise
 
 
-def _written_steps(entry: Entry) -> Iterator[tuple[Claim, StepKind, int]]:
+def written_steps(entry: Entry) -> Iterator[tuple[Claim, StepKind, int]]:
     for step, level in nested(entry.steps):
         if isinstance(step, Calc):
             yield from ((link, "link", level) for link in step.links)
@@ -43,8 +43,7 @@ def _written_steps(entry: Entry) -> Iterator[tuple[Claim, StepKind, int]]:
 def unchecked(entry: Entry, *notes: Note) -> TheoremResult:
     """The result in which everything is open."""
     steps = (
-        StepResult(claim.line, kind, level, claim.term, "open")
-        for claim, kind, level in _written_steps(entry)
+        StepResult(claim.line, kind, level, claim.term, "open") for claim, kind, level in written_steps(entry)
     )
     return TheoremResult(
         entry.name, entry.file, entry.line, entry.proof_file, entry.is_erratum, entry.summary,
@@ -109,7 +108,7 @@ class Examination:
             )
 
     def steps(self) -> tuple[StepResult, ...]:
-        return tuple(self._step(*written) for written in _written_steps(self.entry))
+        return tuple(self._step(*written) for written in written_steps(self.entry))
 
     def _step(self, written: Claim, kind: StepKind, level: int) -> StepResult:
         blank, line = (

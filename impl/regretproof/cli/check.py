@@ -62,7 +62,7 @@ def command(
 ) -> None:
     """Prove or refute each line of the theorems in .thm files."""
     from regretproof.checking.results import InternalError
-    from regretproof.checking.run import Options, check_entries, load
+    from regretproof.checking.run import Checker, Options, load
 
     options = Options(not no_cache, jobs, second_opinion, smtlib)
     annotates = os.environ.get("GITHUB_ACTIONS") == "true" if github is None else github
@@ -85,7 +85,7 @@ def command(
             raise
         with progress("Checking") as advance:
             try:
-                report = check_entries(entries, options, advance, passed)
+                report = Checker(entries, options, advance).report_again(passed)
             except InternalError as error:
                 sys.exit(f"internal error: {error}")
         if as_json:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from regretproof.language.reader import read_files
+from regretproof.language.reader import read_entries, read_files, thm_files
+from regretproof.language.source import Block, read_blocks
 from regretproof.language.syntax import Entry
 from regretproof.logic import axioms as logic_axioms
 from regretproof.logic.statements import Claim, Statement
@@ -26,32 +27,61 @@ def _axiom(name: str, claim: Term) -> Entry:
 
 
 @cache
-def axioms() -> dict[str, Entry]:
-    """The axioms, as entries that `use` can name."""
-    return {name: _axiom(name, claim) for name, claim in logic_axioms.AXIOMS.items()}
+def _library_blocks() -> dict[str, list[Block]]:
+    blocks: dict[str, list[Block]] = {}
+    for file in thm_files([LIBRARY]):
+        for block in read_blocks(file):
+            blocks.setdefault(block.name, []).append(block)
+    return blocks
 
 
 @cache
+def standard_files() -> dict[str, Path]:
+    """The file of each axiom and standard lemma, in the order in which they may use each other."""
+    lemmas = {name: blocks[0].header.file for name, blocks in _library_blocks().items()}
+    return dict.fromkeys(logic_axioms.AXIOMS, AXIOM_FILE) | lemmas
+
+
+@cache
+def standard(name: str) -> Entry:
+    """An axiom or a standard lemma. A check needs few of them, so each is read by itself."""
+    if name in _library_blocks():
+        return read_entries([_library_blocks()[name]], _Standard())[0]
+    return _axiom(name, logic_axioms.AXIOMS[name])
+
+
+def is_standard(entry: Entry) -> bool:
+    return standard_files().get(entry.name) == entry.file and standard(entry.name) is entry
+
+
 def library() -> dict[str, Entry]:
-    """The standard lemmas, in the order in which they may use each other."""
-    return {entry.name: entry for entry in read_files([LIBRARY], axioms())}
+    """The standard lemmas."""
+    return {name: standard(name) for name in _library_blocks()}
 
 
 @cache
 def specification() -> dict[str, Entry]:
     """The statements of `spec/`, with their proofs."""
     files = [SPEC, *sorted(PROOFS.glob("*.thm"))]
-    return {entry.name: entry for entry in read_files(files, axioms() | library())}
+    return {entry.name: entry for entry in read_files(files, _Standard())}
 
 
-class Usable(Mapping[str, Entry]):
-    """All that a user's `use` can name. `spec/` is read only for a name that is nowhere else."""
-
+class _Standard(Mapping[str, Entry]):
     def __getitem__(self, name: str) -> Entry:
-        return library().get(name) or axioms().get(name) or specification()[name]
+        return standard(name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(axioms() | library() | specification())
+        return iter(standard_files())
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+class Usable(_Standard):
+    """All that a user's `use` can name. `spec/` is read only for a name that is nowhere else."""
+
+    def __getitem__(self, name: str) -> Entry:
+        return standard(name) if name in standard_files() else specification()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({**standard_files(), **specification()})
