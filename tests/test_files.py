@@ -41,6 +41,11 @@ def test_padding_does_not_count_towards_a_width(odd):
         check_widths(rows, 2, "data.csv")
 
 
+def test_a_table_past_the_limit_is_refused_before_it_is_split():
+    with pytest.raises(InputError, match="limit of 5,000,000 lines"):
+        split_rows("0\n" * 5_000_001, "data.csv")
+
+
 def test_text_loses_its_byte_order_mark_and_carriage_returns(tmp_path):
     write_whole(tmp_path / "new" / "a", b"\xef\xbb\xbfa\r\nb\rc")
     assert read_text(tmp_path / "new" / "a") == "a\nb\nc"

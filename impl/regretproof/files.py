@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from regretproof.errors import InputError
 
 MAX_DATA_BYTES = 256 * 2**20
+MAX_TABLE_LINES = 5_000_000
 SEPARATORS = ",;\t|"
 _COMMENT = re.compile(r"#+(\s+|$)")  # not a spreadsheet's #N/A
 
@@ -76,6 +77,8 @@ class Row(NamedTuple):
 
 def split_rows(text: str, file: object) -> list[Row]:
     """The non-empty rows of a table, split at its commonest separator or else at white space."""
+    if text.count("\n") > MAX_TABLE_LINES:
+        raise InputError(f"has more than the limit of {MAX_TABLE_LINES:,} lines", file)
     # Excel names its separator in a first line of its own.
     text = re.sub(r'(?i)\A"?sep=."?[^\w\n]*(?=\n)', "", text)
     separator = _separator(text)

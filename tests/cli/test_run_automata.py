@@ -51,7 +51,7 @@ def test_text_and_pictures(cli, tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("0110\n01x0", [], "-:2: 'x'"),
+        ("0110\n01x0", [], "standard input:2: 'x'"),
         ("0110", ["--reward", "1e999999999"], "the reward"),
         ("0110", ["--plot", "nowhere/a.svg"], "folder"),
         (f"{3**100:b}", ["--states", 12], "would take about"),

@@ -2,6 +2,7 @@ import json
 from fractions import Fraction
 
 import pytest
+from regretproof.stated import bound
 
 FIRST_BIT = "".join(f"{n:03b},{n >> 2}\n" for n in range(8)) * 3
 
@@ -35,6 +36,12 @@ def test_text_shows_the_program_as_code(cli):
     assert "    move right\n    register ^= cell\n    print register\n    halt\n" in done.stdout
     assert "bound 12.000 bits" in done.stdout
     assert "gives the same output" in done.stdout
+
+
+def test_each_rows_bound_is_the_theorems(cli):
+    result = json.loads(cli("run", "programs", "-", "--bits", 15, "--json", stdin="0,0\n0,1\n" * 4).stdout)
+    assert (result["comparator"]["code"], result["comparator"]["complexity"]) == ("<", 3)
+    assert result["bounds"] == [bound("program_mixture_bound", C=3, comparator_loss=n) for n in range(1, 9)]
 
 
 def test_programs_too_short_to_halt_give_no_bound(cli):

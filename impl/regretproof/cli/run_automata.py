@@ -1,34 +1,26 @@
 """`regretproof run automata`: weighted majority over all K-state predictors, on the user's symbols."""
 
-import re
-from fractions import Fraction
+from decimal import ROUND_CEILING, Context, Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regretproof.cli.display import JsonFlag, check_picture_name, print_json, progress
+from regretproof.cli.display import JsonFlag, check_picture_name, print_json, progress, rounded
 from regretproof.errors import InputError
 
 if TYPE_CHECKING:
-    from regretproof.inductors.automata import Predictor, Vote
+    from regretproof.inductors.automata import Vote
     from regretproof.inductors.automata.data import Data
+    from regretproof.inductors.automata.summary import Summary
 
-SHOWN_ROUNDS, SHOWN_SYMBOLS, PLOTTED_ROUNDS = 10, 8, 500
-
-
-def mistake_bound(pool: int, reward: Fraction, predictor_mistakes: int) -> float:
-    from regretproof.stated import bound
-
-    return bound("macleod_4", M=pool, lam=reward, expert_mistakes=predictor_mistakes)
+SHOWN_ROUNDS, SHOWN_SYMBOLS = 10, 8
 
 
 def command(
     data: Annotated[
         str,
-        typer.Argument(
-            metavar="DATA", help="A string such as 0110, a list or a CSV, in a file; - is standard input."
-        ),
+        typer.Argument(metavar="DATA", help="A file with a string, a list or a table; - is standard input."),
     ],
     states: Annotated[int, typer.Option(help="K, the states of each predictor.")] = 3,
     reward: Annotated[str, typer.Option(help="The factor for a right prediction, such as 2 or 3/2.")] = "2",
@@ -57,113 +49,71 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Weighted majority over all K-state predictors."""
-    from regretproof.inductors import automata
-    from regretproof.inductors.automata.data import read_symbols
+    from regretproof.inductors.arguments import exact_reward
+    from regretproof.inductors.automata import pictures, read_symbols
+    from regretproof.inductors.automata.summary import summarise
+    from regretproof.stated import bound
 
-    factor = _parse_reward(reward)
-    if sum((curve, best_only, bool(tolerance))) > 1 or (best_only and plot):
-        raise InputError(
-            "--curve, --best-only and --tolerance exclude each other, and --best-only has no --plot"
-        )
+    if sum((curve, best_only, bool(tolerance))) > 1:
+        raise InputError("--curve, --best-only and --tolerance exclude each other")
+    if best_only and plot:
+        raise InputError("--plot shows the vote or the curve, so it does not go with --best-only")
     check_picture_name(plot)
     check_picture_name(diagram)
-    read = read_symbols(data, alphabet, column)
-    symbols, size = read.symbols, len(read.alphabet)
-    result: dict[str, Any] = {"alphabet": read.alphabet, "states": states}
-    wants_best, outcome, winner = best or best_only or diagram is not None, None, None
+    factor, read = exact_reward(reward), read_symbols(data, alphabet, column)
     with progress(f"{states}-state predictors") as report:
-        if curve:
-            points = automata.error_curve(symbols, states, size, force=force, report=report)
-            winner = points[-1].predictor
-            result["curve"] = [
-                {
-                    "states": point.states,
-                    "errors": str(point.errors),
-                    "predictor": _describe(point.predictor, read),
-                }
-                for point in points
-            ]
-        elif not best_only:
-            outcome = automata.vote(
-                symbols, states, factor, size, tolerance=tolerance, force=force, report=report
-            )
-            result |= _summarise(outcome, automata.pool_size(states, size), factor)
-            if not outcome.pruned:
-                winner, result["best_mistakes"] = outcome.best, outcome.best_mistakes
-        if winner is None and wants_best:
-            winner, result["best_mistakes"] = automata.best_predictor(
-                symbols, states, size, force=force, report=report
-            )
-    shown = winner if wants_best else None
+        summary = summarise(
+            read,
+            states,
+            "curve" if curve else "best" if best_only else "vote",
+            reward=factor,
+            tolerance=tolerance,
+            with_best=best or diagram is not None,
+            force=force,
+            bound=bound,
+            report=report,
+        )
     if as_json:
-        if shown:
-            result["best_predictor"] = _describe(shown, read)
-        if outcome:
-            result["predictions"] = [read.alphabet[symbol] for symbol in outcome.predictions.tolist()]
-            result["vote_shares"] = outcome.shares.tolist()
-        print_json(result)
+        print_json(summary.as_json())
     else:
-        _print_text(result, read, outcome, shown)
+        _print_text(summary)
+        if summary.best:
+            print(f"\n{pictures.diagram_text(summary.best, read.alphabet)}")
     if plot or diagram:
-        _draw(result, read, outcome, shown, plot, diagram)
-    if outcome and outcome.mistakes - len(outcome.undecided) > result["bound"]:
+        from regretproof.plots import save
+
+        if plot:
+            save(pictures.mistakes_figure(summary), plot)
+        if diagram and summary.best:
+            save(pictures.diagram_figure(summary.best, read.alphabet), diagram)
+    if summary.breaks_bound():
         raise typer.Exit(1)
 
 
-def _parse_reward(text: str) -> Fraction:
-    if not re.fullmatch(r"[0-9]{1,30}(\.[0-9]{1,30}|/[1-9][0-9]{0,29})?", text.strip()):
-        raise InputError(f"the reward must be a number above 1 such as 2, 1.5 or 3/2, not {text!r}")
-    return Fraction(text)
-
-
-def _summarise(outcome: "Vote", pool: int, reward: Fraction) -> dict[str, Any]:
-    from decimal import Decimal  # str refuses an integer of over 4,300 digits
-
-    return {
-        "reward": str(reward),
-        "predictors": str(Decimal(pool)),
-        "mistakes": outcome.mistakes,
-        "bound": mistake_bound(pool, reward, outcome.best_mistakes),
-        "share_error": outcome.error,
-        "pruned": outcome.pruned,
-        "undecided": outcome.undecided,
-    }
-
-
-def _describe(predictor: "Predictor", read: "Data") -> dict[str, Any]:
-    predictions = [read.alphabet[symbol] for symbol in predictor.predictions]
-    return {"start": predictor.start, "predictions": predictions, "transitions": predictor.transitions}
-
-
-def _print_text(
-    result: dict[str, Any], read: "Data", outcome: "Vote | None", best: "Predictor | None"
-) -> None:
-    from regretproof.inductors.automata.diagram import diagram_text
-
+def _print_text(summary: "Summary") -> None:
+    read = summary.data
     lines = {"symbols": f"{len(read.symbols):,}, over the alphabet {' '.join(read.alphabet)}"}
     if len(read.alphabet) == 1:
         lines["symbols"] += " (name other symbols with --alphabet)"
-    if outcome:
+    if outcome := summary.vote:
         _print_rounds(outcome, read)
-        digits = result["predictors"]
-        pool = f"{int(digits):,}" if len(digits) < 20 else f"{digits[0]}.{digits[1:3]}e{len(digits) - 1}"
-        lines["predictors"] = f"{pool} with {result['states']} states, reward {result['reward']}"
+        pool = format(Decimal(outcome.predictors), "," if outcome.predictors < 10**19 else ".2e")
+        lines["predictors"] = f"{pool} with {summary.states} states, reward {outcome.reward}"
         doubt = f" (give or take {len(outcome.undecided)} undecided)" if outcome.undecided else ""
         lines["mistakes"] = f"{outcome.mistakes:,}{doubt}"
-        lines["bound"] = f"{result['bound']:,.2f}"
+        lines["bound"] = f"{Decimal(rounded(summary.bound(outcome.best_mistakes), 2, up=True)):,}"
         if outcome.pruned:
-            lines["pruned"] = f"each share is within {outcome.error:.2g}"
+            error = Context(2, ROUND_CEILING).create_decimal(outcome.error)
+            lines["pruned"] = f"each share is within {error:g}"
             lines["best not pruned"] = f"{outcome.best_mistakes:,} mistakes"
-    if "best_mistakes" in result:
-        lines["best predictor"] = f"{result['best_mistakes']:,} mistakes"
+    if summary.best_mistakes is not None:
+        lines["best predictor"] = f"{summary.best_mistakes:,} mistakes"
     for name, value in lines.items():
         print(f"{name:17}{value}")
-    if "curve" in result:
+    if summary.curve:
         print("\nstates  least errors a period")
-        for point in result["curve"]:
-            print(f"{point['states']:6}  {point['errors']}")
-    if best:
-        print(f"\n{diagram_text(best, read.alphabet)}")
+        for point in summary.curve:
+            print(f"{point.states:6}  {point.errors}")
 
 
 def _print_rounds(outcome: "Vote", read: "Data") -> None:
@@ -177,39 +127,3 @@ def _print_rounds(outcome: "Vote", read: "Data") -> None:
     for row in table:
         print("  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)))
     print()
-
-
-def _draw(
-    result: dict[str, Any],
-    read: "Data",
-    outcome: "Vote | None",
-    best: "Predictor | None",
-    plot: Path | None,
-    diagram: Path | None,
-) -> None:
-    import numpy as np
-
-    from regretproof import plots
-    from regretproof.inductors.automata import pool_size
-    from regretproof.inductors.automata.diagram import diagram_figure
-
-    if diagram and best:
-        plots.save(diagram_figure(best, read.alphabet), diagram)
-    if plot and outcome:
-        rounds = np.unique(np.linspace(1, len(read.symbols), PLOTTED_ROUNDS).astype(int))
-        mistakes = np.cumsum(outcome.predictions != read.symbols)[rounds - 1].tolist()
-        rival = np.cumsum(outcome.best.errors(read.symbols))[rounds - 1].tolist()
-        pool = pool_size(result["states"], len(read.alphabet))
-        bounds = [mistake_bound(pool, Fraction(result["reward"]), count) for count in rival]
-        curves = {"bound": bounds, "weighted majority": mistakes, "best predictor": rival}
-        plots.save(
-            plots.line_plot(
-                {name: (rounds.tolist(), ys) for name, ys in curves.items()}, "round", "mistakes"
-            ),
-            plot,
-        )
-    elif plot:
-        sizes, errors = zip(
-            *((point["states"], float(Fraction(point["errors"]))) for point in result["curve"]), strict=True
-        )
-        plots.save(plots.line_plot({"best predictor": (sizes, errors)}, "states", "errors a period"), plot)

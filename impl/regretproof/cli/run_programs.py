@@ -1,22 +1,14 @@
 """`regretproof run programs`: bounded Solomonoff induction on the user's examples."""
 
-import sys
-import time
-from dataclasses import replace
-from math import log2
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from regretproof.cli.display import JsonFlag, check_picture_name, interval, print_json, progress
 from regretproof.errors import InputError
 
-if TYPE_CHECKING:
-    from regretproof.inductors.programs import Behaviour, Census
-
 Json = dict[str, Any]
-WIDENINGS = (1, 2, 4)  # of the limits, for --unbounded
 SHOWN_ROWS = 20
 
 
@@ -51,126 +43,40 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Mix all programs of T bits by Bayes' rule, and predict each label from those before it."""
-    from regretproof.inductors import programs
-    from regretproof.inductors.programs.cost import plan_within_limits
-    from regretproof.inductors.programs.examples import parse_input
+    from regretproof.inductors.programs.examples import parse_input, read_examples
+    from regretproof.inductors.programs.summary import summarise
     from regretproof.stated import bound
 
-    started = time.perf_counter()
-    examples = programs.read_examples(data) + [(parse_input(x, "--predict"), None) for x in predict or []]
-    inputs = {x for x, _ in examples}
-    machine = programs.TapeMachine.fitting(inputs, steps, cells)
-    wider = [
-        replace(machine, steps=k * machine.steps, cells=k * machine.cells) for k in WIDENINGS if unbounded
-    ]
-    if wider:
-        plan_within_limits(
-            wider[-1], bits, len(inputs), len(examples), unbounded=True, threads=threads, force=force
-        )
     check_picture_name(plot)
-    with progress("Counting programs") as report:
-        run = programs.induce(examples, bits, machine, top=top, threads=threads, force=force, report=report)
-
-    census, best = run.census, run.comparator
-    bounds = None
-    if best and (length := best.behaviour.complexity) is not None:
-        at = {loss: bound("program_mixture_bound", C=length, comparator_loss=loss) for loss in {*best.losses}}
-        bounds = [at[loss] for loss in best.losses]
-    labels = {x: label for x, label in examples if label is not None}
-    fit = (
-        census.find(labels)
-        if labels and all(label in (None, labels.get(x)) for x, label in examples)
-        else None
+    questions = [(parse_input(x, "--predict"), None) for x in predict or []]
+    result = summarise(
+        read_examples(data) + questions,
+        bits,
+        steps,
+        cells,
+        top=top,
+        unbounded=unbounded,
+        interpret=interpret,
+        threads=threads,
+        force=force,
+        bound=bound,
+        progress=progress,
     )
-    result: Json = {
-        "bits": bits,
-        "steps": machine.steps,
-        "cells": machine.cells,
-        "behaviours": len(census.counts),
-        "inputs": [x for x, _ in examples],
-        "labels": [label for _, label in examples],
-        "predictions": run.predictions,
-        "losses": run.losses,
-        "bounds": bounds,
-        "loss": run.losses[-1],
-        "bound": bounds and bounds[-1],
-        "comparator": best and _describe(best.behaviour, census) | {"loss": best.losses[-1]},
-        "likeliest": [
-            _describe(each.behaviour, census) | {"loss": each.losses[-1], "posterior": each.posterior}
-            for each in run.likeliest
-        ],
-        "exact_fit": fit and _describe(fit, census),
-    }
-    for limits in wider:
-        with progress(f"Bounding with {limits.steps} steps") as report:
-            ranges = programs.unbounded_predictions(
-                examples, bits, limits, threads=threads, force=force, report=report
-            )
-        result.setdefault("unbounded", []).append(
-            {"steps": limits.steps, "cells": limits.cells, "predictions": ranges}
-        )
-    if interpret:
-        result["second_machine"] = best and _interpret(best.behaviour.program, best.losses[-1], census)
-    result |= {"seconds": time.perf_counter() - started, "peak_memory_bytes": _peak_memory()}
-    if as_json:
-        print_json(result)
-    else:
-        _show(result)
+    (print_json if as_json else _show)(result)
     if plot:
-        from regretproof import plots
-
-        rounds = [row for row, (_, label) in enumerate(examples) if label is not None]
-        if bounds is None or not rounds:
-            raise InputError("there is nothing to plot: it takes a label, and a program that halts", plot)
-        plots.save(
-            plots.loss_plot([run.losses[n] for n in rounds], [bounds[n] for n in rounds], "bits"), plot
-        )
+        _plot(result, plot)
     if result.get("second_machine") and not result["second_machine"]["same_output"]:
         raise typer.Exit(1)
 
 
-def _describe(behaviour: "Behaviour", census: "Census") -> Json:
-    from regretproof.inductors.programs import pseudocode, source
+def _plot(result: Json, path: Path) -> None:
+    from regretproof import plots
 
-    text = source(census.machine, behaviour.program, census.inputs)
-    return {
-        "program": behaviour.program,
-        "code": text,
-        "pseudocode": pseudocode(text),
-        "complexity": behaviour.complexity,
-        "prior_mass": str(behaviour.prior_mass),
-        "prior_bits": log2(1 / behaviour.prior_mass),
-    }
-
-
-def _interpret(program: str, loss: float, census: "Census") -> Json:
-    from regretproof.inductors.programs import Interpreter
-    from regretproof.stated import bound
-
-    interpreter = Interpreter.of(census.machine)
-    pairs = [(census.machine.run(program, x), interpreter.run(program, x)) for x in census.inputs]
-    bits = len(interpreter.prefix) + len(program)
-    return {
-        "prefix_bits": len(interpreter.prefix),
-        "same_output": all(direct.output == hosted.output for direct, hosted in pairs),
-        "slowdown": sum(hosted.steps for _, hosted in pairs)
-        / max(1, sum(direct.steps for direct, _ in pairs)),
-        "least_bits": bits,
-        "steps": interpreter.host.steps,
-        "space": interpreter.host.space,
-        "bound": bound("bushnaq_1_3", C=len(program), K=len(interpreter.prefix), comparator_loss=loss),
-    }
-
-
-def _peak_memory() -> int | None:
-    # Linux's getrusage would count the memory of the process that started this one.
-    if sys.platform == "linux":
-        return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    rows = [n for n, label in enumerate(result["labels"]) if label is not None]
+    if result["bounds"] is None or not rows:
+        raise InputError("there is nothing to plot: it takes a label, and a program that halts", path)
+    losses, bounds = ([result[key][n] for n in rows] for key in ("losses", "bounds"))
+    plots.save(plots.loss_plot(losses, bounds, "bits"), path)
 
 
 def _show(result: Json) -> None:
@@ -216,7 +122,7 @@ def _show_predictions(result: Json) -> None:
     levels, count = result.get("unbounded", []), len(result["labels"])
     rows = []
     for n, label in enumerate(result["labels"]):
-        if label is None or min(n, count - 1 - n) < SHOWN_ROWS // 2:
+        if label is None or not SHOWN_ROWS // 2 <= n < count - SHOWN_ROWS // 2:
             losses = [f"{result['losses'][n]:.3f}", f"{result['bounds'][n]:.3f}" if result["bounds"] else "-"]
             cells = [str(n + 1), result["inputs"][n] or "-", "?" if label is None else str(label)]
             cells += [f"{result['predictions'][n]:.4f}", *(["", ""] if label is None else losses)]

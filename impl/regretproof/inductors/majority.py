@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from regretproof.errors import InputError
+from regretproof.inductors.arguments import Reward, exact_reward
 
 
 class WeightedMajority:
     """The input is the pool's advice: `advice[i]` is the symbol that expert i predicts."""
 
-    def __init__(self, experts: int, reward: Fraction = Fraction(2), alphabet: int = 2) -> None:
-        if reward <= 1:
-            raise InputError(f"the reward must be greater than 1, not {reward}")
-        self.reward, self.alphabet = reward, alphabet
+    def __init__(self, experts: int, reward: Reward = 2, alphabet: int = 2) -> None:
+        self.reward, self.alphabet = exact_reward(reward), alphabet
         self.weights = [Fraction(1)] * experts
 
     def votes(self, advice: Sequence[int]) -> list[Fraction]:

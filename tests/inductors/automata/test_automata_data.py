@@ -1,6 +1,9 @@
+from random import Random
+from textwrap import wrap
+
 import pytest
 from regretproof.errors import InputError
-from regretproof.inductors.automata.data import read_symbols
+from regretproof.inductors.automata import read_symbols
 
 
 @pytest.fixture
@@ -54,6 +57,15 @@ def test_a_file_as_people_save_it(read, text):
         ("10\n11\n10", {"alphabet": "10,11"}, ["10", "11"], [0, 1, 0]),
         ("10\n11", {"alphabet": "01"}, ["0", "1"], [1, 0, 1, 1]),
         ("day,Sky\n1,sun\n2,fog\n3,sun", {"column": "sky"}, ["fog", "sun"], [1, 0, 1]),
+        ("t,label\n1,02\n2,01\n3,02", {}, ["01", "02"], [1, 0, 1]),
+        ("02\n01\n02", {"column": "1"}, ["01", "02"], [1, 0, 1]),
+        ("x\nT\nH", {"column": "x"}, ["H", "T"], [1, 0]),
+        ("['T', 'H']", {}, ["H", "T"], [1, 0]),
+        ("the\nvalue\nof\nthe\nof", {}, ["of", "the", "value"], [1, 2, 0, 1, 0]),
+        ("of a value of it\nit\nof it", {}, ["a", "it", "of", "value"], [2, 0, 3, 2, 1, 1, 2, 1]),
+        ("of internationalisation of", {}, ["internationalisation", "of"], [1, 0, 1]),
+        ("t,y\n1,light rain\n2,fog", {"alphabet": "light rain, fog"}, ["fog", "light rain"], [1, 0]),
+        (f"{1:.18e}\n{0:.18e}", {}, [f"{0:.18e}", f"{1:.18e}"], [1, 0]),
         ("# . .", {}, ["#", "."], [0, 1, 1]),
         ("day,sky\n1,sun\n2,rain", {"column": "2"}, ["rain", "sun"], [1, 0]),
         ("1,0\n2,1\n3,1", {"column": "2"}, ["0", "1"], [0, 1, 1]),
@@ -62,6 +74,15 @@ def test_a_file_as_people_save_it(read, text):
 def test_other_alphabets(read, text, options, alphabet, symbols):
     data = read(text, **options)
     assert (data.alphabet, data.symbols) == (alphabet, symbols)
+
+
+@pytest.mark.parametrize("title", ["", ">s1\n", ">s1 Homo sapiens, part 2\n", "sequence\n"])
+@pytest.mark.parametrize(("letters", "width"), [("ACGT", 14), ("ACGT", 60), ("ACDEFGHIKLMNPQRSTVWY", 60)])
+def test_a_wrapped_string_is_read_whole_however_short_its_last_line(read, title, letters, width):
+    for length in (width + 1, width + 2, 30 * width, 30 * width + 1):
+        sequence = "".join(Random(length).choices(letters, k=length))
+        data = read(title + "\n".join(wrap(sequence, width)))
+        assert "".join(data.alphabet[symbol] for symbol in data.symbols) == sequence
 
 
 @pytest.mark.parametrize(
@@ -80,12 +101,15 @@ def test_other_alphabets(read, text, options, alphabet, symbols):
         ("H\nT\nTotal\nH", {}, 3, "not a symbol like"),
         ("0,1,,1", {}, 1, "missing"),
         ("t,symbol\n1,0\n2,\n3,1", {}, 3, "missing"),
-        ("t,symbol\n1,0\n1\n3,1", {}, 3, "has 1 cells where the others have 2"),
-        ("0\n1\n0,1\n1\n", {}, 3, "has 2 cells where the others have 1"),
+        ("t,symbol\n1,0\n1\n3,1", {}, 3, "has 1 cells where the other rows have 2"),
+        ("0\n1\n0,1\n1\n", {}, 3, "has 2 cells where the other rows have 1"),
         ("t,x\n1,0\n2,1", {}, 1, "choose one with --column"),
         ("1,0\n2,1\n3,1", {}, 1, "choose one with --column"),
         ("t,x\n1,0", {"column": "z"}, None, "no column 'z'"),
         ("10\n11\n10", {}, 1, "one symbol or several"),
+        ("01\n02\n01", {}, 1, "one symbol or several"),
+        ("Weather log\nsun fog sun fog", {}, 1, "title or symbols"),
+        ("t,symbol,a,b,c\n1,0,0,0,0\n2,1,0,0\n3,1,0,0", {}, 3, "has 4 cells"),
         ("weather\nsun\nrain\nsun", {}, 1, "header or a symbol"),
         ("01", {"alphabet": "001"}, None, "each symbol once"),
     ],

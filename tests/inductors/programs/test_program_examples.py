@@ -26,6 +26,8 @@ def read(tmp_path):
         "input,note,label\n01,seen,1\n11,,0\n00,new,?\n",
         "x,y,result\n0,1,1\n1,1,0\n0,0,?\n",
         "y,x\n1,01\n0,11\n?,00\n",
+        "y,x1,x2\n1,0,1\n0,1,1\n?,0,0\n",
+        "# label,a,b\n1,0,1\n0,1,1\n?,0,0\n",
         "01,1,\n11,0,\n00,?,\n",
     ],
 )
@@ -44,7 +46,7 @@ def test_the_empty_input(read):
         ("0x,1\n01,0\n", 1, "'x', which is not 0 or 1"),
         ("02,2\n01,0\n", 1, "'2', which is not 0 or 1"),
         ("01,1\n\n01,2\n", 3, "label '2'"),
-        ("01,1\n0,1,1\n", 2, "3 cells, but line 1 has 2"),
+        ("01,1\n0,1,1\n", 2, "3 cells where the other rows have 2"),
         ("01,1\n#N/A,0\n", 2, "'#', which is not 0 or 1"),
         ("0,,1,1\n", 1, "empty cell"),
         ("0110\n", 1, "an input and then a label"),

@@ -1,5 +1,6 @@
 from itertools import pairwise
 from math import log2
+from operator import le
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from regretproof.inductors.programs import (
     TapeMachine,
     assemble,
     induce,
+    losses,
     pseudocode,
     source,
     unbounded_predictions,
@@ -49,11 +51,30 @@ def test_both_fast_forms_predict_as_the_reference_does(examples, bits, steps):
 def test_the_loss_is_within_the_comparators_bound_at_every_row(examples):
     run = induce(examples, 18)
     behaviour, own_loss = run.comparator.behaviour, 0
-    for (x, label), loss, stated in zip(examples, run.losses, run.comparator.losses, strict=True):
+    for (x, label), loss, stated in zip(examples, run.losses, run.comparator_losses, strict=True):
         if label is not None:
             own_loss -= log2(abs(1 - label - run.census.machine.run(behaviour.program, x).probability))
         assert stated == pytest.approx(own_loss)
         assert loss <= behaviour.complexity + own_loss
+
+
+@pytest.mark.parametrize("block_cells", [500, 2**19])
+def test_a_behaviour_far_behind_can_take_the_lead_again(monkeypatch, block_cells):
+    # Those that give 1/3 fall 1,200 bits behind those that give 2/3, and then overtake all.
+    rows = [("0", 1)] * 1200 + [("1", None)] + [("0", 0)] * 2400
+    monkeypatch.setattr(losses, "BLOCK_CELLS", block_cells)
+    run = induce(rows, 15)
+    programs = [run.census.behaviour(index).program for index in range(len(run.census.counts))]
+    chances = [TapeMachine().run(program, "0").probability for program in programs]
+    totals = [
+        15 - log2(count) - 1200 * log2(p) - 2400 * log2(1 - p)
+        for count, p in zip(run.census.counts, chances, strict=True)
+        if 0 < p < 1
+    ]
+    least = min(totals)
+    assert run.losses[-1] == pytest.approx(least - log2(sum(2 ** (least - t) for t in totals)), abs=1e-10)
+    assert run.predictions[-1] == pytest.approx(1 / 3)
+    assert all(map(le, run.losses, (run.comparator.behaviour.complexity + x for x in run.comparator_losses)))
 
 
 def test_parity_is_found_and_predicts_far_longer_inputs():

@@ -69,9 +69,10 @@ def test_predictions_multiply_to_the_average_likelihood(examples):
         (lambda: TapeMachine().run("", "0" * 9), "needs 18 cells"),
         (lambda: TapeMachine().run("", "021"), "0s and 1s"),
         (lambda: TapeMachine().run("[.]", ""), "0s and 1s"),
-        (lambda: TapeMachine(cells=0), "at least 1 cell"),
+        (lambda: TapeMachine(cells=0), "cells must be a whole number of at least 1"),
         (lambda: assemble("-"), "not an instruction"),
-        (lambda: BoundedSolomonoff(TapeMachine(), 40), "0 to 20 bits"),
+        (lambda: BoundedSolomonoff(TapeMachine(), 40), "from 0 to 20"),
+        (lambda: BoundedSolomonoff(TapeMachine(), 3).update("0", -1), "from 0 to 1"),
     ],
 )
 def test_bad_calls_name_their_cause(call, cause):

@@ -1,5 +1,6 @@
 """Weighted majority over all K-state predictors (Macleod), and the network that was said to compute it."""
 
+from regretproof.inductors.automata.data import read_symbols
 from regretproof.inductors.automata.network import Network, Reading, all_readings
 from regretproof.inductors.automata.online import OnlineMajority
 from regretproof.inductors.automata.predictor import Predictor, all_predictors, pool_size
@@ -23,5 +24,6 @@ __all__ = [
     "best_predictor",
     "error_curve",
     "pool_size",
+    "read_symbols",
     "vote",
 ]

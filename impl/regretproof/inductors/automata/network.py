@@ -8,6 +8,7 @@ from itertools import product
 from typing import Literal, get_args
 
 from regretproof.errors import InputError
+from regretproof.inductors.arguments import Reward
 from regretproof.inductors.automata.voter import Voter
 
 Order = Literal["15-16-17", "15-17-16", "16-15-17"]
@@ -61,14 +62,13 @@ class Network(Voter):
     """Node j stands for symbol j. Further nodes carry weight and do not vote."""
 
     def __init__(
-        self, states: int, reward: Fraction | int = 2, alphabet: int = 2, reading: Reading = AS_PRINTED
+        self, states: int, reward: Reward = 2, alphabet: int = 2, reading: Reading = AS_PRINTED
     ) -> None:
         super().__init__(states, reward, alphabet)
         if alphabet > states:
             raise InputError(f"the network needs a node for each of the {alphabet} symbols, not {states}")
-        self.reading = reading
-        start = Fraction(1) if reading.scale == "start-one" else Fraction(1, states)
-        self.nodes = [Fraction(1, states)] * states
+        self.reading, self.nodes = reading, [Fraction(1, self.states)] * states
+        start = Fraction(1) if reading.scale == "start-one" else self.nodes[0]
         self.connections = [[start] * states for _ in range(states)]
         self.previous: int | None = None
 

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from regretproof.inductors.arguments import Reward
 from regretproof.inductors.automata import kernel
 from regretproof.inductors.automata.ballot import blank_ballot, contenders, rounding_error, with_room
 from regretproof.inductors.automata.census import Census, Polynomial
@@ -22,12 +23,10 @@ class OnlineMajority(Voter):
     An update that would pass the memory limit raises InputError and changes nothing; `force` lifts the limit.
     """
 
-    def __init__(
-        self, states: int, reward: Fraction | int = 2, alphabet: int = 2, *, force: bool = False
-    ) -> None:
+    def __init__(self, states: int, reward: Reward = 2, alphabet: int = 2, *, force: bool = False) -> None:
         super().__init__(states, reward, alphabet)
         self.rounds, self._supervision = 0, Supervision(force)
-        self._layout = plan_layout(states, alphabet, HORIZON)
+        self._layout = plan_layout(self.states, self.alphabet, HORIZON)
         self._ballot = self._ballot_up_to(64)
         root = Block.root(self._layout, weight=1.0)
         self._walk = Walk(root, np.zeros(1, np.int64), self._ballot, limit=kernel.NEVER, peeks=True)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
+from regretproof.inductors.arguments import whole
+
 Transitions = tuple[tuple[int, ...], ...]
 
 
@@ -34,8 +36,13 @@ class Predictor:
         return wrong
 
 
+def checked_pool(states: int, alphabet: int) -> tuple[int, int]:
+    return whole("the number of states", states, 1), whole("the size of the alphabet", alphabet, 1)
+
+
 def pool_size(states: int, alphabet: int = 2) -> int:
     """The number of K-state predictors (Macleod, (7))."""
+    states, alphabet = checked_pool(states, alphabet)
     return int(states ** (alphabet * states) * alphabet**states * states)
 
 

@@ -3,16 +3,26 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from regretproof.inductors.automata.predictor import Transitions, all_predictors, all_transitions
+from regretproof.errors import InputError
+from regretproof.inductors.arguments import Reward
+from regretproof.inductors.automata.predictor import Transitions, all_predictors, all_transitions, pool_size
 from regretproof.inductors.automata.voter import Voter
 from regretproof.inductors.majority import WeightedMajority
+
+MAX_WEIGHTS = 2**23
+
+
+def _check_size(weights: int) -> None:
+    if weights > MAX_WEIGHTS:
+        raise InputError(f"a reference holds at most {MAX_WEIGHTS:,} weights; use OnlineMajority or vote")
 
 
 class BruteForceMajority(Voter):
     """Definition 1 with one weight for each predictor of Definition 2."""
 
-    def __init__(self, states: int, reward: Fraction | int = 2, alphabet: int = 2) -> None:
+    def __init__(self, states: int, reward: Reward = 2, alphabet: int = 2) -> None:
         super().__init__(states, reward, alphabet)
+        _check_size(pool_size(states, alphabet))
         self.pool = list(all_predictors(states, alphabet))
         self.majority = WeightedMajority(len(self.pool), self.reward, alphabet)
 
@@ -52,9 +62,10 @@ class PredictionClass:
 class ClassMajority(Voter):
     """One weight for each prediction class: the part of Macleod's reduction that is right."""
 
-    def __init__(self, states: int, reward: Fraction | int = 2, alphabet: int = 2) -> None:
+    def __init__(self, states: int, reward: Reward = 2, alphabet: int = 2) -> None:
         super().__init__(states, reward, alphabet)
-        members, even = Fraction(alphabet**states), Fraction(1, alphabet)
+        members, even = Fraction(self.alphabet**self.states), Fraction(1, self.alphabet)
+        _check_size(pool_size(states, alphabet) // members)
         self.classes = [
             PredictionClass(transitions, start, members, [[even] * alphabet for _ in range(states)])
             for transitions in all_transitions(states, alphabet)

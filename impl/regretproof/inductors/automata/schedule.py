@@ -1,7 +1,6 @@
 """Estimates a tree's work from a sample, refuses what is too large, and runs the rest on every core."""
 
 import math
-import os
 import random
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -17,14 +16,12 @@ from regretproof.inductors.automata.ballot import ballot_bytes
 from regretproof.inductors.automata.kernel import Ballot, Race
 from regretproof.inductors.automata.leaves import SET, USED, Layout
 from regretproof.inductors.automata.walk import BLOCK, Block, Floats, Integers, Walk
-
-Report = Callable[[float, float], None]
+from regretproof.inductors.long_jobs import CORES, Report
 
 MAX_SECONDS = 20 * 60
 MAX_BYTES = 4 * 2**30
 SMALL_SAMPLE, LARGE_SAMPLE = 192, 8192
 HOPELESS = 1e24  # leaf-rounds past which an estimate stops counting
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,18 @@ import numpy as np
 from regretproof.inductors.automata import kernel
 from regretproof.inductors.automata.kernel import Race
 from regretproof.inductors.automata.leaves import SET
-from regretproof.inductors.automata.predictor import Predictor
+from regretproof.inductors.automata.predictor import Predictor, checked_pool
 from regretproof.inductors.automata.schedule import (
     HOPELESS,
     Leader,
-    Report,
     Supervision,
     check_cost,
     estimate,
     follow,
     walk_tree,
 )
-from regretproof.inductors.automata.voter import check_pool
 from regretproof.inductors.automata.walk import Block, Integers, as_symbols, leaf_predictor, plan_layout
+from regretproof.inductors.long_jobs import Report
 
 NARROW_BEAM, WIDE_BEAM = 64, 16384
 BEAM_WORDS = 1 << 22
@@ -41,7 +40,7 @@ def best_predictor(
     Branch and bound: a leaf must still make at least the mistakes of the best predictor for the rest of the
     input. So the input's suffixes are solved first, shortest first, where that pays.
     """
-    check_pool(states, alphabet)
+    states, alphabet = checked_pool(states, alphabet)
     sequence, supervision = as_symbols(symbols, alphabet), Supervision(force, report)
     length = len(sequence)
     root = Block.root(plan_layout(states, alphabet, length), weight=0.0)
@@ -86,13 +85,10 @@ def error_curve(
     report: Report | None = None,
 ) -> list[CurvePoint]:
     """The least errors a period on the word repeated for ever, for 1 to `max_states` states."""
-    check_pool(max_states, alphabet)
+    max_states, alphabet = checked_pool(max_states, alphabet)
     given, supervision = as_symbols(word, alphabet), Supervision(force)
-    text = given.tobytes()
-    period = given[
-        : next(n for n in range(1, len(given) + 1) if len(given) % n == 0 and _repeats(text, 8 * n))
-    ]
-    plan_layout(max_states, alphabet, len(period))  # refuses a size past the limits before any work
+    plan_layout(max_states, alphabet, len(given))  # refuses a size past the limits before any work
+    period = _shortest_period(given)
     guesses: list[CurvePoint] = []
     for states in range(1, min(max_states, len(period)) + 1):
         guesses.append(_guess_cycle(period, states, alphabet, guesses[-1:], supervision))
@@ -111,8 +107,9 @@ def error_curve(
     ]
 
 
-def _repeats(text: bytes, length: int) -> bool:
-    return text[length:] + text[:length] == text
+def _shortest_period(word: Integers) -> Integers:
+    text = "".join(map(chr, word.tolist()))
+    return word[: (text + text).find(text, 1)]
 
 
 def _guess_cycle(

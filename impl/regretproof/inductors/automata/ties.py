@@ -10,8 +10,9 @@ from regretproof.inductors.automata import kernel
 from regretproof.inductors.automata.ballot import with_room
 from regretproof.inductors.automata.census import Census, Polynomial
 from regretproof.inductors.automata.kernel import Ballot
-from regretproof.inductors.automata.schedule import Report, Supervision, check_cost
+from regretproof.inductors.automata.schedule import Supervision, check_cost
 from regretproof.inductors.automata.walk import Block, Integers, Walk
+from regretproof.inductors.long_jobs import Report
 
 BLOCK_WORDS = 1 << 18  # large, since each block costs Python some time in each tied round
 SURELY_QUICK = 1e10

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretproof.errors import InputError
+from regretproof.inductors.arguments import Reward, exact_reward
 from regretproof.inductors.automata import kernel
 from regretproof.inductors.automata.ballot import (
     ballot_bytes,
@@ -20,19 +21,17 @@ from regretproof.inductors.automata.ballot import (
     with_room,
 )
 from regretproof.inductors.automata.kernel import Ballot
-from regretproof.inductors.automata.predictor import Predictor
+from regretproof.inductors.automata.predictor import Predictor, checked_pool, pool_size
 from regretproof.inductors.automata.schedule import (
     HOPELESS,
     SMALL_SAMPLE,
     Leader,
-    Report,
     Supervision,
     estimate,
     follow,
     walk_tree,
 )
 from regretproof.inductors.automata.ties import Ties
-from regretproof.inductors.automata.voter import check_pool
 from regretproof.inductors.automata.walk import (
     BLOCK,
     Block,
@@ -42,6 +41,7 @@ from regretproof.inductors.automata.walk import (
     leaf_predictor,
     plan_layout,
 )
+from regretproof.inductors.long_jobs import Report
 
 MIN_TOLERANCE = 1e-9
 
@@ -62,12 +62,14 @@ class Vote:
     best_mistakes: int
     pruned: bool
     undecided: tuple[int, ...]
+    predictors: int  # in the pool
+    reward: Fraction
 
 
 def vote(
     symbols: Sequence[int] | Integers,
     states: int,
-    reward: Fraction | int = 2,
+    reward: Reward = 2,
     alphabet: int = 2,
     *,
     tolerance: float = 0,
@@ -79,8 +81,7 @@ def vote(
     A `tolerance` lets light predictors be pruned, as long as no share can be off by more than that. `force`
     lifts the limits on time and memory, and `report(done, total)` is told of progress.
     """
-    reward = Fraction(reward)
-    check_pool(states, alphabet, reward)
+    (states, alphabet), reward = checked_pool(states, alphabet), exact_reward(reward)
     if tolerance != 0 and not MIN_TOLERANCE <= tolerance < 1:
         raise InputError(f"the tolerance must be 0, or from {MIN_TOLERANCE:g} to under 1, not {tolerance}")
     advice = f"use fewer states, try a {'larger ' if tolerance else ''}tolerance"
@@ -110,6 +111,8 @@ def vote(
         best_mistakes=count.leader.mistakes,
         pruned=bool(count.pruned.any()),
         undecided=tuple(np.flatnonzero(close & count.pruned).tolist()),
+        predictors=pool_size(states, alphabet),
+        reward=reward,
     )
 
 

@@ -14,7 +14,6 @@ from regretproof.inductors.automata.kernel import Arena, Ballot, Race
 from regretproof.inductors.automata.leaves import COUNTS, USED, Layout
 from regretproof.inductors.automata.predictor import Predictor
 from regretproof.inductors.automata.tiers import Tiered
-from regretproof.inductors.automata.voter import check_symbol
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -32,10 +31,10 @@ def as_symbols(symbols: Sequence[int] | Integers, alphabet: int) -> Integers:
     sequence = np.asarray(symbols)
     if not sequence.size:
         raise InputError("there are no symbols")
-    if sequence.ndim != 1 or sequence.dtype.kind not in "biu":
+    if sequence.ndim != 1 or sequence.dtype.kind not in "biu" or sequence.min() < 0:
         raise InputError(f"the symbols must be a sequence of whole numbers from 0 to {alphabet - 1}")
-    check_symbol(int(sequence.min()), alphabet)
-    check_symbol(int(sequence.max()), alphabet)
+    if (largest := int(sequence.max())) >= alphabet:
+        raise InputError(f"the symbols must be from 0 to {alphabet - 1}, or else pass alphabet={largest + 1}")
     return sequence.astype(np.int64)
 
 

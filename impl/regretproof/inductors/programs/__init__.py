@@ -2,10 +2,11 @@
 
 from regretproof.inductors.programs.census import Behaviour, Census, shortest_program
 from regretproof.inductors.programs.examples import read_examples
-from regretproof.inductors.programs.induction import Induction, ProgramMixture, induce
+from regretproof.inductors.programs.induction import Induction, induce
 from regretproof.inductors.programs.interpreter import Interpreter
 from regretproof.inductors.programs.listing import pseudocode, source
 from regretproof.inductors.programs.machine import Run, TapeMachine, assemble
+from regretproof.inductors.programs.online import ProgramMixture
 from regretproof.inductors.programs.reference import BoundedSolomonoff
 from regretproof.inductors.programs.registers import RegisterMachine
 from regretproof.inductors.programs.unbounded import unbounded_predictions

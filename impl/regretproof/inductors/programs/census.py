@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Rational, Real
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regretproof.errors import InputError
+from regretproof.inductors.long_jobs import Report
 from regretproof.inductors.programs.behaviours import NEVER_HALTS, InputTree, Ints
 from regretproof.inductors.programs.cost import plan_within_limits
-from regretproof.inductors.programs.engine import Problem, Report, count_behaviours
-from regretproof.inductors.programs.machine import TapeMachine, probability
+from regretproof.inductors.programs.engine import Problem, count_behaviours
+from regretproof.inductors.programs.machine import TapeMachine, distinct_inputs, probability
 
 DEFAULT_BITS = 24
 
@@ -49,17 +51,18 @@ class Census:
         force: bool = False,
         report: Report | None = None,
     ) -> None:
-        self.inputs = frozenset(inputs)
+        self.inputs = distinct_inputs(inputs)
         if not self.inputs:
             raise InputError("there are no inputs to run the programs on")
-        self.bits, self.machine = bits, machine or TapeMachine.fitting(self.inputs)
+        self.machine = machine or TapeMachine.fitting(self.inputs)
         plan = plan_within_limits(
             self.machine, bits, len(self.inputs), rows, unbounded=unbounded, threads=threads, force=force
         )
+        self.bits = int(bits)
         for x in self.inputs:
             self.machine.check_input(x)
         self._tree = InputTree(self.inputs, self.machine.cells)
-        self._found = count_behaviours(Problem(self.machine, bits, self._tree, unbounded), plan, report)
+        self._found = count_behaviours(Problem(self.machine, self.bits, self._tree, unbounded), plan, report)
         self.counts, self.outputs = self._found.counts, self._found.outputs
 
     def column(self, x: str) -> Ints:
@@ -80,7 +83,7 @@ class Census:
         places = {probability(output): place for place, output in enumerate(self.outputs)}
         matches = np.ones(len(self.counts), bool)
         for x, target in targets.items():
-            matches &= self.column(x) == places.get(Fraction(target), -1)
+            matches &= self.column(x) == places.get(_exact(target), -1)
         return self._union(np.flatnonzero(matches)) if matches.any() else None
 
     def _union(self, indices: Ints) -> Behaviour:
@@ -93,6 +96,15 @@ class Census:
             prior_mass=Fraction(int(self.counts[indices].sum()), 2**self.bits),
             bits=self.bits,
         )
+
+
+def _exact(target: Fraction | int) -> Fraction:
+    # The float 1/3 is not a third, and looking for it would report that no program gives a third.
+    if not isinstance(target, Real) or not 0 <= target <= 1:
+        raise InputError(f"a probability must be a number from 0 to 1, not {target!r:.40}")
+    if not isinstance(target, Rational) and target not in (0, 0.5, 1):
+        raise InputError(f"give the probability {target} exactly, as a Fraction")
+    return Fraction(target)
 
 
 def shortest_program(

@@ -3,11 +3,12 @@
 import sys
 
 from regretproof.errors import InputError
+from regretproof.inductors.arguments import whole
 from regretproof.inductors.programs.engine import Plan
 from regretproof.inductors.programs.machine import TapeMachine
 
 MAX_BITS = 60  # a program must fit in a machine word
-MAX_STEPS, MAX_CELLS = 10**9, 10**6
+MAX_STEPS, MAX_CELLS, MAX_THREADS = 10**9, 10**6, 1024
 PATIENT_SECONDS, PATIENT_BYTES = 3600, 4 * 2**30
 # Plain Python is about 100 times slower, but below this it finishes before numba would have loaded.
 COMPILE_ABOVE_SECONDS = 0.004
@@ -23,14 +24,10 @@ def plan_within_limits(
     threads: int | None,
     force: bool,
 ) -> Plan:
-    for name, value, least, most in [
-        ("a program's bits", bits, 0, MAX_BITS),
-        ("steps", machine.steps, 0, MAX_STEPS),
-        ("cells", machine.cells, 1, MAX_CELLS),
-        ("threads", 1 if threads is None else threads, 1, 1024),
-    ]:
-        if not least <= value <= most:
-            raise InputError(f"{name} must be from {least} to {most:,}, not {value:,}")
+    bits = whole("a program's bits", bits, 0, MAX_BITS)
+    whole("steps", machine.steps, 0, MAX_STEPS)
+    whole("cells", machine.cells, 1, MAX_CELLS)
+    threads = None if threads is None else whole("threads", threads, 1, MAX_THREADS)
     # A fit to measured runs, good to a factor of about three.
     groups = 1 + 0.7 * inputs**0.5 + 0.08 * inputs
     search = 0.14 * 1.9 ** (bits - 27) * groups * (1 + machine.steps / 1500 + machine.cells / 100)

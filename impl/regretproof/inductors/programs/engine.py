@@ -1,7 +1,5 @@
 """Shares the programs among threads, each with tables of a fixed size, and adds up their counts."""
 
-import os
-from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from threading import Lock
@@ -9,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from regretproof.inductors.long_jobs import CORES, Report
 from regretproof.inductors.programs import kernel
 from regretproof.inductors.programs.behaviours import Behaviours, InputTree, harvest, merge
 from regretproof.inductors.programs.machine import TapeMachine
-
-Report = Callable[[float, float], None]
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,7 @@ class Plan:
     @classmethod
     def sized(cls, bits: int, *, compiled: bool, threads: int | None) -> "Plan":
         prefix_bits = min(20, max(0, bits - 21))
-        threads = min(threads or os.cpu_count() or 1, 1 << prefix_bits)
+        threads = min(threads or CORES, 1 << prefix_bits)
         return cls(compiled, threads, prefix_bits, min(23, 4 + bits * 3 // 5), min(19, max(4, bits - 12)))
 
 

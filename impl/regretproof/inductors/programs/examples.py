@@ -1,49 +1,60 @@
-"""Reads (input, label) pairs from a text or CSV file."""
+"""(input, label) pairs, from a caller or from a text or CSV file."""
 
-import re
+from collections.abc import Iterable, Mapping
+from operator import itemgetter
 from pathlib import Path
 
 from regretproof.errors import InputError
-from regretproof.files import Row, read_text, split_rows
-from regretproof.inductors.programs.induction import Example
+from regretproof.files import Row, check_widths, read_text, split_header, split_rows
+from regretproof.inductors.programs.machine import check_bits
 
-MAX_FILE_BYTES = 16 * 2**20
+Example = tuple[str, int | None]  # an example without a label is predicted, and teaches nothing
+
+MAX_FILE_BYTES = 32 * 2**20
 EMPTY_INPUT = "-"
-_COMMENT = re.compile(r"#+(\s|$)")  # not a spreadsheet's #N/A
 _BITS = {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "false": 0, "true": 1}
 _LABELS: dict[str, int | None] = {**_BITS, "?": None, "": None}
 _ROW_NAMES = {"", "id", "index", "row"}
 _LABEL_HEADINGS = {"label", "target", "output", "class"}
 
 
+def checked_example(x: str, label: int | None) -> Example:
+    if label not in (0, 1, None):
+        raise InputError(f"the label of {x!r:.40} must be 0, 1 or None, not {label!r:.40}")
+    return check_bits(x, "an input"), None if label is None else int(label)
+
+
+def checked_examples(examples: Iterable[Example]) -> list[Example]:
+    if isinstance(examples, str | Mapping):
+        raise InputError("the examples must be pairs of an input and a label, as read_examples gives them")
+    return [checked_example(x, label) for x, label in examples]
+
+
 def read_examples(path: str | Path) -> list[Example]:
     """Each row is an input, in one cell or in several, and then its label: 0, 1, or ? for one to predict."""
     file = "standard input" if str(path) == "-" else path
-    rows = split_rows(read_text(path, MAX_FILE_BYTES), file)
-    rows = [row for row in rows if not _COMMENT.match(row.cells[0])]
-    start = next((i for i, row in enumerate(rows) if _has_data(row)), None)
-    if start is None:
+    header, rows = split_header(split_rows(read_text(path, MAX_FILE_BYTES), file), _has_data)
+    if not rows:
         raise InputError("has no examples; write each as an input and a label, such as 0110,1", file)
-    headings = [cell.lower() for cell in rows[start - 1].cells] if start else []
-    rows = rows[start:]
     width = len(rows[0].cells)
-    for row in rows:
-        if len(row.cells) != width:
-            raise InputError(
-                f"has {len(row.cells)} cells, but line {rows[0].line} has {width}", file, row.line
-            )
-    inputs, label = _columns(headings if len(headings) == width else [], rows)
+    check_widths(rows, width, file)
+    headings = [cell.lower() for cell in header.cells] if header and len(header.cells) == width else []
+    inputs, label = _columns(headings, rows)
     if not inputs:
         raise InputError("needs an input and then a label, such as 0110,1", file, rows[0].line)
-    return [_example(row, inputs, label, file) for row in rows]
+    wanted, examples = itemgetter(*inputs, label), []
+    parsed: dict[tuple[str, ...], Example] = {}  # a long file repeats its rows
+    for row in rows:
+        if (cells := wanted(row.cells)) not in parsed:
+            parsed[cells] = _example(cells, file, row.line)
+        examples.append(parsed[cells])
+    return examples
 
 
 def parse_input(text: str, file: object = None, line: int | None = None) -> str:
     bits = "" if text == EMPTY_INPUT else "".join(text.split())
-    if bits.strip("01"):
-        raise InputError(
-            f"the input {text!r:.40} has {bits.strip('01')[0]!r}, which is not 0 or 1", file, line
-        )
+    if others := bits.strip("01"):
+        raise InputError(f"the input {text!r:.40} has {others[0]!r}, which is not 0 or 1", file, line)
     return bits
 
 
@@ -54,27 +65,32 @@ def _has_data(row: Row) -> bool:
 
 
 def _columns(headings: list[str], rows: list[Row]) -> tuple[list[int], int]:
+    """The input's columns, and the label's."""
     columns = list(range(len(rows[0].cells)))
     # A column without a heading is a data frame's index or a spreadsheet's margin.
-    if headings and sum(map(bool, headings)) >= 2:
-        columns = [column for column in columns if headings[column] not in _ROW_NAMES]
+    if sum(map(bool, headings)) >= 2:
+        columns = [column for column in columns if headings[column] not in _ROW_NAMES] or columns
     while len(columns) > 2 and not any(row.cells[columns[-1]] for row in rows):
         columns.pop()
-    named = [column for column in columns if headings and headings[column] in _LABEL_HEADINGS]
-    label = named[-1] if named else columns[-1]
-    if [headings[column] for column in columns if headings] == ["y", "x"]:
-        label = columns[0]
+    names = {column: headings[column] for column in columns} if headings else {}
+    named = [column for column, name in names.items() if name in _LABEL_HEADINGS]
+    label = named[-1] if named else columns[0] if _starts_with_y(list(names.values())) else columns[-1]
     inputs = [column for column in columns if column != label]
-    return [column for column in inputs if headings and headings[column] == "input"] or inputs, label
+    return [column for column in inputs if names.get(column) == "input"] or inputs, label
 
 
-def _example(row: Row, inputs: list[int], label: int, file: object) -> Example:
-    cells = [row.cells[column] for column in inputs]
-    if len(cells) > 1:
-        if "" in cells[: max((i for i, cell in enumerate(cells) if cell), default=0)]:
-            raise InputError("has an empty cell in the middle of its input", file, row.line)
-        cells = [str(_BITS.get(cell.lower(), cell)) for cell in cells]
-    x = "".join(parse_input(cell, file, row.line) for cell in cells)
-    if row.cells[label].lower() not in _LABELS:
-        raise InputError(f"the label {row.cells[label]!r:.40} is not 0, 1 or ?", file, row.line)
-    return x, _LABELS[row.cells[label].lower()]
+def _starts_with_y(names: list[str]) -> bool:
+    """As in y,x or y,x1,x2."""
+    return names[:1] == ["y"] and all(name.startswith("x") for name in names[1:])
+
+
+def _example(cells: tuple[str, ...], file: object, line: int) -> Example:
+    *parts, label = cells
+    if len(parts) > 1:
+        if "" in parts[: Row(line, tuple(parts)).width]:
+            raise InputError("has an empty cell in the middle of its input", file, line)
+        parts = [str(_BITS.get(part.lower(), part)) for part in parts]
+    x = "".join(parse_input(part, file, line) for part in parts)
+    if label.lower() not in _LABELS:
+        raise InputError(f"the label {label!r:.40} is not 0, 1 or ?", file, line)
+    return x, _LABELS[label.lower()]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from regretproof.inductors.programs.machine import TapeMachine
+from regretproof.inductors.programs.machine import TapeMachine, assemble
 
 _STATEMENTS = {
     "<": "move left",
@@ -29,9 +29,10 @@ def source(machine: TapeMachine, program: str, inputs: Iterable[str]) -> str:
 
 def pseudocode(text: str) -> str:
     """One statement a line, for a program in the notation of `assemble`."""
+    assemble(text)  # refuses a sign that is no instruction
     lines: list[str] = []
     depth = 0
-    for token in re.findall(r",[01]?|[01]+|.", text):
+    for token in re.findall(r",[01]?|[01]+|.", "".join(text.split())):
         indent = "    " * depth
         if token == "]" and depth:
             lines += [indent + "pass"] * lines[-1].endswith(":")

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal, Protocol
 
 from regretproof.errors import InputError
+from regretproof.inductors.arguments import whole
 
 INSTRUCTIONS = "<>+^.,[]"  # an instruction's three bits spell its place in this string
 
@@ -41,9 +42,16 @@ class Machine(Protocol):
     def run(self, program: str, x: str, /) -> Run: ...
 
 
-def check_bits(text: str, what: str) -> None:
+def check_bits(text: str, what: str) -> str:
     if not isinstance(text, str) or text.strip("01"):
         raise InputError(f"{what} must be a string of 0s and 1s, not {text!r:.40}")
+    return text
+
+
+def distinct_inputs(inputs: Iterable[str]) -> frozenset[str]:
+    if isinstance(inputs, str):
+        raise InputError(f"the inputs must be a list of strings, not the one string {inputs!r:.40}")
+    return frozenset(check_bits(x, "an input") for x in inputs)
 
 
 def assemble(code: str) -> str:
@@ -63,8 +71,8 @@ class TapeMachine:
     cells: int = 16
 
     def __post_init__(self) -> None:
-        if self.steps < 0 or self.cells < 1:
-            raise InputError("a machine needs at least 0 steps and at least 1 cell")
+        object.__setattr__(self, "cells", whole("cells", self.cells, 1))
+        object.__setattr__(self, "steps", whole("steps", self.steps, 0))
 
     @classmethod
     def fitting(
@@ -72,7 +80,7 @@ class TapeMachine:
     ) -> "TapeMachine":
         """A limit that is not given is made wide enough for a short loop to pass over the longest input."""
         if cells is None:
-            cells = max(cls.cells, 2 * max(map(len, inputs), default=0) + 2)
+            cells = max(cls.cells, 2 * max(map(len, distinct_inputs(inputs)), default=0) + 2)
         return cls(4 * cells if steps is None else steps, cells)
 
     def check_input(self, x: str) -> None:

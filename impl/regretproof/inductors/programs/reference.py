@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import product
 
-from regretproof.errors import InputError
+from regretproof.inductors.arguments import symbol_of, whole
 from regretproof.inductors.mixture import BayesMixture
 from regretproof.inductors.programs.machine import Machine, Run
 
@@ -14,8 +14,7 @@ class BoundedSolomonoff:
     """The uniform mixture of all programs of `bits` bits. Inputs are strings of 0s and 1s."""
 
     def __init__(self, machine: Machine, bits: int) -> None:
-        if not 0 <= bits <= MAX_REFERENCE_BITS:
-            raise InputError(f"the reference runs programs of 0 to {MAX_REFERENCE_BITS} bits, not {bits}")
+        bits = whole("the reference's bits", bits, 0, MAX_REFERENCE_BITS)
         self.machine = machine
         self.programs = ["".join(program) for program in product("01", repeat=bits)]
         self.mixture = BayesMixture([Fraction(1, 2**bits)] * 2**bits)
@@ -35,4 +34,5 @@ class BoundedSolomonoff:
         return self.mixture.predict(self.advice(x))
 
     def update(self, x: str, label: int) -> None:
+        label = symbol_of(label, 2)
         self.mixture.update(self.advice(x), label)

@@ -4,17 +4,17 @@ A run that the limits cut short has printed the first digits of its value, so th
 interval. Wider limits only add digits, or settle the run, so the bounds narrow.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from math import nextafter
 
 import numpy as np
 from flint import arb, fmpq
 
+from regretproof.inductors.long_jobs import Report
 from regretproof.inductors.programs.behaviours import UNFINISHED_MARK
 from regretproof.inductors.programs.census import DEFAULT_BITS, Census
-from regretproof.inductors.programs.engine import Report
-from regretproof.inductors.programs.induction import Example, check_labels
+from regretproof.inductors.programs.examples import Example, checked_examples
 from regretproof.inductors.programs.machine import TapeMachine, probability
 
 
@@ -27,7 +27,7 @@ def value_range(output: str) -> tuple[Fraction, Fraction]:
 
 
 def unbounded_predictions(
-    examples: Sequence[Example],
+    examples: Iterable[Example],
     bits: int = DEFAULT_BITS,
     machine: TapeMachine | None = None,
     *,
@@ -36,7 +36,7 @@ def unbounded_predictions(
     report: Report | None = None,
 ) -> list[tuple[float, float]]:
     """For each example, a lower and an upper bound on the probability of label 1 before it."""
-    check_labels(examples)
+    examples = checked_examples(examples)
     inputs = [x for x, _ in examples]
     census = Census(
         inputs, bits, machine, rows=len(inputs), unbounded=True, threads=threads, force=force, report=report
@@ -59,8 +59,8 @@ def unbounded_predictions(
             (max(0.0, nextafter(float(lower.lower()), -1)), min(1.0, nextafter(float(upper.upper()), 2)))
         )
         if label is not None:
-            keep = possible[int(label)][column]
-            alive, light, heavy = alive[keep], lights[int(label)][keep], heavies[int(label)][keep]
+            keep = possible[label][column]
+            alive, light, heavy = alive[keep], lights[label][keep], heavies[label][keep]
     return bounds
 
 

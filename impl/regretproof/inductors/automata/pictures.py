@@ -1,16 +1,20 @@
-"""Draws a predictor as a state diagram, in text or as a figure."""
+"""A predictor as a state diagram, in text or as a figure, and plots of mistakes."""
 
 import cmath
 import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from regretproof.inductors.automata.predictor import Predictor
+from regretproof.inductors.automata.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 RADIUS = 0.36  # of a state, where neighbours are 2 apart
+PLOTTED_ROUNDS = 500
 
 
 def _arrows(predictor: Predictor, alphabet: Sequence[str], state: int) -> dict[int, str]:
@@ -70,3 +74,18 @@ def diagram_figure(predictor: Predictor, alphabet: Sequence[str]) -> "Figure":
                 rim = RADIUS * (other - centre) / abs(other - centre)
                 arrow(centre + rim * cmath.exp(-0.3j), other - rim * cmath.exp(0.3j), 0.15, names)
     return figure
+
+
+def mistakes_figure(summary: Summary) -> "Figure":
+    """The vote's mistakes beside their bound, or else the curve of least errors."""
+    from regretproof.plots import line_plot
+
+    if summary.vote is None:
+        curve = [point.states for point in summary.curve], [float(point.errors) for point in summary.curve]
+        return line_plot({"best predictor": curve}, "states", "errors a period")
+    symbols = summary.data.symbols
+    rounds = np.unique(np.linspace(1, len(symbols), PLOTTED_ROUNDS).astype(int))
+    own = np.cumsum(summary.vote.predictions != symbols)[rounds - 1].tolist()
+    rival = np.cumsum(summary.vote.best.errors(symbols))[rounds - 1].tolist()
+    curves = {"bound": list(map(summary.bound, rival)), "weighted majority": own, "best predictor": rival}
+    return line_plot({name: (rounds.tolist(), ys) for name, ys in curves.items()}, "round", "mistakes")
