@@ -10,8 +10,11 @@ import pytest
 from regretproof.language.bundled import SPEC
 from regretproof.language.reader import read_entries, read_files
 from regretproof.language.source import split_blocks
-from regretproof.logic.terms import le, make
+from regretproof.logic.notation import plain
+from regretproof.logic.terms import REAL, Symbol, le, make, number
+from regretproof.refuter import hunting
 from regretproof.refuter.search import Search
+from regretproof.refuter.written import numeral, read
 
 HERE = Path(__file__).parent
 CLASSIC = read_files([HERE.parent / "quality" / "batches" / "classic_steps.thm"], {})
@@ -53,7 +56,6 @@ def test_true_steps_are_tested_and_stand(entry):
     search, statement = Search(entry.statement), entry.statement
     found = search.refute(statement.conclusion.term, thorough=False)
     assert found.verdict is None and found.tested[0].isdigit()
-    assert search.undefined_hypothesis(thorough=False).verdict is None
     assert search.example()
     assert all(map(search.plausible, [statement.meaning(statement.conclusion.term), *statement.premises]))
 
@@ -81,6 +83,24 @@ def test_a_counterexample_is_small_and_round():
         "show -sum(p[i] * log2(p[i]) for i in range(N)) <= ln(N)",
     )
     assert str(found.witness) == "N = 2, p = [1/2, 1/2]; left side 1, right side ~0.693147"
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "claim"),
+    [
+        ("True", "x < 1e9000"),
+        ("x > exp(1000)", "ln(x) < 2000"),
+        ("x > 1", "x**0.001 < 3"),
+        ("0 < x < 1e-8", "exp(x) <= 1 + x + x**2 / 2"),
+        ("n >= 10", "prod(k for k in range(1, n + 1)) >= 2.507 * sqrt(n) * (n / exp(1))**n"),
+    ],
+)
+def test_a_failure_past_the_range_or_precision_of_floats_is_found(monkeypatch, hypothesis, claim):
+    monkeypatch.setattr(hunting, "STAGES", [stage._replace(work=200_000) for stage in hunting.STAGES[1:3]])
+    assert (
+        refute("fix x: real", "fix n: nat", f"assume {hypothesis}", f"show {claim}", thorough=True).verdict
+        == "refuted"
+    )
 
 
 def test_a_quantified_claim_names_the_failing_index():
@@ -117,11 +137,48 @@ def test_rounding_refutes_nothing(claim):
     assert search.plausible(search.statement.meaning(term))
 
 
-def test_an_undefined_hypothesis_is_found_unless_another_excludes_it():
-    lines = ["fix T: nat", "fix eta: real", "assume eta == 1 / T"]
-    witness = search_of(*lines, "show eta > 0").undefined_hypothesis(thorough=False).witness
-    assert (witness.values["T"], witness.subterm, witness.line) == ("0", "1 / T", 4)
-    assert not search_of(*lines, "assume T > 0", "show eta > 0").undefined_hypothesis(thorough=False).verdict
+def undefined_hypothesis(*hypotheses):
+    search = search_of("fix T: nat", "fix eta: real", *(f"assume {line}" for line in hypotheses), "show True")
+    return search.undefined_hypothesis(search.statement.hypotheses).witness
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "subterm"),
+    [
+        (["eta == 1 / T"], "1 / T"),
+        (["eta > 0", "sqrt(ln(1 / eta)) <= 1"], "sqrt(ln(1 / eta))"),
+        (["eta == 1 / T", "ln(T) > 5"], "1 / T"),
+        (["1 / (eta * 73 - 1234) > 0"], "1 / (eta * 73 - 1234)"),
+    ],
+)
+def test_an_undefined_hypothesis_is_found(hypotheses, subterm):
+    assert undefined_hypothesis(*hypotheses).subterm == subterm
+
+
+def test_a_hypothesis_is_defined_if_another_excludes_the_gap():
+    assert undefined_hypothesis("eta == 1 / T", "T > 0") is None
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        *(
+            (Fraction(text), text)
+            for text in ("0", "-3/4", "1/10", "1/32", "7/300", "-0.48", "1000000", "2.2e-26")
+        ),
+        (Fraction(10**9990), "1e9990"),
+        (Fraction(10**20 + 1), str(10**20 + 1)),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_number_is_written_exactly_and_briefly(value, text):
+    assert numeral(value) == text
+    assert plain(read(text.lstrip("-"), Symbol("x", REAL))) is number(abs(value))
+
+
+def test_a_side_that_cancels_is_still_shown_to_six_digits():
+    witness = refute("show 1 - 1 / (1 + exp(-100)) > 1", thorough=True).witness
+    assert witness.left == "~3.72008e-44"
 
 
 def test_a_partial_example_is_completed_and_a_wrong_one_is_reported():

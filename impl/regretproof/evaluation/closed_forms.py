@@ -223,7 +223,12 @@ def _power_term(atom: Atom, exponent: Fraction) -> Term:
 
 
 def _product_term(product: Product, factor: Fraction) -> Term:
-    powers = sorted(product, key=lambda power: (power[0].depth, float(_atom_ball(power[0], ctx.prec))))
+    powers = [(atom, exponent) for atom, exponent in product if atom.kind != "integer"]
+    roots: dict[Fraction, int] = {}  # sqrt(6) reads better than sqrt(2) * sqrt(3)
+    for atom, exponent in product.difference(powers):
+        roots[exponent] = roots.get(exponent, 1) * atom.content
+    powers += [(Atom("integer", base), exponent) for exponent, base in roots.items()]
+    powers.sort(key=lambda power: (power[0].depth, float(_atom_ball(power[0], ctx.prec))))
     above = [_power_term(atom, e) for atom, e in powers if e > 0 or atom.kind == "exp"]
     below = [_power_term(atom, -e) for atom, e in powers if e < 0 and atom.kind != "exp"]
     parts = [number(factor)] * (factor != 1) + above or [ONE]

@@ -61,6 +61,10 @@ class Rule:
     bound: Term
 
 
+def inputs_of(symbol: Symbol) -> list[Symbol]:
+    return [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]
+
+
 def is_endless(quantifier: Term) -> bool:
     lows, highs, paths = limits(quantifier)
     sort = quantifier.args[0].inputs[0]

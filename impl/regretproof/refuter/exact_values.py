@@ -1,9 +1,10 @@
 """Turns a sample into exact values: a gene becomes a fraction, and a rule is followed in closed forms."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 from flint import ctx
@@ -20,7 +21,6 @@ from regretproof.logic.terms import (
     BOOL,
     HISTORY,
     INT,
-    NIL,
     ONE,
     PARAMETER,
     REAL,
@@ -32,20 +32,25 @@ from regretproof.logic.terms import (
     make,
     number,
 )
+from regretproof.refuter.clauses import inputs_of
 from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS
-from regretproof.refuter.plans import inputs_of
 from regretproof.refuter.samples import OTHER_HISTORY, POINTS, WEIGHT, Sample, real_key
-from regretproof.refuter.shrinking import as_fraction
-from regretproof.refuter.written import Written, read, tabulate, write
+from regretproof.refuter.written import Written, history_of, numeral, read, tabulate, write
 
 _MAX_NODES = 3000  # of one value's closed form
 
 
+def _as_fraction(value: float) -> Fraction:
+    """The simple fraction or short decimal that the float stands for."""
+    simple = Fraction(value).limit_denominator(10**6)
+    return simple if math.isclose(simple, value, rel_tol=1e-15) else Fraction(f"{value:.15g}")
+
+
 def _text(value: Value) -> str:
     if isinstance(value, tuple):
-        return show(reduce(lambda history, label: make("ext", history, number(label)), value, NIL))
+        return show(history_of(map(number, value)))
     if isinstance(value, int | Fraction):
-        return str(value)
+        return str(value) if isinstance(value, bool) else numeral(value)
     if not isinstance(value, ClosedForm) or (term := value.as_term()).size > _MAX_NODES:
         raise Undecided("a value has no short closed form")
     return show(term)
@@ -81,7 +86,7 @@ class ExactSample:
             PARAMETER in (symbol.result, *symbol.domain) for symbol in self.plan.statement.variables
         )
         if not self.prior and (uses_points or POINTS in sample.free):
-            weights = [as_fraction(sample.free[WEIGHT, w]) for w in range(len(sample.prior()))]
+            weights = [_as_fraction(sample.free[WEIGHT, w]) for w in range(len(sample.prior()))]
             self.prior = [number(weight / sum(weights)) for weight in weights]
         self.walk = Walk(self.plan.statement, values, self.prior, Arithmetic(20_000, closed=True))
         self.walk.work = 100_000 + 20 * len(sample)
@@ -92,11 +97,14 @@ class ExactSample:
             return args[0]
         pairs = zip(symbol.domain, args, strict=True)
         key = (symbol.name, *(real_key(float(ball(arg))) if sort is REAL else arg for sort, arg in pairs))
+        shared = self.sample.shared(key)
+        if shared in self.sample.exact:
+            return self.sample.exact[shared]
         value = self.sample[key]
-        if rule := self.sample.sources.get(shared := self.sample.shared(key)):
+        if rule := self.sample.sources.get(shared):
             value = self.walk.call(rule.bound, (), *(args if REAL in symbol.domain else shared[1:]))
         elif isinstance(value, float):
-            value = as_fraction(value)
+            value = _as_fraction(value)
         self.read_at.setdefault(symbol, {})[args] = value
         return value
 
@@ -112,8 +120,8 @@ class ExactSample:
 
     def _table(self, symbol: Symbol) -> Written:
         if not symbol.domain:
-            self.sample[symbol.name,]
-        keys = [key[1:] for key in self.sample if key[0] == symbol.name]
+            return _text(self.walk.apply(symbol, ()))
+        keys = [key[1:] for key in self.sample | self.sample.exact if key[0] == symbol.name]
         entries = {}
         for args in list(self.read_at.get(symbol, ())) if REAL in symbol.domain else keys:
             pairs = zip(symbol.domain, args, strict=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from regretproof.logic.terms import REAL, TRUE, Symbol, Term, subterms
 from regretproof.refuter.draws import draw_style
-from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS, cost
+from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS, OutOfWork, cost
 from regretproof.refuter.genes import Genome
 from regretproof.refuter.moves import Genes, move, onward
 from regretproof.refuter.plans import Plan
@@ -19,6 +19,8 @@ _HYPOTHESES, _AT_ALL_REALS = Gauge(1e-13, 0, 1e-3), Gauge(1e-10, 1e-9, 1e-3)
 _GAUGES = tuple(Gauge(1e-10, 1e-12, unit) for unit in (1e-9, 1, 1e-9, 1e-9, 1, 1e4, 1e-9))
 _OVERHEAD = 120  # the work of setting up one case
 _HOPELESS = -1e9
+_NEAR = -2e-3  # the lowest score that a tie can have
+_MAX_UNSURE = 2000
 
 
 class Effort(NamedTuple):
@@ -29,6 +31,7 @@ class Effort(NamedTuple):
     patience: int  # failed moves that end a climb
     confirmations: int = 3  # suspects of each kind that are judged
     solver_calls: int = 0
+    probes: int = 0  # cases of each kind that floats cannot judge, and that are judged exactly
 
 
 class Case(NamedTuple):
@@ -56,6 +59,7 @@ class Explorer:
         self.locals: Mapping[str, Symbol] = {variable.name: variable for variable in variables}
         self.random, self.gauge = Random(effort.work), _GAUGES[0]
         self.work = self.tested = self.largest = 0
+        self.unsure: list[Sample] = []  # where the claim's sides are nearly equal, or floats cannot hold them
         self._overhead = _OVERHEAD + sum(map(cost, (claim, *self.hypotheses)))
         self._successes = [1] * len(plans)
         self._gauges = [
@@ -68,6 +72,10 @@ class Explorer:
         sample.locals = self.locals
         return sample
 
+    def _doubt(self, sample: Sample) -> None:
+        if len(self.unsure) < _MAX_UNSURE:
+            self.unsure.append(sample)
+
     def _scored(self, sample: Sample, shortfall: float, undefined: int | None) -> Case:
         score = _HOPELESS
         if not shortfall and undefined is None:
@@ -78,8 +86,12 @@ class Explorer:
                 self.largest = max(self.largest, *sizes, 0)
             except DOMAIN_ERRORS:
                 undefined = len(self.hypotheses)
-            except RANGE_ERRORS:
+            except OutOfWork:
                 pass
+            except RANGE_ERRORS:
+                self._doubt(sample)
+            if _NEAR < score <= 0:
+                self._doubt(sample)
         self.work += sample.work + self._overhead
         return Case(sample, shortfall, score, undefined)
 
@@ -101,9 +113,7 @@ class Explorer:
         """The cases of samples that meet the hypotheses."""
         for sample in samples:
             if self.work < self.effort.work // 2:
-                twin = sample.fork(self.random, self.effort.case_work)
-                twin.locals = self.locals
-                yield self._scored(twin, 0.0, None)
+                yield self._scored(sample.fork(self.random, self.effort.case_work, self.locals), 0.0, None)
 
     def is_valid(self, case: Case) -> bool:
         return not case.shortfall and case.undefined in (None, len(self.hypotheses))

@@ -22,6 +22,10 @@ TIE = 1e-13  # numbers this close, relative to their size, count as equal
 _JITTER = [1 + 2e-14 * math.sin(step * step + 1) for step in range(61)]
 
 
+class OutOfWork(OverflowError):
+    """The case is too large to evaluate, though its numbers may be of any size."""
+
+
 class Cells(dict[Key, Any]):
     """The values of symbols at the arguments met so far. Work is counted in nodes evaluated."""
 
@@ -35,7 +39,7 @@ class Cells(dict[Key, Any]):
         self.work += work
         if self.work > self.limit:
             self.work -= work
-            raise OverflowError
+            raise OutOfWork
 
     def prior(self) -> Sequence[float]:
         raise NotImplementedError

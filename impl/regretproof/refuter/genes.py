@@ -8,7 +8,8 @@ from regretproof.logic.terms import BOOL, HISTORY, PARAMETER, REAL, Symbol
 from regretproof.refuter.clauses import Rule
 from regretproof.refuter.draws import Habit, Style, draw_habit, draw_integer, draw_real
 from regretproof.refuter.floats import TIE, Key
-from regretproof.refuter.plans import RAW, Plan
+from regretproof.refuter.plans import Plan
+from regretproof.refuter.targets import RAW
 
 EXTENT = ("#extent",)  # where endless sequences start to repeat
 _STRIDES = {"constant": 1, "spike": 1, "trend": 1, "alternating": 2}
@@ -87,7 +88,7 @@ def random_gene(
     if sort is REAL:
         if earlier and random.random() < 0.05 and type(last := next(reversed(earlier.values()))) is float:
             return last
-        habit = habits.get(name.removesuffix(RAW))
+        habit = habits.get(name.rstrip(RAW))
         pattern = habit.pattern if habit else "round" if style.is_round or name[0] == "#" else "free"
         return float(draw_real(random, style, pattern, bounds.low, bounds.high))
     if sort is BOOL:

@@ -1,6 +1,6 @@
 """From cases in floats to findings: each suspect is shrunk, made exact and judged."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TypeVar
@@ -8,6 +8,7 @@ from typing import TypeVar
 from regretproof.language.syntax import Example
 from regretproof.language.text import show
 from regretproof.logic.terms import TRUE, Term
+from regretproof.refuter.blind_spots import extremes, unjudged
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Effort, Explorer
 from regretproof.refuter.judging import Judge, judged
@@ -20,14 +21,27 @@ from regretproof.refuter.written import write
 # Each stage allows larger cases than the one before, so that a few of those cannot use up all the work.
 STAGES = (
     Effort(work=90_000, case_work=20_000, largest=8, plans=4, patience=10),
-    Effort(
-        work=4_000_000, case_work=15_000, largest=8, plans=18, patience=40, confirmations=12, solver_calls=12
-    ),
-    Effort(work=3_000_000, case_work=100_000, largest=40, plans=18, patience=20),
-    Effort(work=7_000_000, case_work=2_500_000, largest=60, plans=18, patience=10),
+    Effort(4_000_000, 15_000, largest=8, plans=18, patience=40, confirmations=12, solver_calls=12, probes=16),
+    Effort(3_000_000, 100_000, largest=40, plans=18, patience=20, probes=6),
+    Effort(7_000_000, 2_500_000, largest=60, plans=18, patience=10, probes=4),
 )
-_FOR_HYPOTHESES = STAGES[1]._replace(work=1_000_000, case_work=200_000, largest=4)
+_FOR_EXAMPLES = STAGES[1]._replace(work=1_000_000, case_work=200_000, largest=4)
+_FOR_UNDEFINED = STAGES[1]._replace(work=300_000, largest=4, plans=6, solver_calls=3)
+_MAX_EXTREMES = 100
+_JUDGE_COST = 3000  # beside a node evaluated in floats
 _Result = TypeVar("_Result")
+
+
+def _verdict(
+    explorer: Explorer, sample: Sample, question: Callable[[Judge], _Result | None], claim: Term, work: int
+) -> _Result | None:
+    sample.limit *= 2
+    stored = exact_values(sample, explorer.claim)
+    return (
+        judged(sample.genome.plan.statement, stored, question, claim, work + 2 * sample.work)
+        if stored
+        else None
+    )
 
 
 def _confirmed(
@@ -41,10 +55,7 @@ def _confirmed(
     case = explorer.case(case.sample.varied({}))
     small = shrunk(explorer, case, keeps, sizes)
     for sample in [small.sample] if small is case else [small.sample, case.sample]:
-        work = 500_000 + 2 * sample.work
-        sample.limit *= 2
-        stored = exact_values(sample, explorer.claim)
-        if stored and (result := judged(sample.genome.plan.statement, stored, question, claim, work)):
+        if result := _verdict(explorer, sample, question, claim, 500_000):
             return result
     return None
 
@@ -53,50 +64,86 @@ def _is_undefined_at(place: int | None) -> Callable[[Case], bool]:
     return lambda case: not case.shortfall and case.undefined == place
 
 
-def _solved(explorer: Explorer) -> Iterator[Case]:
+def _solved(explorer: Explorer, seeks_undefined: bool = False) -> Iterator[Case]:
     if explorer.effort.solver_calls:
-        from regretproof.refuter.unrolling import solved_cases  # Z3 is slow to import
+        from regretproof.refuter import unrolling  # Z3 is slow to import
 
-        yield from filter(explorer.is_valid, solved_cases(explorer))
+        goals = unrolling.undefined_hypothesis if seeks_undefined else unrolling.failing_claim
+        yield from unrolling.solved_cases(explorer, goals)
 
 
 def _tested(explorers: Sequence[Explorer]) -> str:
     cases, largest = sum(each.tested for each in explorers), max(each.largest for each in explorers)
     if not cases:
+        if any(each.unsure for each in explorers):
+            return "no case was found whose numbers floats can hold"
         return "no case that meets the hypotheses was found"
     digits = len(str(largest)) - 1
     sizes = f", sizes up to {f'10**{digits}' if digits > 5 else f'{largest:,}'}" if largest > 1 else ""
     return f"{cases:,} case{'s' * (cases > 1)}{sizes}"
 
 
+def _guided(explorer: Explorer, pool: Pool, claim: Term, seeks_undefined: bool) -> Iterator[Finding]:
+    """From cases that fail in floats. At most one finding is of an undefined term."""
+    tries = {False: explorer.effort.confirmations, True: explorer.effort.confirmations * seeks_undefined}
+    solved = (case for case in _solved(explorer) if case.undefined is not None or case.score > 0)
+    for case in chain(explorer.suspects(explorer.known(pool.samples)), filter(explorer.is_valid, solved)):
+        is_undefined = case.undefined is not None
+        if tries[is_undefined] > 0:
+            tries[is_undefined] -= 1
+            keeps = _is_undefined_at(case.undefined) if is_undefined else explorer.is_violated
+            if found := _confirmed(explorer, case, keeps, lambda judge: judge.claim(claim), claim):
+                tries[True] = 0
+                yield found
+
+
+def _probed(explorer: Explorer, samples: Iterable[Sample], claim: Term) -> Iterator[Finding]:
+    """From samples that floats cannot judge. So the judge is asked at each step of the shrinking too."""
+
+    def verdict(sample: Sample) -> Finding | None:
+        explorer.work += _JUDGE_COST + 4 * sample.work
+        return _verdict(explorer, sample, lambda judge: judge.claim(claim), claim, 100_000)
+
+    def is_refuted(case: Case) -> bool:
+        found = verdict(case.sample) if explorer.is_valid(case) else None
+        return found is not None and found.verdict == "refuted"
+
+    for sample in samples:
+        if found := verdict(sample):
+            if found.verdict == "refuted" and is_refuted(case := explorer.case(sample.varied({}))):
+                found = verdict(shrunk(explorer, case, is_refuted).sample) or found
+            yield found
+
+
 def counterexample(pool: Pool, claim: Term, stages: Sequence[Effort]) -> Finding:
     """An undefined term is reported only if the claim is nowhere found defined and false."""
     best, explorers = Finding(None), []
-    for effort in stages:
-        explorers.append(explorer := pool.explorer(effort, claim))
-        tries = {False: effort.confirmations, True: 0 if best.verdict else effort.confirmations}
-        solved = (case for case in _solved(explorer) if case.undefined is not None or case.score > 0)
-        for case in chain(explorer.suspects(explorer.known(pool.samples)), solved):
-            is_undefined = case.undefined is not None
-            if tries[is_undefined] > 0:
-                tries[is_undefined] -= 1
-                keeps = _is_undefined_at(case.undefined) if is_undefined else explorer.is_violated
-                found = _confirmed(explorer, case, keeps, lambda judge: judge.claim(claim), claim)
-                if found and found.verdict == "refuted":
-                    return replace(found, tested=_tested(explorers))
-                if found and not best.verdict:
-                    best, tries[True] = found, 0
+
+    def findings() -> Iterator[Finding]:
+        for effort in stages:
+            explorers.append(pool.explorer(effort, claim))
+            yield from _guided(explorers[-1], pool, claim, seeks_undefined=not best.verdict)
+        for explorer in (probing := [each for each in explorers if each.effort.probes]):
+            yield from _probed(explorer, islice(unjudged(explorer), explorer.effort.probes), claim)
+        for explorer in probing[:1]:
+            bases = pool.samples[:3] or [next(explorer.fresh(explorer.work + 1)).sample]
+            yield from _probed(explorer, islice(extremes(explorer, bases), _MAX_EXTREMES), claim)
+
+    for found in findings():
+        best = found if found.verdict == "refuted" or not best.verdict else best
+        if best.verdict == "refuted":
+            break
     return replace(best, tested=_tested(explorers))
 
 
-def undefined_hypothesis(pool: Pool, thorough: bool) -> Finding:
-    explorer = pool.explorer(_FOR_HYPOTHESES if thorough else STAGES[0])
-    cases = chain(pool.cases, explorer.fresh(explorer.effort.work * thorough))
-    suspects = (case for case in cases if not case.shortfall and not explorer.is_valid(case))
-    for case in islice(suspects, explorer.effort.confirmations):
-        if found := _confirmed(explorer, case, _is_undefined_at(case.undefined), Judge.hypotheses):
-            return found
-    return Finding(None)
+def undefined_hypothesis(pool: Pool) -> Finding | None:
+    explorer = pool.explorer(_FOR_UNDEFINED)
+    for cases in (explorer.fresh(explorer.effort.work), _solved(explorer, seeks_undefined=True)):
+        suspects = (case for case in cases if not case.shortfall and not explorer.is_valid(case))
+        for case in islice(suspects, explorer.effort.confirmations):
+            if found := _confirmed(explorer, case, _is_undefined_at(case.undefined), Judge.hypotheses):
+                return found
+    return None
 
 
 def completed(pool: Pool, example: Example) -> Witness | None:
@@ -105,7 +152,7 @@ def completed(pool: Pool, example: Example) -> Witness | None:
         stored = {"values": values, "prior": list(map(show, example.prior))}
         if witness := judged(pool.statement, stored, Judge.example):
             return witness
-    for explorer, case in islice(pool.completions(example, _FOR_HYPOTHESES), _FOR_HYPOTHESES.confirmations):
+    for explorer, case in islice(pool.completions(example, _FOR_EXAMPLES), _FOR_EXAMPLES.confirmations):
         if witness := _confirmed(explorer, case, explorer.is_valid, Judge.example):
             return witness
     return None
@@ -120,9 +167,13 @@ def example(pool: Pool, thorough: bool) -> Witness | None:
             sum(abs(sample[key] - 2.2) * (1 + 3 * (sample[key] < 2)) for key in sizes if key in sample)
         )
 
+    sources: list[Iterable[Case]]
     if thorough:
-        explorer = pool.explorer(_FOR_HYPOTHESES)
-        sources = [filter(explorer.is_valid, explorer.fresh(explorer.effort.work)), _solved(explorer)]
+        explorer = pool.explorer(_FOR_EXAMPLES)
+        sources = [
+            filter(explorer.is_valid, explorer.fresh(explorer.effort.work)),
+            filter(explorer.is_valid, _solved(explorer)),
+        ]
     else:
         explorer = pool.explorer(STAGES[0], pool.statement.conclusion.term)
         sources = [explorer.known(sorted(pool.samples, key=oddness))]

@@ -6,6 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from flint import ctx
+
 from regretproof.errors import InputError
 from regretproof.evaluation.evaluator import WORK, Evaluator
 from regretproof.evaluation.numbers import ball
@@ -19,21 +21,30 @@ from regretproof.logic.statements import Statement
 from regretproof.logic.terms import REAL, TRUE, SortError, Symbol, Term
 from regretproof.refuter.opening import free_name, opened
 from regretproof.refuter.witness import Finding, Witness
-from regretproof.refuter.written import read
+from regretproof.refuter.written import numeral, read
 
 _JUNK = (InputError, SortError, ValueError, TypeError, LookupError, AttributeError, RecursionError)
+_AMPLE_BITS = 1024
 _Result = TypeVar("_Result")
 
 
-def _is_short(value: Value) -> bool:
-    return isinstance(value, int | Fraction) and max(abs(value.numerator), value.denominator) < 10**15
+def _rounded(value: Value, digits: int) -> str:
+    return f"~{ball(value).str(digits, radius=False)}"
 
 
 def _shown(value: Value, digits: int = 6) -> str:
     """Exact if that is short; else rounded, and marked with ~."""
-    if isinstance(value, tuple):
-        return str(list(value))
-    return str(value) if _is_short(value) else "~" + ball(value).str(digits, radius=False)
+    if isinstance(value, tuple | bool):
+        return _index(value)
+    if isinstance(value, int | Fraction) and len(exact := numeral(value)) <= (8 if "/" in exact else 15):
+        return exact
+    if ball(value).rel_accuracy_bits() < 3 * digits and ctx.prec < _AMPLE_BITS:
+        raise Undecided("a side is known to too few digits")
+    return _rounded(value, digits)
+
+
+def _index(value: Value) -> str:
+    return str(list(value) if isinstance(value, tuple) else value)
 
 
 def _sides(left: Value, right: Value) -> tuple[str, str]:
@@ -41,7 +52,7 @@ def _sides(left: Value, right: Value) -> tuple[str, str]:
     digits = 6
     if not isinstance(left, tuple):
         while digits < 36 and not ball(left).overlaps(ball(right)):
-            if ball(left).str(digits - 1, radius=False) != ball(right).str(digits - 1, radius=False):
+            if all(_rounded(left, count) != _rounded(right, count) for count in (digits - 1, digits)):
                 break
             digits += 3
     return _shown(left, digits), _shown(right, digits)
@@ -63,7 +74,7 @@ def _failure(walk: Walk, claim: Term, scope: Scope, at: dict[str, Any]) -> dict[
         function = claim.args[0]
         for value in values:
             if walk.call(function, scope, value) is False:
-                inner = {**at, free_name(function, set(at)): _shown(value)}
+                inner = {**at, free_name(function, set(at)): _index(value)}
                 return _failure(walk, function.args[0], (value, *scope), inner)
         raise Undecided("no instance is known to be false")
     return {"at": at}
@@ -86,7 +97,7 @@ class Judge:
     def _undefined(self, error: Undefined, line: int | None = None) -> Finding:
         term = error.term
         named = {symbol.name for symbol in term.symbols} if term else set()
-        at = {name: _shown(value) for name, value in error.indices.items() if name in named}
+        at = {name: _index(value) for name, value in error.indices.items() if name in named}
         subterm = show(term) if term else None
         witness = replace(
             self.witness, at=self.witness.at | at, subterm=subterm, reason=error.reason, line=line

@@ -1,9 +1,9 @@
 """What the plans for one statement share: its clauses, and the roles of its symbols."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from regretproof.evaluation.shapes import as_lambdas, limits
-from regretproof.logic.statements import Definition, Recursion, Statement
+from regretproof.logic.statements import Claim, Definition, Recursion, Statement
 from regretproof.logic.substitution import call, transform
 from regretproof.logic.terms import INT, REAL, ZERO, Symbol, Term, subterms
 from regretproof.refuter.clauses import Clause, clauses
@@ -19,16 +19,27 @@ def range_ends(*terms: Term) -> Iterator[Term]:
             yield from (end for end, _ in limits(term).highs)
 
 
+def _turn(clause: Clause) -> tuple[bool, bool]:
+    """Equations first, but a zero sum after the others, as it can be met beneath a scaling."""
+    is_equation = clause.atom.op == "eq"
+    has_sum = any(term.inputs for term in subterms(clause.atom))
+    return not is_equation, is_equation and has_sum and ZERO in clause.atom.args
+
+
 class Outline:
-    def __init__(self, statement: Statement) -> None:
+    """No plan steers towards the `ignored` hypotheses."""
+
+    def __init__(self, statement: Statement, ignored: Collection[Claim] = ()) -> None:
         self.statement = statement
         self.choices: list[Symbol] = []
         wholes = [
-            Clause((), (), self._at_start(statement.meaning(claim.term))) for claim in statement.hypotheses
+            Clause((), (), self._at_start(statement.meaning(claim.term)))
+            for claim in statement.hypotheses
+            if claim not in ignored
         ]
         parts = [part for whole in wholes for part in clauses(whole, self.choices)]
         solvable = [part for part in parts if not self._restates_a_recursion(part)]
-        self.clauses = sorted(solvable, key=lambda clause: clause.atom.op != "eq")
+        self.clauses = sorted(solvable, key=_turn)
         self.speaks_of_all_reals = any(v.result is REAL for clause in parts for v in clause.endless)
 
         written = [claim.term for claim in (*statement.hypotheses, statement.conclusion)]

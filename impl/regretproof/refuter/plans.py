@@ -3,49 +3,17 @@
 The choice is a guess, so a theorem gets several plans, and every sample is checked against the hypotheses.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
 
 from regretproof.evaluation.shapes import conjuncts
 from regretproof.language.syntax import POINT, POINT_NUMBER, Example
-from regretproof.logic.substitution import call, function_of, replace, substitute, transform
-from regretproof.logic.terms import HISTORY, INT, PARAMETER, REAL, TRUE, ZERO, Symbol, Term, subterms
-from regretproof.refuter.clauses import Clause, Rule, rules
-from regretproof.refuter.outline import Outline, range_ends
+from regretproof.logic.substitution import call, function_of, replace, substitute
+from regretproof.logic.terms import HISTORY, INT, PARAMETER, REAL, TRUE, ZERO, Symbol, Term
+from regretproof.refuter.clauses import Clause, Rule, inputs_of
+from regretproof.refuter.outline import Outline
+from regretproof.refuter.targets import RAW, Adjustment, Target, rules_for, targets_in
 from regretproof.refuter.templates import instances, template
-
-
-class Adjustment(NamedTuple):
-    """A sum over a symbol's values is met by scaling or shifting the rows that the other arguments select."""
-
-    symbol: Symbol
-    row: tuple[int, ...]
-    is_scale: bool
-
-    @property
-    def raw(self) -> Symbol:
-        return self.symbol._replace(name=self.symbol.name + RAW)
-
-    @property
-    def amount(self) -> Symbol:
-        name = f"#{'scale' if self.is_scale else 'shift'}{self.row}{self.symbol.name}"
-        return Symbol(name, REAL, tuple(self.symbol.domain[place] for place in self.row))
-
-    def at(self, args: tuple[Term, ...]) -> Term:
-        amount = self.amount(*(args[place] for place in self.row))
-        return self.raw(*args) * amount if self.is_scale else self.raw(*args) + amount
-
-
-class Target(NamedTuple):
-    """A symbol's application in a clause, which could be made to meet it."""
-
-    term: Term
-    adjustment: Adjustment | None
-
-
-RAW = "'"  # marks a symbol's values before their adjustment
 
 
 def _offset(term: Term) -> float:
@@ -54,42 +22,8 @@ def _offset(term: Term) -> float:
     return float(sum(shift.data for shift in shifts if shift.op == "number"))
 
 
-@cache
-def _targets(clause: Clause, variables: frozenset[Symbol]) -> list[Target]:
-    ends = {symbol for end in range_ends(clause.atom) for symbol in end.symbols}
-    targets = []
-    for term in subterms(clause.atom):
-        if term.op == "apply" and term.data in variables and term.data not in ends:
-            if not term.loose:
-                targets.append(Target(term, None))
-            elif term.sort is REAL and REAL not in term.data.domain:
-                row = tuple(place for place, arg in enumerate(term.args) if not arg.loose)
-                targets += [Target(term, Adjustment(term.data, row, scale)) for scale in (True, False)]
-    return targets
-
-
-@cache
-def _rules(clause: Clause, target: Target, negative: bool) -> tuple[Rule, ...]:
-    term, adjustment = target
-    if adjustment is None:
-        return rules(clause, term, False, negative)
-
-    def adjusted(node: Term, _: int) -> Term | None:
-        if node.data == term.data and all(node.args[place] is term.args[place] for place in adjustment.row):
-            return adjustment.at(node.args)
-        return None if term.data in node.symbols else node
-
-    amount = adjustment.amount(*(term.args[place] for place in adjustment.row))
-    found = rules(clause._replace(atom=transform(clause.atom, adjusted)), amount, adjustment.is_scale, False)
-    return tuple(rule for rule in found if rule.op != "check")
-
-
 def _always(symbol: Symbol, value: Term) -> Rule:
     return Rule("eq", function_of(inputs_of(symbol), TRUE), value)
-
-
-def inputs_of(symbol: Symbol) -> list[Symbol]:
-    return [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]
 
 
 class Plan:
@@ -194,9 +128,10 @@ class Plan:
         return term.data, () if is_general else term.args
 
     def _assign(self, clause: Clause, coefficients: Sequence[Symbol] = ()) -> None:
+        raw = [adjustment.raw for adjustment in self.adjustments.values()]
         targets = [
             target
-            for target in _targets(clause, frozenset((*self.statement.variables, *coefficients)))
+            for target in targets_in(clause, frozenset((*self.statement.variables, *coefficients, *raw)))
             if target.term.data not in self.formulas
             and target.adjustment in (None, self.adjustments.get(target.term.data, target.adjustment))
         ]
@@ -205,9 +140,11 @@ class Plan:
             merit = self._merit(clause, target)
             if best and best[0] >= merit:
                 break
-            if found := _rules(clause, target, self.variant % 4 == 3):
+            if found := rules_for(clause, target, self.variant % 4 == 3):
                 merit -= 3 * (found[0].op == "check" and target.term.sort is REAL)
                 best = (merit, target, found) if not best or merit > best[0] else best
+        if (best is None or self._slot(best[1]) in self._equated) and self._assign_beneath(clause):
+            return
         if best is None:
             return
         _, (term, adjustment), found = best
@@ -218,6 +155,16 @@ class Plan:
         if not adjustment and self._needs_formula(clause, term, found[0]):
             self.formulas[term.data] = Rule("eq", found[0].guard, found[0].bound)
         self.rules.setdefault(adjustment.amount if adjustment else term.data, []).extend(found)
+
+    def _assign_beneath(self, clause: Clause) -> bool:
+        """A second equation for an adjusted symbol is put to its raw values: a zero sum survives scaling."""
+        for target in targets_in(clause, frozenset(self.adjustments)) if clause.atom.op == "eq" else ():
+            if target.adjustment and not target.term.data.name.endswith(RAW):
+                adjustment = self.adjustments[target.term.data]
+                self._rank[adjustment.raw] = 1
+                self._assign(clause.substituted(adjustment.unadjusted))
+                return True
+        return False
 
     def _needs_formula(self, clause: Clause, target: Term, rule: Rule) -> bool:
         """No table meets eta[t] == 1 / sqrt(t + 1) at every t."""
@@ -240,7 +187,7 @@ class Plan:
         """The symbol's own rules pass to its raw values."""
         inputs = inputs_of(symbol)
         args = tuple(variable() for variable in inputs)
-        raw: Mapping[Symbol, Term] = {symbol: function_of(inputs, adjustment.raw(*args))}
+        raw = adjustment.unadjusted
         self.rules[adjustment.raw] = [
             rule
             if rule.op == "eq"

@@ -1,13 +1,13 @@
 """The samples that meet one statement's hypotheses, and the cheap test of a formula against them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from random import Random
 
 from regretproof.language.syntax import Example
-from regretproof.logic.statements import Statement
+from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE, Term
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Effort, Explorer
@@ -26,8 +26,10 @@ _TEST_WORK = 15_000
 
 
 class Pool:
-    def __init__(self, statement: Statement, examples: Sequence[Example] = ()) -> None:
-        self.statement, self.examples, self.outline = statement, examples, Outline(statement)
+    def __init__(
+        self, statement: Statement, examples: Sequence[Example] = (), ignored: Collection[Claim] = ()
+    ) -> None:
+        self.statement, self.examples, self.outline = statement, examples, Outline(statement, ignored)
         self.plans = [Plan(self.outline, 0)]
         self._reliable: dict[int, bool] = {}
 

@@ -1,4 +1,4 @@
-"""No table follows `x[t + 1] == x[t] + 1` for ever, but a recursion does.
+"""No table follows `x[t + 1] == x[t] + 1` or `0 < x[t + 1] < x[t]` for ever, but a recursion does.
 
 A statement in which such a variable is a `rec` has the same hypotheses and claims, so its witnesses serve the
 original statement too.
@@ -10,7 +10,7 @@ from dataclasses import replace
 from regretproof.language.text import show
 from regretproof.logic.statements import DefinitionError, Recursion, Statement
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import NAT, ZERO, Symbol, Term, eq, ite, le, make
+from regretproof.logic.terms import NAT, REAL, ZERO, Symbol, Term, eq, ite, le, make
 from regretproof.refuter.clauses import Rule
 from regretproof.refuter.plans import Plan
 
@@ -26,8 +26,11 @@ def _folded(term: Term) -> Term:
     return make(term.op, *args, data=term.data)
 
 
-def _recursion(symbol: Symbol, position: int, rule: Rule) -> tuple[Symbol, Recursion]:
-    """The variable for the first values, and the recursion. It stands still where the rule does not apply."""
+def _recursion(symbol: Symbol, position: int, rule: Rule) -> tuple[list[Symbol], Recursion]:
+    """The variables that take the symbol's place, and the recursion.
+
+    It stands still where the rule does not apply. A strict bound is missed by a constant factor, or by 1.
+    """
     inputs = tuple(
         Symbol(f"{'in'[p == position]}{'j' * p}#{p}", sort) for p, sort in enumerate(symbol.domain)
     )
@@ -35,34 +38,42 @@ def _recursion(symbol: Symbol, position: int, rule: Rule) -> tuple[Symbol, Recur
     first = Symbol(f"{symbol.name}[0]", symbol.result, tuple(other.result for other in others))
     after = [counter() + 1 if variable == counter else variable() for variable in inputs]
     guard, step = (_folded(call(term, *after)) for term in (rule.guard, rule.bound))
+    variables = [first]
+    if rule.op in ("lt", "gt") and symbol.result is REAL:
+        variables.append(Symbol(f"rate({symbol.name})", REAL))
+        step = variables[-1]() * step
+    elif rule.op in ("lt", "gt"):
+        step += 1 if rule.op == "gt" else -1
     if guard is not le(ZERO, counter()):
         step = ite(guard, step, symbol(*(variable() for variable in inputs)))
-    return first, Recursion(symbol, inputs, position, None, first(*(other() for other in others)), step, 0)
+    return variables, Recursion(
+        symbol, inputs, position, None, first(*(other() for other in others)), step, 0
+    )
 
 
-def with_recursions(plan: Plan) -> Statement | None:
-    """None if no hypothesis is a recurrence without end."""
-    statement = plan.statement
+def _with_recursion(statement: Statement, added: int, symbol: Symbol, position: int, rule: Rule) -> Statement:
+    """It goes after those of the `added` recursions that do not use it, and before all written ones."""
+    variables, recursion = _recursion(symbol, position, rule)
+    definitions, place = statement.definitions, statement.variables.index(symbol)
+    cut = sum(symbol not in made.outer_symbols for made in definitions[:added])
+    return replace(
+        statement,
+        variables=(*statement.variables[:place], *variables, *statement.variables[place + 1 :]),
+        definitions=(*definitions[:cut], recursion, *definitions[cut:]),
+    )
+
+
+def with_recursions(plan: Plan, follows_bounds: bool) -> Statement | None:
+    """None if no hypothesis is a recurrence without end. With `follows_bounds`, an inequality is one too."""
+    statement, added = plan.statement, 0
     for symbol, places in plan.outline.endless.items():
         for rule in plan.rules.get(symbol, ()):
-            if rule.op == "eq" and symbol in rule.bound.symbols and symbol.domain[min(places)] is NAT:
+            is_followed = rule.op == "eq" or (follows_bounds and rule.op != "check")
+            if is_followed and symbol in rule.bound.symbols and symbol.domain[min(places)] is NAT:
                 with suppress(DefinitionError):
-                    first, recursion = _recursion(symbol, min(places), rule)
-                    earlier = statement.definitions[
-                        : len(statement.definitions) - len(plan.statement.definitions)
-                    ]
-                    cut = sum(
-                        symbol not in made.step.symbols for made in earlier if isinstance(made, Recursion)
-                    )
-                    statement = replace(
-                        statement,
-                        variables=tuple(
-                            first if variable == symbol else variable for variable in statement.variables
-                        ),
-                        definitions=(*statement.definitions[:cut], recursion, *statement.definitions[cut:]),
-                    )
+                    statement, added = _with_recursion(statement, added, symbol, min(places), rule), added + 1
                     break
-    return None if statement is plan.statement else statement
+    return statement if added else None
 
 
 def equations(original: Statement, changed: Statement) -> list[str]:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cache
 from itertools import product
 from random import Random
 from typing import Any, NamedTuple
 
-from regretproof.evaluation.shapes import as_lambdas
+from regretproof.evaluation.shapes import as_lambdas, equation_at
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.terms import BOOL, HISTORY, INT, NAT, PARAMETER, REAL, Sort, Symbol, Term
 from regretproof.refuter.clauses import Rule
 from regretproof.refuter.floats import DOMAIN_ERRORS, Cells, Code, Key, Scope, compiled, cost
 from regretproof.refuter.genes import EXTENT, Bounds, Genome, patterned_gene, random_gene, whole_end
-from regretproof.refuter.plans import RAW, Plan
+from regretproof.refuter.plans import Plan
+from regretproof.refuter.targets import RAW
 
 POINTS, WEIGHT = ("#points",), "#weight"  # of W
 _SHORT_HISTORIES = [labels for length in range(3) for labels in product(range(2), repeat=length)]
@@ -86,13 +88,18 @@ class Sample(Cells):
         self.free: dict[Key, Any] = {}  # the genes that count, and the values that they gave
         self.sources: dict[Key, Rule] = {}  # for a value that equals a rule's bound
         self.locals: Mapping[str, Symbol] = {}  # the variables of an opened claim
+        self.exact: dict[Key, int | Fraction] = {}  # values that a witness takes in place of the floats
         self._making: set[Key] = set()
         self._prior: list[float] = []
 
-    def fork(self, random: Random, limit: int) -> Sample:
-        """The same values, to which more can be added without changing this sample."""
+    def fork(self, random: Random, limit: int, variables: Mapping[str, Symbol] | None = None) -> Sample:
+        """The same values, to which more can be added without changing this sample.
+
+        `variables` are those of an opened claim.
+        """
         twin = Sample(self.varied({}), random, limit)
         twin.update(self)
+        twin.locals = variables or {}
         twin.free, twin.sources, twin.memo = dict(self.free), dict(self.sources), dict(self.memo)
         return twin
 
@@ -178,20 +185,16 @@ class Sample(Cells):
         return value
 
     def _defined(self, key: Key, recipe: _Recipe) -> Any:
-        definition, args = recipe.definition, list(key[1:])
+        definition = recipe.definition
         if not isinstance(definition, Recursion):
             return recipe.bodies[0](self, key[:0:-1])
-        place, counter = definition.position, args[definition.position]
-        if definition.label and counter:
-            args[place] = counter[:-1]
-            args.append(counter[-1])
-        elif counter:
-            args[place] -= 1
-            if counter > 12 and definition.calls and (key[0], *args) not in self:
-                self.spend(counter)
-                for earlier in range(8, counter, 8):  # keeps Python's stack shallow
-                    self[(key[0], *args[:place], earlier, *args[place + 1 :])]
-        value = recipe.bodies[bool(counter)](self, tuple(args[::-1]))
+        place, counter = definition.position + 1, key[definition.position + 1]
+        args = equation_at(definition, key[1:])[1]
+        if not definition.label and counter > 12 and (key[0], *args) not in self and definition.calls:
+            self.spend(counter)
+            for earlier in range(8, counter, 8):  # keeps Python's stack shallow
+                self[(*key[:place], earlier, *key[place + 1 :])]
+        value = recipe.bodies[bool(counter)](self, args[::-1])
         if recipe.symbol.result is NAT and value < 0:
             raise ValueError
         return value
@@ -233,7 +236,7 @@ class Sample(Cells):
     def _chosen(self, key: Key, recipe: _Recipe, bounds: Bounds) -> Any:
         """The value that the key's gene gives. A gene that fails a check is drawn again."""
         genome, sort = self.genome, recipe.symbol.result
-        name = (key[0][:-1], *key[1:]) if key[0][-1] == RAW else key
+        name = (key[0].rstrip(RAW), *key[1:]) if key[0][-1] == RAW else key
         gene = genome.genes.get(name)
         if gene is None and len(key) > 1 and key[0] not in genome.plan.neutral:
             gene = patterned_gene(self.random, genome, name, sort is REAL, self.stride)

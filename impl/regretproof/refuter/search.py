@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from regretproof.language.syntax import Example
-from regretproof.logic.statements import Statement
+from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE, Term, subterms
 from regretproof.refuter import hunting
 from regretproof.refuter.judging import Judge, judged
@@ -32,7 +32,7 @@ class Search:
     @cached_property
     def _recursive(self) -> Pool | None:
         """The pool in which the variables that follow a recurrence for ever are given by it."""
-        statement = with_recursions(self._pool.plans[0])
+        statement = with_recursions(self._pool.plans[0], follows_bounds=not self._pool.samples)
         return Pool(statement) if statement else None
 
     def _explained(self, recursive: Pool, witness: Witness | None) -> Witness | None:
@@ -49,9 +49,15 @@ class Search:
             return replace(other, witness=self._explained(self._recursive, other.witness))
         return found if found.verdict else Finding(None, None, other.tested)
 
-    def undefined_hypothesis(self, thorough: bool) -> Finding:
-        """Values that meet the earlier hypotheses, falsify no other, and reach an undefined term in one."""
-        return hunting.undefined_hypothesis(self._pool, thorough)
+    def undefined_hypothesis(self, suspects: Sequence[Claim]) -> Finding:
+        """Values that falsify no hypothesis, and reach an undefined term in one.
+
+        Values that are drawn to meet a suspect avoid the places where it has none, so it is ignored at first.
+        """
+        for ignored in dict.fromkeys([tuple(suspects), *((suspect,) for suspect in suspects), ()]):
+            if found := hunting.undefined_hypothesis(Pool(self.statement, ignored=ignored)):
+                return found
+        return Finding(None)
 
     def confirm(self, claim: Term | None, stored: Any) -> Finding:
         """What a stored witness shows about the claim; with no claim, about the hypotheses."""

@@ -3,18 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 from regretproof.refuter.exploring import Case, Explorer
 from regretproof.refuter.moves import Genes, move
 
 _SIMPLE = (0.0, 1.0, -1.0, 2.0, 0.5, -2.0, 3.0, 0.25, -0.5, 0.1, 10.0)
-
-
-def as_fraction(value: float) -> Fraction:
-    """The simple fraction or short decimal that the float stands for."""
-    simple = Fraction(value).limit_denominator(10**6)
-    return simple if math.isclose(simple, value, rel_tol=1e-15) else Fraction(f"{value:.15g}")
 
 
 def _simpler(value: Any) -> Iterator[Any]:
@@ -110,10 +105,17 @@ class _Shrinker:
         free = self.case.sample.free
         for name in dict.fromkeys(key[0] for key in free if len(key) > 2 or key[1:] == (2,)):
             group = [key for key in free if key[0] == name and type(free[key]) is float]
-            any(self.accepts(dict.fromkeys(group, simple)) for simple in _SIMPLE[: 5 if group else 0])
+            if group and not any(self.accepts(dict.fromkeys(group, simple)) for simple in _SIMPLE[:5]):
+                mean = sum(free[key] for key in group) / len(group)
+                any(
+                    self.accepts({key: 1.0 if free[key] > mean else low for key in group})
+                    for low in (0.0, -1.0)
+                )
         genes = {key: self.case.sample.genome.genes[key] for key in self.case.sample.free}
-        for digits in (1, 2, 3, 5, 8):
-            short = {key: float(f"{gene:.{digits}g}") for key, gene in genes.items() if type(gene) is float}
+        for digits, style in product((1, 2, 3, 5, 8), "fg"):  # decimal places, then significant digits
+            short = {
+                key: float(f"{gene:.{digits}{style}}") for key, gene in genes.items() if type(gene) is float
+            }
             if self.accepts(short, False, digits):
                 break
 
@@ -139,7 +141,7 @@ def shrunk(explorer: Explorer, case: Case, keeps: Callable[[Case], bool], sizes:
             shrinker.widen()
         shrinker.allow(20)
         shrinker.round_together()
-        shrinker.allow(10)
+        shrinker.allow(150 if sizes else 10)
         shrinker.round_each()
     explorer.work = spent
     return shrinker.case

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import BOOL, INT, ONE, REAL, ZERO, Symbol, Term, ite, le, lt, make, number
-from regretproof.refuter.clauses import Clause
+from regretproof.refuter.clauses import Clause, inputs_of
 
 # Each gives a function of x with the coefficients a, b and c, and a subgradient of it.
 _Family = Callable[[Term, Term, Term, Term], tuple[Term, Term]]
@@ -36,7 +36,7 @@ def instances(clause: Clause) -> list[Clause]:
 
 def template(symbol: Symbol, family: int, primitive: Symbol | None) -> tuple[Term, list[Symbol]]:
     """A lambda for the symbol, and its coefficients. With `primitive`, the slope of that one's template."""
-    inputs = [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]
+    inputs = inputs_of(symbol)
     indices = [variable for variable in inputs if variable.result is not REAL]
     coefficients: list[Symbol] = []
     parts = []

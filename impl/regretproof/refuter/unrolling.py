@@ -1,7 +1,8 @@
 """Asks Z3 for values at small fixed sizes, where no rule meets the hypotheses, as in a linear system."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import starmap
 
 import z3
 from flint import ctx
@@ -19,6 +20,7 @@ from regretproof.refuter.exploring import Case, Explorer
 from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS, Key
 from regretproof.refuter.genes import Genome
 from regretproof.refuter.samples import Sample
+from regretproof.refuter.targets import RAW
 
 _TRANSLATION_WORK = 30_000
 _ERRORS = (Undecided, Undefined, BadValue, z3.Z3Exception, *DOMAIN_ERRORS, *RANGE_ERRORS)
@@ -56,32 +58,54 @@ class _Unrolling(Translation):
             self.cells[key] = self.fresh(symbol.result)
         return self.cells[key]
 
+    def meaning(self, claim: Term) -> tuple[Expression, Expression]:
+        """That the claim is defined, and that it holds."""
+        self.needs = []
+        holds = self.formula(claim)
+        return self.all(self.needs), holds
 
-def _solved(explorer: Explorer, sample: Sample, unknown: set[Symbol], seeks_undefined: bool) -> Case | None:
-    unrolling = _Unrolling(sample, unknown)
-    goals = [*(unrolling.formula(hypothesis) for hypothesis in explorer.hypotheses), *unrolling.needs]
+
+Goals = Callable[[_Unrolling, Explorer, int], list[Expression]]
+
+
+def failing_claim(unrolling: _Unrolling, explorer: Explorer, attempt: int) -> list[Expression]:
+    """The hypotheses hold and the claim does not. In every other attempt, it may be undefined."""
+    goals = [part for hypothesis in explorer.hypotheses for part in unrolling.meaning(hypothesis)]
     known = len(unrolling.facts)
     try:
-        unrolling.needs = []
-        claim = unrolling.formula(explorer.claim)
-        is_defined = unrolling.all(unrolling.needs)
-        failure = z3.Not(z3.And(is_defined, claim)) if seeks_undefined else z3.And(is_defined, z3.Not(claim))
-        goals += [failure] if explorer.claim is not TRUE else []
+        is_defined, holds = unrolling.meaning(explorer.claim)
     except TooLong:  # values that meet the hypotheses are still worth a try
         del unrolling.facts[known:]
         unrolling.walk.work = QUERY_COST
-    model = model_of(unrolling, unrolling.all(goals))
-    if isinstance(model, bool):
-        return None
-    plan, genes = sample.genome.plan, dict(sample.free)
-    for key, cell in unrolling.cells.items():
-        genes[key] = float(number_in(model, cell)) if z3.is_real(cell) else number_in(model, cell)
-    settled = {plan.adjustments[symbol].amount.name for symbol in unknown & plan.adjustments.keys()}
+        return goals
+    failure = z3.And(is_defined, z3.Not(holds)) if attempt % 2 else z3.Not(z3.And(is_defined, holds))
+    return goals if explorer.claim is TRUE else [*goals, failure]
+
+
+def undefined_hypothesis(unrolling: _Unrolling, explorer: Explorer, attempt: int) -> list[Expression]:
+    parts = [unrolling.meaning(hypothesis) for hypothesis in explorer.hypotheses]
+    return [*starmap(z3.Implies, parts), z3.Not(unrolling.all([is_defined for is_defined, _ in parts]))]
+
+
+def _case(explorer: Explorer, unrolling: _Unrolling, model: z3.ModelRef) -> Case:
+    """The model in floats. Its exact values are kept for the judge, as floats may lose what it shows."""
+    sample, plan = unrolling.sample, unrolling.sample.genome.plan
+    sample.exact = {key: number_in(model, cell) for key, cell in unrolling.cells.items()}
+    explorer.unsure.append(sample)
+    genes = sample.genome.genes
+    genes |= sample.free
+    for key, value in sample.exact.items():
+        genes[key] = float(value) if z3.is_real(unrolling.cells[key]) else value
+    settled = {
+        adjustment.amount.name
+        for symbol, adjustment in plan.adjustments.items()
+        if plan.symbols[symbol.name.rstrip(RAW)] in unrolling.unknown
+    }
     genes |= {key: float(plan.neutral[key[0]]) for key in genes if key[0] in settled}
-    return explorer.case(sample.varied(genes))
+    return explorer.case(sample.varied({}))
 
 
-def solved_cases(explorer: Explorer) -> Iterator[Case]:
+def solved_cases(explorer: Explorer, goals: Goals) -> Iterator[Case]:
     """Every third attempt frees all the symbols. The others free a few, which is often linear."""
     random, outline = explorer.random, explorer.plans[0].outline
     if outline.speaks_of_all_reals:
@@ -107,6 +131,8 @@ def solved_cases(explorer: Explorer) -> Iterator[Case]:
             symbols = [symbols[-1 - attempt // 3 % len(symbols)], *random.sample(symbols, attempt % 3 - 1)]
         case = None
         with ctx.workprec(256), suppress(*_ERRORS):
-            case = _solved(explorer, sample, set(symbols), seeks_undefined=attempt % 2 == 0)
+            unrolling = _Unrolling(sample, set(symbols))
+            model = model_of(unrolling, unrolling.all(goals(unrolling, explorer, attempt)))
+            case = None if isinstance(model, bool) else _case(explorer, unrolling, model)
         if case:
             yield case

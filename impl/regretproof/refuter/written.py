@@ -4,9 +4,14 @@ A function of an index is a list whose last entry repeats, as in an `example`. A
 or of a few large indices, is an object from arguments to values, with "else" for the rest.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Context
+from fractions import Fraction
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
+
+from flint import fmpz
 
 from regretproof.language.declarations import entry_at, expression
 from regretproof.language.expressions import Scope
@@ -27,6 +32,7 @@ from regretproof.logic.terms import (
     make,
     number,
 )
+from regretproof.refuter.clauses import inputs_of
 
 Written = Any  # text, or lists and objects of it
 _LINE = Line(Path("witness"), 1, 0, "example", "")
@@ -34,8 +40,21 @@ _SHORT = 6  # a longer list is cut where it starts to repeat
 _MAX_GAP = 100  # entries of a list that nothing reads
 
 
-def _inputs(domain: Sequence[Sort]) -> list[Symbol]:
-    return [Symbol(f"#input{place}", sort) for place, sort in enumerate(domain)]
+def numeral(value: int | Fraction) -> str:
+    """Exact: a decimal, unless the fraction is shorter or a familiar one."""
+    above, below = str(fmpz(value.numerator)), str(fmpz(value.denominator))  # `str` of an int has a limit
+    fraction = above if below == "1" else f"{above}/{below}"
+    places = value.denominator.bit_length()
+    is_familiar = len(above) <= 12 if below == "1" else value.denominator <= 16 and abs(value.numerator) < 100
+    if is_familiar or 10**places % value.denominator:
+        return fraction
+    exact = Context(len(above) + places)
+    decimal = f"{exact.normalize(exact.divide(value.numerator, value.denominator)):g}".replace("e+", "e")
+    return min(decimal, fraction, key=len)
+
+
+def history_of(labels: Iterable[Term]) -> Term:
+    return reduce(partial(make, "ext"), labels, NIL)
 
 
 def _index(variable: Symbol) -> Term:
@@ -54,10 +73,7 @@ def _body(written: Written, inputs: list[Symbol], result: Sort) -> Term:
     if isinstance(written, list) and inputs:
         return entry_at(_index(inputs[0]), [_body(item, inputs[1:], result) for item in written or [None]])
     if isinstance(written, list) and result is HISTORY:
-        history = NIL
-        for label in written:
-            history = make("ext", history, _body(label, [], INT))
-        return history
+        return history_of(_body(label, [], INT) for label in written)
     if not isinstance(written, str):
         raise ValueError("a value is not text")
     scope, tree = expression(written, _LINE, Scope(_LINE, "", {}))
@@ -68,12 +84,12 @@ def _body(written: Written, inputs: list[Symbol], result: Sort) -> Term:
 
 
 def read(written: Written, symbol: Symbol) -> Term:
-    inputs = _inputs(symbol.domain)
+    inputs = inputs_of(symbol)
     return function_of(inputs, _body(written, inputs, symbol.result))
 
 
 def _entries(term: Term, index: Term, first: int = 0) -> list[Term]:
-    """The inverse of `_lookup`."""
+    """The inverse of `entry_at`."""
     if term.op == "ite" and term.args[0].op == "lt" and term.args[0].args[0] is index:
         low = _entries(term.args[1], index, first)
         if term.args[0].args[1] is number(first + len(low)):
@@ -85,8 +101,8 @@ def write(value: Term) -> Written:
     """A closed term or lambda."""
     if not value.inputs:
         return show(value.args[0] if value.data == POINT else value)
-    variable = Symbol(f"#input{len(value.inputs)}", value.inputs[0])
-    inputs = [variable, *(v._replace(name=v.name + "'") for v in _inputs(value.inputs[1:]))]
+    inputs = [Symbol(f"#input{place}", sort) for place, sort in enumerate(value.inputs)]
+    variable = inputs[0]
     body = call(value, *(v() for v in inputs))
     if body.symbols.isdisjoint(inputs):
         return write(body)

@@ -1,0 +1,55 @@
+"""Samples at which floats cannot tell whether a claim holds, so that only the judge can."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+
+from regretproof.logic.terms import REAL
+from regretproof.refuter.exploring import Explorer
+from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS
+from regretproof.refuter.samples import Sample
+from regretproof.refuter.violation import Gauge, violation
+
+_TIES_FAIL = Gauge(-1e-10, -1e-12, 1)
+_DIGITS = (20, 400, 9990)  # past a float's precision, past its range, and near the longest numeral
+
+
+def _is_blind(explorer: Explorer, sample: Sample) -> bool:
+    with suppress(*DOMAIN_ERRORS, *RANGE_ERRORS):
+        twin = sample.fork(Random(0), sample.limit, explorer.locals)
+        return bool(sample.exact) or violation(explorer.claim, False)(twin, (), _TIES_FAIL) > 0
+    return True
+
+
+def unjudged(explorer: Explorer) -> Iterator[Sample]:
+    """Different samples that the search met, where the sides tie or leave the range of floats."""
+    samples = list({(*each.free.items(), *each.exact.items()): each for each in explorer.unsure}.values())
+    Random(0).shuffle(samples)
+    samples.sort(key=lambda sample: not sample.exact)
+    work = 0
+    for sample in samples:
+        work += sample.work
+        if work > explorer.effort.work // 8:
+            break
+        if _is_blind(explorer, sample):
+            yield sample
+
+
+def extremes(explorer: Explorer, bases: Sequence[Sample]) -> Iterator[Sample]:
+    """Each base with one number that is huge, tiny or next to 1. The values that follow from it move too."""
+    plan = explorer.plans[0]
+    numbers = [
+        symbol
+        for symbol in (*plan.statement.variables, *explorer.locals.values())
+        if not symbol.domain and REAL.accepts(symbol.result.carrier) and symbol.name not in plan.outline.sizes
+    ]
+    for base in bases:
+        for digits in _DIGITS:
+            huge, tiny = 10**digits, Fraction(1, 10**digits)
+            reals = [tiny, -tiny, *[1 - tiny] * (digits == _DIGITS[0])]
+            for symbol in numbers:
+                for value in (huge, -huge, *reals * (symbol.result is REAL)):
+                    sample = base.fork(Random(0), base.limit, explorer.locals)
+                    sample.exact = {(symbol.name,): value}
+                    yield sample
