@@ -4,12 +4,15 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
-from regretproof.fuzzing import Bound, Domain, campaigns
-from regretproof.fuzzing.campaigns import Job, campaign
+from regretproof.errors import InputError
+from regretproof.fuzzing import Bound, Domain, Result, Stream, Verdict, witnesses
+from regretproof.fuzzing.campaigns import Job, campaign, jobs
+from regretproof.fuzzing.campaigns.folder import Folder
 from regretproof.fuzzing.search import Budget
 
 LEARNERS = Path(__file__).with_name("known_learners.py")
@@ -57,9 +60,9 @@ def test_a_seed_repeats_exactly_in_another_process_and_no_seed_is_new():
 
 
 def test_jobs_share_out_the_budget():
-    by_examples = campaigns.split(search("a:b", 4001), 7, workers=8)
+    by_examples = jobs.split(search("a:b", 4001), 7, workers=8)
     assert sum(job.budget.examples for job in by_examples) == 4001 and len(by_examples) == 3
-    by_time = campaigns.split(Job("a:b", Bound("hedge"), Budget(seconds=90)), 7, workers=3)
+    by_time = jobs.split(Job("a:b", Bound("hedge"), Budget(seconds=90)), 7, workers=3)
     assert [job.budget.seconds for job in by_time] == [45] * 6 and len({job.seed for job in by_time}) == 6
 
 
@@ -72,7 +75,7 @@ def test_a_failure_ends_a_campaign_and_is_saved(tmp_path):
 
 def test_an_interrupt_loses_no_finished_job(tmp_path, gated):
     target, started = gated
-    code = "import regretproof.cli as cli, regretproof.fuzzing.campaigns as c\n"
+    code = "import regretproof.cli as cli, regretproof.fuzzing.campaigns.jobs as c\n"
     code += "c.MAX_JOB_EXAMPLES = 4; cli.main()"
     arguments = ["fuzz", target, "--bound", "log-loss", "--examples", "8", "--campaign", "night", "--json"]
     command = [sys.executable, "-c", code, *arguments]
@@ -86,9 +89,59 @@ def test_an_interrupt_loses_no_finished_job(tmp_path, gated):
     assert json.loads(resumed.stdout)["results"][0]["streams"] == 8
 
 
+def test_an_interrupt_loses_no_failure_that_a_job_has_found(tmp_path, monkeypatch):
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(jobs, "MAX_JOB_EXAMPLES", 4)
+    with pytest.raises(KeyboardInterrupt):
+        campaign([search(f"{LEARNERS}:Stale", 8)], seed=0, workers=2, witnesses=tmp_path, progress=interrupt)
+    [file] = tmp_path.iterdir()
+    assert len(witnesses.read(file).stream) <= 2
+
+
+def test_an_interrupt_while_a_witness_is_saved_again_leaves_it_whole(tmp_path, monkeypatch):
+    def half_written(path, content):
+        path.write_text("{")
+        raise KeyboardInterrupt
+
+    result = Result("a:b", "hedge", witness=Stream.of([(3, [0, 1], 0)]))
+    witnesses.save(result, Bound("hedge"), tmp_path)
+    monkeypatch.setattr(Path, "write_bytes", half_written)
+    with pytest.raises(KeyboardInterrupt):
+        witnesses.save(result, Bound("hedge"), tmp_path)
+    assert [len(stream) for stream in witnesses.saved("a:b", Bound("hedge"), tmp_path)] == [3]
+
+
+def test_runs_at_once_share_one_plan_and_keep_every_failure(tmp_path):
+    job, folder = search("a:b", 5), Folder(tmp_path / "night")
+
+    def run(number):
+        plan = folder.plan([job], None, number)
+        found = Result("a:b", "log-loss", verdict=Verdict.VIOLATED, witness=Stream.of([(number, [0], 1)]))
+        witnesses.save(found, job.bound, tmp_path)
+        folder.keep(job, found if number == 3 else Result("a:b", "log-loss"))
+        return plan[:2]
+
+    with ThreadPoolExecutor(8) as pool:
+        [plan] = set(pool.map(run, range(1, 9)))
+    assert folder.plan([job], plan[0] + 1, 1).seed == plan[0] + 1
+    assert folder.plan([job], None, 99)[:2] == plan
+    assert sorted(map(len, witnesses.saved("a:b", job.bound, tmp_path))) == [*range(1, 9)]
+    assert folder.result(job).verdict == "violated" and len([*folder.path.iterdir()]) == 2
+
+
+def test_a_stored_pass_is_not_given_for_a_changed_learner(tmp_path, gated):
+    target, _ = gated
+    Folder(tmp_path).plan([search(target, 5)], 0, 1)
+    (tmp_path / "gated.py").write_text("# another learner")
+    with pytest.raises(InputError, match=r"gated\.py: has changed"):
+        campaign([search(target, 5)], folder=tmp_path)
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_a_killed_dask_worker_loses_no_result(tmp_path, gated, monkeypatch):
-    monkeypatch.setattr(campaigns, "MAX_JOB_EXAMPLES", 4)
+    monkeypatch.setattr(jobs, "MAX_JOB_EXAMPLES", 4)
     target, started = gated
     options = {"seed": 5, "folder": tmp_path / "night"}
     with LocalCluster(

@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import signal
 import time
 from fractions import Fraction
 
@@ -60,6 +61,46 @@ def test_a_crash_comes_with_its_stream(action, reason):
     result = search(misbehaving(action), "log-loss")
     assert (result.verdict, len(result.witness), result.witness.experts) == ("crashed", 3, 2)
     assert reason in result.reason
+
+
+@pytest.mark.parametrize(
+    "wrap", [lambda p: np.array([p]), lambda p: np.array([[p]]), lambda p: [p], Fraction]
+)
+def test_one_number_may_come_in_an_array(wrap):
+    assert replay(misbehaving(lambda: wrap(0.5)), "log-loss", Stream.of([(9, [0.5, 0.5], 1)])).ok
+
+
+def test_a_learner_for_another_game_is_a_wrong_call():
+    with pytest.raises(InputError, match=r"predict\(advice\) in the log-loss game"):
+        search(Hedge, "log-loss")
+
+
+def test_a_failure_that_does_not_recur_says_so():
+    class Shared(Bayes):
+        pools = {}  # noqa: RUF012
+
+        def __init__(self, n):
+            self.__dict__ = self.pools.setdefault(n, vars(Bayes(n)))
+
+    assert "did not recur" in search(Shared, "log-loss").reason
+    assert search(Stale, "log-loss").reason == ""
+
+
+def test_a_pause_of_the_whole_run_is_no_hang():
+    def pause():
+        os.kill(fuzzer, signal.SIGSTOP)
+        time.sleep(1.3)
+        os.kill(fuzzer, signal.SIGCONT)
+        time.sleep(0.05)
+        return 0.5
+
+    if not (child := os.fork()):
+        fuzzer, kept = os.getpid(), False
+        try:
+            kept = replay(misbehaving(pause), "log-loss", Stream.of([(4, [0.5, 0.5], 1)]), patience=1).ok
+        finally:
+            os._exit(not kept)
+    assert os.waitpid(child, 0)[1] == 0
 
 
 def test_a_hang_is_a_crash():
@@ -146,10 +187,29 @@ def test_a_mistake_bound_met_with_equality_is_kept():
 
 
 def test_precision_and_slack_are_declared():
-    assert search(BayesSingle, "log-loss").verdict == "violated"
+    assert "--precision float32" in search(BayesSingle, "log-loss").reason
     assert search(BayesSingle, Bound("log-loss", precision="float32"), 60).ok
     assert search(Tempered, Bound("log-loss", precision="float32")).verdict == "violated"
     assert search(Clipped, Bound("log-loss", slack=2e-7)).ok
+
+
+def test_answers_in_float32_set_the_precision():
+    def single(base):
+        return type("Single", (base,), {"predict": lambda self, a: np.float32(base.predict(self, a))})
+
+    result = search(single(BayesSingle), "log-loss", 60)
+    assert result.ok and result.settings == {"precision": "float32"}
+    assert search(single(Tempered), "log-loss").verdict == "violated"
+
+
+def test_a_range_of_advice_excludes_1_in_float32_too():
+    class Inside(BayesSingle):
+        def predict(self, advice):
+            assert np.float32(min(advice)) > 0 and np.float32(max(advice)) < 1
+            return super().predict(advice)
+
+    domain = Domain((2, 3), 50, (1e-50, 1 - 1e-9))
+    assert search(Inside, Bound("log-loss", precision="float32"), domain=domain).ok
 
 
 @pytest.mark.parametrize(
@@ -191,6 +251,38 @@ def test_a_users_theorem_is_the_bound(tmp_path):
     assert search(Squared, Bound(name, {"c": 0.5})).crossing.inequality == "regret <= c * ln(M)"
 
 
+def test_a_theorems_own_rate_is_not_replaced_by_the_games(tmp_path):
+    def bound(rate):
+        return Bound(own_theorem(tmp_path, "regret <= c * ln(M) * eta", f"    let eta = {rate}\n"), {"c": 1})
+
+    result = search(Squared, bound(2))
+    assert result.ok and result.settings == {"c": "1"}
+    assert search(Squared, Bound(bound("1/100").name, {"c": 4})).verdict == "violated"
+
+
+def test_advice_at_the_end_of_its_range_meets_a_hypothesis_in_decimals(tmp_path):
+    more = "    assume all(0.3 <= advice[t, k] <= 0.4 for t in range(T))\n"
+    bound = Bound(own_theorem(tmp_path, "regret <= c", more), {"c": 1e-3})
+    result = search(Squared, bound, domain=Domain((2, 2), 200, (0.3, 0.4)))
+    assert (result.verdict, result.undecided) == ("violated", 0)
+
+
+def test_a_theorem_about_whole_costs_says_nothing_of_others(tmp_path):
+    (tmp_path / "whole.thm").write_text(
+        "theorem whole:\n    fix T, M: nat\n    fix cost: nat, nat -> nat\n"
+        "    fix prediction: nat, nat -> real\n    show sum(prediction[t, 0] * cost[t, 0] for t in range(T))"
+        " <= sum(cost[t, 0]**2 for t in range(T))\n"
+    )
+    result = replay(Hedge, "whole.thm", Stream.of([(2, [0, 1], 0), (5, [0.25, 1], 0)]))
+    assert (result.verdict, result.rounds_played) == ("not-found", 2)
+
+
+def test_a_fault_is_seen_when_the_right_side_holds_the_prediction(tmp_path):
+    bound = Bound(own_theorem(tmp_path, "regret <= c + sum(prediction[t] for t in range(T))"), {"c": 9})
+    for action, verdict in ((lambda: math.nan, "invalid"), (lambda: 1 / 0, "crashed")):
+        assert replay(misbehaving(action), bound, Stream.of([(5, [0.5, 0.5], 1)])).verdict == verdict
+
+
 @pytest.mark.parametrize(
     ("conclusion", "more", "parameters", "message"),
     [
@@ -198,6 +290,7 @@ def test_a_users_theorem_is_the_bound(tmp_path):
         ("regret <= c", "", {"c": -1}, "assumes c > 0"),
         ("regret <= c", "", {"c": 1, "d": 1}, "no parameter 'd'"),
         ("regret <= c", "", {"c": "1,2"}, "one number"),
+        ("regret <= c + n", "    fix n: nat\n", {"c": 1, "n": -3}, "from 0 up"),
         ("regret == c", "", {"c": 1}, "one inequality"),
         ("T <= c", "", {"c": 1}, "depend on .* prediction"),
         ("regret <= c", "    assume M > 5000\n", {"c": 1}, "nothing was tested"),
@@ -214,7 +307,7 @@ def test_equal_experts_need_only_one_comparator():
     first, second = (
         replay(Bayes, Bound(name, {"prior": [1, 2, 5, 1, 1]}), stream) for name in ("log-loss", spelt_out)
     )
-    assert first.curve == second.curve and first.least_slack == second.least_slack
+    assert first.curve.bound == second.curve.bound and first.least_slack == second.least_slack
 
 
 def test_a_saved_witness_is_replayed_first(tmp_path):
@@ -225,6 +318,16 @@ def test_a_saved_witness_is_replayed_first(tmp_path):
     assert replay(Bayes, "log-loss", first.witness_file).ok
     assert Result.from_json(json.loads(json.dumps(first.to_json()))).to_json() == first.to_json()
     assert [path.name for path in tmp_path.iterdir()] == [".regretproof"]
+
+
+def test_a_saved_witness_is_replayed_whole_however_short_the_search():
+    class Late(Bayes):
+        def predict(self, advice):
+            time.sleep(0.01)
+            return super().predict(advice) if self.t < 5 else math.nan
+
+    assert len(fuzz(Late, "log-loss", examples=1, seed=0, domain=Domain((2, 2), 6)).witness) == 6
+    assert fuzz(Late, "log-loss", seconds=0.001).verdict == "invalid"
 
 
 def test_a_folder_that_cannot_be_written_does_not_cost_the_result(tmp_path, capsys):
@@ -251,6 +354,8 @@ def test_exported_streams_serve_a_users_own_test(stream):
     assert_bound(WM, "weighted-majority", stream=stream)
 
 
+WITNESS = '{"format": 1, "target": "a:b", "bound": {"name": "log-loss"}, "witness": {"experts": %s}}'
+PHASE = '{"repeat": 1, "advice": [1], "label": 1}'
 CLEAN = "a,b,label\n0.75,0.25,1\n0.75,0.25,1\n0.5,1,0\n"
 
 
@@ -261,6 +366,11 @@ CLEAN = "a,b,label\n0.75,0.25,1\n0.75,0.25,1\n0.5,1,0\n"
         "Run 3 of 2026\n\n" + CLEAN.upper().replace(",", ";") + ";;\n",
         CLEAN.replace(",", "\t").partition("\n")[2],
         ",a,b,label\n0,0.75,0.25,1\n1,0.75,0.25,1\n2,0.5,1,0\n",
+        "round;a;b;y\n1;0,75;0,25;1\n2;0,75;0,25;1\n3;0,5;1;0\n",
+        "a b label\n1 0.75 0.25 1\n2 0.75 0.25 1\n3 0.5 1 0\n",
+        "# y a b\n1 0.75 0.25\n1 0.75 0.25\n# a note\n0 0.5 1\n",
+        "a,Outcome,b\n0.75,1,0.25\n0.75,1,0.25\n0.5,0,1\n",
+        ",0,1,2\n0,0.75,0.25,1\n1,0.75,0.25,1\n2,0.5,1,0\n",
         "Label,1,2\n1,0.75,0.25\n1,0.75,0.25\n0,0.5,1\n",
     ],
 )
@@ -275,11 +385,15 @@ def test_a_csv_file_as_people_save_it(tmp_path, text):
     [
         ("run.csv", CLEAN.replace("0.5,1,0", "0.5,2,0"), "run.csv:4: the advice"),
         ("run.csv", CLEAN.replace("0.5,1,0", "0.5,x,0"), "run.csv:4: 'x' is not"),
-        ("run.csv", CLEAN.replace("0.5,1,0", "0.5,1"), "run.csv:4: has 2 values"),
-        ("run.csv", "0.5,0.5,1\n0.5,1\n0.5,0.5,1\n", "run.csv:2: has 2 values"),
-        ("run.csv", "0,5;0,5;1\n", "decimal point"),
+        ("run.csv", CLEAN.replace("0.5,1,0", "0.5,1"), "run.csv:4: has 2 cells"),
+        ("run.csv", "0.5,0.5,1\n0.5,1\n0.5,0.5,1\n", "run.csv:2: has 2 cells"),
+        ("run.csv", "1,500;0,5;1\n", "two ways"),
         ("run.csv", "a,b,label\n", "needs rows of numbers"),
         ("run.csv", "0,0,1\n", "nothing was tested"),
+        ("w.json", WITNESS % '0, "phases": [{"repeat": 1, "advice": [], "label": 0}]', "one expert"),
+        ("w.json", WITNESS % '1, "phases": [{"repeat": 1, "advice": [[1]], "label": 0}]', "list of numbers"),
+        ("w.json", WITNESS % f'1, "phases": [{PHASE}], "setup": {{"prior": [-1]}}', "w.json: a prior"),
+        ("w.json", WITNESS % f'1, "phases": [{PHASE}], "setup": {{"prior": 3}}', "prior does not fit"),
         ("w.json", '{"format": 2}', "reads format 1"),
         ("w.json", '{"format": 1}', "not a witness"),
         ("w.json", "[1,\n", "w.json:2: is not JSON"),

@@ -1,8 +1,9 @@
 """The bound that a user asks for, and the theorem and game that it stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from regretproof.fuzzing.games import GAMES, Game, Hedge, LogLoss, Perceptron, S
 from regretproof.language.bundled import Usable
 from regretproof.language.reader import read_files
 from regretproof.language.syntax import Entry
-from regretproof.logic.terms import REAL
+from regretproof.logic.terms import NAT, REAL, Symbol
 
 ROUNDOFF = {"float64": 2.0**-53, "float32": 2.0**-24}
 ANY_PRIOR = "any"
@@ -32,6 +33,10 @@ class Bound:
     slack: float = 0.0
     game: str | None = None
 
+    @classmethod
+    def of(cls, bound: "Bound | str | Path") -> "Bound":
+        return bound if isinstance(bound, Bound) else cls(str(bound))
+
     def __post_init__(self) -> None:
         if self.precision not in ROUNDOFF:
             raise InputError(f"the precision is {' or '.join(ROUNDOFF)}, not {self.precision!r}")
@@ -42,24 +47,21 @@ class Bound:
         object.__setattr__(self, "parameters", exact_parameters(self.parameters))
 
     def to_json(self) -> dict[str, Any]:
-        texts = {
-            name: ",".join(map(str, value)) + "," * (len(value) == 1)
-            if isinstance(value, list)
-            else str(value)
-            for name, value in self.parameters.items()
-        }
-        return {**vars(self), "parameters": texts}
+        return {**vars(self), "parameters": parameter_texts(self.parameters)}
+
+    @property
+    def file(self) -> str:
+        """The user's .thm file; empty for a game's own bound."""
+        return self.name if self.name.lower().endswith(".thm") else self.name.rpartition(":")[0]
 
     def theorem(self) -> Entry:
         if self.name in GAMES:
             return stated.theorem(self.name.replace("-", "_"))
-        file, _, name = self.name.rpartition(":")
-        if self.name.lower().endswith(".thm"):
-            file, name = self.name, ""
-        if not file:
+        if not (file := self.file):
             raise InputError(
                 f"there is no bound {self.name!r}; choose from {', '.join(GAMES)}, or FILE.thm:NAME"
             )
+        name = self.name[len(file) + 1 :]
         entries = read_files([Path(file)], Usable())
         chosen = [entry for entry in entries if name in ("", entry.name)]
         if len(chosen) != 1:
@@ -82,19 +84,41 @@ class Bound:
         parameters = {**kind.defaults, **own, **self.parameters}
         if missing := sorted(set(free) - set(parameters)):
             cause = (
-                f"the {kind.name} game gives no value to {missing[0]}: set one with --set {missing[0]}=VALUE"
+                f"the {kind.name} game gives values to {', '.join(kind.variables)}, and none to "
+                f"{missing[0]}: use those names, or --set {missing[0]}=VALUE"
             )
             raise InputError(cause, theorem.file, theorem.line)
         for name, value in parameters.items():
-            is_table = name == "prior" or (name in free and len(free[name].domain) == 1)
-            if is_table == isinstance(value, Fraction) or (name in free and len(free[name].domain) > 1):
-                raise InputError(f"{name} must be {'a list of numbers' if is_table else 'one number'}")
-            if isinstance(value, Fraction) and name in free and free[name].result is not REAL and value % 1:
-                raise InputError(f"{name} must be a whole number, not {value}")
-        prior = parameters.get("prior")
-        if isinstance(prior, list) and (min(prior) < 0 or not any(prior)):
-            raise InputError("a prior needs weights from 0 up, and one that is positive")
+            _check_parameter(name, value, free.get(name))
         return kind(parameters)
+
+
+def _check_parameter(name: str, value: Any, symbol: Symbol | None) -> None:
+    """`symbol` is None for a parameter that only the game has."""
+    indices = len(symbol.domain) if symbol else int(name == "prior")
+    if indices > 1:
+        raise InputError(f"{name} takes {indices} indices, and a parameter at most one")
+    if isinstance(value, Fraction) == bool(indices) or (symbol and value == ANY_PRIOR):
+        raise InputError(f"{name} must be {'a list of numbers' if indices else 'one number'}")
+    if symbol and symbol.result is not REAL:
+        for entry in value if indices else [value]:
+            if entry % 1 or (symbol.result is NAT and entry < 0):
+                raise InputError(f"{name} must be a whole number{' from 0 up' * (entry < 0)}, not {entry}")
+    if name == "prior" and isinstance(value, list):
+        check_prior(value)
+
+
+def check_prior(weights: Sequence[Any]) -> None:
+    if not any(weights) or not all(isinstance(w, int | float | Fraction) and 0 <= w < inf for w in weights):
+        raise InputError("a prior needs weights from 0 up, and one that is positive")
+
+
+def parameter_texts(parameters: Mapping[str, Any]) -> dict[str, str]:
+    """As `--set` takes them."""
+    return {
+        name: ",".join(map(str, value)) + "," * (len(value) == 1) if isinstance(value, list) else str(value)
+        for name, value in parameters.items()
+    }
 
 
 def exact_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,21 +26,18 @@ def for_screen(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _for_evaluator(value: Any) -> Any:
     if isinstance(value, Rows):
-        rows, index = [[*map(_whole, row)] for row in value.distinct.tolist()], value.index.tolist()
-        return lambda t, i: _entry(_entry(rows, _entry(index, t)), i)
+        rows, index = value.distinct, value.index
+        return lambda t, i: _entry(rows, _entry(index, t), i)
     if isinstance(value, np.ndarray):
-        return lambda *place: _whole(value.item(*place))
-    return _whole(value)
-
-
-def _entry(entries: list[Any], place: int) -> Any:
-    if place < 0:
-        raise IndexError(place)
-    return entries[place]
-
-
-def _whole(value: Any) -> Any:
+        return partial(_entry, value)
     return int(value) if isinstance(value, float | Fraction) and value == int(value) else value
+
+
+def _entry(table: np.ndarray, *place: int) -> Any:
+    if min(place) < 0:  # numpy would count from the end
+        raise IndexError(place)
+    entry = table.item(place)
+    return int(entry) if entry == int(entry) else entry
 
 
 def confirm(

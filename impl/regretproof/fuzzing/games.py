@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats, Integers, Rows
 from regretproof.fuzzing.streams import Stream
+from regretproof.logic.terms import INT, NAT, REAL, Sort
 
 Mask = NDArray[np.bool_]
 MAX_ALPHABET = 1_000_000
@@ -26,7 +27,9 @@ class Game:
     unit: ClassVar[str]
     defaults: ClassVar[Mapping[str, Fraction]] = {}
     variables: ClassVar[tuple[str, ...]] = ("T", "M", "k", "advice", "label", "prediction")
+    methods: ClassVar[Mapping[str, list[str]]] = {"predict": ["advice"], "update": ["advice", "label"]}
     answer: ClassVar[str] = "a number in [0, 1]"
+    output_sorts: ClassVar[list[Sort]] = [REAL]  # as which a theorem may declare `prediction`
     whole_advice: ClassVar[bool] = False
     whole_labels: ClassVar[bool] = True
     simple_values: ClassVar[tuple[float, ...]] = (0, 1, 0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 1e-6, 1e-12)
@@ -56,7 +59,8 @@ class Game:
         return np.full(len(stream), self._step()).cumsum()
 
     def _step(self) -> float:
-        return float(self.parameters["eta"])
+        """A user's theorem may give eta any value, or another meaning."""
+        return abs(float(self.parameters["eta"])) or 1.0
 
     def drift(self, errors: Floats) -> Floats:
         """What relative errors in the weights can add to the left side of the bound in each round."""
@@ -90,7 +94,8 @@ class LogLoss(Game):
     def magnitudes(self, stream: Stream) -> Floats:
         rows = stream.rows
         worst = [-np.log(np.where(given > 0, given, 1).min(axis=1)) for given in (1 - rows, rows)]
-        start = max((-math.log(weight) for weight in self.prior(stream) or () if weight), default=0.0)
+        least = min(filter(None, self.prior(stream) or ()), default=Fraction(1))
+        start = math.log(least.denominator) - math.log(least.numerator)
         steps: Floats = np.where(stream.labels == 1, worst[1][stream.index], worst[0][stream.index])
         return np.asarray(start + steps.cumsum())
 
@@ -109,6 +114,7 @@ class SquaredLoss(Game):
 class WeightedMajority(Game):
     name, unit, answer, whole_advice = "weighted-majority", "log2 of each side", "a symbol", True
     defaults: ClassVar = {"lam": Fraction(2), "A": Fraction(2)}
+    output_sorts: ClassVar = [INT, NAT, REAL]
     simple_values = (0, 1)
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
@@ -138,7 +144,7 @@ class WeightedMajority(Game):
         return int(output != 1)
 
     def _step(self) -> float:
-        return abs(math.log(self.parameters["lam"]))
+        return abs(math.log(abs(self.parameters["lam"]) or 1))
 
     def drift(self, errors: Floats) -> Floats:
         return errors / math.log(2)
@@ -156,6 +162,7 @@ class Hedge(Game):
     name, unit, answer = "hedge", "cost", "a list of stakes that sum to 1"
     defaults: ClassVar = {"eta": Fraction(1, 2)}
     variables = ("T", "M", "k", "cost", "prediction")
+    methods: ClassVar = {"predict": [], "update": ["costs"]}
 
     def rounds(self, merit: Floats, index: Integers, sides: Floats, rng: np.random.Generator) -> Stream:
         return Stream(1 - merit, index, np.zeros(len(index)))
@@ -180,6 +187,7 @@ class Perceptron(Game):
     name, unit, answer = "perceptron", "mistakes", "1 or -1"
     defaults: ClassVar = {"intercept": Fraction(0)}
     variables = ("T", "D", "x", "label", "prediction", "u", "radius", "margin")
+    output_sorts: ClassVar = [INT, REAL]
     simple_values = (0, 1, -1, 0.5, -0.5, 0.25, -0.25, 2, -2)
 
     def contrary(self, output: float) -> float:

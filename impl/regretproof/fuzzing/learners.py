@@ -1,7 +1,7 @@
 """Fuzzing and replay for a user's own learner."""
 
+import math
 import secrets
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,11 @@ from regretproof.fuzzing.streams import Domain, Stream
 from regretproof.fuzzing.targets import Target, name_of
 
 PATIENCE = 5.0
+_DOES_NOT_RECUR = "This did not recur in a new process: the learner is random, or its instances share state."
+
+
+class NothingTested(InputError):
+    """No round met the theorem's hypotheses, so a pass would mean nothing."""
 
 
 def chosen_seed(seed: int | None) -> int:
@@ -44,18 +49,21 @@ def fuzz(
     Failures are saved in the folder `witnesses`, and replayed first the next time. A call of the learner
     that takes more than `patience` seconds is a hang.
     """
-    bound, budget = _as_bound(bound), Budget(seconds, examples)
+    bound, budget = Bound.of(bound), Budget(seconds, examples)
     result = Result(name_of(target), bound.name, chosen_seed(seed))
     with Player(target, patience) as player:
         arena = LearnerArena(player, bound, domain)
         saved = [*store.saved(result.target, bound, Path(witnesses))] if witnesses else []
-        for stream in saved:
-            arena.admission.check(stream)
         Search(arena, result, budget, progress).explore(filter(arena.admission.holds, saved))
+        result.settings = arena.settings()
+        if witnesses:
+            store.save(result, bound, Path(witnesses))
+        if result.witness and result.streams and player.is_running:
+            player.close()
+            if arena.run(result.witness, math.inf).verdict is not result.verdict:
+                result.reason = f"{result.reason}\n{_DOES_NOT_RECUR}".lstrip()
     if result.ok and not result.rounds_played:
-        raise InputError(f"no stream met the hypotheses of {bound.name}, so nothing was tested")
-    if witnesses:
-        store.save(result, bound, Path(witnesses))
+        raise NothingTested(f"no stream met the hypotheses of {bound.name}, so nothing was tested")
     return result
 
 
@@ -68,22 +76,23 @@ def replay(
     patience: float = PATIENCE,
 ) -> Result:
     """Plays one stream, which may be a witness file (.json) or a CSV file."""
-    bound = _as_bound(bound)
+    bound = Bound.of(bound)
     with Player(target, patience) as player:
         arena = LearnerArena(player, bound, Domain())
-        file = None if isinstance(stream, Stream) else Path(stream)
-        if not isinstance(stream, Stream):
-            path = Path(stream)
-            stream = store.read(path).stream if store.is_witness(path) else read_csv(path, arena.game)
+        file = None
         try:
-            arena.admission.check(stream)
+            if not isinstance(stream, Stream):
+                file = Path(stream)
+                stream = store.read(file).stream if store.is_witness(file) else read_csv(file, arena.game)
+            if misfit := arena.admission.misfit(stream):
+                raise InputError(misfit)
         except InputError as error:
-            raise InputError(error.cause, file) from None
-        stream = replace(stream, rows=arena.admission.nearest(stream.rows))
+            raise InputError(error.cause, file, error.line) from None
         result = Result(name_of(target), bound.name, streams=1)
         Search(arena, result, Budget()).replay(stream, shrinks=shrink)
+        result.settings = arena.settings()
     if file and result.ok and not result.rounds_played:
-        raise InputError(f"no round meets the hypotheses of {bound.name}, so nothing was tested", file)
+        raise NothingTested(f"no round meets the hypotheses of {bound.name}, so nothing was tested", file)
     return result
 
 
@@ -94,8 +103,4 @@ def assert_bound(
     __tracebackhide__ = True
     result = fuzz(target, bound, **options) if stream is None else replay(target, bound, stream, **options)
     if not result.ok:
-        raise AssertionError(describe(result, _as_bound(bound)))
-
-
-def _as_bound(bound: Bound | str) -> Bound:
-    return Bound(bound) if isinstance(bound, str) else bound
+        raise AssertionError(describe(result, Bound.of(bound)))

@@ -1,72 +1,92 @@
 """A user's own recorded stream, from a CSV file."""
 
 import math
+import re
 from pathlib import Path
-from statistics import mode
 
 import numpy as np
 
 from regretproof.errors import InputError
-from regretproof.files import Row, read_text, split_rows
+from regretproof.evaluation.prefixes import Floats
+from regretproof.files import Row, check_widths, read_text, split_header, split_rows, usual_width
 from regretproof.fuzzing.games import Game, Hedge
 from regretproof.fuzzing.streams import MAX_ROUNDS, Stream
 
+_LABELS = ("label", "labels", "target", "outcome", "truth", "y_true")
+_COUNTERS = ("", "round", "t", "step", "time", "index", "id", "unnamed: 0")
+_MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
 
 def read_csv(path: Path, game: Game) -> Stream:
-    """One round a row. The label is the column named `label`, or else the last; Hedge has none."""
-    rows = split_rows(read_text(path), path)
-    width = mode(map(_width, reversed(rows))) if rows else 0
-    start = next((i for i, row in enumerate(rows) if _is_data(row, width)), len(rows))
-    above, data = rows[start - 1].cells if start else (), rows[start:]
-    labelled = not isinstance(game, Hedge)
-    if not data or width <= labelled:
-        raise InputError(f"needs rows of numbers: one for each expert{', and the label' * labelled}", path)
-    if len(data) > MAX_ROUNDS:
+    """One round a row. The label is in the column that is named so, or else in the last; Hedge has none."""
+    text, labelled = read_text(path), not isinstance(game, Hedge)
+    if text.count("\n") > 3 * MAX_ROUNDS:  # before the rows are split, which takes much memory
         raise InputError(f"has more than the limit of {MAX_ROUNDS:,} rounds", path)
-    table = np.array([_numbers(row, width, path) for row in data])
-    names = [cell.casefold() for cell in above[:width]]
-    if len(names) == width > 2 and not names[0] and all(names[1:]):  # row numbers, as pandas writes them
+    rows = split_rows(text, path)
+    width = usual_width(rows)
+    header, rows = split_header(rows, lambda row: _is_data(row, width))
+    if not rows or width <= labelled:
+        raise InputError(f"needs rows of numbers: one for each expert{', and the label' * labelled}", path)
+    if len(rows) > MAX_ROUNDS:
+        raise InputError(f"has more than the limit of {MAX_ROUNDS:,} rounds", path)
+    check_widths(rows, width, path)
+    table = _table(rows, width, path)
+    names = [cell.casefold() for cell in header.cells[: min(header.width, width)]] if header else []
+    rises = (np.diff(table[:, 0]) > 0).all() and (table[:, 0] % 1 == 0).all()
+    if len(names) == width - 1 > 1 and rises and len(table) > 2:
+        names = ["", *names]  # R leaves out the heading of its row numbers
+    if len(names) == width > 1 + labelled and names[0] in _COUNTERS and (rises or not names[0]):
         table, names = table[:, 1:], names[1:]
-    column = names.index("label") if "label" in names else -1
-    advice, labels = (
-        (np.delete(table, column, axis=1), table[:, column]) if labelled else (table, 0 * table[:, 0])
-    )
+    advice, labels = table, np.zeros(len(table))
+    if labelled:
+        column = _label_column(names)
+        advice, labels = np.delete(table, column, axis=1), table[:, column]
     for name, accepted in (
         ("advice", game.accepts_advice(advice).all(axis=1)),
         ("label", game.accepts_labels(labels)),
     ):
         if not accepted.all():
-            raise InputError(
-                f"the {name} does not fit the {game.name} game", path, data[accepted.argmin()].line
-            )
+            line = rows[accepted.argmin()].line
+            raise InputError(f"the {name} does not fit the {game.name} game", path, line)
     return Stream(advice, np.arange(len(advice)), labels)
 
 
-def _width(row: Row) -> int:
-    return max(place for place, cell in enumerate(row.cells, 1) if cell)
+def _label_column(names: list[str]) -> int:
+    """A `y` after the first column may be a coordinate."""
+    named = [names.index(name) for name in _LABELS if name in names]
+    return named[0] if named else 0 if names[:1] == ["y"] else -1
 
 
 def _is_data(row: Row, width: int) -> bool:
     """Not a header (no numbers, or it names the label), nor a title (words, and another width)."""
-    numeric = [math.isfinite(_number(cell.replace(",", "."))) for cell in row.cells if cell]
-    if "label" in (cell.casefold() for cell in row.cells):
+    if any(cell.casefold() in (*_LABELS, "y") for cell in row.cells):
         return False
-    return all(numeric) or (any(numeric) and _width(row) == width)
+    if row.cells[:width] == ("", *map(str, range(width - 1))):  # pandas numbers unnamed columns
+        return False
+    numeric = [math.isfinite(_number(cell)) for cell in row.cells if cell]
+    return all(numeric) or (any(numeric) and row.width == width)
 
 
 def _number(cell: str) -> float:
     try:
-        return float(cell)
+        return float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.nan
 
 
-def _numbers(row: Row, width: int, path: Path) -> list[float]:
-    if _width(row) != width:
-        raise InputError(f"has {_width(row)} values where most rows have {width}", path, row.line)
-    numbers = [_number(cell) for cell in row.cells[:width]]
-    for cell, value in zip(row.cells, numbers, strict=False):
-        if not math.isfinite(value):
-            hint = "; use a decimal point" * ("," in cell)
-            raise InputError(f"{cell[:40]!r} is not a finite number{hint}", path, row.line)
-    return numbers
+def _table(rows: list[Row], width: int, path: Path) -> Floats:
+    try:
+        table = np.fromiter((float(cell) for row in rows for cell in row.cells[:width]), float)
+        if np.isfinite(table).all():
+            return table.reshape(-1, width)
+    except ValueError:
+        pass
+    return np.array([[_checked(cell, path, row.line) for cell in row.cells[:width]] for row in rows])
+
+
+def _checked(cell: str, path: Path, line: int) -> float:
+    if _MAY_BE_THOUSANDS.fullmatch(cell):
+        raise InputError(f"{cell} could be read in two ways; use a decimal point, or no comma", path, line)
+    if not math.isfinite(value := _number(cell)):
+        raise InputError(f"{cell[:40]!r} is not a finite number", path, line)
+    return value

@@ -5,148 +5,95 @@ docs/fuzzing.md derives the allowance for rounding.
 
 from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from regretproof.errors import InputError
-from regretproof.evaluation.prefixes import Inequality, Integers, mentions, reach
+from regretproof.evaluation.prefixes import Floats, Integers
 from regretproof.fuzzing.bounds import ROUNDOFF, Bound
+from regretproof.fuzzing.contract import Contract
 from regretproof.fuzzing.crossings import confirm, for_screen
-from regretproof.fuzzing.games import GAMES, Hedge
-from regretproof.fuzzing.player import Fault, Run
+from regretproof.fuzzing.learner_process import Fault
+from regretproof.fuzzing.player import Run
 from regretproof.fuzzing.results import Curve, Outcome, Verdict
 from regretproof.fuzzing.streams import Stream
-from regretproof.language.text import show
-from regretproof.logic.terms import INT, Term
 
 # Roundings in one round of a careful learner, each as large as its largest log-weight; 8 would do.
 ROUNDINGS = 32
-_OUTPUT = frozenset({"prediction"})
-_EXACT_IN_FLOATS = {
-    "forall",
-    "lambda",
-    "bound",
-    "implies",
-    "and",
-    "or",
-    "not",
-    "le",
-    "lt",
-    "ge",
-    "gt",
-    "eq",
-    "ne",
-}
-_RECORDED_AS_FLOATS = {"T", "M", "D", "A", "advice", "label", "cost", "x"}
+_TO_FLOAT32 = ROUNDOFF["float32"] / ROUNDOFF["float64"]
+_SLIGHT_EXCESS = 1e-4
+_MAY_BE_FLOAT32 = "Rounding in float32 could explain this. If the learner uses it, give --precision float32."
 
 
 class Referee:
     def __init__(self, bound: Bound, declared: Mapping[str, Any]) -> None:
-        self.bound, theorem = bound, bound.theorem()
-        self.game, statement = bound.game_for(theorem, declared), theorem.statement
-        # A hypothesis about the predictions describes the theorem's algorithm. The learner may be another.
-        hypotheses = [
-            part
-            for claim in statement.hypotheses
-            for part in (claim.term.args if claim.term.op == "and" else [claim.term])
-            if "prediction" not in mentions(statement, part, _OUTPUT)
-        ]
-        arities = {symbol.name: len(symbol.domain) for symbol in (*statement.variables, *statement.defined)}
-        wanted = {"prediction": 1 + isinstance(self.game, Hedge), "advice": 2, "cost": 2, "x": 2}
-        wanted |= {"label": 1, "prior": 1, "u": 1}
-        try:
-            if not {"T", "prediction"} <= mentions(statement, statement.conclusion.term, _OUTPUT):
-                raise InputError("the conclusion must depend on the horizon T and on prediction")
-            for name in self.game.variables:
-                if arities.get(name, wanted.get(name, 0)) != wanted.get(name, 0):
-                    raise InputError(
-                        f"in the {self.game.name} game, {name} takes {wanted.get(name, 0)} indices"
-                    )
-            comparator = "k" if "k" in arities and "k" in self.game.variables else None
-            self.inequality = Inequality(statement, hypotheses, "T", comparator, _OUTPUT)
-        except InputError as error:
-            raise InputError(error.cause, theorem.file, theorem.line) from None
-        self._parameters = {name: value for name, value in self.game.parameters.items() if name != "prior"}
-        self._parameters = {name: value for name, value in self._parameters.items() if name in arities}
-        self._check_parameters(hypotheses)
-        self._to_confirm = [part for part in hypotheses if not self._exact_in_floats(part)]
-        self._defined = {symbol.name for symbol in statement.defined} - _OUTPUT
+        self.contract = Contract(bound, declared)
+        self.game, self.slack, self._is_bundled = self.contract.game, bound.slack, not bound.file
+        self._unit = self.game.unit
+        if not self._is_bundled:
+            self._unit = "log2 of each side" if self.contract.inequality.logarithmic else "loss"
 
-    def _check_parameters(self, hypotheses: list[Term]) -> None:
-        from regretproof.evaluation.evaluator import Evaluator
-        from regretproof.evaluation.outcomes import Undefined
-
-        statement = self.inequality.statement
-        numbers = {name: value for name, value in self._parameters.items() if isinstance(value, Fraction)}
-        given = {name: value if value % 1 else int(value) for name, value in numbers.items()}
-        for part in hypotheses:
-            if mentions(statement, part) <= set(given):
-                try:
-                    holds = Evaluator(statement, given).truth(part)
-                except Undefined:
-                    holds = False
-                if holds is False:
-                    raise InputError(f"{self.bound.name} assumes {show(part)}")
-
-    def _exact_in_floats(self, hypothesis: Term) -> bool:
-        """Whether it only compares recorded floats and whole numbers, so that the screen has settled it."""
-        return all(
-            part.op in _EXACT_IN_FLOATS
-            or (part.op == "number" and part.sort is INT and abs(part.data) < 2**53)
-            or (part.op == "apply" and part.data.name in _RECORDED_AS_FLOATS)
-            for part in reach(self.inequality.statement, hypothesis)
-        )
-
-    def _comparators(self, stream: Stream, values: Mapping[str, Any]) -> Integers:
-        """The games' own bounds treat all experts alike, so of several equal experts one is enough."""
-        if self.bound.name not in GAMES or stream.experts < 4:
-            return np.arange(stream.experts)
-        columns = np.vstack([stream.rows, values.get("prior", stream.rows[0])]).T.copy()
-        return np.sort([*{column.tobytes(): k for k, column in enumerate(columns)}.values()])
-
-    def judge(self, run: Run) -> Outcome:
-        game, stream, fault = self.game, run.stream, run.fault
-        errors = ROUNDINGS * ROUNDOFF[self.bound.precision] * (stream.experts + game.magnitudes(stream))
-        outputs = run.outputs
-        with np.errstate(all="ignore"):
-            valid = game.valid(outputs, errors[: len(outputs)])
-        if not valid.all():
-            t = int(valid.argmin())
-            given = repr(outputs[t].tolist())[:200]
-            fault = Fault(Verdict.INVALID, f"the learner gave {given}, which is not {game.answer}")
-            stream, errors, outputs = stream[: t + 1], errors[: t + 1], outputs[:t]
-        scored = len(outputs)
-        predictions = np.full((len(stream), *outputs.shape[1:]), np.nan)
-        predictions[:scored] = game.favoured(outputs, stream.labels[:scored], errors[:scored])
-        record = {name: value for name, value in game.record(stream).items() if name not in self._defined}
-        values = {**self._parameters, **record, "prediction": predictions}
+    def judge(self, run: Run, precision: str) -> Outcome:
+        game, inequality = self.game, self.contract.inequality
+        errors = ROUNDINGS * ROUNDOFF[precision] * (run.stream.experts + game.magnitudes(run.stream))
+        run = self._while_valid(run, errors, precision)
+        stream, scored = run.stream, len(run.outputs)
+        values = self._values(run, errors)
         screened = for_screen(values)
-        sides = self.inequality.sides(screened, len(stream), self._comparators(stream, screened))
-        allowance = np.cumsum(game.drift(errors) + self.bound.slack)[sides.horizons - 1]
+        sides = inequality.sides(screened, len(stream), self._comparators(stream, screened))
+        fits = self.contract.fits(screened, len(stream))[sides.horizons - 1]
+        sides = replace(sides, applies=sides.applies & fits)
+        allowance = np.cumsum(game.drift(errors) + self.slack)[sides.horizons - 1]
         with np.errstate(invalid="ignore"):
             room = sides.right + allowance - sides.left
         room = np.where(sides.applies & (sides.horizons <= scored) & ~np.isnan(room), room, np.inf)
         covered = int(sides.horizons[sides.applies].max(initial=0))
-        curve = partial(Curve.of, sides, scored, game.unit)
+        curve = partial(Curve.of, sides, scored, self._unit)
         outcome = Outcome(stream, covered, float(room.min()), curve=curve)
         if outcome.slack < 0:
             place = int((room < 0).argmax())
             rounds, extra = int(sides.horizons[place]), float(allowance[place])
+            is_slight = -room[place] < min(_SLIGHT_EXCESS, extra * _TO_FLOAT32)
+            hypotheses = self.contract.to_confirm
             return replace(
                 outcome,
                 stream=stream[:rounds],
                 verdict=Verdict.VIOLATED,
-                curve=partial(Curve.of, sides, rounds, game.unit),
-                confirm=partial(
-                    confirm, self.inequality, sides, place, values, self._to_confirm, game.unit, extra
-                ),
+                reason=_MAY_BE_FLOAT32 if is_slight and precision == "float64" else "",
+                curve=partial(Curve.of, sides, rounds, self._unit),
+                confirm=partial(confirm, inequality, sides, place, values, hypotheses, self._unit, extra),
             )
         # Where no comparator meets the hypotheses, the theorem asks nothing of the learner.
-        if fault and sides.applies[-1]:
+        if (fault := run.fault) and sides.applies[-1]:
             return replace(
                 outcome, verdict=fault.verdict, reason=fault.reason, repeats_quickly=not fault.hang
             )
         return outcome
+
+    def _while_valid(self, run: Run, errors: Floats, precision: str) -> Run:
+        """The run up to its first output that the game does not allow."""
+        outputs, errors = run.outputs, errors[: len(run.outputs)]
+        with np.errstate(all="ignore"):
+            valid = self.game.valid(outputs, errors)
+            if valid.all():
+                return run
+            t = int(valid.argmin())
+            fault = Fault.of_output(outputs[t].tolist(), self.game)
+            if precision == "float64" and self.game.valid(outputs, errors * _TO_FLOAT32)[t]:
+                fault = fault._replace(reason=f"{fault.reason}\n{_MAY_BE_FLOAT32}")
+        return replace(run, stream=run.stream[: t + 1], outputs=outputs[:t], fault=fault)
+
+    def _values(self, run: Run, errors: Floats) -> dict[str, Any]:
+        scored, shape = len(run.outputs), run.outputs.shape[1:]
+        # A round with no answer is never scored. It gets one, to learn whether the bound applies there.
+        predictions = np.full((len(run.stream), *shape), 1 / shape[0] if shape else 0.5)
+        predictions[:scored] = self.game.favoured(run.outputs, run.stream.labels[:scored], errors[:scored])
+        return {**self.contract.values(self.game.record(run.stream)), "prediction": predictions}
+
+    def _comparators(self, stream: Stream, values: Mapping[str, Any]) -> Integers:
+        """The games' own bounds treat all experts alike, so of several equal experts one is enough."""
+        if not self._is_bundled or stream.experts < 4:
+            return np.arange(stream.experts)
+        columns = np.vstack([stream.rows, values.get("prior", stream.rows[0])]).T.copy()
+        return np.sort([*{column.tobytes(): k for k, column in enumerate(columns)}.values()])

@@ -1,5 +1,6 @@
 """A result as text."""
 
+import shlex
 import textwrap
 
 from regretproof.fuzzing.bounds import Bound
@@ -13,7 +14,8 @@ _PLOT_WIDTH, _PLOT_HEIGHT = 60, 9
 
 def describe(result: Result, bound: Bound | None = None) -> str:
     """With the bound of a user's learner, a failure ends with a test to paste."""
-    title = f"{result.target} against {result.bound}"
+    settings = ", ".join(f"{name} = {value:.40}" for name, value in result.settings.items())
+    title = f"{result.target} against {result.bound}" + f" with {settings}" * bool(settings)
     seed = "" if result.seed is None else f" (seed {result.seed})"
     if result.witness is None:
         slack = "" if result.least_slack is None else f", least slack {result.least_slack:.3g}"
@@ -25,17 +27,25 @@ def describe(result: Result, bound: Bound | None = None) -> str:
         )
     expected = ", as expected" if result.ok else ""
     lines = [f"{title}: {result.verdict} at round {len(result.witness):,}{expected}{seed}"]
-    body = [result.reason] if result.reason else []
-    if result.crossing:
-        body += _crossing(result.crossing, result.least_slack)
-    body += ["", *_stream(result.witness)]
+    body = _crossing(result.crossing, result.least_slack) if result.crossing else []
+    body += [*result.reason.splitlines(), "", *_stream(result.witness)]
     if result.crossing and result.curve and len(result.curve.rounds) > 1:
         body += ["", *_plot(result.curve)]
     if result.witness_file:
-        body += ["", f"Replay it with: regretproof replay {result.witness_file}"]
-    if bound:
+        target = "" if _can_be_imported(result.target) else " FILE.py:FACTORY"
+        body += ["", f"Replay it with: regretproof replay {shlex.quote(str(result.witness_file))}{target}"]
+    if bound and (result.witness_file or _is_short(result.witness)):
         body += ["", "A test to paste:", "", textwrap.indent(pasted_test(result, bound), "    ")]
     return "\n".join([*lines, textwrap.indent("\n".join(body), "  ")])
+
+
+def _can_be_imported(target: str) -> bool:
+    """Not a lambda, a local class, or a name in the script that is running."""
+    return "<" not in target and not target.startswith("__main__:")
+
+
+def _is_short(stream: Stream) -> bool:
+    return (len(stream.tidied().starts()) - 1) * (stream.experts + 2) <= _PASTED_NUMBERS
 
 
 def _crossing(crossing: Crossing, least_slack: float | None) -> list[str]:
@@ -59,11 +69,13 @@ def _phase(phase: Phase) -> str:
 
 
 def _stream(stream: Stream) -> list[str]:
-    phases = stream.phases()
+    starts = stream.tidied().starts()
+    hidden = max(0, len(starts) - 1 - _SHOWN_PHASES)
     setup = "".join(f", {name} = {str(value)[:60]}" for name, value in stream.setup.items())
     width = f", {stream.experts:,} wide" if stream.experts else ""
-    more = [f"  and {len(phases) - _SHOWN_PHASES:,} more phases"] if len(phases) > _SHOWN_PHASES else []
-    return [f"The stream{width}{setup}:", *map(_phase, phases[:_SHOWN_PHASES]), *more]
+    phases = stream[: starts[-1 - hidden]].phases()
+    more = [f"  and {hidden:,} more phases"] if hidden else []
+    return [f"The stream{width}{setup}, as rounds × (advice) -> label:", *map(_phase, phases), *more]
 
 
 def _plot(curve: Curve) -> list[str]:
@@ -84,14 +96,15 @@ def pasted_test(result: Result, bound: Bound) -> str:
         f", {name}={value!r}" for name, value in bound.to_json().items() if value != plain[name]
     )
     names, stream = ["assert_bound", *(["Bound"] if options else [])], result.witness
-    if result.witness_file and stream and len(stream.phases()) * (stream.experts + 2) > _PASTED_NUMBERS:
+    if result.witness_file and stream and not _is_short(stream):
         source = repr(str(result.witness_file))
     else:
         names, source = [*names, "Stream"], repr(stream)
+    target = repr(result.target) if _can_be_imported(result.target) else "factory"
     bound_source = f"Bound({bound.name!r}{options})" if options else repr(bound.name)
     return (
         f"from regretproof.fuzzing import {', '.join(sorted(names))}\n\n"
         f"def test_keeps_its_bound():\n"
         f"    stream = {source}\n"
-        f"    assert_bound({result.target!r}, {bound_source}, stream=stream)"
+        f"    assert_bound({target}, {bound_source}, stream=stream)"
     )

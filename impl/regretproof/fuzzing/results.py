@@ -93,6 +93,7 @@ class Result:
     crossing: Crossing | None = None
     curve: Curve | None = field(default=None, repr=False)
     witness_file: Path | None = None
+    settings: Mapping[str, str] = field(default_factory=dict)  # the bound's parameters, defaults included
 
     @property
     def ok(self) -> bool:

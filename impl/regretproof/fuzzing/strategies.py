@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from regretproof.fuzzing.arena import Admission
+from regretproof.fuzzing.admission import Admission
 from regretproof.fuzzing.bounds import Bound
 from regretproof.fuzzing.games import Game, Hedge, Perceptron, WeightedMajority
 from regretproof.fuzzing.geometry import LAYOUTS, ORDERS, Geometry, points
@@ -21,8 +21,8 @@ _SHORT_LIST_EXPERTS = 5
 
 def streams(bound: Bound | str, domain: Domain = Domain(max_rounds=2_000)) -> st.SearchStrategy[Stream]:  # noqa: B008
     """Streams for a bound's game. A NaN label stands for the label that is worst for the prediction."""
-    bound = Bound(bound) if isinstance(bound, str) else bound
-    admission = Admission(bound.game_for(bound.theorem(), {}), domain, bound.precision)
+    bound = Bound.of(bound)
+    admission = Admission(bound.game_for(bound.theorem(), {}), domain, bound)
     return st.builds(admission.admit, drawn(admission.game, admission.pools, domain.max_rounds), _SEEDS)
 
 

@@ -40,12 +40,15 @@ class Stream:
         if not listed or len({len(advice) for _, advice, _ in listed}) > 1:
             raise InputError("a stream needs at least one phase, and equally many experts in each")
         repeats, rows, labels = zip(*listed, strict=True)
-        if not all(isinstance(repeat, int) and repeat > 0 for repeat in repeats):
+        if not all(isinstance(repeat, int | np.integer) and repeat > 0 for repeat in repeats):
             raise InputError("a phase must repeat a whole, positive number of times")
-        if sum(repeats) > MAX_ROUNDS:
+        if sum(map(int, repeats)) > MAX_ROUNDS:
             raise InputError(f"a stream may have at most {MAX_ROUNDS:,} rounds")
         index = np.repeat(np.arange(len(rows)), repeats)
-        return cls(np.array(rows, float), index, np.array(labels, float)[index], setup)
+        table, shown = np.array(rows, float), np.array(labels, float)
+        if (table.ndim, shown.ndim) != (2, 1) or None in labels:
+            raise InputError("a phase's advice is a list of numbers, and its label one number")
+        return cls(table, index, shown[index], setup)
 
     @classmethod
     def joined(cls, parts: Sequence["Stream"]) -> "Stream":
@@ -133,6 +136,10 @@ class Domain:
     advice_values: Sequence[float] = ()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "advice_values", tuple(map(float, self.advice_values)))
+        for name in ("experts", "advice_range"):
+            if (pair := getattr(self, name)) is not None and np.shape(pair) != (2,):
+                raise InputError(f"{name} must be a pair (least, most), not {pair!r}")
         if self.experts and not 1 <= self.experts[0] <= self.experts[1] <= MAX_EXPERTS:
             raise InputError(f"the numbers of experts must rise, from at least 1 to at most {MAX_EXPERTS:,}")
         if not 1 <= self.max_rounds <= MAX_ROUNDS:

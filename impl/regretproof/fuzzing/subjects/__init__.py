@@ -31,6 +31,8 @@ _GAME_BOUNDS = {"log-loss": "mixture_bound"}
 
 
 def chosen_subjects(name: str | None, theorem: str | None = None) -> list[str]:
+    if name is not None and name.endswith(".py"):
+        raise InputError(f"name the learner in it, as {name}:factory or module:factory", name)
     if name is not None and name not in SUBJECTS:
         raise InputError(f"{name!r} is not module:factory, file.py:factory, or one of {', '.join(SUBJECTS)}")
     names = [name] if name else list(SUBJECTS)

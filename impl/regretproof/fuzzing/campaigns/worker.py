@@ -1,4 +1,4 @@
-"""Runs one job of a campaign, given as its only argument, and prints the result."""
+"""Runs one job of a campaign, given as the first line of its input, and prints the result."""
 
 import json
 import os
@@ -17,9 +17,10 @@ def _end_with_input() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    job = Job.from_text(sys.stdin.readline())
     threading.Thread(target=_end_with_input, daemon=True).start()
     try:
-        reply = Job.from_text(sys.argv[1]).run().to_json()
+        reply = job.run().to_json()
     except InputError as error:
         reply = {"error": [error.cause, error.file and str(error.file), error.line]}
     print(json.dumps(reply), flush=True)
