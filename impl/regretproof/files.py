@@ -18,7 +18,7 @@ from regretproof.errors import InputError
 MAX_DATA_BYTES = 256 * 2**20
 MAX_TABLE_LINES = 5_000_000
 SEPARATORS = ",;\t|"
-_COMMENT = re.compile(r"#+(\s+|$)")  # not a spreadsheet's #N/A
+_COMMENT = re.compile(r"#+(\s+|$)|```.*")  # or a Markdown fence, but not a spreadsheet's #N/A
 
 
 def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES) -> str:
@@ -108,7 +108,7 @@ def split_header(rows: list[Row], is_data: Callable[[Row], bool]) -> tuple[Row |
 
     With no other row above the data, a comment is the header, as numpy writes it.
     """
-    body = [row for row in rows if "#" not in row.cells[0] or not _COMMENT.match(row.cells[0])]
+    body = [row for row in rows if not _COMMENT.match(row.cells[0])]
     start = next((place for place, row in enumerate(body) if is_data(row)), len(body))
     if start or not body or body[0] is rows[0]:
         return body[start - 1] if start else None, body[start:]

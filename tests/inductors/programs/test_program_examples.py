@@ -26,6 +26,8 @@ def read(tmp_path):
         "input,note,label\n01,seen,1\n11,,0\n00,new,?\n",
         "x,y,result\n0,1,1\n1,1,0\n0,0,?\n",
         "y,x\n1,01\n0,11\n?,00\n",
+        "```csv\n01,1\n11,0\n00,?\n```\n",
+        "0.0e+00 1.0e+00 1.0e+00\n1.0e+00 1.0e+00 0.0e+00\n0.0e+00 0.0e+00 ?\n",
         "y,x1,x2\n1,0,1\n0,1,1\n?,0,0\n",
         "# label,a,b\n1,0,1\n0,1,1\n?,0,0\n",
         "01,1,\n11,0,\n00,?,\n",
@@ -33,6 +35,10 @@ def read(tmp_path):
 )
 def test_a_file_reads_the_same_however_it_was_saved(read, text):
     assert read(text) == [("01", 1), ("11", 0), ("00", None)]
+
+
+def test_a_label_column_with_no_values_is_not_padding(read):
+    assert read("a,b,result,\n0,1,,\n1,1,,\n") == [("01", None), ("11", None)]
 
 
 def test_the_empty_input(read):

@@ -1,6 +1,7 @@
 """Reads a sequence of symbols from a bare string, a list, or a column of a table."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,9 +26,10 @@ class Data:
 
 def read_symbols(path: str | Path, alphabet: str | None = None, column: str | None = None) -> Data:
     """`alphabet` lists the symbols, as `01` or `rain,sun`. `column` is a name or a number from 1."""
-    declared = None if alphabet is None else _parse_alphabet(alphabet)
+    declared = None if alphabet is None else _parse_alphabet(unicodedata.normalize("NFC", alphabet))
     file = "standard input" if str(path) == "-" else path
-    text = _FASTA_TITLE.sub("", _COMMENT.sub("", read_text(path, MAX_BYTES)))
+    text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES))
+    text = _FASTA_TITLE.sub("", _COMMENT.sub("", text))
     rows = split_rows(_BRACKETED.sub(lambda list_: list_[1] + list_[2].replace("'", '"'), text), file)
     if not rows:
         raise InputError("holds no symbols", file)
@@ -99,10 +101,17 @@ def _slips(counts: Counter[str], declared: list[str] | None) -> Iterator[tuple[s
     alike = {usual, "letter"} if usual == "word" else {usual}  # "a" is a word too
     spellings: dict[object, str] = {}
     for name in counts:
-        twin = spellings.setdefault(float(name) if kind(name) == "number" else name.casefold(), name)
+        twin = spellings.setdefault(_meaning(name), name)
         if not name.isprintable():
             yield name, "holds a character that cannot be printed"
         elif kind(name) not in alike:
             yield name, f"is not a symbol like the others; {remedy}"
         elif twin != name:
             yield name, f"is another spelling of {twin!r}; {remedy}"
+
+
+def _meaning(name: str) -> float | str:
+    """The same for 1 and 1.0, and for Sun, sun and sun with a full stop."""
+    if kind(name) == "number":
+        return float(name)
+    return unicodedata.normalize("NFKC", name).casefold().rstrip("." if kind(name) == "word" else "")

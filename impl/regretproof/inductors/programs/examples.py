@@ -1,5 +1,6 @@
 """(input, label) pairs, from a caller or from a text or CSV file."""
 
+import re
 from collections.abc import Iterable, Mapping
 from operator import itemgetter
 from pathlib import Path
@@ -12,8 +13,9 @@ Example = tuple[str, int | None]  # an example without a label is predicted, and
 
 MAX_FILE_BYTES = 32 * 2**20
 EMPTY_INPUT = "-"
-_BITS = {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "false": 0, "true": 1}
-_LABELS: dict[str, int | None] = {**_BITS, "?": None, "": None}
+_NUMERAL = re.compile(r"([01])(\.0*)?(e[+-]?0+)?")  # as spreadsheets and numpy write a bit
+_TRUTHS = {"false": "0", "true": "1"}
+_LABELS = {"0": 0, "1": 1, "?": None, "": None}
 _ROW_NAMES = {"", "id", "index", "row"}
 _LABEL_HEADINGS = {"label", "target", "output", "class"}
 
@@ -58,9 +60,15 @@ def parse_input(text: str, file: object = None, line: int | None = None) -> str:
     return bits
 
 
+def _plain(cell: str) -> str:
+    """0 or 1 for each way to write one bit; any other cell as it is."""
+    numeral = _NUMERAL.fullmatch(cell.lower())
+    return numeral[1] if numeral else _TRUTHS.get(cell.lower(), cell)
+
+
 def _has_data(row: Row) -> bool:
     """Titles and headings have no cell of bits, and are not all numbers. A bad first row is not a heading."""
-    cells = [cell.lower() for cell in row.cells if cell]
+    cells = [_plain(cell) for cell in row.cells if cell]
     return all(map(str.isdigit, cells)) or any(cell in _LABELS or not cell.strip("01") for cell in cells)
 
 
@@ -70,7 +78,7 @@ def _columns(headings: list[str], rows: list[Row]) -> tuple[list[int], int]:
     # A column without a heading is a data frame's index or a spreadsheet's margin.
     if sum(map(bool, headings)) >= 2:
         columns = [column for column in columns if headings[column] not in _ROW_NAMES] or columns
-    while len(columns) > 2 and not any(row.cells[columns[-1]] for row in rows):
+    while len(columns) > 2 and not any(headings) and not any(row.cells[columns[-1]] for row in rows):
         columns.pop()
     names = {column: headings[column] for column in columns} if headings else {}
     named = [column for column, name in names.items() if name in _LABEL_HEADINGS]
@@ -89,8 +97,8 @@ def _example(cells: tuple[str, ...], file: object, line: int) -> Example:
     if len(parts) > 1:
         if "" in parts[: Row(line, tuple(parts)).width]:
             raise InputError("has an empty cell in the middle of its input", file, line)
-        parts = [str(_BITS.get(part.lower(), part)) for part in parts]
+        parts = list(map(_plain, parts))
     x = "".join(parse_input(part, file, line) for part in parts)
-    if label.lower() not in _LABELS:
+    if _plain(label) not in _LABELS:
         raise InputError(f"the label {label!r:.40} is not 0, 1 or ?", file, line)
-    return x, _LABELS[label.lower()]
+    return x, _LABELS[_plain(label)]
