@@ -10,7 +10,7 @@ from regretproof.logic.kernel import Theorem
 from regretproof.logic.statements import Claim, Statement, for_every
 from regretproof.logic.terms import INT, NAT, ONE, REAL, TRUE, ZERO, Symbol, Term, le, lt, make
 from regretproof.prover.derivation import Derivation, Line
-from regretproof.prover.facts import needed
+from regretproof.prover.solving import needed
 from regretproof.refuter.search import Search
 
 

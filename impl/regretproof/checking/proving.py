@@ -16,8 +16,9 @@ from regretproof.logic.certificate import Certificate
 from regretproof.logic.kernel import KernelError, Theorem
 from regretproof.logic.terms import Term
 from regretproof.prover.context import Session
-from regretproof.prover.derivation import Derivation, Line, Outcome, Task
+from regretproof.prover.derivation import Derivation, Line
 from regretproof.prover.lemmas import Lemma
+from regretproof.prover.tasks import Outcome, Task
 from regretproof.refuter.search import Search
 
 _LOG = logging.getLogger(__name__)

@@ -15,7 +15,6 @@ from regretproof.logic.terms import (
     ZERO,
     Symbol,
     Term,
-    conjunction,
     eq,
     implies,
     ite,
@@ -187,6 +186,3 @@ class Statement:
     def premises(self) -> tuple[Term, ...]:
         """All that a proof may assume."""
         return (*self.givens, *(self.meaning(hypothesis.term) for hypothesis in self.hypotheses))
-
-    def as_formula(self) -> Term:
-        return implies(conjunction(*self.premises), self.meaning(self.conclusion.term))

@@ -11,11 +11,11 @@ from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.substitution import substitute
 from regretproof.logic.terms import BOOL, INT, REAL, SortError, Term, make, subterms
 from regretproof.prover.atoms import atoms_in, spare_terms
-from regretproof.prover.constraints import difference
-from regretproof.prover.context import Context, is_comparison
+from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
-from regretproof.prover.lemmas import Lemma, Prove
-from regretproof.prover.matching import Values, factors_of, suggestions
+from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.lemmas import Lemma, Prove, Values
+from regretproof.prover.matching import factors_of, suggestions
 from regretproof.prover.normal import normal_poly
 from regretproof.prover.polynomials import Monomial, Poly, Stuck, monomial_of, monomial_term, times
 from regretproof.prover.pool import Pool

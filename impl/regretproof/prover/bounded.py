@@ -5,14 +5,11 @@ from collections.abc import Callable, Sequence
 from regretproof.logic.algebra import literal_exponent
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import ONE, PARAMETER, ZERO, Term, eq, ite, le, make, negation
+from regretproof.logic.terms import ONE, PARAMETER, ZERO, Term, eq, ite, le, make
 from regretproof.prover.constraints import tidied
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, follows
-
-
-def _indicator(condition: Term) -> Term:
-    return ite(condition, ONE, ZERO)
+from regretproof.prover.formulas import in_indicators, indicator, is_comparison
 
 
 def _simpler(body: Term) -> Term | None:
@@ -28,19 +25,15 @@ def _simpler(body: Term) -> Term | None:
         case "min" | "max", (a, b):
             return ite(le(a, b), *((a, b) if body.op == "min" else (b, a)))
         case "ite", (condition, then, otherwise) if (then, otherwise) != (ONE, ZERO):
-            return _indicator(condition) * then + (ONE - _indicator(condition)) * otherwise
+            return indicator(condition) * then + (ONE - indicator(condition)) * otherwise
         case "ite", (condition, _, _):
             match condition.op, condition.args:
-                case "not", (inner,):
-                    return ONE - _indicator(inner)
-                case "and", parts if parts:
-                    return make("mul", *map(_indicator, parts))
-                case "or", parts:
-                    return _indicator(negation(make("and", *map(negation, parts))))
+                case "not" | "and" | "or" | "implies", (_, *_) as parts:
+                    return in_indicators(condition.op, *parts)
                 case "lt", (a, b):
-                    return ONE - _indicator(le(b, a))
-                case "eq", (a, b) if a.sort in ("int", "real"):
-                    return _indicator(le(a, b)) * _indicator(le(b, a))
+                    return ONE - indicator(le(b, a))
+                case "eq", (a, b) if is_comparison(condition):
+                    return indicator(le(a, b)) * indicator(le(b, a))
     return None
 
 
@@ -68,7 +61,7 @@ def prove(
             return by("bounded_exp", f=f)
         case "ite", (condition, a, b) if w not in condition.symbols:
             return by("bounded_ite", c=condition, f=a, g=b)
-        case "ite", (condition, _, _) if condition.op == "le" and body is _indicator(condition):
+        case "ite", (condition, _, _) if condition.op == "le" and body is indicator(condition):
             return by("bounded_compare", f=condition.args[0], g=condition.args[1])
         case "sum" | "prod", (a, b, _) if w not in (a + b).symbols:
             lemma = f"bounded_{body.op}"

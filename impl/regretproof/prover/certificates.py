@@ -6,29 +6,27 @@ from collections.abc import Callable, Iterable, Sequence
 from flint import fmpq
 
 from regretproof.logic.terms import INT, Term
-from regretproof.prover.constraints import (
+from regretproof.prover.constraints import Constraint, flattened
+from regretproof.prover.facts import (
+    Fact,
+    follows,
+)
+from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.polynomials import (
+    Monomial,
+    Poly,
+    Stuck,
+)
+from regretproof.prover.signs import (
     NEGATIVE,
     NOT_NEGATIVE,
     NOT_POSITIVE,
     NULL,
     POSITIVE,
     UNKNOWN,
-    Constraint,
     Sign,
     Signs,
-    difference,
-    flattened,
     sign_claim,
-)
-from regretproof.prover.context import is_comparison
-from regretproof.prover.facts import (
-    Fact,
-    follows,
-)
-from regretproof.prover.polynomials import (
-    Monomial,
-    Poly,
-    Stuck,
 )
 
 _MAX_CONSTRAINTS = 5

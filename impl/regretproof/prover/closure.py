@@ -1,29 +1,36 @@
 """Proves a goal without splitting it: gathers facts in rounds, and looks for a linear combination."""
 
 from collections.abc import Callable, Iterator
+from enum import Enum, auto
 from functools import partial
-from itertools import combinations_with_replacement
 
-from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import ZERO, Term, make, subterms
 from regretproof.prover import monotone
 from regretproof.prover.applications import lemma_facts, targets_of
 from regretproof.prover.atoms import atoms_in
-from regretproof.prover.basic import introduce, quick, sign
-from regretproof.prover.constraints import RELATION_SIGNS, difference, is_within
-from regretproof.prover.context import Context, is_comparison, remembered
-from regretproof.prover.facts import Fact, detached, flipped, follows, needed, nonlinear
+from regretproof.prover.constants import constant_bounds
+from regretproof.prover.context import Context, remembered
+from regretproof.prover.facts import Fact, detached, flipped, follows
+from regretproof.prover.formulas import difference, is_comparison
 from regretproof.prover.lifting import lift
 from regretproof.prover.links import range_links
-from regretproof.prover.normal import equal, normal, normal_poly
-from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.nonlinear import by_polynomial_solver
+from regretproof.prover.normal import equal, normal_poly
+from regretproof.prover.normal.formulas import normal_formula
 from regretproof.prover.polynomials import Poly, Stuck, polynomial
-from regretproof.prover.pool import Pool, normal_formula
+from regretproof.prover.pool import Pool
 from regretproof.prover.products import multiply
+from regretproof.prover.quick import introduce, quick, sign
+from regretproof.prover.signs import RELATION_SIGNS, is_within
+from regretproof.prover.solving import needed
 
-_MAX_UNKNOWNS = 9
-_NONLINEAR_EFFORT = 150_000
-_NATIVE = ("abs", "min", "max", "ite")
+
+class _Look(Enum):
+    """How to look for a proof in the pool."""
+
+    FIRST = auto()  # takes every constraint: equal indices or a contradiction can make any of them matter
+    LINEAR = auto()
+    NONLINEAR = auto()
 
 
 def side_condition(context: Context, claim: Term) -> Fact | None:
@@ -41,20 +48,22 @@ def _has_own_bounds(atom: Term) -> bool:
     return atom.op == "sum" and (is_series or atom.args[2].args[0].op == "sqrt")
 
 
-def _rounds(pool: Pool, goal: Poly, thorough: bool, is_strict: bool = False, level: int = 0) -> Iterator[str]:
+def _rounds(
+    pool: Pool, goal: Poly, thorough: bool, is_strict: bool = False, level: int = 0
+) -> Iterator[_Look]:
     """Fills the pool. Yields after each round that is worth a look."""
     context, done = pool.context, set[object]()
     prove = partial(side_condition, context)
     pool.learn(context.ground, are_assumed=True)
     pool.describe()
-    yield "stated"
+    yield _Look.FIRST
     for _ in range(2):
         pool.learn(monotone.logs_of_hypotheses(pool))
     for _ in range(2):
         multiply(pool, goal, done)
         pool.describe(1)
-        yield "multiplied"
-    yield "nonlinear"
+        yield _Look.LINEAR
+    yield _Look.NONLINEAR
     if thorough:
         for _ in range(2):
             pool.learn(range_links(pool))
@@ -68,18 +77,18 @@ def _rounds(pool: Pool, goal: Poly, thorough: bool, is_strict: bool = False, lev
         pool.learn(monotone.ordered_pairs(pool, prove, is_strict))
         pool.learn(monotone.logs_of_hypotheses(pool))
         pool.learn(monotone.images(pool, prove))
-        pool.learn([monotone.constant_bounds(context, atom) for atom in pool.atoms])
+        pool.learn([constant_bounds(context, atom) for atom in pool.atoms])
         pool.describe()
         multiply(pool, goal, done)
-        yield "lemmas"
+        yield _Look.LINEAR
         lift(pool, goal, partial(_gather, level=level + 1))
         pool.describe(1)
         brought = [atom for atom in pool.near_atoms(2) if atom not in targets and _has_own_bounds(atom)]
         pool.learn(lemma_facts(pool, brought[:4], prove))
         pool.learn(range_links(pool))
         multiply(pool, goal, done)
-        yield "lifted"
-        yield "nonlinear"
+        yield _Look.LINEAR
+        yield _Look.NONLINEAR
 
 
 def _gather(pool: Pool, goal: Poly, level: int) -> None:
@@ -90,7 +99,6 @@ def _gather(pool: Pool, goal: Poly, level: int) -> None:
 def _by_linear_arithmetic(
     pool: Pool, claim: Term, goal: Poly, ways: tuple[int, ...], is_first: bool
 ) -> Fact | None:
-    # The first look takes every constraint: equal indices or a contradiction can make any of them matter.
     constraints = list(pool.constraints.values()) if is_first or not ways else pool.useful(goal, ways)
     if constraints is None:
         return None
@@ -101,61 +109,6 @@ def _by_linear_arithmetic(
         pool.context.memo[key] = needed(claim, [fact.claim for fact in facts])
     places = pool.context.memo[key]
     return None if places is None else follows(claim, [facts[place] for place in places])
-
-
-def _unknowns(claim: Term) -> set[Term]:
-    """What the polynomial solver sees as a variable."""
-    found: set[Term] = set()
-    waiting = [claim]
-    while waiting:
-        term = waiting.pop()
-        if term not in atoms_in(term)[:1] or term.op in _NATIVE:
-            waiting += term.args
-        else:
-            found.add(term)
-            waiting += term.args if term.op == "sqrt" else ()
-    return found
-
-
-def _by_polynomial_solver(pool: Pool, claim: Term, goal: Poly) -> Fact | None:
-    """Z3's complete procedure, where few unknowns are involved."""
-    context, unknowns = pool.context, _unknowns(claim)
-    stated = [c for c in pool.constraints.values() if c not in pool.derived and len(c.poly) <= 12]
-    facts = [*(constraint.fact for constraint in stated), *pool.clauses.values()]
-    needs = {fact: _unknowns(fact.claim) for fact in facts}
-    for _ in range(2):
-        touching = [fact for fact in facts if needs[fact] & unknowns or not unknowns]
-        for fact in sorted(touching, key=lambda fact: len(needs[fact] - unknowns)):
-            if len(unknowns | needs[fact]) <= _MAX_UNKNOWNS - 1:
-                unknowns = unknowns | needs[fact]
-    chosen = [fact for fact in facts if needs[fact] <= unknowns]
-    atoms = atoms_in(claim, *(fact.claim for fact in chosen))
-    chosen += filter(
-        None,
-        (by_lemma(context, "sqrt_square", x=a.args[0]) for a in atoms if a.op == "sqrt" and a in unknowns),
-    )
-    exps = [atom for atom in atoms if atom.op == "exp" and atom in unknowns]
-    merged = (normal(context, a * b) for a, b in combinations_with_replacement(exps, 2))
-    chosen += [law for law in merged if _unknowns(law.right) <= unknowns]
-    polys = [goal, *(c.poly for c in stated if c.fact in chosen)]
-    monomials = [monomial for poly in polys for monomial, _ in poly]
-    chosen += [
-        sign(context, atom).fact for atom in dict.fromkeys(a for m in monomials for a, n in m if n < 0)
-    ]
-    degree = max((sum(abs(n) for _, n in monomial) for monomial in monomials), default=0)
-    is_linear = not any(
-        t.op in ("div", "sqrt") or (t.op == "mul" and t.args[0].op != "number")
-        for f in (claim, *(f.claim for f in chosen))
-        for t in subterms(f)
-    )
-    key = "nonlinear", claim, *(fact.claim for fact in chosen)
-    if is_linear or len(unknowns) > _MAX_UNKNOWNS or degree * len(unknowns) > 48 or key in context.memo:
-        return None
-    context.session.spend(150)
-    found = nonlinear(claim, chosen, Theory.POLYNOMIAL, _NONLINEAR_EFFORT)
-    if found is None:
-        context.memo[key] = None
-    return found
 
 
 @remembered()
@@ -193,11 +146,11 @@ def settle(context: Context, claim: Term, thorough: bool, extra: tuple[Fact, ...
                 pool.want(poly, (1, -1))
             ways = ()
         context.memo["pool", claim] = pool
-        for name in _rounds(pool, goal, thorough, claim.op == "lt"):
-            if name == "nonlinear":
-                found = _by_polynomial_solver(pool, standard, goal)
+        for look in _rounds(pool, goal, thorough, claim.op == "lt"):
+            if look is _Look.NONLINEAR:
+                found = by_polynomial_solver(pool, standard, goal)
             else:
-                found = _by_linear_arithmetic(pool, standard, goal, ways, name == "stated")
+                found = _by_linear_arithmetic(pool, standard, goal, ways, look is _Look.FIRST)
             if found:
                 return conclude(found)
     except Stuck:

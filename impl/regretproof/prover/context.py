@@ -8,20 +8,15 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from regretproof.logic import kernel
-from regretproof.logic.substitution import forall
-from regretproof.logic.terms import BOOL, ZERO, Sort, Symbol, Term, le, lt, make, negation, subterms
+from regretproof.logic.terms import Sort, Symbol, Term
 from regretproof.prover.facts import (
     Fact,
     assumed,
-    at_counterexample,
-    by_schema,
-    detached,
     discharged,
-    follows,
-    specialised,
+    generalised,
 )
 from regretproof.prover.lemmas import Library
+from regretproof.prover.splitting import joins_equations, parts_of
 
 _MAX_PENDING = 18
 
@@ -55,92 +50,6 @@ class Session:
             raise OutOfEffort
 
 
-def is_comparison(claim: Term) -> bool:
-    return claim.op in ("le", "lt") or (claim.op == "eq" and Sort.REAL.accepts(claim.args[0].sort))
-
-
-def is_clause(claim: Term) -> bool:
-    return claim.op in ("implies", "or", "ite") or (claim.op == "eq" and claim.args[0].sort is BOOL)
-
-
-def denial(claim: Term) -> Term:
-    """The negation, pushed one level in."""
-    match claim.op, claim.args:
-        case "le", (a, b):
-            return lt(b, a)
-        case "lt", (a, b):
-            return le(b, a)
-        case "not", (inner,):
-            return inner
-        case "and" | "or", parts:
-            return make("or" if claim.op == "and" else "and", *map(negation, parts))
-        case "implies", (premise, conclusion):
-            return make("and", premise, negation(conclusion))
-    return negation(claim)
-
-
-def _projection(fact: Fact, place: int) -> Fact:
-    return by_schema(lambda *parts: (make("and", *parts), parts[place]), fact.claim.args, (fact,))
-
-
-def _conjuncts(fact: Fact) -> list[Fact]:
-    """`all(p and q)` as `all(p)` and `all(q)`."""
-    claim = fact.claim
-    if claim.op == "forall":
-        variable = Symbol(f"#split{claim.size}", claim.args[0].inputs[0])
-        return [_generalised(variable, part) for part in _conjuncts(specialised(fact, variable()))]
-    if claim.op == "implies":
-        return [discharged(fact.left, part) for part in _conjuncts(detached(fact, assumed(fact.left)))]
-    return [_projection(fact, place) for place in range(len(claim.args))] if claim.op == "and" else [fact]
-
-
-def _joins_equations(claim: Term) -> bool:
-    """Whether an `all` holds an equation among other things. Only by itself can that be unfolded."""
-    while claim.op in ("forall", "lambda", "implies"):
-        claim = claim.args[-1]
-    return claim.op == "and" and any(part.op == "eq" and part.args[0].op == "apply" for part in claim.args)
-
-
-def parts_of(fact: Fact, library: Library) -> Iterator[Fact]:
-    """The fact in its simplest pieces, with the consequences that are always wanted."""
-    claim = fact.claim
-    inner: list[Fact] = []
-    if claim.op == "and":
-        inner = [_projection(fact, place) for place in range(len(claim.args))]
-    elif claim.op == "forall" and _joins_equations(claim):
-        inner = _conjuncts(fact)
-    elif claim.op == "not" and claim.args[0].op == "forall":
-        inner = [at_counterexample(fact)]
-        yield fact
-    elif claim.op == "not" and denial(claim.args[0]) is not claim:
-        inner = [follows(denial(claim.args[0]), [fact])]
-    else:
-        yield fact
-    if is_comparison(claim):
-        left, right = claim.args
-        if claim.op != "eq":
-            smaller = (
-                [*left.args, -left.args[0], ZERO] if left.op == "abs" else left.args * (left.op == "max")
-            )
-            pairs = [(part, right) for part in smaller] + [
-                (left, part) for part in right.args * (right.op == "min")
-            ]
-            inner = [follows(make(claim.op, *pair), [fact]) for pair in pairs]
-        for term in subterms(claim):
-            if term.op == "len" and term.args[0].op == "ext" and not term.loose and term is not left:
-                history, label = term.args[0].args
-                yield from filter(None, [library.apply("len_ext", lambda _: None, h=history, label=label)])
-        low, total = (right, left) if claim.op == "eq" and left.op == "sum" else (left, right)
-        is_positive = low.op == "number" and (low.data > 0 or (claim.op == "lt" and low is ZERO))
-        # A sum that is already about a chosen index would lead to ever more of them.
-        if total.op == "sum" and is_positive and not any(term.op == "witness" for term in subterms(total)):
-            ends, body, positive = total.args[:2], total.args[2], follows(lt(ZERO, total), [fact])
-            some = library.apply("sum_pos_exists", lambda _: None, positive, a=ends[0], b=ends[1], f=body)
-            inner += filter(None, [some])
-    for part in inner:
-        yield from parts_of(part, library)
-
-
 class Context:
     """Its parent's facts, and either a new variable, a new assumption or facts that were derived."""
 
@@ -171,7 +80,7 @@ class Context:
         self.ground: tuple[Fact, ...] = parent.ground if parent else ()
         self.ground += tuple(fact for fact in self.new if fact.claim.op != "forall")
         self.rules: tuple[Fact, ...] = parent.rules if parent else ()
-        self.rules += tuple(f for f in self.new if f.claim.op == "forall" and not _joins_equations(f.claim))
+        self.rules += tuple(f for f in self.new if f.claim.op == "forall" and not joins_equations(f.claim))
         # A context that only speaks of its newest variable leaves other terms to the context before it.
         inherited = parent.subject if parent and rewrites is None else None
         is_about = inherited is not None and all(inherited in fact.claim.symbols for fact in given)
@@ -219,7 +128,7 @@ class Context:
             if context.assumption:
                 fact = discharged(context.assumption, fact)
             elif context.variable:
-                fact = _generalised(context.variable, fact)
+                fact = generalised(context.variable, fact)
             context = context.parent
         return fact
 
@@ -236,10 +145,6 @@ class Context:
             self.session.spend(10)
             self.memo[key] = self.session.plausible(self.closed(assumed(claim), root).claim)
         return bool(self.memo[key])
-
-
-def _generalised(variable: Symbol, fact: Fact) -> Fact:
-    return Fact(forall([variable], fact.claim), lambda: kernel.generalise(variable, fact.theorem()))
 
 
 _Arguments = TypeVarTuple("_Arguments")

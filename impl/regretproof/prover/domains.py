@@ -17,8 +17,8 @@ from regretproof.logic.terms import (
     in_range,
     make,
 )
-from regretproof.prover.basic import enter
 from regretproof.prover.context import Context
+from regretproof.prover.quick import enter
 
 LINEAR_BINDERS = ("sum", "integral", "expect")
 _PARAMETERS = {"sum": ("a", "b"), "prod": ("a", "b"), "integral": (), "expect": ("mu", "A", "n")}

@@ -1,16 +1,14 @@
 """Claims whose kernel proofs are made only when needed. Most of what a search derives is never used."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from regretproof.logic import kernel, smtlib, solver
+from regretproof.logic import kernel
 from regretproof.logic.kernel import KernelError, Theorem
 from regretproof.logic.smtlib import Theory
-from regretproof.logic.substitution import call, replace
+from regretproof.logic.substitution import call, forall, replace
 from regretproof.logic.terms import INT, REAL, Symbol, Term, eq, implies, negation
-
-_LINEAR_EFFORT = 200_000
+from regretproof.prover.formulas import denial
 
 
 class Fact:
@@ -153,27 +151,16 @@ def rewritten(term: Term, equations: Sequence[Fact]) -> Fact:
     return Fact(eq(term, result), lambda: kernel.congruence(term, tuple(e.theorem() for e in equations)))
 
 
-def needed(goal: Term, premises: Sequence[Term]) -> list[int] | None:
-    """The places of the premises from which the goal follows by linear arithmetic, if it does."""
-    declarations, (denial, *texts) = smtlib.translate([negation(goal), *premises], Theory.LINEAR)
-    selectors = [f"p{place}" for place in range(len(texts))]
-    tracked = "".join(map("(declare-const {0} Bool)(assert (=> {0} {1}))".format, selectors, texts))
-    with solver.scope(_LINEAR_EFFORT) as reply:
-        answer = reply(
-            f"{declarations}(assert {denial}){tracked}(check-sat-assuming ({' '.join(selectors)}))"
-        )
-        if answer.strip() != "unsat":
-            return None
-        return sorted(map(int, re.findall(r"\d+", reply("(get-unsat-core)"))))
+def generalised(variable: Symbol, fact: Fact) -> Fact:
+    return Fact(forall([variable], fact.claim), lambda: kernel.generalise(variable, fact.theorem()))
 
 
-def linear(goal: Term, premises: Sequence[Fact]) -> Fact | None:
-    """The goal by linear arithmetic, from only the premises that it needs."""
-    places = needed(goal, [fact.claim for fact in premises])
-    return None if places is None else follows(goal, [premises[place] for place in places])
-
-
-def nonlinear(goal: Term, premises: Sequence[Fact], theory: Theory, effort: int) -> Fact | None:
-    claims = tuple(dict.fromkeys(fact.claim for fact in premises))
-    is_valid = solver.is_unsatisfiable(kernel.query(goal, claims, theory), theory, effort)
-    return follows(goal, premises, theory) if is_valid else None
+def by_example(claim: Term, values: Iterable[Term], prove: Callable[[Term], Fact | None]) -> Fact | None:
+    """`not all x. p`, from the first of the values at which `prove` shows that p fails."""
+    quantified = claim.args[0]
+    for value in values:
+        if quantified.args[0].inputs[0].accepts(value.sort):
+            case = specialised(assumed(quantified), value)
+            if fails := prove(denial(case.claim)):
+                return follows(claim, [fails, discharged(quantified, case)])
+    return None

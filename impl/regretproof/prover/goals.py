@@ -34,6 +34,5 @@ class Goal:
 
     def sides(self) -> tuple[Term, Term]:
         """The goal rearranged so that neither side has a negative coefficient."""
-        return Poly((m, -a) for m, a in self.poly if a < 0).term, Poly(
-            (m, a) for m, a in self.poly if a > 0
-        ).term
+        larger = Poly((m, a) for m, a in self.poly if a > 0)
+        return (larger - self.poly).term, larger.term

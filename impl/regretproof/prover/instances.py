@@ -8,12 +8,11 @@ from itertools import islice
 from regretproof.logic.substitution import call, substitute
 from regretproof.logic.terms import INT, ONE, REAL, ZERO, Symbol, Term
 from regretproof.prover.facts import Fact, assumed, detached, discharged, specialised
-from regretproof.prover.lemmas import Prove
-from regretproof.prover.polynomials import Poly, Stuck, coefficient, polynomial
+from regretproof.prover.lemmas import Prove, Values
+from regretproof.prover.polynomials import Poly, Stuck, polynomial, split_off
 
 MAX_INSTANCES = 24
 _MAX_CANDIDATES = 300
-Values = dict[Symbol, Term]
 _INDEXED = ("apply", "sum", "prod", "expect", "len", "at", "take", "possible")
 
 
@@ -186,7 +185,7 @@ def _vertices(claim: Term, values: tuple[Term, ...]) -> Iterator[tuple[Term, ...
     for place, variable in enumerate(shape.variables) if shape.body.op in ("le", "lt") else ():
         others = {v: value for v, value in zip(shape.variables, values, strict=True) if v != variable}
         poly = polynomial(substitute(shape.body.args[1] - shape.body.args[0], others), False)
-        linear, square = (coefficient(poly, variable(), power).term for power in (1, 2))
+        linear, square = (split_off(poly, variable(), power)[0].term for power in (1, 2))
         if (
             variable.result is REAL
             and ZERO not in (linear, square)

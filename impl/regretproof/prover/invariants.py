@@ -4,60 +4,55 @@ from collections.abc import Iterator
 from functools import partial
 
 from regretproof.logic.substitution import forall, function_of, replace
-from regretproof.logic.terms import PARAMETER, REAL, ZERO, Term, implies, le, lt, make, subterms
-from regretproof.prover.basic import quick
+from regretproof.logic.terms import PARAMETER, ZERO, Symbol, Term, implies, le, lt, make, subterms
 from regretproof.prover.closure import side_condition
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
-from regretproof.prover.instances import shape_of
+from regretproof.prover.formulas import is_comparison
+from regretproof.prover.instances import Shape, shape_of
+from regretproof.prover.quick import quick
 from regretproof.prover.search import with_effort
 from regretproof.prover.strategies.induction import over_all
 
 _EFFORT = 3_000
 
 
-def _conjectures(claim: Term) -> Iterator[list[Term]]:
-    """For a rule `f(n + 1, ...) == ...`, groups of claims about f over the same ranges, strongest first."""
-    shape = shape_of(claim)
-    left = shape.body.args[0] if shape.body.op == "eq" else None
-    if (
-        left is None
-        or left.op != "apply"
-        or left.data not in shape.body.args[1].symbols
-        or not REAL.accepts(left.sort)
-    ):
-        return
+def _last_value(shape: Shape) -> tuple[Term, Term] | None:
+    """n and f(n, ...), if the rule gives f(n + 1, ...) in terms of f."""
+    if shape.body.op != "eq" or not is_comparison(shape.body):
+        return None
+    left, right = shape.body.args
+    if left.op != "apply" or left.data not in right.symbols:
+        return None
     steps = [arg for arg in left.args if arg.op in ("add", "ext") and arg.args[0].data in shape.variables]
-    if len(steps) != 1:
+    return (steps[0].args[0], replace(left, {steps[0]: steps[0].args[0]})) if len(steps) == 1 else None
+
+
+def _everywhere(shape: Shape, counter: Term, variables: list[Symbol], claim: Term) -> Term:
+    """The claim over the rule's ranges. A recurrence on range(T) also gives the value at T."""
+    for variable in reversed(variables):
+        for guard in reversed(shape.guards):
+            if [other for other in shape.variables if other in guard.symbols][-1:] == [variable]:
+                ends = {
+                    part: le(*part.args) for part in guard.args if part.op == "lt" and part.args[0] is counter
+                }
+                claim = implies(replace(guard, ends), claim)
+        claim = forall([variable], claim)
+    return claim
+
+
+def _conjectures(rule: Term) -> Iterator[list[Term]]:
+    """Groups of claims about the rule's sequence, each with its strongest first."""
+    shape = shape_of(rule)
+    if (found := _last_value(shape)) is None:
         return
-    counter = steps[0].args[0]
-    value = replace(left, {steps[0]: counter})
+    counter, value = found
     variables = sorted((v for v in shape.variables if v in value.symbols), key=lambda v: v != counter.data)
-
-    def everywhere(body: Term, over: list[object]) -> Term:
-        for variable in reversed(variables):
-            if variable in over:
-                for guard in reversed(shape.guards):
-                    if [v for v in shape.variables if v in guard.symbols][-1:] == [variable]:
-                        # The recurrence on range(T) also gives the value at T.
-                        body = implies(
-                            replace(
-                                guard,
-                                {g: le(*g.args) for g in guard.args if g.op == "lt" and g.args[0] is counter},
-                            ),
-                            body,
-                        )
-                body = forall([variable], body)
-        return body
-
     parameters = [variable for variable in variables if variable.result is PARAMETER]
     if len(parameters) == 1:
-        yield [
-            everywhere(
-                make("bounded", function_of(parameters, value)), [v for v in variables if v not in parameters]
-            )
-        ]
-    yield [everywhere(relation(ZERO, value), list(variables)) for relation in (lt, le)]
+        others = [variable for variable in variables if variable not in parameters]
+        yield [_everywhere(shape, counter, others, make("bounded", function_of(parameters, value)))]
+    yield [_everywhere(shape, counter, variables, relation(ZERO, value)) for relation in (lt, le)]
 
 
 def _by_induction(context: Context, claim: Term) -> Fact | None:
@@ -70,9 +65,10 @@ def _by_induction(context: Context, claim: Term) -> Fact | None:
     return None
 
 
-def with_invariants(context: Context) -> Context:
+def invariants(context: Context) -> list[Fact]:
+    informed = context
     for rule in context.rules:
         for group in _conjectures(rule.claim):
-            found = next(filter(None, (_by_induction(context, claim) for claim in group)), None)
-            context = context.knowing(found) if found else context
-    return context
+            found = next(filter(None, (_by_induction(informed, claim) for claim in group)), None)
+            informed = informed.knowing(found) if found else informed
+    return informed.facts_since(context)

@@ -1,15 +1,17 @@
 """Proved statements, in the form in which the search applies them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import product
 
 from regretproof.logic import kernel
 from regretproof.logic.kernel import Theorem
-from regretproof.logic.substitution import substitute
-from regretproof.logic.terms import SortError, Symbol, Term
+from regretproof.logic.substitution import as_function, substitute
+from regretproof.logic.terms import SortError, Symbol, Term, subterms
 from regretproof.prover.facts import Fact, cut
 
+Values = dict[Symbol, Term]
 Prove = Callable[[Term], Fact | None]
 
 
@@ -61,3 +63,30 @@ class Library:
             )
         except SortError:
             return None
+
+
+@cache
+def _subject(lemma: Lemma, op: str) -> Term:
+    return next(term for term in subterms(lemma.conclusion) if term.op == op and not term.loose)
+
+
+def _exact(pattern: Term, target: Term, values: Values) -> bool:
+    if (
+        pattern.inputs
+        and len(pattern.symbols) == 1
+        and pattern is as_function(symbol := min(pattern.symbols))
+    ):
+        return values.setdefault(symbol, target) is target
+    if pattern.op == "apply" and not pattern.args:
+        return pattern.data.result.accepts(target.sort) and values.setdefault(pattern.data, target) is target
+    same_head = (pattern.op, pattern.data, len(pattern.args)) == (target.op, target.data, len(target.args))
+    return same_head and all(_exact(p, t, values) for p, t in zip(pattern.args, target.args, strict=True))
+
+
+def syntactic_values(lemma: Lemma, atom: Term, indices: Callable[[], Sequence[Term]]) -> Iterator[Values]:
+    """The values at which the lemma speaks of exactly this atom. An integer left over takes each index."""
+    values: Values = {}
+    if _exact(_subject(lemma, atom.op), atom, values):
+        left = [symbol for symbol in lemma.symbols.values() if symbol not in values]
+        for chosen in product(*(indices() for _ in left)):
+            yield values | dict(zip(left, chosen, strict=True))

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import ZERO, Symbol, Term, make
 from regretproof.prover.atoms import atoms_in
-from regretproof.prover.basic import quick
 from regretproof.prover.constraints import Constraint
 from regretproof.prover.context import Context
 from regretproof.prover.domains import LINEAR_BINDERS, Domain, body_at
@@ -17,6 +16,7 @@ from regretproof.prover.normal.binders import exchanges
 from regretproof.prover.normal.steps import by_lemma
 from regretproof.prover.polynomials import Poly, Stuck, monomial_term, polynomial, times
 from regretproof.prover.pool import Pool
+from regretproof.prover.quick import quick
 
 _MAX_LIFTED = 70
 

@@ -3,7 +3,7 @@
 A match is only a suggestion, so it may ignore constant factors and the order of factors.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 from itertools import product as choices
@@ -11,38 +11,10 @@ from itertools import product as choices
 from regretproof.logic.algebra import is_arithmetic, literal_exponent
 from regretproof.logic.substitution import as_function, call, function_of, substitute
 from regretproof.logic.terms import BOOL, INT, ONE, REAL, SortError, Symbol, Term, make, subterms
-from regretproof.prover.lemmas import Lemma
+from regretproof.prover.lemmas import Lemma, Values
 from regretproof.prover.polynomials import Monomial, Stuck, monomial_of, monomial_term, polynomial
 
-Values = dict[Symbol, Term]
 MAX_MATCHES = 48
-
-
-@cache
-def _subject(lemma: Lemma, op: str) -> Term:
-    return next(term for term in subterms(lemma.conclusion) if term.op == op and not term.loose)
-
-
-def _exact(pattern: Term, target: Term, values: Values) -> bool:
-    if (
-        pattern.inputs
-        and len(pattern.symbols) == 1
-        and pattern is as_function(symbol := min(pattern.symbols))
-    ):
-        return values.setdefault(symbol, target) is target
-    if pattern.op == "apply" and not pattern.args:
-        return pattern.data.result.accepts(target.sort) and values.setdefault(pattern.data, target) is target
-    same_head = (pattern.op, pattern.data, len(pattern.args)) == (target.op, target.data, len(target.args))
-    return same_head and all(_exact(p, t, values) for p, t in zip(pattern.args, target.args, strict=True))
-
-
-def syntactic_values(lemma: Lemma, atom: Term, indices: Callable[[], Sequence[Term]]) -> Iterator[Values]:
-    """The values at which the lemma speaks of exactly this atom. An integer left over takes each index."""
-    values: Values = {}
-    if _exact(_subject(lemma, atom.op), atom, values):
-        left = [symbol for symbol in lemma.symbols.values() if symbol not in values]
-        for chosen in choices(*(indices() for _ in left)):
-            yield values | dict(zip(left, chosen, strict=True))
 
 
 def factors_of(term: Term) -> Monomial:

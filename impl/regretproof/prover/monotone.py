@@ -1,26 +1,19 @@
-"""Facts that follow because ln, exp and sqrt are increasing, and bounds on numeric constants."""
+"""Facts that follow because ln, exp and sqrt are increasing."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from math import floor
 
-from regretproof.logic import kernel
-from regretproof.logic.calculus import enclosure
-from regretproof.logic.smtlib import Theory
-from regretproof.logic.terms import ONE, ZERO, Term, conjunction, eq, le, lt, make, number, subterms
-from regretproof.prover.atoms import atoms_in
-from regretproof.prover.basic import quick, sign
-from regretproof.prover.constraints import POSITIVE, direction
-from regretproof.prover.context import Context, remembered
-from regretproof.prover.facts import Fact, established, follows
+from regretproof.logic.terms import ONE, ZERO, Term, eq, le, lt, make, subterms
+from regretproof.prover.context import Context
+from regretproof.prover.facts import Fact, follows
 from regretproof.prover.lemmas import Prove
 from regretproof.prover.normal import normal_poly
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Poly, Stuck, is_group, numeral, polynomial, times
+from regretproof.prover.polynomials import Stuck, is_group, polynomial, times
 from regretproof.prover.pool import Pool
+from regretproof.prover.quick import quick, sign
+from regretproof.prover.signs import POSITIVE, direction
 
 _NEUTRAL = {"ln": ONE, "exp": ZERO, "sqrt": ONE}
-_Interval = tuple[Fraction, Fraction]
 
 
 def atom_needs(pool: Pool, within: int) -> dict[tuple[Term, int], None]:
@@ -103,55 +96,3 @@ def logs_of_hypotheses(pool: Pool) -> Iterator[Fact | None]:
             else:
                 found = by_lemma(pool.context, f"ln_{source.op}_ln", stated, x=left, y=right)
             yield found if _is_near(pool, found) else None
-
-
-def _rounded(value: Fraction, up: bool) -> Fraction:
-    step = Fraction(2) ** (value.numerator.bit_length() - value.denominator.bit_length() - 44)
-    return (floor(value / step) + up) * step if value else value
-
-
-def _interval(poly: Poly, bounds: dict[Term, _Interval]) -> _Interval:
-    low = high = Fraction(0)
-    for monomial, value in poly:
-        ends = [numeral(value).data]
-        for atom, power in monomial:
-            below, above = _interval(polynomial(atom), bounds) if is_group(atom) else bounds[atom]
-            if below <= 0 <= above:
-                raise Stuck
-            ends = [end * side**power for end in (min(ends), max(ends)) for side in (below, above)]
-        low, high = low + min(ends), high + max(ends)
-    return _rounded(low, False), _rounded(high, True)
-
-
-@remembered()
-def constant_bounds(context: Context, atom: Term) -> Fact | None:
-    """`low <= atom <= high` for a log, exp or root with no variable in it."""
-    if atom.op not in _NEUTRAL or atom.symbols:
-        return None
-    (argument,) = atom.args
-    if argument.op == "number":
-        return established(kernel.enclose(atom)) if enclosure(atom) else None
-    inner = {part: constant_bounds(context, part) for part in atoms_in(argument)}
-    known = [fact for fact in inner.values() if fact]
-    if len(known) < len(inner):
-        return None
-    try:
-        ends = _interval(
-            polynomial(argument), {f.left.args[1]: (f.left.args[0].data, f.right.args[1].data) for f in known}
-        )
-    except Stuck:
-        return None
-    low, high = map(number, ends)
-    orders = [follows(claim, known, Theory.POLYNOMIAL) for claim in (le(low, argument), le(argument, high))]
-    positive = [follows(claim, orders[:1]) for claim in (lt(ZERO, argument), le(ZERO, argument))] * (
-        ends[0] > 0
-    )
-    steps = [
-        by_lemma(context, f"{atom.op}_le_{atom.op}", order, *positive, x=order.left, y=order.right)
-        for order in orders
-    ]
-    outer = [constant_bounds(context, make(atom.op, end)) for end in (low, high)]
-    if outer[0] is None or outer[1] is None or None in steps:
-        return None
-    claim = conjunction(le(outer[0].left.args[0], atom), le(atom, outer[1].right.args[1]))
-    return follows(claim, filter(None, [*steps, *outer]))

@@ -71,6 +71,12 @@ def times(first: Monomial, second: Monomial) -> Monomial:
     return monomial_of(first + second) if first and second else first or second
 
 
+@cache
+def divides(part: Monomial, whole: Monomial) -> bool:
+    powers = dict(whole)
+    return all(power * powers.get(atom, 0) >= power * power for atom, power in part)
+
+
 def inverse(monomial: Monomial) -> Monomial:
     return tuple((atom, -power) for atom, power in monomial)
 
@@ -204,10 +210,10 @@ def expanded(content: fmpq, factors: Monomial) -> Poly:
     return result
 
 
-def coefficient(poly: Poly, atom: Term, power: int = 1) -> Poly:
-    """What multiplies this power of the atom. Power 0 gives the terms without it."""
-    terms = Poly(pair for pair in poly if dict(pair[0]).get(atom, 0) == power)
-    return terms.scaled(1, monomial_of([(atom, -power)]))
+def split_off(poly: Poly, atom: Term, power: int = 1) -> tuple[Poly, Poly]:
+    """What multiplies this power of the atom, and the other terms."""
+    terms = Poly(pair for pair in poly if (atom, power) in pair[0])
+    return terms.scaled(1, ((atom, -power),)), poly - terms
 
 
 def common_factor(poly: Poly) -> Monomial:

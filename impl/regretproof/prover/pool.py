@@ -9,32 +9,33 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from regretproof.logic.algebra import skeleton
 from regretproof.logic.smtlib import Theory
-from regretproof.logic.terms import BOOL, INT, REAL, ZERO, Term, le, subterms
+from regretproof.logic.terms import INT, REAL, ZERO, Term, le, subterms
 from regretproof.prover.atoms import atoms_in, spare_terms
-from regretproof.prover.basic import description, instances_for, sign
-from regretproof.prover.constraints import (
-    NEGATIVE,
+from regretproof.prover.constraints import Constraint
+from regretproof.prover.context import Context, remembered
+from regretproof.prover.facts import Fact, by_schema, detached, flipped, follows, rewritten
+from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.normal import normal_poly
+from regretproof.prover.normal.formulas import normal_formula
+from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.polynomials import Monomial, Poly, Stuck, is_group, monomial_term, polynomial
+from regretproof.prover.quick import description, instances_for, sign
+from regretproof.prover.signs import (
     NOT_NEGATIVE,
     NOT_POSITIVE,
     NULL,
     POSITIVE,
     RELATION_SIGNS,
     UNKNOWN,
-    Constraint,
     Sign,
     combined,
-    difference,
     direction,
     is_within,
-    powered,
     sign_claim,
     signs_of_number,
+    signs_of_product,
 )
-from regretproof.prover.context import Context, is_comparison, parts_of, remembered
-from regretproof.prover.facts import Fact, by_schema, detached, flipped, follows, rewritten
-from regretproof.prover.normal import normal, normal_poly
-from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Monomial, Poly, Stuck, is_group, monomial_term, polynomial
+from regretproof.prover.splitting import parts_of
 
 MAX_CONSTRAINTS = 700
 Need = tuple[Monomial, int]
@@ -59,24 +60,6 @@ def _normal_comparison(context: Context, fact: Fact) -> Constraint | None:
     except Stuck:
         return None
     return Constraint(poly, fact.claim.op, lambda: (fact, equation))
-
-
-def normal_formula(context: Context, formula: Term) -> Fact:
-    """`formula == the same with the sides of its comparisons in normal form`."""
-    steps = []
-
-    def walk(part: Term) -> None:
-        if part.sort is BOOL and part.op in ("and", "or", "not", "implies", "ite", "eq", "le", "lt"):
-            for arg in part.args:
-                walk(arg)
-        else:
-            try:
-                steps.append(normal(context, part))
-            except Stuck:
-                return
-
-    walk(formula)
-    return rewritten(formula, steps)
 
 
 @remembered()
@@ -198,19 +181,13 @@ class Pool:
                     self.add(_signed(polynomial(atom), sign(self.context, atom)))
 
     def _atom_sign(self, atom: Term) -> Sign:
-        found = sign(self.context, atom)
-        monomial = ((atom, 1),)
-        for constraint in (
-            self.by_monomial.get(monomial, ()) if found.signs not in (POSITIVE, NEGATIVE) else ()
-        ):
+        """With the bounds on the atom alone that the pool has gathered."""
+        found, monomial = sign(self.context, atom), ((atom, 1),)
+        for constraint in () if found.signs.is_strict else self.by_monomial.get(monomial, ()):
             slope, offset = constraint.poly[monomial], constraint.poly[()]
             if len(constraint.poly) == 1 + bool(offset) and offset <= 0:
-                signs = combined(
-                    "mul",
-                    POSITIVE if offset else RELATION_SIGNS[constraint.relation],
-                    POSITIVE if slope > 0 else NEGATIVE,
-                )
-                signs &= found.signs
+                scaled = POSITIVE if offset else RELATION_SIGNS[constraint.relation]
+                signs = combined("mul", scaled, signs_of_number(slope)) & found.signs
                 if signs and signs != found.signs:
                     found = Sign(signs, follows(sign_claim(signs, atom), [constraint.fact, found.fact]))
         return found
@@ -219,27 +196,16 @@ class Pool:
         if monomial in self._signs:
             return self._signs[monomial]
         parts = [self._atom_sign(atom) for atom, _ in monomial]
-        signs = POSITIVE
-        for part, (_, power) in zip(parts, monomial, strict=True):
-            signs = combined("mul", signs, powered(part.signs, power))
+        atoms, powers = [atom for atom, _ in monomial], [power for _, power in monomial]
+        signs = signs_of_product(zip((part.signs for part in parts), powers, strict=True))
         if any(power < 0 and sign(self.context, atom).signs & NULL for atom, power in monomial):
             return UNKNOWN
 
-        def schema(*atoms: Term) -> list[Term]:
-            whole = monomial_term(
-                tuple((atom, power) for atom, (_, power) in zip(atoms, monomial, strict=True))
-            )
-            return [
-                *(sign_claim(part.signs, atom) for part, atom in zip(parts, atoms, strict=True)),
-                sign_claim(signs, whole),
-            ]
+        def schema(*values: Term) -> list[Term]:
+            givens = map(sign_claim, (part.signs for part in parts), values)
+            return [*givens, sign_claim(signs, monomial_term(tuple(zip(values, powers, strict=True))))]
 
-        found = Sign(
-            signs,
-            by_schema(
-                schema, [atom for atom, _ in monomial], [part.fact for part in parts], Theory.POLYNOMIAL
-            ),
-        )
+        found = Sign(signs, by_schema(schema, atoms, [part.fact for part in parts], Theory.POLYNOMIAL))
         if direction(signs):
             self._signs[monomial] = found
         return found

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import ZERO, Term, eq, make
-from regretproof.prover.constraints import ANY, NULL, Constraint, direction, sign_claim
+from regretproof.prover.constraints import Constraint
 from regretproof.prover.facts import Fact, by_schema, deferred
 from regretproof.prover.normal import equal, normal_poly
 from regretproof.prover.normal.elementary import is_reducible
@@ -19,6 +19,7 @@ from regretproof.prover.polynomials import (
     Monomial,
     Poly,
     Stuck,
+    divides,
     inverse,
     is_group,
     monomial_of,
@@ -28,6 +29,7 @@ from regretproof.prover.polynomials import (
     times,
 )
 from regretproof.prover.pool import Need, Pool
+from regretproof.prover.signs import ANY, NULL, direction, sign_claim
 
 _MAX_NEEDS = 40
 _MAX_DEGREE = 8
@@ -40,11 +42,6 @@ class _Product(NamedTuple):
     scale: Monomial
     constraints: tuple[Constraint, ...]
     root: Poly | None = None
-
-
-def _divides(part: Monomial, whole: Monomial) -> bool:
-    powers = dict(whole)
-    return all(power * powers.get(atom, 0) >= power * power for atom, power in part)
 
 
 def _without_exp(monomial: Monomial) -> Monomial:
@@ -107,11 +104,11 @@ def _multiples(pool: Pool, need: Need) -> Iterator[tuple[int, _Product]]:
             if not factor or sum(abs(power) for _, power in factor) > _MAX_DEGREE:
                 continue
             others = [m for m in poly.coefficients if m != monomial]
-            is_direct = bool(monomial) and _divides(monomial, wanted)
-            is_direct |= len(others) == 1 and bool(others[0]) and _divides(inverse(others[0]), wanted)
-            is_shifted = has_exp and len(poly) <= 4 and _divides(_without_exp(monomial), wanted)
+            is_direct = bool(monomial) and divides(monomial, wanted)
+            is_direct |= len(others) == 1 and bool(others[0]) and divides(inverse(others[0]), wanted)
+            is_shifted = has_exp and len(poly) <= 4 and divides(_without_exp(monomial), wanted)
             met = [times(m, factor) for m in others]
-            is_quotient = pool.needs[need] == 0 and len(poly) <= 3 and _divides(wanted, monomial)
+            is_quotient = pool.needs[need] == 0 and len(poly) <= 3 and divides(wanted, monomial)
             if not (is_direct or is_shifted or is_quotient or any(map(pool.has, met))):
                 continue
             signs = pool.sign_of(factor).signs
@@ -133,11 +130,11 @@ def _pairs(pool: Pool, need: Need) -> Iterator[tuple[int, _Product]]:
         for constraint in _stated_about(pool, [atom for atom, _ in wanted])
         if len(constraint.poly) <= 3 and constraint.relation != "eq"
         for monomial, value in constraint.poly
-        if monomial and _divides(monomial, wanted)
+        if monomial and divides(monomial, wanted)
     ]
     for (first, m, a), (second, n, b) in combinations_with_replacement(offers[:8], 2):
         factor = times(wanted, inverse(times(m, n)))
-        if _divides(times(m, n), wanted) and direction(pool.sign_of(factor).signs) * a * b * way > 0:
+        if divides(times(m, n), wanted) and direction(pool.sign_of(factor).signs) * a * b * way > 0:
             new = sum(not pool.has(each) for each, _ in (first.poly * second.poly).scaled(1, factor))
             yield new + 1, _Product(factor, (first, second))
 

@@ -1,7 +1,7 @@
 """Takes a claim apart, and tries the strategies with a growing reach."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,16 +9,17 @@ from typing import NamedTuple
 from regretproof.logic.kernel import KernelError
 from regretproof.logic.terms import ZERO, SortError, Term
 from regretproof.prover.atoms import atoms_in
-from regretproof.prover.basic import introduce, quick
 from regretproof.prover.closure import settle
-from regretproof.prover.constraints import Constraint, difference
-from regretproof.prover.context import Context, OutOfEffort, is_comparison, remembered
+from regretproof.prover.constraints import Constraint
+from regretproof.prover.context import Context, OutOfEffort, remembered
 from regretproof.prover.facts import Fact, same
+from regretproof.prover.formulas import difference, is_comparison
 from regretproof.prover.goals import Goal, Search
-from regretproof.prover.matching import syntactic_values
+from regretproof.prover.lemmas import syntactic_values
 from regretproof.prover.normal import normal_poly
+from regretproof.prover.normal.formulas import normal_formula
 from regretproof.prover.polynomials import Poly, Stuck
-from regretproof.prover.pool import normal_formula
+from regretproof.prover.quick import introduce, quick
 from regretproof.prover.side_conditions import holds
 from regretproof.prover.strategies import (
     cases,
@@ -40,6 +41,7 @@ class Reach(NamedTuple):
 
 _LOG = logging.getLogger(__name__)
 EFFORT = 90_000
+SIDE_EFFORT = EFFORT // 4
 _MAX_DERIVATIVE = 3
 # Each reach with the most effort that it may take. Many goals need a few strategies and no lemma.
 _SCHEDULE = (
@@ -51,6 +53,10 @@ _SCHEDULE = (
     (Reach(4, False), 8_000),
     *((Reach(depth, True), EFFORT) for depth in range(2, 6)),
 )
+_EXTREMES = {
+    "least": ("least_le_all", "least_is_attained"),
+    "greatest": ("all_le_greatest", "greatest_is_attained"),
+}
 _STRATEGIES: tuple[Callable[[Goal], Fact | None], ...] = (
     structure.congruent,
     inside.inside,
@@ -61,7 +67,6 @@ _STRATEGIES: tuple[Callable[[Goal], Fact | None], ...] = (
     transforms.take_logs,
     recurrences.unrolled,
     inside.termwise,
-    inside.counted,
     induction.over_all_states,
     induction.strengthened,
     induction.on_exponent,
@@ -87,25 +92,29 @@ def _by_calculus(context: Context, claim: Term, order: int) -> Fact | None:
     return (derivatives.by_derivative(goal) if order else None) or transforms.cancel(same_order)
 
 
-def _by_strategies(goal: Goal, reach: Reach, is_repeat: bool) -> Fact | None:
-    """A goal that is already being tried in another form only gets the strategy that reads its form."""
-    context, below = goal.context, replace(goal, prove=_search(reach._replace(depth=reach.depth - 1)))
-    attempts: list[Callable[[], Fact | None]] = []
-    is_curve = reach.is_thorough and derivatives.is_curve(goal.poly)
-    if is_curve and reach.depth:
-        attempts += [
-            partial(_by_calculus, context, goal.claim, order + 1) for order in range(_MAX_DERIVATIVE)
-        ]
+def _attempts(goal: Goal, below: Goal, reach: Reach) -> Iterator[Callable[[], Fact | None]]:
+    context = goal.context
+    is_curve = reach.depth and reach.is_thorough and derivatives.is_curve(goal.poly)
+    if is_curve:
+        yield from (partial(_by_calculus, context, goal.claim, order + 1) for order in range(_MAX_DERIVATIVE))
     if context.variables and induction.is_counter(context, context.variables[-1]):
         # The step of an induction starts by using its hypothesis.
-        attempts.append(partial(transitivity.by_hypothesis, goal, must_shrink=True))
+        yield partial(transitivity.by_hypothesis, goal, must_shrink=True)
     # Cancelling and leaving equations folded always make progress, so they cost no depth.
-    attempts.append(partial(transforms.cancel, goal))
+    yield partial(transforms.cancel, goal)
     if reach.depth:
-        attempts += [partial(strategy, below) for strategy in _STRATEGIES]
-        attempts += [partial(derivatives.by_derivative, below)] * is_curve
-        attempts.append(partial(transforms.as_written, goal))
-    for attempt in [partial(_STRATEGIES[0], below)] * bool(reach.depth) if is_repeat else attempts:
+        yield from (partial(strategy, below) for strategy in _STRATEGIES)
+        if is_curve:
+            yield partial(derivatives.by_derivative, below)
+        yield partial(transforms.as_written, goal)
+
+
+def _by_strategies(goal: Goal, reach: Reach, is_repeat: bool) -> Fact | None:
+    """A goal that is already being tried in another form only gets the strategy that reads its form."""
+    if is_repeat and not reach.depth:
+        return None
+    below = replace(goal, prove=_search(reach._replace(depth=reach.depth - 1)))
+    for attempt in [partial(structure.congruent, below)] if is_repeat else _attempts(goal, below, reach):
         try:
             if found := attempt():
                 return found
@@ -130,11 +139,7 @@ def _with_extremes(context: Context, *claims: Term) -> Context:
     """The context that knows what each min and max in sight is."""
     facts = []
     for atom in atoms_in(*claims, *(fact.claim for fact in context.ground if is_comparison(fact.claim))):
-        names = {
-            "least": ("least_le_all", "least_is_attained"),
-            "greatest": ("all_le_greatest", "greatest_is_attained"),
-        }
-        for lemma in filter(None, map(context.library.named.get, names.get(atom.op, ()))):
+        for lemma in filter(None, map(context.library.named.get, _EXTREMES.get(atom.op, ()))):
             facts += [
                 lemma.at(values, partial(holds, context)) for values in syntactic_values(lemma, atom, tuple)
             ]

@@ -1,15 +1,11 @@
 """Side conditions that `quick` cannot settle go to Z3, with only the nearest facts."""
 
-from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import Term, subterms
 from regretproof.prover.atoms import atoms_in
-from regretproof.prover.basic import description, hypotheses_about, introduce, quick
 from regretproof.prover.context import Context, remembered
-from regretproof.prover.facts import (
-    Fact,
-    linear,
-    nonlinear,
-)
+from regretproof.prover.facts import Fact
+from regretproof.prover.quick import description, hypotheses_about, introduce, quick
+from regretproof.prover.solving import linear, nonlinear
 
 
 def _nearby_facts(context: Context, claim: Term) -> list[Fact]:
@@ -50,4 +46,4 @@ def holds(context: Context, claim: Term) -> Fact | None:
     ):
         return None
     context.session.spend(100)
-    return nonlinear(claim, close, Theory.POLYNOMIAL, 20_000)
+    return nonlinear(claim, close, 20_000)

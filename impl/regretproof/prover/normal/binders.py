@@ -8,8 +8,6 @@ from flint import fmpq
 
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import ONE, ZERO, Symbol, Term, eq, make
-from regretproof.prover.basic import identity, sign
-from regretproof.prover.constraints import NULL
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.domains import Domain, body_at
 from regretproof.prover.facts import Fact, chain, deferred, follows, rewritten, same
@@ -27,6 +25,8 @@ from regretproof.prover.polynomials import (
     rank,
     times,
 )
+from regretproof.prover.quick import identity, sign
+from regretproof.prover.signs import NULL
 
 _MAX_WRITTEN_OUT = 12
 _MAX_STEPS_WRITTEN_OUT = 3

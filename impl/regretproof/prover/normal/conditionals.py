@@ -4,16 +4,13 @@ from collections.abc import Callable
 
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import INT, ONE, REAL, ZERO, Term, eq, implies, ite, le, make, negation
-from regretproof.prover.basic import enter, identity, quick, sign
-from regretproof.prover.constraints import difference, direction
-from regretproof.prover.context import Context, is_comparison
+from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_schema, follows, rewritten, same
+from regretproof.prover.formulas import difference, in_indicators, indicator, is_comparison
 from regretproof.prover.normal.steps import Normalise, Step, by_lemma
 from regretproof.prover.polynomials import Poly, Stuck, expanded, factorised, polynomial, rank, times
-
-
-def indicator(condition: Term) -> Term:
-    return ite(condition, ONE, ZERO)
+from regretproof.prover.quick import enter, identity, quick, sign
+from regretproof.prover.signs import direction
 
 
 def _standard_comparison(context: Context, condition: Term, normal: Normalise) -> Fact | None:
@@ -44,19 +41,6 @@ def _standard_comparison(context: Context, condition: Term, normal: Normalise) -
     return follows(eq(indicator(condition), ONE - standard if is_denied else standard), [equation])
 
 
-def _in_indicators(op: str, *parts: Term) -> Term:
-    """The indicator of a connective, in those of its parts."""
-    values = [indicator(part) for part in parts]
-    match op:
-        case "not":
-            return ONE - values[0]
-        case "and":
-            return make("mul", *values)
-        case "or":
-            return ONE - make("mul", *(ONE - value for value in values))
-    return ONE - values[0] * (ONE - values[1])
-
-
 def _indicator(context: Context, condition: Term, normal: Normalise) -> Fact | None:
     op = condition.op
     if is_comparison(condition):
@@ -64,7 +48,7 @@ def _indicator(context: Context, condition: Term, normal: Normalise) -> Fact | N
     if op in ("not", "and", "or", "implies"):
 
         def schema(*parts: Term) -> list[Term]:
-            return [eq(indicator(make(op, *parts)), _in_indicators(op, *parts))]
+            return [eq(indicator(make(op, *parts)), in_indicators(op, *parts))]
 
         return by_schema(schema, condition.args, (), Theory.POLYNOMIAL)
     inner = normal(context, condition)

@@ -3,8 +3,7 @@
 from regretproof.logic.algebra import denominator, is_arithmetic, skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import BOOL, INT, REAL, ZERO, Term, eq, nonzero
-from regretproof.prover.basic import identity, note_sign, sign
-from regretproof.prover.constraints import ANY, NOT_ZERO, NULL, Sign, sign_claim, tidied
+from regretproof.prover.constraints import tidied
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_schema, chain, flipped, follows, rewritten, same
 from regretproof.prover.normal import binders, conditionals, elementary, equations, histories
@@ -21,9 +20,12 @@ from regretproof.prover.polynomials import (
     polynomial,
     times,
 )
+from regretproof.prover.quick import identity, note_sign, sign
 from regretproof.prover.side_conditions import holds
+from regretproof.prover.signs import ANY, NOT_ZERO, NULL, Sign, sign_claim
 
 _STEPS = {**elementary.STEPS, **conditionals.STEPS, **binders.STEPS, **histories.STEPS}
+_REAL_ARGUMENTS = ("ln", "exp", "sqrt", "abs", "min", "max", "floor", "pow")
 _OPAQUE = ("witness", "forall", "bounded")
 
 
@@ -85,9 +87,6 @@ def without_equations(context: Context, term: Term) -> Fact:
     return chain(outside, normal(context, outside.right)) if outside else inside
 
 
-_REAL_ARGUMENTS = ("ln", "exp", "sqrt", "abs", "min", "max", "floor", "pow")
-
-
 def _in_lowest_terms(context: Context, term: Term) -> Fact:
     """A fraction can be spread over its denominators in several ways, but an argument needs one form."""
     poly = polynomial(term)
@@ -120,7 +119,7 @@ def _divisor(context: Context, divisor: Term) -> Fact:
     content, factors = factorised(equation.right)
     if not content:
         raise Stuck
-    unknown = [(factor, power) for factor, power in factors if sign(context, factor).signs not in (1, 4)]
+    unknown = [(factor, power) for factor, power in factors if not sign(context, factor).signs.is_strict]
     for factor, power in unknown:
         others = numeral(content) * monomial_term(times(factors, ((factor, -1),)))
         rest = sign(context, others) if len(unknown) == 1 and power == 1 else None

@@ -11,20 +11,6 @@ from flint import fmpq, fmpz
 from regretproof.logic.algebra import MAX_POWER
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import INT, ONE, ZERO, Term, eq, le, lt, number
-from regretproof.prover.basic import identity, note_sign, sign
-from regretproof.prover.constraints import (
-    ANY,
-    NEGATIVE,
-    NOT_NEGATIVE,
-    NOT_ZERO,
-    NULL,
-    POSITIVE,
-    UNKNOWN,
-    Sign,
-    combined,
-    direction,
-    sign_claim,
-)
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_schema, flipped, follows
 from regretproof.prover.normal.steps import Normalise, Step, by_lemma
@@ -37,14 +23,27 @@ from regretproof.prover.polynomials import (
     polynomial,
     times,
 )
+from regretproof.prover.quick import identity, note_sign, sign
 from regretproof.prover.side_conditions import holds
+from regretproof.prover.signs import (
+    ANY,
+    NOT_NEGATIVE,
+    NOT_ZERO,
+    NULL,
+    POSITIVE,
+    UNKNOWN,
+    Sign,
+    combined,
+    direction,
+    sign_claim,
+)
 
 _LARGEST_SPLIT = 2**48
 
 
 def factor_sign(split: Fact, whole: Sign, rest: Sign | None) -> Sign:
     """The sign of f, from `whole == f * rest`."""
-    if rest and rest.signs in (POSITIVE, NEGATIVE):
+    if rest and rest.signs.is_strict:
         signs = combined("mul", whole.signs, rest.signs)
     else:
         signs, rest = ANY if whole.signs & NULL else NOT_ZERO, UNKNOWN

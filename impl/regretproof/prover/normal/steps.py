@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from regretproof.logic.terms import Term
-from regretproof.prover.basic import quick
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
+from regretproof.prover.quick import quick
 
 Normalise = Callable[[Context, Term], Fact]
 # Takes a term whose arguments are normal, and equates it with a term that is nearer to normal.

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from regretproof.logic.terms import ZERO, Term, eq, implies, le, negation, subterms
 from regretproof.prover.atoms import atoms_in
-from regretproof.prover.basic import quick, sign
-from regretproof.prover.constraints import NOT_NEGATIVE, NULL
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_schema
 from regretproof.prover.goals import Goal, Search
 from regretproof.prover.polynomials import factorised
 from regretproof.prover.pool import Pool
+from regretproof.prover.quick import quick, sign
+from regretproof.prover.signs import NOT_NEGATIVE, NULL, direction
 
 
 def on(context: Context, claim: Term, condition: Term, prove: Search) -> Fact | None:
@@ -61,13 +61,14 @@ def edge_cases(goal: Goal) -> Fact | None:
     conditions = _edge_conditions(context, goal.claim, atoms_in(goal.poly.term, goal.claim), goal.pool)
     open_ones = [condition for condition in dict.fromkeys(conditions) if is_undecided(context, condition)]
     factors = factorised(goal.poly.term)[1]
-    unsigned = [le(ZERO, f) for f, n in factors if n % 2 and sign(context, f).signs in (5, 7)]
+    unsigned = [le(ZERO, f) for f, n in factors if n % 2 and not direction(sign(context, f).signs)]
     vanishing = [
         eq(f, ZERO)
         for f, _ in factors
         if len(factors) > 1 and f.op == "apply" and sign(context, f).signs & NULL
     ]
-    for condition in vanishing[:1] + open_ones[:3] + unsigned[:1] * (len(unsigned) > 1):
+    # The sign of a lone factor is the goal itself.
+    for condition in (*vanishing[:1], *open_ones[:3], *(unsigned[:1] if len(unsigned) > 1 else ())):
         if found := on(context, goal.claim, condition, goal.prove):
             return found
     return None

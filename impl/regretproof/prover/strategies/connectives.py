@@ -1,15 +1,18 @@
 """Claims that are neither comparisons nor made of parts that must all hold."""
 
+from functools import partial
+
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import BOOL, FALSE, Term, conjunction, implies, lt, negation
 from regretproof.prover.atoms import atoms_in, spare_terms
-from regretproof.prover.basic import hypotheses_about
-from regretproof.prover.context import Context, denial, is_comparison
+from regretproof.prover.context import Context
 from regretproof.prover.domains import Domain
-from regretproof.prover.facts import Fact, assumed, discharged, follows, specialised
+from regretproof.prover.facts import Fact, by_example, follows
+from regretproof.prover.formulas import denial, is_comparison
 from regretproof.prover.goals import Search
 from regretproof.prover.normal import equal, normal
 from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.quick import hypotheses_about
 
 
 def _bounded(context: Context, claim: Term) -> Fact | None:
@@ -27,14 +30,8 @@ def _bounded(context: Context, claim: Term) -> Fact | None:
 
 
 def _by_example(context: Context, claim: Term, prove: Search) -> Fact | None:
-    quantified = claim.args[0]
     hints = [fact.claim for fact in context.ground if not fact.claim.symbols.isdisjoint(claim.symbols)]
-    for value in spare_terms(context, [claim, *hints]):
-        if quantified.args[0].inputs[0].accepts(value.sort):
-            case = specialised(assumed(quantified), value)
-            if fails := prove(context, denial(case.claim)):
-                return follows(claim, [fails, discharged(quantified, case)])
-    return None
+    return by_example(claim, spare_terms(context, [claim, *hints]), partial(prove, context))
 
 
 def _contradiction(context: Context, prove: Search) -> Fact | None:

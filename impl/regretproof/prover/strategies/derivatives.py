@@ -7,11 +7,11 @@ from regretproof.logic.calculus import derivative
 from regretproof.logic.substitution import call, function_of, replace, substitute
 from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, implies, le, lt, make, subterms
 from regretproof.prover.atoms import atoms_in
-from regretproof.prover.basic import quick
 from regretproof.prover.closure import settle, side_condition
 from regretproof.prover.facts import Fact, follows
 from regretproof.prover.goals import Goal
-from regretproof.prover.polynomials import Poly, coefficient, factorised, polynomial
+from regretproof.prover.polynomials import Poly, factorised, polynomial, split_off
+from regretproof.prover.quick import quick
 
 _X, _START, _END = (Symbol(name, REAL) for name in ("#x", "#start", "#end"))
 
@@ -20,8 +20,7 @@ def _solved(poly: Poly, x: Term) -> Term | None:
     """Where the polynomial vanishes, if it is linear in x, in x**2, in ln(x) or in exp(x)."""
     shapes = [(x, 1, None), (x, 2, "sqrt"), (make("ln", x), 1, "exp"), (make("exp", x), 1, "ln")]
     for atom, power, undo in shapes:
-        slope = coefficient(poly, atom, power)
-        rest = poly - slope.scaled(1, ((atom, power),))
+        slope, rest = split_off(poly, atom, power)
         if slope and x not in atoms_in(slope.term, rest.term):
             root = polynomial(-rest.term / slope.term).term
             return make(undo, root) if undo else root

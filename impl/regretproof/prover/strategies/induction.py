@@ -18,12 +18,13 @@ from regretproof.logic.terms import (
     make,
     subterms,
 )
-from regretproof.prover.basic import enter, quick
-from regretproof.prover.context import Context, is_comparison
+from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, detached
+from regretproof.prover.formulas import is_comparison
 from regretproof.prover.goals import Goal, Search
 from regretproof.prover.instances import instance, shape_of
 from regretproof.prover.polynomials import Poly, polynomial, times
+from regretproof.prover.quick import enter, quick
 
 
 def lower_end(claim: Term) -> Term | None:

@@ -1,120 +1,18 @@
 """Goes inside all the sums over one range at once, and spreads what is left over among the points."""
 
-from collections.abc import Iterator
 from functools import partial
-from itertools import permutations
 
-from flint import fmpq
-
-from regretproof.logic.substitution import function_of, replace
-from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, ite, le, make, subterms
+from regretproof.logic.terms import ZERO, Term, make
 from regretproof.prover.atoms import atoms_in
-from regretproof.prover.basic import quick, sign
-from regretproof.prover.constraints import NULL, POSITIVE
-from regretproof.prover.context import is_comparison
-from regretproof.prover.domains import Domain, body_at
+from regretproof.prover.domains import Domain
 from regretproof.prover.facts import Fact
+from regretproof.prover.formulas import is_comparison
 from regretproof.prover.goals import Goal
+from regretproof.prover.lemmas import syntactic_values
 from regretproof.prover.lifting import split_over, totalled, views
-from regretproof.prover.matching import syntactic_values
-from regretproof.prover.normal import normal_poly
-from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Monomial, Poly, Stuck, inverse, polynomial, times
-
-# A term to add at each point, and for one that telescopes, the equation that gives its total.
-_Share = tuple[Term, Fact | None]
-
-
-def _at_index(poly: Poly, index: Term, point: Term) -> Term | None:
-    """The part of the polynomial that reads a sequence at the index, moved to the point."""
-    moved = {
-        term: term.data(*(point if arg is index else arg for arg in term.args))
-        for term in subterms(poly.term)
-        if term.op == "apply" and index in term.args
-    }
-    part = Poly(pair for pair in poly if any(term in moved for atom, _ in pair[0] for term in subterms(atom)))
-    return replace(part.term, moved) if part else None
-
-
-def _potentials(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> Iterator[_Share]:
-    """What the goal or a hypothesis says of the first or last value may be a potential that telescopes."""
-    low, high = domain.arguments
-    stated = [constraint.poly.scaled(-1) for constraint in goal.pool.sources if len(constraint.poly) <= 6]
-    candidates = [_at_index(rest, low, point()), _at_index(rest.scaled(-1), high, point())]
-    for poly in stated:
-        shared = next(
-            ((m, a) for m, a in poly if m and any(times(n, inverse(m)) for n, _ in rest if set(m) <= set(n))),
-            None,
-        )
-        for monomial, value in rest if shared else ():
-            if shared and set(shared[0]) <= set(monomial):
-                scaled = poly.scaled(-value / shared[1], times(monomial, inverse(shared[0])))
-                candidates.append(_at_index(scaled, low, point()))
-    for potential in dict.fromkeys(filter(None, candidates)):
-        fact = by_lemma(goal.context, "sum_telescope", a=low, b=high, f=function_of([point], potential))
-        if fact:
-            yield potential - replace(potential, {point(): point() + 1}), fact
-
-
-def _quotient(poly: Poly, monomial: Monomial, scale: fmpq) -> Poly:
-    """The terms that the monomial divides, divided by it and by the scale."""
-    divisible = (pair for pair in poly if all(dict(pair[0]).get(t, 0) * n >= n * n for t, n in monomial))
-    return Poly(divisible).scaled(1 / scale, inverse(monomial))
-
-
-def _blends(goal: Goal, first: Term, second: Term) -> list[Term]:
-    """Mixtures of two weights: in equal parts, or by a parameter of the goal."""
-    parameters = [
-        symbol() for symbol in sorted(goal.claim.symbols) if symbol.result is REAL and not symbol.domain
-    ]
-    shares = [ONE / 2, *(share for c in parameters[:2] for share in (c, ONE - c))]
-    return [first * share + second * (ONE - share) for share in shares]
-
-
-def _weights(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> list[Term]:
-    """A hypothesis on a sum, such as that probabilities add up to 1, turns the remainder into a sum."""
-    context = goal.context
-    found: list[Term] = []
-    free: list[Poly] = []  # bodies whose total is known to be 0, or not negative
-    units: list[Poly] = []  # bodies whose total is a number, scaled so that it is 1
-    for constraint in list(goal.pool.constraints.values()):
-        if constraint in goal.pool.derived or len(constraint.poly) > 3:
-            continue
-        body, value = split_over(context, constraint.poly, domain, point)
-        if body and len(value) == 1:
-            units += [body.scaled(-1 / value[()])] if value.is_constant else []
-            found.append(-(_quotient(rest, *value.ordered[0]) * body).term)
-            if not any(sign(context, atom).signs & NULL for atom in value.atoms):
-                found.append(-(rest.term * body.term / value.term))
-        elif body and not value and goal.pool.is_assumed(constraint):
-            free.append(body)
-    free += [first - second for first, second in permutations(units[:2], 2) if not rest]
-    found += [
-        body.scaled(fmpq(-top, bottom)).term for top, bottom in ((1, 1), (1, 2), (2, 1)) for body in free
-    ]
-    weights = [term for term in dict.fromkeys(polynomial(term).term for term in found) if term is not ZERO][
-        :6
-    ]
-    return weights + _blends(goal, *weights[:2]) if len(weights) > 1 and rest else weights
-
-
-def _shares(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> Iterator[_Share]:
-    if domain.op != "sum":
-        yield from ((share, None) for share in (ZERO, rest.term, *_weights(goal, domain, point, rest)))
-        return
-    length = polynomial(domain.arguments[1] - domain.arguments[0])
-    each = Poly() if length.is_constant else _quotient(rest, *length.ordered[-1])
-    yield each.term, None
-    yield ZERO, None
-    for potential, fact in _potentials(goal, domain, point, rest):
-        yield potential + each.term, fact
-    yield from ((share, None) for share in _weights(goal, domain, point, rest))
-    if each:
-        yield from (
-            (share + each.term, None) for share in _weights(goal, domain, point, rest - each * length)
-        )
-    if rest and sign(goal.context, length.term).signs is POSITIVE:
-        yield rest.term / length.term, None
+from regretproof.prover.polynomials import Stuck
+from regretproof.prover.quick import quick
+from regretproof.prover.strategies.shares import shares_of
 
 
 def _attempt(goal: Goal, domain: Domain, body: Term, telescoped: Fact | None) -> Fact | None:
@@ -153,27 +51,6 @@ def termwise(goal: Goal) -> Fact | None:
     return None if informed is context else goal.prove(informed, goal.claim)
 
 
-def counted(goal: Goal) -> Fact | None:
-    """Bounds each term that passes a filter by the same amount, and so the sum by a count."""
-    left, right = goal.claim.args
-    total, bound = (left, right) if left.op == "sum" else (right, left)
-    domain = Domain.of(total) if total.op == "sum" and goal.claim.op == "le" else None
-    if domain is None or total.args[2].args[0].op != "ite":
-        return None
-    _, point = domain.open(goal.context)
-    condition, _, otherwise = body_at(total, point()).args
-    length = polynomial(domain.arguments[1] - domain.arguments[0])
-    each = (
-        _quotient(normal_poly(goal.context, bound)[0], *length.ordered[-1])
-        if not length.is_constant
-        else None
-    )
-    if not each:
-        return None
-    count = domain.over(point, ite(condition, each.term, otherwise))
-    return goal.using(goal.prove(goal.context, le(total, count) if total is left else le(count, total)))
-
-
 def inside(goal: Goal) -> Fact | None:
     context = goal.context
     domains = dict.fromkeys(domain for atom in goal.poly.atoms for domain in views(context, atom))
@@ -182,7 +59,7 @@ def inside(goal: Goal) -> Fact | None:
         _, point = domain.open(context)
         try:
             body, rest = split_over(context, goal.poly, domain, point, last)
-            for share, telescoped in _shares(goal, domain, point, rest) if body else ():
+            for share, telescoped in shares_of(goal, domain, point, rest) if body else ():
                 whole = body.term if share is ZERO else body.term + share
                 if (domain, whole) not in tried:
                     tried.add((domain, whole))

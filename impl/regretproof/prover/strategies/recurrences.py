@@ -5,21 +5,15 @@ from itertools import permutations
 
 from regretproof.logic.substitution import forall, function_of, substitute
 from regretproof.logic.terms import INT, ONE, Symbol, Term, conjunction, implies, le, make, subterms
-from regretproof.prover.basic import quick
 from regretproof.prover.constraints import tidied
 from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
 from regretproof.prover.instances import Shape, instance, shape_of
-from regretproof.prover.polynomials import Poly, coefficient, polynomial
+from regretproof.prover.polynomials import polynomial, split_off
+from regretproof.prover.quick import quick
 from regretproof.prover.strategies.induction import over_all
 
 _N, _S = Symbol("#unrolled", INT), Symbol("#earlier", INT)
-
-
-def _split(poly: Poly, atom: Term) -> tuple[Poly, Poly]:
-    """The atom's coefficient, and the rest."""
-    slope = coefficient(poly, atom)
-    return slope, poly - slope.scaled(1, ((atom, 1),))
 
 
 def _neighbours(shape: Shape) -> tuple[Symbol, Term, Term] | None:
@@ -47,10 +41,10 @@ def _solutions(rule: Term) -> Iterator[tuple[Term, list[Term]]]:
     is_bounded = own[0].op == "and"
     low = own[0].args[0].args[0] if is_bounded else own[0].args[0]
     ends = [own[0].args[1].args[1]] if is_bounded else []
-    scale, rest = _split(polynomial(shape.body.args[1] - shape.body.args[0]), later)
+    scale, rest = split_off(polynomial(shape.body.args[1] - shape.body.args[0]), later)
     if not scale or not scale.is_constant:
         return
-    factor, offset = _split(rest.scaled(-1 / scale[()]), earlier)
+    factor, offset = split_off(rest.scaled(-1 / scale[()]), earlier)
     if earlier.data in (factor.term + offset.term).symbols:
         return
 

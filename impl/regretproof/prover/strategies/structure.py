@@ -8,12 +8,13 @@ from regretproof.logic.algebra import literal_exponent
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import replace
 from regretproof.logic.terms import ZERO, Term, eq, le, make, subterms
-from regretproof.prover.basic import sign
 from regretproof.prover.closure import side_condition
-from regretproof.prover.constraints import ANY, NOT_NEGATIVE, Sign
 from regretproof.prover.domains import Domain
-from regretproof.prover.facts import Fact, assumed, by_schema, follows, nonlinear, schema_variables
+from regretproof.prover.facts import Fact, assumed, by_schema, follows, schema_variables
 from regretproof.prover.goals import Goal
+from regretproof.prover.quick import sign
+from regretproof.prover.signs import ANY, NOT_NEGATIVE, Sign
+from regretproof.prover.solving import nonlinear
 
 _INCREASING = ("ln", "exp", "sqrt", "floor", "sum", "prod", "integral", "expect")
 
@@ -88,7 +89,7 @@ def _from_parts(goal: Goal, sides: list[Term], orders: list[Fact]) -> Fact | Non
 
     *premises, conclusion = schema(*schema_variables(parts))
     goal.context.session.spend(50)
-    is_valid = nonlinear(conclusion, list(map(assumed, premises)), Theory.POLYNOMIAL, 100_000)
+    is_valid = nonlinear(conclusion, list(map(assumed, premises)), 100_000)
     return is_valid and by_schema(schema, parts, facts, Theory.POLYNOMIAL)
 
 

@@ -6,12 +6,12 @@ from flint import fmpq
 
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import ZERO, Term, eq, le, make
-from regretproof.prover.basic import identity, sign
 from regretproof.prover.closure import side_condition
-from regretproof.prover.constraints import NULL, direction, sign_claim
 from regretproof.prover.facts import Fact, by_schema, follows
 from regretproof.prover.goals import Goal
 from regretproof.prover.polynomials import expanded, factorised, monomial_of, monomial_term, numeral
+from regretproof.prover.quick import identity, sign
+from regretproof.prover.signs import NULL, direction, sign_claim
 
 
 def cancel(goal: Goal) -> Fact | None:

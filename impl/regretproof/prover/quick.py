@@ -7,46 +7,27 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from regretproof.logic import kernel
-from regretproof.logic.algebra import denominator, is_arithmetic, literal_exponent, skeleton
-from regretproof.logic.smtlib import Theory
+from regretproof.logic.algebra import denominator, is_arithmetic, skeleton
 from regretproof.logic.substitution import call
 from regretproof.logic.terms import INT, ZERO, Term, eq, make, nonzero, subterms
 from regretproof.prover import bounded
 from regretproof.prover.certificates import by_monomial, linear_sign, nonzero_terms
-from regretproof.prover.constraints import (
-    ANY,
-    NEGATIVE,
-    NOT_ZERO,
-    NULL,
-    POSITIVE,
-    RELATION_SIGNS,
-    UNKNOWN,
-    Constraint,
-    Sign,
-    combined,
-    difference,
-    flattened,
-    is_within,
-    powered,
-    sign_claim,
-    signs_of_number,
-)
-from regretproof.prover.context import Context, denial, is_comparison, parts_of, remembered
+from regretproof.prover.constraints import Constraint, flattened
+from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import (
     Fact,
-    assumed,
+    by_example,
     by_schema,
     cut,
     deferred,
     detached,
-    discharged,
     flipped,
     follows,
     same,
-    specialised,
 )
+from regretproof.prover.formulas import denial, difference, is_comparison
 from regretproof.prover.instances import applications, assignments, instance, shape_of
-from regretproof.prover.matching import syntactic_values
+from regretproof.prover.lemmas import syntactic_values
 from regretproof.prover.polynomials import (
     Monomial,
     Stuck,
@@ -55,6 +36,22 @@ from regretproof.prover.polynomials import (
     numeral,
     polynomial,
 )
+from regretproof.prover.signs import (
+    NEGATIVE,
+    NOT_ZERO,
+    NULL,
+    POSITIVE,
+    RELATION_SIGNS,
+    UNKNOWN,
+    Sign,
+    combined,
+    composite_sign,
+    is_within,
+    meet,
+    sign_claim,
+    signs_of_number,
+)
+from regretproof.prover.splitting import parts_of
 
 _STRICT = (POSITIVE, NEGATIVE, NULL)
 # Lemmas that describe an operation. Of each tuple, the first that applies is taken.
@@ -265,33 +262,7 @@ def _constraints_on(context: Context, monomial: Monomial) -> Sequence[Constraint
 
 @remembered(UNKNOWN)
 def _structural_sign(context: Context, term: Term) -> Sign:
-    """The sign of a sum, product, quotient or power, from the signs of its arguments."""
-    exponent = literal_exponent(term)
-    parts = list(dict.fromkeys(term.args if exponent is None else term.args[:1]))
-    found = {part: sign(context, part) for part in parts}
-    if term.op == "add":
-        result = NULL
-        for part in parts:
-            result = combined("add", result, found[part].signs)
-    else:
-        powers = (
-            [(term.args[0], 1), (term.args[1], -1)]
-            if term.op == "div"
-            else [(p, term.args.count(p)) for p in parts]
-        )
-        result = POSITIVE
-        for part, power in powers if exponent is None else [(parts[0], exponent)]:
-            result = combined("mul", result, powered(found[part].signs, power))
-        if term.op == "div" and found[term.args[1]].signs & NULL:
-            result = ANY
-
-    def schema(*values: Term) -> list[Term]:
-        table = dict(zip(parts, values, strict=True))
-        whole = make(term.op, *(table.get(arg, arg) for arg in term.args))
-        return [*(sign_claim(found[part].signs, table[part]) for part in parts), sign_claim(result, whole)]
-
-    facts = [part.fact for part in found.values()]
-    return UNKNOWN if result is ANY else Sign(result, by_schema(schema, parts, facts, Theory.POLYNOMIAL))
+    return composite_sign(term, partial(sign, context))
 
 
 def _factored_sign(context: Context, term: Term) -> Sign:
@@ -319,16 +290,9 @@ def _stated_nonzero(context: Context, term: Term) -> Sign:
     return Sign(NOT_ZERO, follows(nonzero(term), [equation, *reasons])) if reasons else UNKNOWN
 
 
-def _meet(term: Term, first: Sign, second: Sign) -> Sign:
-    signs = first.signs & second.signs
-    if not signs or signs in (first.signs, second.signs):
-        return second if signs == second.signs != first.signs else first
-    return Sign(signs, follows(sign_claim(signs, term), [first.fact, second.fact]))
-
-
 def note_sign(context: Context, term: Term, found: Sign) -> None:
     """Keeps a sign that was found another way, such as that of a term's normal form."""
-    context.memo["sign", term] = _meet(term, sign(context, term), found)
+    context.memo["sign", term] = meet(term, sign(context, term), found)
 
 
 def sign(context: Context, term: Term) -> Sign:
@@ -345,17 +309,17 @@ def _sign(context: Context, term: Term) -> Sign:
     if outer and context.home(term) is not context:
         best = sign(context.home(term), term)
     while outer and best.signs not in _STRICT:
-        best = _meet(term, best, outer.memo.get(("sign", term), UNKNOWN))
+        best = meet(term, best, outer.memo.get(("sign", term), UNKNOWN))
         outer = outer.parent
     try:
         if best.signs not in _STRICT and is_arithmetic(term):
-            best = _meet(term, best, _structural_sign(context, term))
+            best = meet(term, best, _structural_sign(context, term))
         if best.signs not in _STRICT:
-            best = _meet(term, best, linear_sign(partial(_constraints_on, context), term, best.signs))
+            best = meet(term, best, linear_sign(partial(_constraints_on, context), term, best.signs))
         if best.signs not in _STRICT and term.op == "add":
-            best = _meet(term, best, _factored_sign(context, term))
+            best = meet(term, best, _factored_sign(context, term))
         if best.signs not in _STRICT and best.signs & NULL:
-            best = _meet(term, best, _stated_nonzero(context, term))
+            best = meet(term, best, _stated_nonzero(context, term))
     except Stuck:
         pass
     context.memo["sign", term] = best
@@ -389,7 +353,7 @@ def quick(context: Context, claim: Term) -> Fact | None:
     elif claim.op == "bounded":
         return bounded.prove(context, claim, quick, hypotheses_about(context, claim))
     elif claim.op == "not" and comparison.op == "forall":
-        return _by_example(context, claim)
+        return _by_plain_example(context, claim)
     else:
         about = (*hypotheses_about(context, comparison), *description(context, comparison))
         for fact in about:
@@ -400,14 +364,9 @@ def quick(context: Context, claim: Term) -> Fact | None:
     return None
 
 
-def _by_example(context: Context, claim: Term) -> Fact | None:
-    """`not all`, from a value at which the body fails: an end of its range, or a known index."""
+def _by_plain_example(context: Context, claim: Term) -> Fact | None:
+    """`not all`, at the start of its range or at a known index."""
     quantified = claim.args[0]
-    body = quantified.args[0]
-    ends = [
-        a for t in subterms(body) if t.op == "le" and t.args[1].op == "bound" and not (a := t.args[0]).loose
-    ]
-    for value in [*ends[:1], *_indices(context, quantified)]:
-        if body.inputs[0].accepts(value.sort) and (fails := quick(context, denial(call(body, value)))):
-            return follows(claim, [fails, discharged(quantified, specialised(assumed(quantified), value))])
-    return None
+    guards = (term for term in subterms(quantified) if term.op == "le" and term.args[1].op == "bound")
+    starts = [guard.args[0] for guard in guards if not guard.args[0].loose]
+    return by_example(claim, [*starts[:1], *_indices(context, quantified)], partial(quick, context))

@@ -1,0 +1,82 @@
+"""Hands a goal with few unknowns to Z3's complete procedure for polynomials."""
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+
+from regretproof.logic.terms import Term, subterms
+from regretproof.prover.atoms import atoms_in
+from regretproof.prover.context import Context
+from regretproof.prover.facts import Fact
+from regretproof.prover.normal import normal
+from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.polynomials import Poly
+from regretproof.prover.pool import Pool
+from regretproof.prover.quick import sign
+from regretproof.prover.solving import nonlinear
+
+_MAX_UNKNOWNS = 9
+_MAX_TERMS = 12
+_MAX_DEGREE_TIMES_UNKNOWNS = 48
+_NONLINEAR_EFFORT = 150_000
+_NATIVE = ("abs", "min", "max", "ite")
+
+
+def _unknowns(claim: Term) -> set[Term]:
+    """What the polynomial solver sees as a variable."""
+    found: set[Term] = set()
+    waiting = [claim]
+    while waiting:
+        term = waiting.pop()
+        if term not in atoms_in(term)[:1] or term.op in _NATIVE:
+            waiting += term.args
+        else:
+            found.add(term)
+            waiting += term.args if term.op == "sqrt" else ()
+    return found
+
+
+def _within_reach(facts: list[Fact], unknowns: set[Term]) -> tuple[list[Fact], set[Term]]:
+    """The facts near the unknowns, as far as they bring in few others; and all unknowns of those."""
+    needs = {fact: _unknowns(fact.claim) for fact in facts}
+    for _ in range(2):
+        touching = [fact for fact in facts if needs[fact] & unknowns or not unknowns]
+        for fact in sorted(touching, key=lambda fact: len(needs[fact] - unknowns)):
+            if len(unknowns | needs[fact]) < _MAX_UNKNOWNS:
+                unknowns = unknowns | needs[fact]
+    return [fact for fact in facts if needs[fact] <= unknowns], unknowns
+
+
+def _laws(context: Context, atoms: list[Term], unknowns: set[Term]) -> Iterator[Fact]:
+    """The polynomial equations that hold among roots and among exps."""
+    roots = (atom for atom in atoms if atom.op == "sqrt" and atom in unknowns)
+    yield from filter(None, (by_lemma(context, "sqrt_square", x=root.args[0]) for root in roots))
+    exps = [atom for atom in atoms if atom.op == "exp" and atom in unknowns]
+    merged = (normal(context, a * b) for a, b in combinations_with_replacement(exps, 2))
+    yield from (law for law in merged if _unknowns(law.right) <= unknowns)
+
+
+def _is_linear(*claims: Term) -> bool:
+    return not any(
+        term.op in ("div", "sqrt") or (term.op == "mul" and term.args[0].op != "number")
+        for term in subterms(*claims)
+    )
+
+
+def by_polynomial_solver(pool: Pool, claim: Term, goal: Poly) -> Fact | None:
+    context = pool.context
+    stated = [c for c in pool.constraints.values() if c not in pool.derived and len(c.poly) <= _MAX_TERMS]
+    chosen, unknowns = _within_reach([*(c.fact for c in stated), *pool.clauses.values()], _unknowns(claim))
+    chosen += _laws(context, atoms_in(claim, *(fact.claim for fact in chosen)), unknowns)
+    monomials = [m for poly in (goal, *(c.poly for c in stated if c.fact in chosen)) for m, _ in poly]
+    divisors = dict.fromkeys(atom for monomial in monomials for atom, power in monomial if power < 0)
+    chosen += [sign(context, atom).fact for atom in divisors]
+    degree = max((sum(abs(power) for _, power in monomial) for monomial in monomials), default=0)
+    claims = claim, *(fact.claim for fact in chosen)
+    is_large = len(unknowns) > _MAX_UNKNOWNS or degree * len(unknowns) > _MAX_DEGREE_TIMES_UNKNOWNS
+    if is_large or _is_linear(*claims) or ("nonlinear", *claims) in context.memo:
+        return None
+    context.session.spend(150)
+    found = nonlinear(claim, chosen, _NONLINEAR_EFFORT)
+    if found is None:
+        context.memo["nonlinear", *claims] = None
+    return found
