@@ -326,7 +326,7 @@ def test_a_saved_witness_is_replayed_whole_however_short_the_search():
             time.sleep(0.01)
             return super().predict(advice) if self.t < 5 else math.nan
 
-    assert len(fuzz(Late, "log-loss", examples=1, seed=0, domain=Domain((2, 2), 6)).witness) == 6
+    assert len(fuzz(Late, "log-loss", examples=40, seed=0, domain=Domain((2, 2), 6)).witness) == 6
     assert fuzz(Late, "log-loss", seconds=0.001).verdict == "invalid"
 
 
@@ -371,6 +371,7 @@ CLEAN = "a,b,label\n0.75,0.25,1\n0.75,0.25,1\n0.5,1,0\n"
         "# y a b\n1 0.75 0.25\n1 0.75 0.25\n# a note\n0 0.5 1\n",
         "a,Outcome,b\n0.75,1,0.25\n0.75,1,0.25\n0.5,0,1\n",
         ",0,1,2\n0,0.75,0.25,1\n1,0.75,0.25,1\n2,0.5,1,0\n",
+        "day,a,b,label,note\n2027-01-01,0.75,0.25,True,x\n2027-01-02,0.75,0.25,TRUE,\nlater,0.5,1,false,y\n",
         "Label,1,2\n1,0.75,0.25\n1,0.75,0.25\n0,0.5,1\n",
     ],
 )
@@ -388,6 +389,7 @@ def test_a_csv_file_as_people_save_it(tmp_path, text):
         ("run.csv", CLEAN.replace("0.5,1,0", "0.5,1"), "run.csv:4: has 2 cells"),
         ("run.csv", "0.5,0.5,1\n0.5,1\n0.5,0.5,1\n", "run.csv:2: has 2 cells"),
         ("run.csv", "1,500;0,5;1\n", "two ways"),
+        ("run.csv", "a,b,won\n0,1,yes\n1,0,no\n", "run.csv:2: 'yes' is not"),
         ("run.csv", "a,b,label\n", "needs rows of numbers"),
         ("run.csv", "0,0,1\n", "nothing was tested"),
         ("w.json", WITNESS % '0, "phases": [{"repeat": 1, "advice": [], "label": 0}]', "one expert"),

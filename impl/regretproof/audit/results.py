@@ -73,6 +73,11 @@ class Paper:
     ledger: Ledger
     rulings: tuple[Ruling, ...]
 
+    @property
+    def summary(self) -> str:
+        """The ledger's, which stands only if all of its evidence does."""
+        return self.ledger.summary if all(ruling.ok for ruling in self.rulings) else ""
+
 
 @dataclass(frozen=True)
 class Audit:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from regretproof.audit.evidence import Finding, Kind, Source
-from regretproof.audit.ledger import Claim, Ledger, Status, read_ledgers, suggestion
+from regretproof.audit.ledger import MAX_BYTES, Claim, Ledger, Status, read_ledgers, suggestion
 from regretproof.audit.results import Audit, Evidence, Paper, Ruling
 from regretproof.checking.results import TheoremResult
 from regretproof.checking.run import Options, check_entries, load
@@ -16,12 +16,14 @@ from regretproof.checking.stack import with_deep_stack
 from regretproof.checking.text import remarks
 from regretproof.checking.workers import cores, shared_out
 from regretproof.errors import InputError
+from regretproof.files import read_text
 from regretproof.language import bundled
 from regretproof.language.syntax import Entry
 
 Progress = Callable[[float, float], None]
 _STATUSES = {"proved": Status.HOLDS, "refuted": Status.FALSE}
 _CLAIM_HEADER = re.compile(rb"(?im)^\W*\[\[\s*claim")
+_EXPERIMENT = re.compile(r"(check|fuzz):")
 
 
 def _ledger_files(paths: Sequence[Path]) -> list[Path]:
@@ -75,12 +77,14 @@ def _read(paths: Sequence[Path]) -> tuple[list[Ledger], dict[str, Entry]]:
     own = _named(load(theorem_paths)) if theorem_paths else {}
     if not files:
         return _uncited(own, []), own
-    from regretproof.audit import experiments
-
     hidden = {entry.name for entry in own.values()}
     standard = bundled.library() | bundled.specification()
     entries = {name: entry for name, entry in standard.items() if name not in hidden} | own
-    sources = experiments.sources() | {name: _source(name, entry) for name, entry in entries.items()}
+    sources = {name: _source(name, entry) for name, entry in entries.items()}
+    if any(_EXPERIMENT.search(read_text(file, MAX_BYTES)) for file in files):
+        from regretproof.audit import experiments  # loads the inductors, which is slow
+
+        sources |= experiments.sources()
     ledgers = read_ledgers(files, sources)
     return ledgers + _uncited(own, ledgers), entries
 
@@ -107,7 +111,7 @@ def _chosen(ledgers: list[Ledger], wanted: Collection[str]) -> list[Ledger]:
 def _theorem_finding(result: TheoremResult) -> Finding:
     if not result.ok:
         faults = [f"line {remark.line}: {remark.text}" for remark in remarks(result) if remark.is_fault]
-        return Finding(False, f"The verdict is {result.verdict} ({faults[0]}).")
+        return Finding(False, f"The verdict is {result.verdict}{f' ({faults[0]})' if faults else ''}.")
     if result.is_erratum:
         return Finding(True, f"Refuted by {result.counterexample}.")
     return Finding(True, "Proved for all values.")
@@ -138,21 +142,22 @@ def _gathered(
 
 
 def _status(claim: Claim, evidence: Sequence[Evidence]) -> Status:
-    if claim.is_statement and (theorem := evidence[0].theorem):
+    if claim.is_statement and (theorem := evidence[0].theorem) is not None:
         return _STATUSES.get(theorem.verdict, Status.OPEN)
     return claim.status if all(item.finding.ok for item in evidence) else Status.OPEN
 
 
 @with_deep_stack
 def audit(
-    paths: Sequence[Path] = (),
-    claims: Collection[str] = (),
+    paths: Sequence[Path | str] | Path | str = (),
+    claims: Collection[str] | str = (),
     options: Options | None = None,
     progress: Progress | None = None,
 ) -> Audit:
     """The claims of these ledgers, .thm files and folders; with no path, those of the two bundled papers."""
-    ledgers, entries = _read(paths)
-    ledgers = _chosen(ledgers, claims)
+    files = [Path(paths)] if isinstance(paths, Path | str) else [*map(Path, paths)]
+    ledgers, entries = _read(files)
+    ledgers = _chosen(ledgers, [claims] if isinstance(claims, str) else claims)
     sources = dict.fromkeys(
         source for ledger in ledgers for claim in ledger.claims for source in claim.evidence
     )
@@ -160,7 +165,7 @@ def audit(
 
     def ruling(claim: Claim) -> Ruling:
         evidence = tuple(found[source] for source in claim.evidence)
-        command = shlex.join(["regretproof", "audit", *map(str, paths), "--claim", claim.id])
+        command = shlex.join(["regretproof", "audit", *map(str, files), "--claim", claim.id])
         return Ruling(claim, _status(claim, evidence), evidence, command)
 
     return Audit(tuple(Paper(ledger, tuple(map(ruling, ledger.claims))) for ledger in ledgers))

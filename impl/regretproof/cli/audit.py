@@ -1,6 +1,7 @@
 """`regretproof audit`."""
 
 import sys
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,26 +11,36 @@ from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_jso
 from regretproof.errors import InputError
 
 if TYPE_CHECKING:
-    from regretproof.audit.results import Audit, Paper
+    from regretproof.audit.results import Audit, Evidence, Paper, Ruling
 
 _COLOURS = {"holds": "green", "repaired": "yellow", "false": "red", "open": "blue", "not-checkable": "dim"}
-_WIDE = 200  # columns; a narrower table leaves out the claims' titles
+_PIPED_WIDTH = 200
+_TITLES_WIDTH = 130  # a narrower table leaves out the claims' titles
+_KEY = (
+    "Repaired: false as printed, true as restated. Slip: only in notation or wording.\n"
+    "Least slack: the least room under a bound in the claim's runs; negative where it was broken.\n"
+    "--claim ID shows one claim's evidence, and --html FILE writes a full report.\n"
+)
 
 
-def _print_paper(paper: "Paper") -> None:
+def _heading(paper: "Paper") -> str:
+    return ": ".join(filter(None, [paper.ledger.author, paper.ledger.title]))
+
+
+def _print_table(paper: "Paper") -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    ledger, console = paper.ledger, Console(width=None if sys.stdout.isatty() else _WIDE)
-    title = Text(": ".join(filter(None, [ledger.author, ledger.title])), "bold")
+    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    title = Text(_heading(paper), "bold")
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
     table.add_column("claim", overflow="fold")
     table.add_column("status", no_wrap=True)
     table.add_column("evidence")
     table.add_column("least slack", justify="right")
-    if is_wide := console.width >= _WIDE:
+    if is_wide := console.width >= _TITLES_WIDTH:
         table.add_column("title")
     for ruling in paper.rulings:
         status = Text(ruling.status + " (slip)" * (ruling.claim.slip and ruling.ok), _COLOURS[ruling.status])
@@ -42,27 +53,48 @@ def _print_paper(paper: "Paper") -> None:
     typer.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
+def _print_evidence(item: "Evidence") -> None:
+    typer.echo(f"  {'ok' if item.finding.ok else 'FAILED'} {item.source.name}: {item.finding.summary}")
+    if table := item.finding.table:
+        rows = [table.header, *table.rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            typer.echo("      " + "  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _print_ruling(ruling: "Ruling", is_detailed: bool) -> None:
+    """Unless detailed, only the evidence that failed."""
+    claim = ruling.claim
+    typer.secho(f"{claim.id}: {claim.title}", bold=True)
+    texts = {
+        "where": claim.where,
+        "claim": claim.says,
+        "repair": claim.repair,
+        "why": claim.why,
+        "note": claim.note,
+    }
+    for label, text in texts.items():
+        if text and is_detailed:
+            typer.echo(f"  {label}: {text}")
+    for item in ruling.evidence:
+        if is_detailed or not item.finding.ok:
+            _print_evidence(item)
+    typer.echo()
+
+
 def _print_text(result: "Audit", is_detailed: bool) -> None:
+    """The conclusions come last, where a terminal leaves them in view."""
     for paper in result.papers:
-        _print_paper(paper)
+        _print_table(paper)
+    if not is_detailed:
+        typer.secho(_KEY, dim=True)
+    for paper in result.papers:
+        if paper.summary:
+            typer.secho(_heading(paper), bold=True)
+            typer.echo(textwrap.fill(paper.summary, 80, initial_indent="  ", subsequent_indent="  ") + "\n")
     for ruling in result.rulings:
         if is_detailed or not ruling.ok:
-            claim = ruling.claim
-            typer.secho(f"{claim.id}: {claim.title}", bold=True)
-            texts = {"claim": claim.says, "repair": claim.repair, "why": claim.why, "note": claim.note}
-            for label, text in texts.items():
-                if text and is_detailed:
-                    typer.echo(f"  {label}: {text}")
-            for item in ruling.evidence:
-                if is_detailed or not item.finding.ok:
-                    mark = "ok" if item.finding.ok else "FAILED"
-                    typer.echo(f"  {mark} {item.source.name}: {item.finding.summary}")
-                    if table := item.finding.table:
-                        rows = [table.header, *table.rows]
-                        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-                        for row in rows:
-                            typer.echo("      " + "  ".join(map(str.ljust, row, widths)).rstrip())
-            typer.echo()
+            _print_ruling(ruling, is_detailed)
     counts = ", ".join(f"{count} {status}" for status, count in result.counts().items() if count)
     failures = sum(not item.finding.ok for item in result.evidence)
     verdict = f"{failures} failed" if failures else "none failed"

@@ -34,7 +34,9 @@ Settings = Annotated[
 GameName = Annotated[
     str | None, _option("--game", help="The game that your theorem is about.", metavar="NAME")
 ]
-Precision = Annotated[str | None, _option("--precision", help="The learner's floats: float64 or float32.")]
+Precision = Annotated[
+    str | None, _option("--precision", help="The learner's floats: float64 or float32.", metavar="TYPE")
+]
 Slack = Annotated[float | None, _option("--slack", help="Extra loss to allow in each round.")]
 Patience = Annotated[float, typer.Option(help="Seconds after which one call of the learner is a hang.")]
 Plot = Annotated[Path | None, _option("--plot", help="Draw loss against bound in this file.", metavar="FILE")]

@@ -11,7 +11,7 @@ from regretproof.evaluation.prefixes import Inequality, Rows, mentions, reach
 from regretproof.fuzzing.bounds import Bound, parameter_texts
 from regretproof.fuzzing.games import Hedge, Mask
 from regretproof.language.text import show
-from regretproof.logic.terms import INT, NAT, REAL, Term
+from regretproof.logic.terms import BOOL, INT, NAT, REAL, Term
 
 _OUTPUT = frozenset({"prediction"})
 _INDICES = {"advice": 2, "cost": 2, "x": 2, "label": 1, "prediction": 1, "prior": 1, "u": 1}
@@ -61,13 +61,14 @@ class Contract:
         return parameter_texts({name: v for name, v in self.game.parameters.items() if name not in unused})
 
     def fits(self, values: Mapping[str, Any], rounds: int) -> Mask:
-        """For each prefix, whether the stream is whole wherever the theorem declares it `int` or `nat`."""
+        """For each prefix, whether the stream is whole wherever the theorem does not declare it `real`."""
         fitting = np.ones(rounds, bool)
         for name in _STREAM & {*self.game.variables} & {*self._symbols} - self._defined:
             if (sort := self._symbols[name].result) is not REAL:
                 table = values[name]
                 cells = table.distinct if isinstance(table, Rows) else table[:, None]
-                whole = ((cells == np.floor(cells)) & ((cells >= 0) | (sort is not NAT))).all(axis=1)
+                low, high = -np.inf if sort is INT else 0, 1 if sort is BOOL else np.inf
+                whole = (cells == np.floor(cells).clip(low, high)).all(axis=1)
                 fitting &= whole[table.index] if isinstance(table, Rows) else whole
         return np.logical_and.accumulate(fitting)
 
@@ -81,7 +82,7 @@ class Contract:
             if len(symbol.domain) != indices:
                 raise InputError(f"in the {game.name} game, {name} takes {indices} indices")
             if name in (*_STREAM, *_SIZES, "k"):
-                sorts = [REAL, INT, NAT]
+                sorts = [REAL, INT, NAT, BOOL]
             else:
                 sorts = game.output_sorts if name == "prediction" else [REAL]
             if symbol.result not in sorts:

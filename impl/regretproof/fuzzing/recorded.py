@@ -14,6 +14,8 @@ from regretproof.fuzzing.streams import MAX_ROUNDS, Stream
 
 _LABELS = ("label", "labels", "target", "outcome", "truth", "y_true")
 _COUNTERS = ("", "round", "t", "step", "time", "index", "id", "unnamed: 0")
+_TRUTHS = {"true": 1.0, "false": 0.0}
+_MISSING = ("", "nan", "na", "n/a", "#n/a", "null")
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -30,8 +32,13 @@ def read_csv(path: Path, game: Game) -> Stream:
     if len(rows) > MAX_ROUNDS:
         raise InputError(f"has more than the limit of {MAX_ROUNDS:,} rounds", path)
     check_widths(rows, width, path)
-    table = _table(rows, width, path)
     names = [cell.casefold() for cell in header.cells[: min(header.width, width)]] if header else []
+    columns = list(range(width))
+    # Without a named label, a column of words may be the label, so it cannot be passed over.
+    if len(names) == width and (not labelled or set(names) & {*_LABELS}):
+        columns = [c for c in columns if names[c] in _LABELS or not _is_remark(rows, c)] or columns
+        names, width = [names[column] for column in columns], len(columns)
+    table = _table(rows, columns, path)
     rises = (np.diff(table[:, 0]) > 0).all() and (table[:, 0] % 1 == 0).all()
     if len(names) == width - 1 > 1 and rises and len(table) > 2:
         names = ["", *names]  # R leaves out the heading of its row numbers
@@ -46,8 +53,9 @@ def read_csv(path: Path, game: Game) -> Stream:
         ("label", game.accepts_labels(labels)),
     ):
         if not accepted.all():
+            hint = "; it is read from the column headed label, or else the last" * (name == "label")
             line = rows[accepted.argmin()].line
-            raise InputError(f"the {name} does not fit the {game.name} game", path, line)
+            raise InputError(f"the {name} does not fit the {game.name} game{hint}", path, line)
     return Stream(advice, np.arange(len(advice)), labels)
 
 
@@ -67,21 +75,27 @@ def _is_data(row: Row, width: int) -> bool:
     return all(numeric) or (any(numeric) and row.width == width)
 
 
+def _is_remark(rows: list[Row], column: int) -> bool:
+    """Words or dates, and never a number."""
+    has_number = any(not math.isnan(_number(row.cells[column])) for row in rows)
+    return not has_number and any(row.cells[column].casefold() not in _MISSING for row in rows)
+
+
 def _number(cell: str) -> float:
     try:
         return float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
-        return math.nan
+        return _TRUTHS.get(cell.casefold(), math.nan)
 
 
-def _table(rows: list[Row], width: int, path: Path) -> Floats:
+def _table(rows: list[Row], columns: list[int], path: Path) -> Floats:
     try:
-        table = np.fromiter((float(cell) for row in rows for cell in row.cells[:width]), float)
+        table = np.fromiter((float(cells[c]) for _, cells in rows for c in columns), float)
         if np.isfinite(table).all():
-            return table.reshape(-1, width)
+            return table.reshape(len(rows), -1)
     except ValueError:
         pass
-    return np.array([[_checked(cell, path, row.line) for cell in row.cells[:width]] for row in rows])
+    return np.array([[_checked(cells[c], path, line) for c in columns] for line, cells in rows])
 
 
 def _checked(cell: str, path: Path, line: int) -> float:
