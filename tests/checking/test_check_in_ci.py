@@ -89,6 +89,19 @@ def test_the_python_function_has_a_readable_result(checked):
         regretproof.check("missing.thm")
 
 
+@pytest.mark.parametrize(("sources", "jobs"), [((), 1), (("",), 1), (([GOOD],), 1), ((GOOD,), 0)])
+def test_a_wrong_call_is_no_pass(sources, jobs):
+    with pytest.raises(regretproof.InputError):
+        regretproof.check(*sources, jobs=jobs)
+
+
+def test_a_name_that_two_files_state_is_not_guessed():
+    report = regretproof.check(GOOD, BAD.replace("bad", "good"), jobs=1)
+    assert [each.ok for each in report] == [True, False] and repr(report).endswith("1 of 2 failed (good)")
+    with pytest.raises(KeyError, match="stated in both"):
+        report["good"]
+
+
 def test_pytest_makes_a_test_of_each_theorem(tmp_path):
     (tmp_path / "a.thm").write_text(GOOD + BAD)
     (tmp_path / "b.thm").write_text("proof good:\n have x + 1 > x\n")

@@ -1,8 +1,13 @@
 import json
+import signal
+import subprocess
+import sys
+import time
 import zlib
 
 import pytest
-from regretproof.checking import proving
+import regretproof
+from regretproof.checking import cache, proving
 from regretproof.checking.replay import recorded, replayed
 from regretproof.checking.run import Checker, Options, load
 from regretproof.logic import kernel
@@ -114,6 +119,42 @@ def test_a_forged_note_changes_nothing(checked, folder, forged, as_sealed):
     checked(MIXED)
     rewrite(folder, forge)
     assert verdicts(checked(MIXED)) == VERDICTS
+
+
+def test_a_forged_undefined_point_does_not_hide_a_counterexample(checked, folder):
+    text = "theorem t:\n fix x: real\n show 1 / x > 0\n"
+    forged = {"verdict": "undefined", "witness": {"format": 1, "values": {"x": "0"}}, "tested": ""}
+    checked(text)
+    rewrite(folder, lambda old: [old[0], dict.fromkeys(old[1], forged), {}, ""])
+    assert verdicts(checked(text)) == ["refuted"]
+
+
+def test_an_emptied_key_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "user_state_path", lambda name: tmp_path)
+    (tmp_path / "seal").touch()
+    assert len(cache._key.__wrapped__()) == 32
+
+
+def test_runs_at_once_and_runs_cut_short_leave_the_verdicts_as_they_are(tmp_path, folder):
+    text = MIXED.partition("theorem missed")[0] + chain(range(1, 10))
+    (tmp_path / "a.thm").write_text(text)
+    command = [sys.executable, "-m", "regretproof", "check", "--json", "--jobs", "2", tmp_path / "a.thm"]
+
+    def start():
+        return subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        )  # fmt: skip
+
+    interrupted, killed, *others = (start() for _ in range(4))
+    while not any(folder.glob("[!.]*")) and others[0].poll() is None:
+        time.sleep(0.005)
+    interrupted.send_signal(signal.SIGINT)
+    killed.kill()
+    assert "Traceback" not in interrupted.communicate()[1] + killed.communicate()[1]
+    reports = [json.loads(process.communicate()[0]) for process in others]
+    assert reports[0] == reports[1] == regretproof.check(tmp_path / "a.thm").to_json()
+    assert [each["verdict"] for each in reports[0]["theorems"]] == [*VERDICTS[:3], "proved"]
 
 
 def test_a_stored_proof_that_assumes_its_goal_is_refused(checked, monkeypatch):

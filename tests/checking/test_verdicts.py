@@ -186,6 +186,22 @@ def test_an_earlier_theorem_serves_unasked_and_a_later_one_does_not(checked, pro
     assert report["user"].steps[0].lemmas == ("after",)
 
 
+def test_a_theorem_checked_alone_has_the_verdict_of_a_whole_run(prover_misses):
+    prover_misses("z", unless=lambda context: any(lemma.name == "mine" for lemma in context.library.matched))
+    text = "theorem {0}:\n fix {1}: real\n show exp({1}) + {1} * {1} > 0\n"
+    entries = run.load([text.format("mine", "x") + text.format("after", "z")])
+    report = run.Checker(entries, run.Options(cache=False, jobs=1)).report(entries[1:])
+    assert [(each.name, each.verdict) for each in report] == [("after", "proved")]
+
+
+def test_workers_pass_on_what_they_proved_without_a_cache(checked, prover_misses):
+    prover_misses("z", unless=lambda context: any(claim.op == "le" for claim in context.known))
+    text = "theorem a{0}:\n fix x: real\n show x * x >= -{0}\n"
+    text += "theorem b{0}:\n fix z: real\n use a{0}(x=z)\n show z * z >= -{0}\n"
+    report = checked("".join(map(text.format, (1, 2, 3))), jobs=2, cache=False)
+    assert report.ok and [report[f"b{k}"].steps[0].lemmas for k in (1, 2, 3)] == [("a1",), ("a2",), ("a3",)]
+
+
 def test_use_names_an_axiom_a_lemma_or_a_theorem_of_the_same_name(checked):
     report = checked(
         """

@@ -93,8 +93,8 @@ def test_use_takes_its_own_file_first_and_refuses_to_guess_between_others():
 
 
 def test_a_comparison_in_brackets_is_a_number_in_a_chain():
-    (entry,) = load(["theorem t:\n fix x: real\n calc (x > 0)\n <= (x >= 0)\n <= 1 < 2"])
-    assert [link.term.op for link in entry.steps[0].links] == ["le", "le", "lt"]
+    (entry,) = load(["theorem t:\n fix x: real\n calc (x > 0)\n <= (x >= 0) = 1 < 2"])
+    assert [link.term.op for link in entry.steps[0].links] == ["le", "eq", "lt"]
 
 
 @pytest.mark.parametrize(
@@ -133,6 +133,7 @@ def test_a_comparison_in_brackets_is_a_number_in_a_chain():
             6,
             "already declared",
         ),
+        ("fix b: bool\nshow b == x > 0", 4, "in brackets"),
         ("show x²**3 >= 0", 3, "needs brackets"),
         ("show (x²\n **3 >= 0)", 3, "needs brackets"),
         ("show x² ³ >= 0", 3, "needs brackets"),
@@ -188,6 +189,9 @@ OVERSIZED = {
     "line": f"show {'x > 0 and ' * 6000}True",
     "names": f"fix {', '.join(f'v{k}' for k in range(2000))}: real",
     "definitions": doubling(100),
+    "unfolded": "let a0 = x\n"
+    + "".join(f"let a{k + 1} = a{k}{' + 1' * 100}\n" for k in range(12))
+    + "show a12 > 0",
     "proof": "".join(f"{' ' * depth}have x > 0:\n" for depth in range(300)) + "show x > 0",
 }
 

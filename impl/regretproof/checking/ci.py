@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 from regretproof.checking.results import Report, TheoremResult
 from regretproof.checking.text import remarks, theorem_lines
+from regretproof.errors import InputError
+from regretproof.files import write_whole
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -33,6 +35,13 @@ def junit(report: Report) -> bytes:
                 failure.text = "\n".join(theorem_lines(theorem))
     ElementTree.indent(root)
     return _NOT_XML.sub("\ufffd", ElementTree.tostring(root, "unicode")).encode() + b"\n"
+
+
+def write_junit(report: Report, file: Path) -> None:
+    try:
+        write_whole(file, junit(report))
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", file) from None
 
 
 def _escaped(text: object, signs: str = "%\r\n:,") -> str:

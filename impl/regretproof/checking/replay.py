@@ -5,6 +5,7 @@ A proof is a list of rows, and a number in a row is the place of an earlier row.
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from regretproof.logic import kernel
@@ -53,16 +54,25 @@ def recorded(theorems: Sequence[Theorem | None], name_of: Callable[[Theorem], st
     return rows
 
 
+@lru_cache(maxsize=100_000)
+def _applied(rule: str, *inputs: Any) -> Theorem:
+    """Neighbouring links share a side, and with it much of their proofs."""
+    return kernel.RULES[rule](*inputs)
+
+
 def replayed(rows: Any, known: Callable[[str], Theorem]) -> list[Theorem | None]:
     """Raises some exception unless the rows are a proof."""
     values: list[Any] = []
-    for row in rows:
+    results = set(rows[-1][1:])
+    for place, row in enumerate(rows):
         value: object
         match row:
             case ["term", str(op), data, *args]:
                 value = _term(op, values[data], [values[arg] for arg in args])
             case ["rule", rule, *inputs]:
-                value = kernel.RULES[rule](*(values[given] for given in inputs))
+                # A result is told from others by its identity, so it is never shared.
+                apply = _applied.__wrapped__ if place in results else _applied
+                value = apply(rule, *[values[given] for given in inputs])
             case ["tuple", *parts]:
                 value = tuple(values[part] for part in parts)
             case ["known", str(name)]:

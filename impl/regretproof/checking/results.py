@@ -1,6 +1,7 @@
 """What a check finds."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -71,7 +72,7 @@ class Opinion:
     disagrees: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class TheoremResult:
     """The lines of `steps` are in `proof_file`; all others are in `file`."""
 
@@ -81,8 +82,8 @@ class TheoremResult:
     proof_file: Path
     is_erratum: bool
     summary: str
-    hypotheses: tuple[Claim, ...] = field(repr=False)
-    conclusion: Claim = field(repr=False)
+    hypotheses: tuple[Claim, ...]
+    conclusion: Claim
     verdict: Verdict
     steps: tuple[StepResult, ...]
     counterexample: Witness | None = None
@@ -99,6 +100,11 @@ class TheoremResult:
         is_disputed = self.second_opinion is not None and self.second_opinion.disagrees > 0
         expected = "refuted" if self.is_erratum else "proved"
         return self.verdict == expected and not self.failed_examples and not is_disputed
+
+    def __repr__(self) -> str:
+        from regretproof.checking.text import theorem_lines
+
+        return "\n".join(theorem_lines(self))
 
     @with_deep_stack
     def to_json(self) -> dict[str, Any]:
@@ -140,11 +146,16 @@ class Report:
     def __bool__(self) -> bool:
         return self.ok
 
+    def __iter__(self) -> Iterator[TheoremResult]:
+        return iter(self.theorems)
+
     def __getitem__(self, name: str) -> TheoremResult:
-        for theorem in self.theorems:
-            if theorem.name == name:
-                return theorem
-        raise KeyError(name)
+        found = [theorem for theorem in self.theorems if theorem.name == name]
+        if len(found) > 1:
+            raise KeyError(f"{name} is stated in both {found[0].file} and {found[1].file}")
+        if not found:
+            raise KeyError(name)
+        return found[0]
 
     def counts(self) -> Counter[Verdict]:
         return Counter(theorem.verdict for theorem in self.theorems)

@@ -1,5 +1,6 @@
 """The command line. A command's module imports its engine inside the command, so that --help is quick."""
 
+import gc
 import io
 import sys
 
@@ -48,3 +49,5 @@ def main() -> None:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares a last collection, which walks over every term that was made

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,31 +13,25 @@ from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_jso
 from regretproof.errors import InputError
 
 if TYPE_CHECKING:
-    from regretproof.checking.results import Report, TheoremResult
-
-_COLOURS = {"proved": "green", "refuted": "red", "undefined": "red", "vacuous": "red", "open": "yellow"}
+    from regretproof.checking.results import TheoremResult
 
 
-def _print_text(report: "Report") -> None:
-    from regretproof.checking.text import summary, theorem_lines
-
-    for theorem in report.theorems:
-        text = "\n".join(theorem_lines(theorem))
-        verdict = typer.style(
-            theorem.verdict, "green" if theorem.ok else _COLOURS[theorem.verdict], bold=True
-        )
-        typer.echo(verdict + text.removeprefix(theorem.verdict))
-    typer.echo(summary(report))
+def _coloured(theorem: "TheoremResult") -> str:
+    colour = "green" if theorem.ok else "yellow" if theorem.verdict == "open" else "red"
+    return typer.style(theorem.verdict, colour, bold=True)
 
 
-def _write_junit(report: "Report", file: Path) -> None:
-    from regretproof.checking.ci import junit
-    from regretproof.files import write_whole
+def _watch(paths: list[Path], check: Callable[[], bool]) -> None:
+    from regretproof.checking.watch import changes
 
-    try:
-        write_whole(file, junit(report))
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", file) from None
+    with suppress(KeyboardInterrupt):
+        for _ in changes(paths):
+            try:
+                check()
+            except InputError as error:
+                typer.echo(f"error: {error}", err=True)
+            sys.stdout.flush()
+            typer.echo("Waiting for a change; Ctrl-C stops.\n", err=True)
 
 
 def command(
@@ -61,8 +56,10 @@ def command(
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file is saved.")] = False,
 ) -> None:
     """Prove or refute each line of the theorems in .thm files."""
+    from regretproof.checking import ci
     from regretproof.checking.results import InternalError
     from regretproof.checking.run import Checker, Options, load
+    from regretproof.checking.text import report_text
 
     options = Options(not no_cache, jobs, second_opinion, smtlib)
     annotates = os.environ.get("GITHUB_ACTIONS") == "true" if github is None else github
@@ -70,46 +67,34 @@ def command(
         raise InputError("--watch needs the files or folders to watch")
     if junit and junit.suffix.lower() == ".thm":
         raise InputError("--junit would overwrite this; give it a name such as report.xml", junit)
+    if not paths:
+        typer.echo("Checking the bundled proofs. For your own, run `regretproof check .`", err=True)
     passed: dict[str, TheoremResult] = {}
+
+    def annotate(lines: Iterable[str]) -> None:
+        for line in lines if annotates else ():
+            typer.echo(line, err=as_json)
 
     def check() -> bool:
         try:
             entries = load(paths or [])
-        except InputError as error:
-            if annotates:
-                from regretproof.checking.ci import annotation
-
-                typer.echo(
-                    annotation("error", error.file, error.line, "regretproof", error.cause), err=as_json
-                )
-            raise
-        with progress("Checking") as advance:
-            try:
+            with progress("Checking") as advance:
                 report = Checker(entries, options, advance).report_again(passed)
-            except InternalError as error:
-                sys.exit(f"internal error: {error}")
+        except InputError as error:
+            annotate([ci.annotation("error", error.file, error.line, "regretproof", error.cause)])
+            raise
+        except InternalError as error:
+            sys.exit(f"internal error: {error}")
         if as_json:
             print_json(report.to_json())
         else:
-            _print_text(report)
-        if annotates:
-            from regretproof.checking.ci import annotations
-
-            for line in annotations(report):
-                typer.echo(line, err=as_json)
+            typer.echo(report_text(report, _coloured))
+        annotate(ci.annotations(report))
         if junit:
-            _write_junit(report, junit)
+            ci.write_junit(report, junit)
         return report.ok
 
-    if not watch:
-        raise typer.Exit(0 if check() else 1)
-    from regretproof.checking.watch import changes
-
-    with suppress(KeyboardInterrupt):
-        for _ in changes(paths or []):
-            try:
-                check()
-            except InputError as error:
-                typer.echo(f"error: {error}", err=True)
-            sys.stdout.flush()
-            typer.echo("Waiting for a change; Ctrl-C stops.\n", err=True)
+    if watch:
+        _watch(paths or [], check)
+    elif not check():
+        raise typer.Exit(1)

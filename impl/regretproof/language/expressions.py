@@ -77,6 +77,11 @@ def _comparison(op: str, left: Term, right: Term) -> Term:
     return make(op, *(ite(side, ONE, ZERO) if side.sort is BOOL else side for side in (left, right)))
 
 
+def _equates_condition(op: ast.cmpop, left: Term, right: Term) -> bool:
+    """Python would read b == x > 0 as b == x and x > 0."""
+    return type(op) in (ast.Eq, ast.NotEq) and (left.sort is BOOL) != (right.sort is BOOL)
+
+
 def _guarded(op: str, conditions: list[Term], body: Term) -> Term:
     if not conditions:
         return body
@@ -159,6 +164,12 @@ class Scope:
                 return make("and" if type(op) is ast.And else "or", *(self.typed(v, BOOL) for v in values))
             case ast.Compare(left, ops, rights) if all(type(op) in _RELATIONS for op in ops):
                 sides = [self.term(side) for side in (left, *rights)]
+                if (
+                    ops[1:]
+                    and self.line.keyword in ("assume", "have", "show", "let")
+                    and any(map(_equates_condition, ops, sides, sides[1:]))
+                ):
+                    raise self.error(node, "put each condition in brackets, as in b == (x > 0)")
                 return conjunction(*map(_comparison, (_RELATIONS[type(op)] for op in ops), sides, sides[1:]))
             case ast.Compare(ops=ops) if any(type(op) in (ast.In, ast.NotIn) for op in ops):
                 raise self.error(node, "`in` belongs in a generator: write a range as 0 <= k < N")

@@ -5,15 +5,20 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 from math import log10
+from typing import NamedTuple
 
 from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.terms import Symbol, Term
 
 MAX_NESTING = 200
+MAX_UNFOLDED_NESTING = 1_000  # Python 3.12 and 3.13 allow few nested calls through a cache
 MAX_DIGITS = 10_000
 MAX_NODES = 200_000
 MAX_NAMES = 1_000
 TOO_DEEP = f"this line is nested deeper than the limit of {MAX_NESTING}"
+TOO_DEEP_UNFOLDED = (
+    f"written out in full, this line is nested deeper than the limit of {MAX_UNFOLDED_NESTING:,}"
+)
 TOO_LONG = f"written out in full, this line is over the limit of {MAX_NODES:,} terms"
 
 
@@ -59,22 +64,41 @@ def is_too_large(term: Term) -> bool:
     return False
 
 
-def unfolded_size(term: Term, definitions: Iterable[Definition | Recursion]) -> int:
-    """The nodes of the term once each `let` is written out, up to just past the limit."""
-    lets = {item.symbol: item for item in definitions if isinstance(item, Definition)}
-    if term.symbols.isdisjoint(lets):
-        return term.size
+class _Extent(NamedTuple):
+    size: int
+    depth: int
 
-    @cache
-    def size(node: Term, parameters: tuple[tuple[Symbol, int], ...]) -> int:
-        if size.cache_info().currsize > MAX_NODES:
-            return MAX_NODES + 1
-        sizes = [size(arg, parameters) for arg in node.args]
-        if node.op == "apply" and node.data in lets:
-            return 1 + size(lets[node.data].body, tuple(zip(lets[node.data].parameters, sizes, strict=True)))
-        return min(dict(parameters).get(node.data, 1) + sum(sizes), MAX_NODES + 1)
+
+class _Exceeded(Exception):
+    """Holds the cause."""
+
+
+def unfolding_fault(term: Term, definitions: Iterable[Definition | Recursion]) -> str | None:
+    """The limit that the term breaks once each `let` is written out, if it breaks one."""
+    lets = {item.symbol: item for item in definitions if isinstance(item, Definition)}
+    known: dict[object, _Extent] = {}
+
+    def extent(node: Term, parameters: tuple[tuple[Symbol, _Extent], ...], level: int) -> _Extent:
+        if level > 2 * MAX_UNFOLDED_NESTING:
+            raise _Exceeded(TOO_DEEP_UNFOLDED)
+        if (node, parameters) not in known:
+            parts = [extent(arg, parameters, level + 1) for arg in node.args]
+            if node.op == "apply" and node.data in lets:
+                let = lets[node.data]
+                found = extent(let.body, tuple(zip(let.parameters, parts, strict=True)), level + 1)
+            else:
+                depth = max((part.depth for part in parts), default=0)
+                found = dict(parameters).get(node.data, _Extent(1 + sum(p.size for p in parts), 1 + depth))
+            if max(found.size, len(known)) > MAX_NODES:
+                raise _Exceeded(TOO_LONG)
+            if found.depth > MAX_UNFOLDED_NESTING:
+                raise _Exceeded(TOO_DEEP_UNFOLDED)
+            known[node, parameters] = found
+        return known[node, parameters]
 
     try:
-        return size(term, ())
-    except RecursionError:
-        return MAX_NODES + 1
+        if not term.symbols.isdisjoint(lets):
+            extent(term, (), 0)
+    except _Exceeded as error:
+        return str(error)
+    return None

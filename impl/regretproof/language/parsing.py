@@ -8,6 +8,7 @@ from functools import lru_cache
 from regretproof.language.limits import MAX_NESTING, TOO_DEEP, is_too_deep
 from regretproof.language.source import Line
 
+LONE_EQUALS = re.compile(r"(?<![<>=!])=(?![<>=])")
 _SUM, _ALL = "sum(x[i] for i in range(N))", "all(... for i in range(N))"
 # What mathematicians type, and how the language says it.
 _HABITS = {
@@ -61,7 +62,7 @@ def _cause(error: SyntaxError, text: str, line: Line) -> str:
         return TOO_DEEP
     if re.search(r"\blambda\b(?![\w\s,]*:)", text):
         return "lambda is a reserved word: write lam or λ"
-    if re.search(r"(?<![<>=!])=(?!=)", text) and line.keyword not in ("use", "example"):
+    if LONE_EQUALS.search(text) and line.keyword not in ("use", "example"):
         return "write == for an equation"
     if re.search(r"\bfor\s+(all|each|every)\b|\bforall\b", text):
         return f"write {_ALL}"

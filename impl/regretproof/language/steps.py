@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from regretproof.language.declarations import Declarations, expression
 from regretproof.language.expressions import Scope
-from regretproof.language.limits import MAX_NESTING, MAX_NODES, TOO_LONG, unfolded_size
+from regretproof.language.limits import MAX_NESTING, unfolding_fault
+from regretproof.language.parsing import LONE_EQUALS
 from regretproof.language.signs import NAME, folded
 from regretproof.language.source import Line
 from regretproof.language.syntax import Calc, Entry, Have, Step, Use
@@ -58,8 +59,8 @@ class StepReader:
         self.shown: Have | None = None
 
     def claim(self, term: Term, line: Line) -> Claim:
-        if unfolded_size(term, self.declared.definitions) > MAX_NODES:
-            raise line.error(TOO_LONG)
+        if fault := unfolding_fault(term, self.declared.definitions):
+            raise line.error(fault)
         return Claim(term, line.number)
 
     def steps(self, lines: Sequence[Line], scope: Scope, level: int = 0) -> tuple[Step, ...]:
@@ -92,7 +93,7 @@ class StepReader:
         sides: list[Term] = []
         links: list[Claim] = []
         for line in lines:
-            scope, tree = expression(line.rest, line, outer)
+            scope, tree = expression(LONE_EQUALS.sub("==", line.rest), line, outer)
             parts = [(LINKS.get(line.keyword, ""), tree)]
             # In brackets of its own, a comparison is a number, 0 or 1.
             if isinstance(tree, ast.Compare) and (tree.lineno, tree.col_offset) == (1, 1):
