@@ -1,10 +1,12 @@
 import json
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 from regretproof.cli import app, run_network
 from regretproof.errors import InputError
+from regretproof.inductors.network.reports import stream
 from scipy import integrate, special
 from typer.testing import CliRunner
 
@@ -67,12 +69,22 @@ def test_a_false_bound_is_reported_as_violated(run, monkeypatch):
     assert "violated" in outcome.stdout and outcome.exit_code == 1
 
 
-def test_a_wide_enclosure_gets_an_estimate_beside_it(run):
-    model = MODEL.replace("w * x", "w * tanh(a * x + b)").replace("w = 1", "w = 1\na = 1\nb = 0")
-    table = "".join(f"{k / 100},{int(k % 7 < 4)}\n" for k in range(-100, 100))
-    options = "--eps", "0.5", "--seconds", "0.05", "--particles", "64", "--json"
-    loss = json.loads(run(*options, table=table, model=model).stdout)["loss"]
-    assert loss["upper"] - loss["lower"] > 1 and loss["lower"] < loss["estimate"] < loss["upper"]
+def test_a_wide_enclosure_gets_an_estimate_beside_it(run, monkeypatch):
+    monkeypatch.setattr(stream, "RigorousInductor", partial(stream.RigorousInductor, max_cells=1))
+    loss = json.loads(run("--eps", "0.5", "--json").stdout)["loss"]
+    assert loss["upper"] - loss["lower"] > 1 and loss["estimate"] == pytest.approx(LOSS, abs=0.3)
+
+
+def test_with_no_time_the_sampler_gives_no_figure(run):
+    result = json.loads(run("--method", "sampled", "--seconds", "0", "--json").stdout)
+    assert result["loss"]["estimate"] is None and "time ran out" in result["loss"]["estimate_note"]
+    assert result["bound"] > LOSS
+
+
+def test_certified_predictions_pay_the_loss(run):
+    result = json.loads(run("--eps", "0.1", "--predictions", "--json").stdout)
+    paid = -np.log2([shares[y] for shares, (_, y) in zip(result["predictions"], ROUNDS, strict=True)]).sum()
+    assert paid == pytest.approx(LOSS, abs=0.01) and 0 < result["prediction_error"] < 0.001
 
 
 def test_a_bad_label_on_standard_input_has_a_line(cli, tmp_path):

@@ -3,7 +3,7 @@ import math
 
 import pytest
 from regretproof.cli.display import interval
-from regretproof.cli.volume import network_bound
+from regretproof.cli.networks import network_bound
 
 MODEL = 'logit = "a * tanh(b * x)"\nprior_width = 8\n[weights]\na = 0\nb = 0\n[box]\nx = [-1, 1]\n'
 BITS = 3.9530989278701898

@@ -242,3 +242,16 @@ def test_the_best_tolerance_for_a_coin():
     least = math.log2(1001) + 1000 * math.log2(1.001)
     assert least <= choice.bound <= least + 0.03
     assert choice.eps == pytest.approx(math.log2(1.001), rel=0.2) and curve[choice.eps] == choice.complexity
+
+
+def test_many_points_are_bounded_by_a_few_and_by_their_box():
+    x = np.random.default_rng(0).uniform(-1, 1, (300_000, 1))
+    ends = Points([x.min(0), x.max(0)])
+    many = certify(problem_of("a*b*x", {"a": 1, "b": 1}, Points(x)), 0.1, PATIENCE, precision=0.05)
+    two = certify(problem_of("a*b*x", {"a": 1, "b": 1}, ends), 0.1, PATIENCE)
+    assert two.upper - 0.06 < many.lower <= two.upper and two.lower <= many.upper < two.lower + 0.06
+
+
+def test_a_tolerance_below_the_rounding_errors_leaves_no_negative_band():
+    outputs = inscribed.Ball(np.zeros((1, 3)), np.zeros((1, 3)))
+    assert inscribed._scores(MLP([1, 3]), outputs, 1e-200)[1].tolist() == [0]

@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
@@ -6,8 +7,10 @@ import pytest
 from flint import arb, fmpq
 from regretproof.errors import InputError
 from regretproof.inductors.network import MLP, Box, Formula, GaussianPrior, Problem, UniformPrior
+from regretproof.inductors.network.likelihood import Observations
 from regretproof.inductors.network.posterior import RigorousInductor
 from regretproof.inductors.network.reference import PolynomialInductor
+from regretproof.inductors.network.taylor import Taylor
 
 LINE = Box([-1], [1])
 
@@ -89,3 +92,33 @@ def test_an_impossible_label_costs_without_limit():
 def test_a_bad_round_is_refused(x, label):
     with pytest.raises(InputError):
         RigorousInductor(Problem(MLP([1, 1]), [0, 0], UniformPrior(2), LINE)).update(x, label)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [("w * x - y * y", "logit"), ("relu(w + x) * y", "logit"), ("(1 + w * x * y) / 2", "probability")],
+)
+def test_grouped_rounds_are_enclosed_at_every_level(text, kind):
+    rng, model = np.random.default_rng(0), Formula(text, "w", "xy", probability=kind == "probability")
+    x = rng.uniform(-1, 1, (3000, 2)) ** 3
+    labels, e = rng.integers(2, size=len(x)), np.linspace(-1, 1, 5)
+    logs = model.log_probabilities(0.3 + 0.1 * e[:, None], x)[:, np.arange(len(x)), labels].sum(1)
+    observations = Observations(model, Counter(zip(map(tuple, x.tolist()), labels.tolist(), strict=True)))
+    for level in range(3):
+        sums = observations.log_likelihood([Taylor.axis(0, np.array([0.2]), np.array([0.4]))], 1, level)
+        mid, error, _, ceiling, _, _, slope, bend = sums.rows[:, 0]
+        assert (abs(mid + slope * e + bend * e**2 - logs) <= error).all() and logs.max() <= ceiling
+    assert observations.size(2) < 600 and error < 3
+
+
+def test_a_long_stream_is_enclosed_tightly():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=20_000)
+    labels = x + rng.logistic(size=len(x)) > 0
+    inductor = RigorousInductor(Problem(Formula("w * x", "w", "x"), [1], GaussianPrior(1), Box([-9], [9])))
+    inductor.update_all(x[:, None], labels)
+    w = np.linspace(0.8, 1.2, 101)
+    logs = -np.logaddexp(0, -np.outer(w, x * (2 * labels - 1))).sum(1)
+    evidence = np.logaddexp.reduce(logs - w**2 / 2) + math.log(0.004 / math.sqrt(2 * math.pi))
+    for (lower, upper), truth in ((inductor.loss(), evidence), (inductor.reference_loss(), logs[50])):
+        assert lower <= -truth / math.log(2) <= upper < lower + 1e-3

@@ -86,30 +86,41 @@ class Model(ABC):
 
     def log_probabilities(self, w: Floats, x: Floats) -> Floats:
         """ln f(y | x, w), of shape (batch, n, labels)."""
-        return self._link(self.outputs(w, x))
+        return self._link(self.outputs(w, x)).transpose(1, 2, 0)
 
+    @np.errstate(all="ignore")
     def log_likelihood(self, w: Floats, x: Floats, counts: Floats) -> tuple[Floats, Floats]:
         """sum(counts[i, y] * ln f(y | x[i], w)) for each w, and its gradient in w."""
         outputs, pull = self.pullback(w, x)
         logs = self._link(outputs)
-        with np.errstate(all="ignore"):
-            if self.gives_probability:
-                ratios = np.where(counts > 0, counts * np.exp(-logs), 0.0)
-                slopes = ratios[..., 1:] - ratios[..., :1]
-            else:
-                slopes = (counts - counts.sum(-1, keepdims=True) * np.exp(logs))[..., -self.n_outputs :]
-            return np.where(counts > 0, counts * logs, 0.0).sum((1, 2)), pull(slopes)
+        counts = _labels_first(counts.reshape(-1, *counts.shape[-2:]))
+        if self.gives_probability:
+            ratios = np.where(counts > 0, counts * np.exp(-logs), 0.0)
+            slopes = ratios[1:] - ratios[:1]
+        else:
+            slopes = counts[-self.n_outputs :] - counts.sum(0) * np.exp(logs[-self.n_outputs :])
+        if not np.isfinite(logs).all():
+            logs = np.where(counts > 0, logs, 0.0)
+        return (counts * logs).sum(0).sum(1), pull(slopes.transpose(1, 2, 0))
 
     @np.errstate(all="ignore")
-    def _link(self, z: Floats) -> Floats:
+    def _link(self, outputs: Floats) -> Floats:
+        """Log-probabilities, of shape (labels, batch, n)."""
+        z = _labels_first(outputs)
         if self.gives_probability:
-            return np.concatenate([np.log1p(-z), np.log(z)], -1)
+            return np.concatenate([np.log1p(-z), np.log(z)])
         if self.n_outputs == 1:
-            shared = np.log1p(np.exp(-np.abs(z)))
-            return np.concatenate([np.minimum(-z, 0) - shared, np.minimum(z, 0) - shared], -1)
-        shifted: Floats = z - z.max(-1, keepdims=True)
-        shifted -= np.log(np.exp(shifted).sum(-1, keepdims=True))
+            logs: Floats = np.minimum(np.concatenate([-z, z]), 0)
+            logs -= np.log1p(np.exp(-np.abs(z)))
+            return logs
+        shifted: Floats = z - z.max(0)
+        shifted -= np.log(np.exp(shifted).sum(0))
         return shifted
+
+
+def _labels_first(values: Floats) -> Floats:
+    """numpy is several times slower along a short last axis."""
+    return np.ascontiguousarray(values.transpose(2, 0, 1))
 
 
 class Formula(Model):

@@ -134,7 +134,8 @@ class _Chain:
         return None
 
     def _rescale(self, node: Node, others: list[Tensor], shape: tuple[int, ...]) -> tuple[int, ...]:
-        factor, shift = np.ones(()), np.zeros(())
+        factor: Floats = np.ones(1)
+        shift: Floats = np.zeros(1)
         if node.operator == "Scaler":
             factor = finite(node.attributes.get("scale", 1), "the scaler's scales")
             shift = -finite(node.attributes.get("offset", 0), "the scaler's offsets") * factor

@@ -5,108 +5,44 @@ the log-likelihood is enclosed by a quadratic, and the exponential of its linear
 """
 
 import math
+import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from flint import arb
+from numpy.typing import ArrayLike, NDArray
 
 from regretproof.errors import InputError
 from regretproof.inductors.network.balls import Enclosure, Number
-from regretproof.inductors.network.elementary import ROUNDING, TINY, Arc, exp, ln
+from regretproof.inductors.network.elementary import ROUNDING, TINY, exp, ln
+from regretproof.inductors.network.likelihood import SUM_ERROR, Observation, Observations, Sums
 from regretproof.inductors.network.models import Floats
-from regretproof.inductors.network.problem import GaussianPrior, Problem, finite
-from regretproof.inductors.network.taylor import Taylor, log_odds, monomials, outputs, stacked
+from regretproof.inductors.network.problem import GaussianPrior, Problem, checked_rounds
+from regretproof.inductors.network.taylor import Taylor
 
 MAX_WEIGHTS = 6
-_BATCH = 16_384  # Cells times observations that are evaluated at once.
-_SUM_ERROR = 2.0**-26
-
-Observation = tuple[tuple[float, ...], int]
-
-
-@dataclass
-class _Sums:
-    """A sum of logarithms on each cell: at most `ceiling`, and within `error` of mid + terms.T @ monomials.
-
-    Where some term may be -inf, `floorless` is positive and only the upper bounds hold.
-    `rows` holds mid, error, floorless and ceiling, then blame for each axis, then the terms.
-    """
-
-    rows: Floats
-    dimension: int
-
-    @classmethod
-    def of(cls, logs: Taylor, ceiling: Floats, floorless: Floats, counts: Floats, dimension: int) -> "_Sums":
-        """Adds up observations, which are the first axis of the arguments."""
-        shape, axes = floorless.shape, range(dimension)
-        error = logs.error + (ROUNDING + len(counts) * 2.0**-52) * logs.magnitude
-        head = np.stack(np.broadcast_arrays(logs.mid, error, floorless, ceiling * (1 - _SUM_ERROR)))
-        rows = np.vstack(
-            [head, stacked(logs.blame, axes, shape), stacked(logs.terms, monomials(axes), shape)]
-        )
-        if floorless.any():
-            rows = np.where(floorless > 0, _bare(ceiling, floorless, rows), rows)
-        return cls(np.einsum("o,roc->rc", counts, rows), dimension)
-
-    def __add__(self, other: "_Sums") -> "_Sums":
-        rows = self.rows + other.rows
-        rows[1] += 2.0**-51 * (np.abs(rows[0]) + rows[1] + np.abs(rows[4 + self.dimension :]).sum(0))
-        return _Sums(rows, self.dimension)
-
-    @property
-    def slopes(self) -> Floats:
-        return self.rows[4 + self.dimension : 4 + 2 * self.dimension]
-
-    def log_means(self) -> tuple[Floats, Floats, Floats]:
-        """Bounds on ln(mean of exp(sum)) over each cell, and each axis's share of the gap."""
-        d, keys = self.dimension, monomials(range(self.dimension))[self.dimension :]
-        (mid, error, floorless, ceiling), blame = self.rows[:4], self.rows[4 : 4 + d]
-        slopes, bends = np.abs(self.slopes), self.rows[4 + 2 * d :]
-        # The linear part tilts the uniform distribution on the cube; ln(sinh(a) / a) normalises it.
-        a = np.maximum(slopes, 0.01)
-        value, doubt = ln((1 - exp(-2 * a)[0]) / (2 * a))
-        normaliser = np.where(slopes < 0.01, slopes**2 / 6, a + value).sum(0)
-        error = error + (doubt + 2.0**-32 + ROUNDING * a).sum(0) + ROUNDING * (np.abs(mid) + error)
-        # Under that tilt, |mean of e| <= a / 3, and the mean of e**2 exceeds 1/3 by at most 2 * a**2 / 45.
-        lean, excess = np.minimum(slopes / 3, 1), np.minimum(2 * slopes**2 / 45, 2 / 3)
-        shift, unsure, span = np.zeros((3, *mid.shape))
-        blame = blame.copy()
-        for (i, j), bend in zip(keys, bends, strict=True):
-            size = np.abs(bend)
-            part = size * (excess[i] / 2 if i == j else lean[i] * lean[j])
-            shift += bend * (1 / 3 + excess[i] / 2) * (i == j)
-            unsure += part + ROUNDING * size
-            span += size * (1 if i == j else 2)
-            blame[[i, j]] += part + size * np.minimum(size, 1)
-        # Jensen's inequality bounds the quadratic part's effect from below, and Hoeffding's lemma from above.
-        centre, error = mid + normaliser + shift, (error + unsure) * (1 + ROUNDING)
-        high = np.minimum(centre + error + np.minimum(span**2 / 8, span) * (1 + ROUNDING), ceiling)
-        return np.where(floorless > 0, -np.inf, centre - error), high, blame
-
-
-def _bare(ceiling: Floats, floorless: Floats, rows: Floats) -> Floats:
-    """Rows that say only that a term is at most its ceiling."""
-    bare = np.zeros_like(rows)
-    bare[0] = bare[3] = ceiling * (1 - _SUM_ERROR)
-    bare[2] = floorless
-    return bare
+_SPLIT_WORK = 300_000  # Cells times groups of observations, between two looks at the clock.
 
 
 class RigorousInductor:
     """Predictions are Arb balls that contain the exact Bayesian ones. For models with a few weights.
 
-    Cells are refined until the loss is known to `precision` bits, or there are `max_cells` of them.
+    Cells are refined until the loss is known to `precision` bits, there are `max_cells` of them, or
+    `seconds` have passed since the inductor was made.
     """
 
-    def __init__(self, problem: Problem, precision: float = 1e-3, max_cells: int = 20_000) -> None:
+    def __init__(
+        self, problem: Problem, precision: float = 1e-3, max_cells: int = 20_000, seconds: float = math.inf
+    ) -> None:
         if problem.model.n_weights > MAX_WEIGHTS:
             raise InputError(f"rigorous integration takes at most {MAX_WEIGHTS} weights")
         self.problem, self._dimension = problem, problem.model.n_weights
         self._precision, self._max_cells = precision * math.log(2), max_cells
         self._seen, self._pending = Counter[Observation](), Counter[Observation]()
-        self._accepted_width = 0.0
+        self._observations = Observations(problem.model, self._seen)
+        self._accepted_width, self._deadline = 0.0, time.monotonic() + seconds
         self._restart(12.0)
 
     def predict(self, x: Sequence[Number], /) -> list[arb]:
@@ -121,44 +57,63 @@ class RigorousInductor:
         return predictions
 
     def update(self, x: Sequence[Number], label: int, /) -> None:
-        self._pending[self._observation(x, label)] += 1
+        self._pending.update(self._counted([x], [label]))
+
+    def update_all(self, x: ArrayLike, labels: ArrayLike, /) -> None:
+        """One round for each row of x."""
+        self._pending.update(self._counted(x, labels))
 
     def loss(self) -> Enclosure:
         """The total log loss of all rounds so far, in bits."""
-        least, most = self._evidence()
-        lower, upper = Enclosure.between(arb(-most) / arb.const_log2(), arb(-least) / arb.const_log2())
-        return Enclosure(max(0.0, lower), upper)
+        return _in_bits(*self._evidence())
 
-    def _observation(self, x: Sequence[Number], label: int) -> Observation:
-        model, values = self.problem.model, finite(np.array(x, float), "an input")
-        if values.shape != (model.n_inputs,) or label not in range(model.n_labels):
-            raise InputError(f"expected {model.n_inputs} inputs and a label from 0 to {model.n_labels - 1}")
-        return tuple(values.tolist()), int(label)
+    @np.errstate(all="ignore")
+    def reference_loss(self) -> Enclosure:
+        """The same for f(w*)."""
+        self._evidence()
+        weights = [*map(Taylor.number, self.problem.weights)]
+        sums = self._observations.log_likelihood(weights, 1, Observations.FINEST)
+        # On a cell that is one point, the mean is the value.
+        (least,), (most,), _ = sums.log_means()
+        return _in_bits(least, most)
+
+    def _counted(self, x: Any, labels: ArrayLike) -> Counter[Observation]:
+        x, labels = checked_rounds(self.problem.model, x, labels)
+        return Counter(zip(map(tuple, x.tolist()), labels.tolist(), strict=True))
+
+    @property
+    def _late(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    @property
+    def _exhausted(self) -> bool:
+        return len(self._levels) >= self._max_cells or self._late
 
     def _restart(self, extent: float) -> None:
         """One cell. Coordinates are in units of the prior's scale; a normal prior is cut off at `extent`."""
         gaussian = isinstance(self.problem.prior, GaussianPrior)
         self._log_beyond = math.log(2 * self._dimension) - extent**2 / 2 if gaussian else -math.inf
         self._high = np.full((self._dimension, 1), extent if gaussian else 0.5)
-        self._low = -self._high
+        self._low, self._levels = -self._high, np.zeros(1, np.intp)
         with np.errstate(all="ignore"):
-            self._sums = self._prior_and_likelihood(self._low, self._high)
+            self._sums = self._prior_and_likelihood(self._low, self._high, self._levels)
 
     @np.errstate(all="ignore")
     def _evidence(self) -> tuple[float, float]:
         """Bounds on ln(evidence), after taking in the pending rounds."""
         if self._pending:
-            self._sums += self._evaluate(self._low, self._high, self._pending)
+            self._sums = self._after(self._pending)
             self._seen.update(self._pending)
+            self._observations = Observations(self.problem.model, self._seen)
             self._pending.clear()
         least, most = self._total(*self._masses(self._sums)[:2])
-        if most - least <= max(self._precision, self._accepted_width):
+        if most - least <= max(self._precision, self._accepted_width) or self._late:
             return least, most
         # Cells that served an earlier posterior may be wasted on this one.
         if 2 * self._low.shape[1] > self._max_cells:
             self._restart(float(self._high.max()))
         least, most = self._refine()
-        while self._log_beyond > most - 20:
+        while self._log_beyond > most - 20 and not self._late:
             self._restart(2 * float(self._high.max()))
             least, most = self._refine()
         # Where the cells ran out, try again only once the enclosure has doubled.
@@ -169,51 +124,46 @@ class RigorousInductor:
         while True:
             low, high, blame = self._masses(self._sums)
             least, most = self._total(low, high)
-            if (
-                most - least <= self._precision / 2
-                or len(low) >= self._max_cells
-                or self._log_beyond > most - 1
-            ):
+            if most - least <= self._precision / 2 or self._exhausted or self._log_beyond > most - 1:
                 return least, most
-            self._split(np.exp(high - most) - np.exp(low - most), blame)
+            self._split(_log_gaps(low, high), blame)
 
     @np.errstate(all="ignore")
     def _joint(self, x: Sequence[Number]) -> list[tuple[float, float]]:
         """Bounds on ln(evidence) with each label as the next round. A new input may need finer cells."""
-        rounds = [Counter([self._observation(x, label)]) for label in range(self.problem.model.n_labels)]
+        rounds = [self._counted([x], [label]) for label in range(self.problem.model.n_labels)]
         while True:
-            masses = [self._masses(self._sums + self._evaluate(self._low, self._high, one)) for one in rounds]
+            masses = [self._masses(self._after(one)) for one in rounds]
             ends = [self._total(low, high) for low, high, _ in masses]
-            top = max(most for _, most in ends)
-            gaps = np.array([np.exp(high - top) - np.exp(low - top) for low, high, _ in masses])
-            if not gaps.sum() > 2 * self._precision or gaps.shape[1] >= self._max_cells:
+            gaps = np.array([_log_gaps(low, high) for low, high, _ in masses]) - max(most for _, most in ends)
+            if not np.exp(gaps).sum() > 2 * self._precision or self._exhausted:
                 return ends
-            self._split(
-                gaps.sum(0),
-                sum(gap * blame for gap, (_, _, blame) in zip(gaps, masses, strict=True))
-                / (gaps.sum(0) + TINY),
-            )
+            blames = np.array([blame for _, _, blame in masses])
+            self._split(gaps.max(0), np.take_along_axis(blames, gaps.argmax(0)[None, None], 0)[0])
 
-    def _split(self, gaps: Floats, blame: Floats) -> None:
-        """Halves the cells with the largest gaps."""
-        order = np.argsort(-gaps)
+    def _split(self, log_gaps: Floats, blame: Floats) -> None:
+        """Halves the cells with the largest gaps, or groups their observations more finely."""
+        order, gaps = np.argsort(-log_gaps), np.exp(log_gaps - log_gaps.max())
         count = max(np.searchsorted(np.cumsum(gaps[order]), 0.7 * gaps.sum()) + 1, 16 + len(gaps) // 8)
-        chosen, kept = np.split(order, [min(count, self._max_cells - len(gaps))])
-        starts, ends = np.repeat(self._low[:, chosen], 2, 1), np.repeat(self._high[:, chosen], 2, 1)
-        axis = (blame + 1e-9 * (self._high - self._low))[:, chosen].argmax(0)
-        left = 2 * np.arange(len(chosen))
-        ends[axis, left] = starts[axis, left + 1] = (starts[axis, left] + ends[axis, left]) / 2
-        rows = self._prior_and_likelihood(starts, ends).rows
-        self._low, self._high = (
-            np.hstack([self._low[:, kept], starts]),
-            np.hstack([self._high[:, kept], ends]),
-        )
-        self._sums = _Sums(np.hstack([self._sums.rows[:, kept], rows]), self._dimension)
+        sizes = np.array([*map(self._observations.size, range(self._levels.max() + 1))])
+        affordable = np.searchsorted(np.cumsum(2 * sizes[self._levels[order]]), _SPLIT_WORK) + 1
+        chosen, kept = np.split(order, [min(count, affordable, self._max_cells - len(gaps))])
+        axis = (blame[:-1] + 1e-9 * (self._high - self._low))[:, chosen].argmax(0)
+        coarse = (blame[-1] > blame[:-1].max(0))[chosen]
+        parents = np.concatenate([chosen[~coarse], chosen[~coarse], chosen[coarse]])
+        low, high, levels = self._low[:, parents], self._high[:, parents], self._levels[parents]
+        axis, left = axis[~coarse], np.arange(np.count_nonzero(~coarse))
+        high[axis, left] = low[axis, left + len(left)] = (low[axis, left] + high[axis, left]) / 2
+        levels[2 * len(left) :] += 1
+        rows = self._prior_and_likelihood(low, high, levels).rows
+        self._low, self._high = np.hstack([self._low[:, kept], low]), np.hstack([self._high[:, kept], high])
+        self._levels = np.hstack([self._levels[kept], levels])
+        self._sums = Sums(np.hstack([self._sums.rows[:, kept], rows]), self._dimension)
 
-    def _masses(self, sums: _Sums) -> tuple[Floats, Floats, Floats]:
+    def _masses(self, sums: Sums) -> tuple[Floats, Floats, Floats]:
         low, high, blame = sums.log_means()
         # A cell that may hold a zero of the likelihood is best halved where it is steep or wide.
-        blame = np.where(np.isinf(low), np.abs(sums.slopes) + (self._high - self._low), blame)
+        blame[:-1] = np.where(np.isinf(low), np.abs(sums.slopes) + (self._high - self._low), blame[:-1])
         volume, error = ln((self._high - self._low).prod(0))
         error = error + ROUNDING * (np.abs(volume) + np.abs(high) + 1)
         # These also stand in for a NaN, since a cell's part of the evidence is between 0 and 1.
@@ -229,44 +179,43 @@ class RigorousInductor:
             top = float(logs.max())
             if top > -math.inf:
                 # The largest term is 1, so the allowance covers terms that underflow.
-                total = arb(float(exp(logs - top)[0].sum()) * (1 + sign * _SUM_ERROR)).log() + top
+                total = arb(float(exp(logs - top)[0].sum()) * (1 + sign * SUM_ERROR)).log() + top
                 top = Enclosure.between(total, total)[sign > 0]
             ends.append(top)
         return ends[0], ends[1]
 
-    def _prior_and_likelihood(self, low: Floats, high: Floats) -> _Sums:
+    def _prior_and_likelihood(self, low: Floats, high: Floats, levels: NDArray[np.intp]) -> Sums:
         density = Taylor.number(0.0)
         if isinstance(self.problem.prior, GaussianPrior):
-            for axis, ends in enumerate(zip(low, high, strict=True)):
-                t = Taylor.axis(axis, *ends)
+            for t in map(Taylor.axis, range(self._dimension), low, high):
                 density -= t * t * Taylor.number(0.5) + Taylor.number(0.9189385332046728)
         zeros = np.zeros((1, low.shape[1]))
         ceiling = np.minimum(density.range()[1], 0) + zeros
-        sums = _Sums.of(density, ceiling, zeros, np.ones(1), self._dimension)
-        return sums + self._evaluate(low, high, self._seen) if self._seen else sums
+        prior = Sums.of(density, ceiling, zeros, np.ones(1), self._dimension)
+        return self._plus(prior, self._observations, low, high, levels)
 
-    def _evaluate(self, low: Floats, high: Floats, observations: Counter[Observation]) -> _Sums:
-        prior, model = self.problem.prior, self.problem.model
+    def _after(self, rounds: Counter[Observation]) -> Sums:
+        observations = Observations(self.problem.model, rounds)
+        return self._plus(self._sums, observations, self._low, self._high, self._levels)
+
+    def _plus(
+        self, sums: Sums, observations: Observations, low: Floats, high: Floats, levels: NDArray[np.intp]
+    ) -> Sums:
+        prior, rows = self.problem.prior, np.empty_like(sums.rows)
         scale = prior.std if isinstance(prior, GaussianPrior) else prior.width
-        weights = [Taylor.axis(axis, *ends, scale) for axis, ends in enumerate(zip(low, high, strict=True))]
-        total, size = None, max(1, _BATCH // low.shape[1])
-        for label in {label for _, label in observations}:
-            table = np.array([(*x, count) for (x, y), count in observations.items() if y == label], float)
-            for start in range(0, len(table), size):
-                *inputs, counts = table[start : start + size].T
-                z = outputs(model, [*weights, *(Taylor.number(x[:, None]) for x in inputs)])
-                if model.gives_probability:
-                    p = z[0] if label else Taylor.number(1.0) - z[0]
-                    largest = np.maximum(p.range()[1], TINY)
-                    logs, ceiling = p.apply("ln"), Arc("ln", largest, largest).values[1]
-                else:
-                    logs = -(-log_odds(z, label)).apply("softplus")
-                    ceiling = logs.range()[1]
-                shape = (len(counts), low.shape[1])
-                floorless = np.broadcast_to(~np.isfinite(logs.magnitude), shape) * 1.0
-                sums = _Sums.of(
-                    logs, np.broadcast_to(np.fmin(ceiling, 0), shape), floorless, counts, len(low)
-                )
-                total = sums if total is None else total + sums
-        assert total is not None
-        return total
+        for level in np.unique(levels).tolist():
+            cells = np.flatnonzero(levels == level)
+            weights = [Taylor.axis(i, low[i, cells], high[i, cells], scale) for i in range(len(low))]
+            rows[:, cells] = observations.log_likelihood(weights, len(cells), level).rows
+        return sums + Sums(rows, self._dimension)
+
+
+def _log_gaps(low: Floats, high: Floats) -> Floats:
+    """ln(e**high - e**low). After many rounds the gaps themselves underflow, and would all rank alike."""
+    return high + np.log(np.fmax(-np.expm1(low - high), TINY))
+
+
+def _in_bits(least: float, most: float) -> Enclosure:
+    """-log2 of a probability, from bounds on its logarithm."""
+    lower, upper = Enclosure.between(arb(-most) / arb.const_log2(), arb(-least) / arb.const_log2())
+    return Enclosure(max(0.0, lower), upper)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from regretproof.errors import InputError
 from regretproof.inductors.network.models import Floats, Model
@@ -23,6 +23,16 @@ def finite(values: ArrayLike, what: str) -> Floats:
         shown = "NaN" if np.isnan(bad[0]) else bad[0]
         raise InputError(f"{what} must be finite and at most {MAX_MAGNITUDE:g} in size, not {shown}")
     return array
+
+
+def checked_rounds(model: Model, x: ArrayLike, labels: ArrayLike) -> tuple[Floats, NDArray[np.intp]]:
+    """One row of inputs and one label for each round."""
+    x, labels = finite(x, "an input"), finite(labels, "a label")
+    if x.shape != (*labels.shape, model.n_inputs) or labels.ndim != 1:
+        raise InputError(f"each round needs {model.n_inputs} values as its input, and one label")
+    if (bad := labels[(labels < 0) | (labels >= model.n_labels) | (labels % 1 != 0)]).size:
+        raise InputError(f"a label must be a whole number from 0 to {model.n_labels - 1}, not {bad[0]:g}")
+    return x, labels.astype(np.intp)
 
 
 def check_eps(eps: float | Fraction) -> None:
@@ -106,7 +116,7 @@ class Points:
 
 
 class Problem:
-    """A model with reference weights w*, a prior on its weights, and the set X of inputs. Names are optional."""
+    """A model with reference weights w*, a prior on its weights, and the set X of inputs."""
 
     def __init__(
         self,
@@ -123,7 +133,7 @@ class Problem:
         if not model.n_weights:
             raise InputError("the model has no weights")
         if not isinstance(inputs, Box | Points) or not isinstance(prior, UniformPrior | GaussianPrior):
-            raise InputError("the prior must be a UniformPrior or GaussianPrior, and X a Box or Points")
+            raise InputError("give a UniformPrior or GaussianPrior, and then X as a Box or Points")
         if self.weights.shape != (model.n_weights,):
             raise InputError(f"the model has {model.n_weights} weights, but w* has {self.weights.size}")
         if inputs.n_inputs != model.n_inputs:
@@ -135,3 +145,6 @@ class Problem:
                 f"w* is outside the prior: weight {name} is {value:g}, "
                 f"so prior_width must be above {2 * abs(value):g}"
             )
+
+    def with_inputs(self, inputs: Box | Points) -> "Problem":
+        return Problem(self.model, self.weights, self.prior, inputs, self.weight_names, self.input_names)

@@ -28,8 +28,7 @@ def test_a_posterior_with_two_modes_and_a_shift_matches_quadrature():
     labels = rng.random(150) < special.expit(2 * np.tanh(x))
     problem = Problem(Formula("a*tanh(b*x)", ["a", "b"], ["x"]), [2, 1], UniformPrior(8), Box([-30], [1]))
     inductor = SampledInductor(problem)
-    for point, label in zip(x, labels, strict=True):
-        inductor.update([point], int(label))
+    inductor.update_all(x[:, None], labels)
     grid = (np.arange(200) + 0.5) / 25 - 4
     logits = grid[:, None, None] * np.tanh(grid[:, None] * x) * (2 * labels - 1)
     truth = -(special.logsumexp(special.log_expit(logits).sum(axis=2)) - 2 * math.log(200)) / math.log(2)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from regretproof.errors import InputError
 from regretproof.inductors.network import MLP, Box, Formula, GaussianPrior, Points, Problem, UniformPrior
-from regretproof.inductors.network.sampling import estimate_complexity, estimate_volume, evidence
+from regretproof.inductors.network.sampling import estimate_complexity, estimate_volume, evidence, volumes
 from regretproof.inductors.network.sampling.energies import divergence_landscape, gap_landscape
 from regretproof.inductors.network.sampling.ladders import descend, expand, log_volumes
 from regretproof.inductors.network.sampling.population import Effort, Population
@@ -132,3 +132,9 @@ def test_the_bound_keeps_its_promise_for_heavy_tails_and_the_error_is_withheld()
 def test_bad_arguments_are_named(eps, options, cause):
     with pytest.raises(InputError, match=cause):
         estimate_complexity(problem("w*x", {"w": 0}, Points([[1]])), eps, **options)
+
+
+def test_a_step_that_would_overrun_is_abandoned(monkeypatch):
+    monkeypatch.setattr(volumes, "cutoff_after", lambda seconds: 0.0)
+    [point] = estimate_complexity(Problem(MLP([1, 1]), [0, 0], WIDE, Points([[1]])), [0.1])
+    assert (point.bits, point.upper, point.note) == (None, None, "has not mixed: time ran out")

@@ -17,18 +17,10 @@ CLIMB_FROM_INPUTS = 4
 _CHUNK = 2**15
 
 
-def in_chunks(energy: Energy, model: Model, points: int) -> Energy:
-    """The same energy, evaluated on few enough weight vectors at a time to bound the memory."""
+def batch_size(model: Model, points: int) -> int:
+    """How many weight vectors to evaluate at once on so many inputs."""
     width = max(model.sizes[1:]) if isinstance(model, MLP) else model.n_outputs
-    rows = max(1, _CHUNK // (points * width))
-
-    def chunked(w: Floats) -> tuple[Floats, Floats]:
-        if len(w) <= rows:
-            return energy(w)
-        values, gradients = zip(*(energy(w[i : i + rows]) for i in range(0, len(w), rows)), strict=True)
-        return np.concatenate(values), np.concatenate(gradients)
-
-    return chunked
+    return max(1, _CHUNK // (points * width))
 
 
 def gap_landscape(problem: Problem, fineness: int = 0) -> Landscape:
@@ -45,11 +37,10 @@ def gap_landscape(problem: Problem, fineness: int = 0) -> Landscape:
         else:
             worst = x[point, None]
         gradient = model.log_likelihood(*_paired(model, w, worst), np.eye(model.n_labels)[label, None])[1]
-        return np.abs(gap) / math.log(2), gradient[:, : model.n_weights] * (np.sign(gap) / math.log(2))[
-            :, None
-        ]
+        factor = np.sign(gap)[:, None] / math.log(2)
+        return np.abs(gap) / math.log(2), gradient[:, : model.n_weights] * factor
 
-    return _landscape(problem, in_chunks(energy, model, len(x)), lambda: gap_landscape(problem, fineness + 1))
+    return _landscape(problem, energy, len(x), lambda: gap_landscape(problem, fineness + 1))
 
 
 def divergence_landscape(problem: Problem, fineness: int = 0) -> Landscape:
@@ -62,8 +53,7 @@ def divergence_landscape(problem: Problem, fineness: int = 0) -> Landscape:
         value, gradient = problem.model.log_likelihood(w, x, counts)
         return np.maximum(best - value, 0), -gradient
 
-    chunked = in_chunks(energy, problem.model, len(x))
-    return _landscape(problem, chunked, lambda: divergence_landscape(problem, fineness + 1))
+    return _landscape(problem, energy, len(x), lambda: divergence_landscape(problem, fineness + 1))
 
 
 def minibatch_gradient(problem: Problem, size: int, rng: np.random.Generator) -> Callable[[Floats], Floats]:
@@ -71,16 +61,15 @@ def minibatch_gradient(problem: Problem, size: int, rng: np.random.Generator) ->
 
     def gradient(w: Floats) -> Floats:
         x = problem.inputs.sample(rng, size)
-        return -problem.model.log_likelihood(w, x, np.exp(reference_logs(problem, x)) / (size * math.log(2)))[
-            1
-        ]
+        counts = np.exp(reference_logs(problem, x)) / (size * math.log(2))
+        return -problem.model.log_likelihood(w, x, counts)[1]
 
     return gradient
 
 
-def _landscape(problem: Problem, energy: Energy, refined: Callable[[], Landscape]) -> Landscape:
-    is_box = isinstance(problem.inputs, Box)
-    return Landscape(energy, problem.prior, problem.weights, cache(refined) if is_box else None)
+def _landscape(problem: Problem, energy: Energy, points: int, refined: Callable[[], Landscape]) -> Landscape:
+    finer = cache(refined) if isinstance(problem.inputs, Box) else None
+    return Landscape(energy, problem.prior, problem.weights, finer, batch_size(problem.model, points))
 
 
 def reference_logs(problem: Problem, x: Floats) -> Floats:
@@ -96,9 +85,8 @@ def _paired(model: Model, w: Floats, x: Floats) -> tuple[Floats, Floats]:
     if isinstance(model, MLP):
         return w, x
     # A formula's variables are the weights, then the inputs, so a row of w can hold both.
-    return np.hstack(
-        [np.repeat(w, x.shape[1], axis=0), x.reshape(len(x) * x.shape[1], x.shape[2])]
-    ), np.empty((1, 0))
+    inputs = x.reshape(len(x) * x.shape[1], x.shape[2])
+    return np.hstack([np.repeat(w, x.shape[1], axis=0), inputs]), np.empty((1, 0))
 
 
 def _logs_at(model: Model, w: Floats, x: Floats) -> Floats:
@@ -118,11 +106,11 @@ def _gaps(logs: Floats, reference: Floats) -> Floats:
 
 def _widest(logs: Floats, reference: Floats) -> tuple[Floats, np.ndarray, np.ndarray]:
     """Each row's widest gap with its sign, and the input and label that have it."""
-    gaps = (logs - reference if np.isfinite(reference).all() else _gaps(logs, reference)).reshape(
-        len(logs), -1
-    )
+    gaps = logs - reference if np.isfinite(reference).all() else _gaps(logs, reference)
+    gaps = gaps.swapaxes(1, 2).reshape(len(logs), -1)
     place = np.abs(gaps).argmax(axis=1)
-    return gaps[np.arange(len(gaps)), place], *np.divmod(place, logs.shape[2])
+    label, point = np.divmod(place, logs.shape[1])
+    return gaps[np.arange(len(gaps)), place], point, label
 
 
 def _climb(problem: Problem, box: Box, w: Floats, x: Floats, rounds: int) -> Floats:

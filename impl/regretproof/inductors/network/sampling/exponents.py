@@ -12,7 +12,7 @@ import numpy as np
 from regretproof.inductors.network.models import Floats
 from regretproof.inductors.network.problem import UniformPrior, check_seconds
 from regretproof.inductors.network.sampling.ladders import defect, is_trapped, typical_energy
-from regretproof.inductors.network.sampling.landscape import Landscape
+from regretproof.inductors.network.sampling.landscape import Landscape, OutOfTime, cutoff_after
 from regretproof.inductors.network.sampling.population import Effort, Population
 
 SETTLING_MOVES = 2
@@ -61,14 +61,18 @@ _LATE = "time ran out"
 def exponent(landscape: Landscape, order: int, seconds: float, seed: int) -> Exponent:
     """`order` is the power with which the energy grows in a regular model, whose exponent is D / order."""
     check_seconds(seconds)
-    deadline, rng = time.monotonic() + seconds, np.random.default_rng(seed)
+    deadline, cutoff, rng = time.monotonic() + seconds, cutoff_after(seconds), np.random.default_rng(seed)
     dimension = len(landscape.optimum)
     size = min(16, max(2, 128 // dimension))
     effort = Effort(max(16, 2 * size), 12, size, max_leaps=min(128, 8 + 4 * dimension))
-    best, local = None, False
+    best: Exponent | None = None
+    local = False
     while True:
         started = time.monotonic()
-        descent = _descend(Population(landscape, effort, rng, deadline), order, local)
+        try:
+            descent = _descend(Population(landscape, effort, rng, cutoff, deadline), order, local)
+        except OutOfTime:
+            return best or Exponent(None, None, f"has not mixed: {_LATE}")
         latest = _conclude(descent, dimension / order)
         if local and latest.value is not None:
             latest = replace(latest, note=f"{latest.note}; {LOCAL}")

@@ -31,7 +31,7 @@ def defect(population: Population) -> float:
     chosen = np.linspace(0, population.effort.scouts - 1, AUDITED_SCOUTS).astype(int)
     finer = landscape.refined().refined
     assert finer is not None
-    change = finer().evaluate(population.z[chosen])[0] - population.energy[chosen]
+    change = finer().evaluate(population.z[chosen], population.cutoff)[0] - population.energy[chosen]
     shifts = np.clip(population.beta * change, -1e3, 1e3)
     return float(min(np.abs(shifts).mean(), abs(shifts.mean()) + shifts.var() / 2))
 

@@ -5,6 +5,7 @@ w = width/2 · tanh(z) for a uniform prior, and w = std · z for a Gaussian one.
 """
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -20,17 +21,28 @@ Energy = Callable[[Floats], tuple[Floats, Floats]]
 FORBIDDEN = 1e100
 
 
+class OutOfTime(Exception):
+    """Ends a run in the middle of a step, where one step alone would overrun the time limit."""
+
+
+def cutoff_after(seconds: float) -> float:
+    """When to give up on a run of so many seconds. The grace lets ordinary steps finish and be counted."""
+    return time.monotonic() + 1.05 * seconds + 0.25
+
+
 @dataclass(frozen=True)
 class Landscape:
     """An energy, its prior, and the weights w* at which the energy is 0.
 
     Where the energy stands in for one over a whole box of inputs, `refined` gives one that uses more of them.
+    `batch` is how many weight vectors the energy should be given at once.
     """
 
     energy: Energy
     prior: UniformPrior | GaussianPrior
     optimum: Floats
     refined: Callable[[], "Landscape"] | None = None
+    batch: int = 2**62
 
     def coordinates(self, weights: Floats) -> Floats:
         if isinstance(self.prior, GaussianPrior):
@@ -49,10 +61,14 @@ class Landscape:
         return np.asarray((2 * np.logaddexp(z, -z) - math.log(2)).sum(axis=1))
 
     @np.errstate(all="ignore")
-    def evaluate(self, z: Floats) -> tuple[Floats, Floats, Floats]:
+    def evaluate(self, z: Floats, cutoff: float = math.inf) -> tuple[Floats, Floats, Floats]:
         """The energy, its gradient in z, and the gradient of `surprise`."""
-        weights = self.weights(z)
-        values, gradients = self.energy(weights)
+        weights, values, gradients = self.weights(z), np.empty(len(z)), np.empty(z.shape)
+        for start in range(0, len(z), self.batch):
+            if time.monotonic() > cutoff:
+                raise OutOfTime
+            rows = slice(start, start + self.batch)
+            values[rows], gradients[rows] = self.energy(weights[rows])
         if isinstance(self.prior, GaussianPrior):
             gradients, prior_force = gradients * self.prior.std, z.copy()
         else:

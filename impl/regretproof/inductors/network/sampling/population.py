@@ -81,12 +81,21 @@ def _systematic_copies(log_weights: Floats, rng: np.random.Generator) -> NDArray
 
 
 class Population:
-    """Equally weighted particles, first drawn from the prior. In every array the scouts come first."""
+    """Equally weighted particles, first drawn from the prior. In every array the scouts come first.
+
+    They stop moving at `deadline`. After `cutoff`, any work raises OutOfTime.
+    """
 
     def __init__(
-        self, landscape: Landscape, effort: Effort, rng: np.random.Generator, deadline: float = math.inf
+        self,
+        landscape: Landscape,
+        effort: Effort,
+        rng: np.random.Generator,
+        cutoff: float = math.inf,
+        deadline: float = math.inf,
     ) -> None:
-        self.landscape, self.effort, self.rng, self.deadline = landscape, effort, rng, deadline
+        self.landscape, self.effort, self.rng = landscape, effort, rng
+        self.cutoff, self.deadline = cutoff, deadline
         self.beta = self.pull = self.scout_log_mass = 0.0
         self.log_mass = np.zeros(effort.islands)
         self.centre = landscape.coordinates(landscape.optimum)
@@ -101,7 +110,7 @@ class Population:
 
     def place(self, z: Floats) -> None:
         self.z = z
-        self.energy, self._gradient, self._prior_force = self.landscape.evaluate(z)
+        self.energy, self._gradient, self._prior_force = self.landscape.evaluate(z, self.cutoff)
         self._survey()
 
     def scouts(self, values: Floats) -> Floats:
@@ -168,7 +177,7 @@ class Population:
                 if self.late:
                     return
                 z = z + stretch(step * momentum, metric)
-                energy, gradient, prior_force = self.landscape.evaluate(z)
+                energy, gradient, prior_force = self.landscape.evaluate(z, self.cutoff)
                 force = self._force(z, gradient, prior_force)
                 momentum -= (step if leap < leaps else step / 2) * stretch(force, metric)
             after = self._potential(z, energy) + (momentum * momentum).sum(axis=1) / 2

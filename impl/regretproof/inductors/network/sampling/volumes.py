@@ -3,7 +3,8 @@
 import itertools
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,12 +13,13 @@ from regretproof.errors import InputError
 from regretproof.inductors.network.problem import check_eps, check_seconds
 from regretproof.inductors.network.sampling.evidence import NOT_MIXED, RISK, Estimate, summarise
 from regretproof.inductors.network.sampling.ladders import Rung, descend, expand, log_volumes
-from regretproof.inductors.network.sampling.landscape import Landscape
+from regretproof.inductors.network.sampling.landscape import Landscape, OutOfTime, cutoff_after
 from regretproof.inductors.network.sampling.population import Effort, Population
 
 SMALLEST_EPS = 1e-12
 LOCAL = "counts only the region that chains reach from w*; the true figure may be lower"
 UNRESOLVED = "the inputs that were tried do not resolve the box X; allow more time, or list points"
+NO_TIME = "has not mixed: time ran out"
 NOT_REACHED = "has not mixed: no chain reached this ε"
 
 
@@ -36,9 +38,17 @@ def volume_curve(
     check_seconds(seconds)
     if not error > 0:
         raise InputError(f"the error must be positive, not {error}")
-    if not len(eps):
-        return []
-    deadline, rng = time.monotonic() + seconds, np.random.default_rng(seed)
+    best = [VolumeEstimate(eps=float(value), note=NO_TIME) for value in eps]
+    with suppress(OutOfTime):
+        for found in _improvements(landscape, eps, seconds, error, seed) if len(eps) else ():
+            best = found
+    return best
+
+
+def _improvements(
+    landscape: Landscape, eps: Sequence[float], seconds: float, error: float, seed: int
+) -> Iterator[list[VolumeEstimate]]:
+    deadline, cutoff, rng = time.monotonic() + seconds, cutoff_after(seconds), np.random.default_rng(seed)
     floor, dimension = max(float(min(eps)), SMALLEST_EPS), len(landscape.optimum)
     size = min(64, max(4, 128 // dimension))
     effort = Effort(max(32, 2 * size), 16, size, max_leaps=min(32, 2 + dimension))
@@ -52,23 +62,25 @@ def volume_curve(
         if from_prior:
             # Until there is a bound, most of the time stays for the run from w*, which is sure to give one.
             reserve = (deadline - started) * 2 / 3 if any(point.upper is None for point in best) else 0
-            rungs = descend(Population(landscape, effort, rng, deadline - reserve), floor)
+            rungs = descend(Population(landscape, effort, rng, cutoff, deadline - reserve), floor)
             latest = _read(rungs, best, next(risks), "")
             best = list(map(_merge, best, latest))
+            yield best
         if not from_prior or any(point.note in (NOT_MIXED, NOT_REACHED) for point in latest):
-            if local := expand(Population(landscape, effort, rng, deadline), floor, max(floor, *eps)):
+            if local := expand(Population(landscape, effort, rng, cutoff, deadline), floor, max(floor, *eps)):
                 found = _read(local, best, next(risks), LOCAL)
                 best, rungs = list(map(_merge, best, found)), rungs + local
+                yield best
                 latest = latest if from_prior else found
                 from_prior = from_prior and not all(map(_is_hopeless, latest, found))
             elif not from_prior:
-                return best
+                return
         precise = all(point.error is not None and point.error <= error for point in best)
         if precise and not (from_prior and any(point.note for point in best)):
-            return best
+            return
         affordable = (deadline - time.monotonic()) / (time.monotonic() - started)
         if affordable < 3:
-            return best
+            return
         worst = max(point.error if point.error is not None else math.inf for point in latest)
         if (
             landscape.refined

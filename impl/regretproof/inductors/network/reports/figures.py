@@ -1,0 +1,85 @@
+"""Puts an estimate of C beside its certified enclosure, and shares the time between the two."""
+
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import Any
+
+from regretproof.inductors.network.balls import Enclosure
+from regretproof.inductors.network.certified.search import Report
+from regretproof.inductors.network.problem import Points, Problem, check_seconds
+from regretproof.inductors.network.sampling import Estimate, estimate_complexity
+
+Result = dict[str, Any]
+Bound = Callable[..., float]  # From C and ε, and the keywords `rounds` and `comparator_loss`.
+Progress = Callable[[str], AbstractContextManager[Report]]
+SECONDS_PER_PART = 10.0
+_NARROW = 0.1  # Bits. The middle of such an enclosure is closer than a sampler would get.
+_SAMPLER_SHARE = 0.15
+# The sampler's first round takes about a second for so many weights times inputs.
+_SAMPLER_RATE, _BOX_ROWS = 20_000, 64
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        check_seconds(seconds)
+        self._end = time.monotonic() + seconds
+
+    @property
+    def left(self) -> float:
+        return max(self._end - time.monotonic(), 0.0)
+
+    def share(self, fraction: float) -> "Deadline":
+        return Deadline(fraction * self.left)
+
+
+def as_keys(estimate: Estimate) -> Result:
+    return {
+        "estimate": estimate.bits,
+        "estimate_error": estimate.error,
+        "estimate_upper": estimate.upper,
+        "estimate_note": estimate.note,
+    }
+
+
+def seconds_to_certify(problem: Problem, seconds: float) -> float:
+    """Leaves the sampler a share of the time, if that is enough for it."""
+    reserve = _SAMPLER_SHARE * seconds
+    return seconds - reserve if _seconds_to_sample(problem) < reserve else seconds
+
+
+def _seconds_to_sample(problem: Problem) -> float:
+    rows = len(problem.inputs.values) if isinstance(problem.inputs, Points) else _BOX_ROWS
+    return rows * problem.model.n_weights / _SAMPLER_RATE
+
+
+def estimate_within(
+    certified: Enclosure, problem: Problem, eps: float, seconds: float, seed: int
+) -> Estimate:
+    """An estimate of C that agrees with the enclosure. Its `upper` is at most the certified one."""
+    lower, upper = certified
+    if upper - lower <= _NARROW:
+        return Estimate(
+            (lower + upper) / 2, (upper - lower) / 2, upper, "the middle of the certified enclosure"
+        )
+    if eps == 0:
+        return Estimate(upper=upper, note="not sampled, since eps is 0")
+    if (needed := _seconds_to_sample(problem)) > seconds:
+        return Estimate(upper=upper, note=f"not sampled: that needs at least {int(needed) + 1:,} s more")
+    [found] = estimate_complexity(problem, [eps], seconds=seconds, seed=seed)
+    return reconciled(found, certified)
+
+
+def reconciled(found: Estimate, certified: Enclosure) -> Estimate:
+    """A sampler that contradicts a proof has not mixed, however well its runs agree with each other."""
+    lower, upper = certified
+    limit = found.upper if found.upper is not None and lower <= found.upper < upper else upper
+    if found.bits is None or found.error is None:
+        return replace(found, upper=limit)
+    nearest = min(max(found.bits, lower), upper)
+    if abs(found.bits - nearest) > 3 * found.error:
+        return Estimate(
+            upper=upper, note="has not mixed: the sampler's figure is outside the certified enclosure"
+        )
+    return replace(found, bits=nearest, upper=limit)

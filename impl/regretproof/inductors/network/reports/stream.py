@@ -1,0 +1,211 @@
+"""Bayesian learning on a stream of labelled inputs, and a verdict on the bound (2.1) for it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from regretproof.errors import InputError
+from regretproof.inductors.network.balls import Enclosure
+from regretproof.inductors.network.certified import best_eps, certify
+from regretproof.inductors.network.models import Floats
+from regretproof.inductors.network.posterior import RigorousInductor
+from regretproof.inductors.network.problem import Points, Problem, check_eps
+from regretproof.inductors.network.reports.figures import (
+    SECONDS_PER_PART,
+    Bound,
+    Deadline,
+    Progress,
+    Result,
+    as_keys,
+    estimate_within,
+    reconciled,
+    seconds_to_certify,
+)
+from regretproof.inductors.network.sampling import Estimate, SampledInductor
+from regretproof.inductors.network.sampling.energies import reference_logs
+from regretproof.inductors.network.tables import read_table
+
+_RIGOROUS_WEIGHTS = 3
+_WIDE = 1.0  # Bits. A wider enclosure gets an estimate beside it.
+_SAMPLER_SHARE = 0.7
+_ROUND_DOWN = 1 - 1e-12  # A bound comes rounded up, by far less than this.
+_MARKS = 30
+_PLOT_PRECISION = 0.05
+
+
+class Stream(NamedTuple):
+    problem: Problem  # With the X that the bound uses.
+    x: Floats
+    labels: NDArray[np.intp]
+
+    def reference_losses(self) -> Floats:
+        """The total loss of f(w*) after each round, in floats."""
+        logs = reference_logs(self.problem, self.x)[np.arange(len(self.x)), self.labels]
+        return (-logs / math.log(2)).cumsum()
+
+
+def read_stream(path: str, problem: Problem, label: str, *, own_inputs: bool) -> Stream:
+    if not label or label.casefold() in map(str.casefold, problem.input_names):
+        raise InputError(
+            f"the column of labels cannot be {label!r}; give it a name that no input has, with --label"
+        )
+    table = read_table(path, problem.input_names or problem.model.n_inputs, label)
+    x, labels = table.values[:, :-1], table.values[:, -1]
+
+    def refuse(index: int, cause: str) -> InputError:
+        return InputError(f"in round {index + 1}, {cause}", path, table.lines[index])
+
+    if not (valid := np.isin(labels, range(problem.model.n_labels))).all():
+        first, last = int(valid.argmin()), problem.model.n_labels - 1
+        raise refuse(first, f"the label must be a whole number from 0 to {last}, not {labels[first]:g}")
+    if own_inputs:
+        problem = problem.with_inputs(Points(np.unique(x, axis=0)))
+    elif not (inside := problem.inputs.contains(x)).all():
+        first = int(inside.argmin())
+        cause = f"the input {x[first].tolist()} is outside X, where (2.1) says nothing"
+        raise refuse(first, f"{cause}; widen X in the model file, or pass --own-inputs")
+    return Stream(problem, x, labels.astype(np.intp))
+
+
+@dataclass
+class _Learnt:
+    """Losses are totals, by the number of rounds so far."""
+
+    certified: dict[int, Enclosure] = field(default_factory=dict)
+    estimated: dict[int, Estimate] = field(default_factory=dict)
+    reference: Enclosure | None = None  # The loss of f(w*).
+    predictions: list[Sequence[float | arb]] = field(default_factory=list)
+
+    def loss(self, rounds: int) -> Result:
+        certified, estimated = self.certified.get(rounds), self.estimated.get(rounds)
+        if certified and estimated:
+            estimated = reconciled(estimated, certified)
+        return (certified._asdict() if certified else {}) | (as_keys(estimated) if estimated else {})
+
+    def advice(self) -> Result:
+        result: Result = {"predictions": [[*map(float, row)] for row in self.predictions]}
+        if radii := [
+            float(share.rad()) for row in self.predictions for share in row if isinstance(share, arb)
+        ]:
+            result["prediction_error"] = max(radii)
+        return result
+
+
+@dataclass(frozen=True, kw_only=True)
+class StreamQuery:
+    """`method` is auto, rigorous or sampled. `by_round` asks for the loss at some earlier rounds too."""
+
+    eps: float | None
+    method: str
+    particles: int
+    seed: int
+    predictions: bool
+    by_round: bool
+
+    def __post_init__(self) -> None:
+        check_eps(self.eps or 0)
+
+    @threadpool_limits.wrap(1, "blas")  # type: ignore[untyped-decorator]
+    def answer(
+        self, stream: Stream, bound: Bound, deadline: Deadline | None, progress: Progress
+    ) -> tuple[Result, dict[int, Result]]:
+        """The result, and the loss by round. With no deadline, the sampler takes the time that it needs."""
+        problem, rounds, learnt = stream.problem, len(stream.x), self._learn(stream, deadline, progress)
+        bound = partial(bound, rounds=rounds)
+        eps, complexity = self._complexity(problem, bound, deadline or Deadline(SECONDS_PER_PART), progress)
+        reference = float(stream.reference_losses()[-1])
+        least, most = learnt.reference or (reference, reference)
+        bounds = Enclosure(
+            bound(complexity["lower"], eps, comparator_loss=least) * _ROUND_DOWN,
+            bound(complexity["upper"], eps, comparator_loss=most),
+        )
+        result = {
+            "rounds": rounds,
+            "weights": problem.model.n_weights,
+            "method": "rigorous" if learnt.certified else "sampled",
+            "loss": learnt.loss(rounds),
+            "reference_loss": reference,
+            "eps": eps,
+            "complexity": complexity,
+            "bound": bounds.upper,
+            "verdict": _verdict(learnt.certified.get(rounds), bounds),
+        }
+        if complexity.get("estimate_upper", math.inf) < complexity["upper"]:
+            result["likely_bound"] = bound(complexity["estimate_upper"], eps, comparator_loss=most)
+        losses = {done: learnt.loss(done) for done in sorted({*learnt.certified, *learnt.estimated})}
+        return result | (learnt.advice() if self.predictions else {}), losses
+
+    def _learn(self, stream: Stream, deadline: Deadline | None, progress: Progress) -> _Learnt:
+        problem, learnt = stream.problem, _Learnt()
+        sampled = self.method == "sampled" or (
+            self.method == "auto" and problem.model.n_weights > _RIGOROUS_WEIGHTS
+        )
+        if not sampled:
+            # The total has an inductor of its own, so that earlier rounds take none of its time.
+            share = deadline.share(0.5) if deadline else Deadline(SECONDS_PER_PART)
+            inductor = RigorousInductor(problem, seconds=share.left / (1 + self.by_round))
+            inductor.update_all(stream.x, stream.labels)
+            total, learnt.reference = inductor.loss(), inductor.reference_loss()
+            sampled = self.method == "auto" and total.upper - total.lower > _WIDE
+            if self.predictions and not sampled:
+                self._play(RigorousInductor(problem), stream, learnt, progress, predict=True)
+            elif self.by_round:
+                inductor = RigorousInductor(problem, _PLOT_PRECISION, seconds=share.left)
+                self._play(inductor, stream, learnt, progress, predict=False)
+            learnt.certified[len(stream.x)] = total
+        if sampled:
+            seconds = _SAMPLER_SHARE * deadline.left if deadline and not self.predictions else math.inf
+            sampler = SampledInductor(problem, self.particles, self.seed, seconds)
+            self._play(sampler, stream, learnt, progress, predict=self.predictions)
+        return learnt
+
+    def _play(
+        self,
+        inductor: RigorousInductor | SampledInductor,
+        stream: Stream,
+        learnt: _Learnt,
+        progress: Progress,
+        *,
+        predict: bool,
+    ) -> None:
+        (_, x, labels), rounds, done = stream, len(stream.x), 0
+        marks = {math.ceil(rounds * (k / _MARKS) ** 2) for k in range(1, _MARKS + 1)}
+        with progress("Learning") as report:
+            for stop in range(1, rounds + 1) if predict else sorted(marks):
+                if predict:
+                    learnt.predictions.append(inductor.predict(x[done].tolist()))
+                inductor.update_all(x[done:stop], labels[done:stop])
+                if stop == rounds or (self.by_round and stop in marks):
+                    if isinstance(loss := inductor.loss(), Enclosure):
+                        learnt.certified[stop] = loss
+                    else:
+                        learnt.estimated[stop] = loss
+                report(done := stop, rounds)
+
+    def _complexity(
+        self, problem: Problem, bound: Bound, deadline: Deadline, progress: Progress
+    ) -> tuple[float, Result]:
+        eps, seconds = self.eps, seconds_to_certify(problem, deadline.left)
+        with progress("Certifying C") as report:
+            if eps is None:
+                [(eps, certified, _)], _ = best_eps(problem, [bound], seconds, report=report)
+            else:
+                certified = certify(problem, eps, seconds, report=report)
+        if certified.upper - certified.lower <= _WIDE:
+            return eps, certified._asdict()
+        return eps, certified._asdict() | as_keys(
+            estimate_within(certified, problem, eps, deadline.left, self.seed)
+        )
+
+
+def _verdict(loss: Enclosure | None, bound: Enclosure) -> str:
+    if loss and loss.lower > bound.upper:
+        return "violated"
+    return "holds" if loss and loss.upper <= bound.lower else "undecided"
