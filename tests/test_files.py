@@ -41,9 +41,12 @@ def test_padding_does_not_count_towards_a_width(odd):
         check_widths(rows, 2, "data.csv")
 
 
-def test_a_table_past_the_limit_is_refused_before_it_is_split():
-    with pytest.raises(InputError, match="limit of 5,000,000 lines"):
-        split_rows("0\n" * 5_000_001, "data.csv")
+@pytest.mark.parametrize(
+    ("line", "count", "cause"), [("0\n", 5_000_001, "limit of 5,000,000 lines"), ("0\0\n\0", 1, "not UTF-8")]
+)
+def test_what_is_no_table_is_refused_before_it_is_split(line, count, cause):
+    with pytest.raises(InputError, match=cause):
+        split_rows(line * count, "data.csv")
 
 
 def test_text_loses_its_byte_order_mark_and_carriage_returns(tmp_path):

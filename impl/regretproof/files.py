@@ -21,6 +21,11 @@ SEPARATORS = ",;\t|"
 _COMMENT = re.compile(r"#+(\s+|$)|```.*")  # or a Markdown fence, but not a spreadsheet's #N/A
 
 
+def file_name(path: str | Path) -> str | Path:
+    """What to call the file in a message."""
+    return "standard input" if str(path) == "-" else path
+
+
 def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES) -> str:
     """The file's text with LF line ends. `-` is standard input."""
     try:
@@ -77,6 +82,9 @@ class Row(NamedTuple):
 
 def split_rows(text: str, file: object) -> list[Row]:
     """The non-empty rows of a table, split at its commonest separator or else at white space."""
+    if "\0" in text:  # as in UTF-16 without a byte order mark
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError("has a null character, so it is not UTF-8 text; save it as UTF-8", file, line)
     if text.count("\n") > MAX_TABLE_LINES:
         raise InputError(f"has more than the limit of {MAX_TABLE_LINES:,} lines", file)
     # Excel names its separator in a first line of its own.

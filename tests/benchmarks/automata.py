@@ -114,6 +114,7 @@ def main(large):
         show("  whole command, first run", command(symbols, states, cache), peer=peer)
         show("  whole command, later runs", command(symbols, states, cache), peer=peer)
         show("whole command, K = 3, n = 100", command(symbols, 3, cache), repeats=3)
+        show("whole command, K = 3, n = 1,000,000", command(noise(10**6), 3, cache))
     show("vote, K = 3, n = 1,000,000", lambda: vote(noise(10**6), 3))
     show("online, K = 3, 10,000 rounds", lambda: against_adversary(3, 10_000))
     show("best predictor, K = 7, n = 100", lambda: best_predictor(symbols, 7))

@@ -26,8 +26,9 @@ def cpu_seconds(job):
     return time.process_time() - started
 
 
-def whole_command(bits, inputs):
-    data = "".join(f"{x},{x.count('1') % 2}\n" for x in inputs)
+def whole_command(bits, inputs, noise=0.0):
+    random = Random(7)
+    data = "".join(f"{x},{(x.count('1') + (random.random() < noise)) % 2}\n" for x in inputs)
     command = [sys.executable, "-m", "regretproof", "run", "programs", "-", "--bits", str(bits), "--json"]
     before = os.times()
     result = json.loads(
@@ -36,7 +37,7 @@ def whole_command(bits, inputs):
     after = os.times()
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     print(
-        f"command, T = {bits}, {len(inputs)} inputs: {after.elapsed - before.elapsed:.2f} s wall, "
+        f"command, T = {bits}, {len(inputs):,} rows: {after.elapsed - before.elapsed:.2f} s wall, "
         f"{cpu:.2f} s CPU, "
         f"{result['peak_memory_bytes'] / 2**20:.0f} MiB, {result['behaviours']:,} behaviours"
     )
@@ -56,6 +57,8 @@ def main():
     for bits in (12, 24, BITS):
         whole_command(bits, inputs)
     whole_command(24, distinct_inputs(1000, 14))
+    for rows in (10**5, 10**6):
+        whole_command(24, random.choices(distinct_inputs(200, 7), k=rows), noise=0.1)
 
     interpreter, parity = Interpreter.of(MACHINE), assemble("[>^>].]")
     steps = [sum(machine.run(parity, x).steps for x in inputs) for machine in (interpreter, MACHINE)]

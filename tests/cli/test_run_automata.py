@@ -64,6 +64,10 @@ def test_a_wrong_call_exits_2(cli, text, options, message):
     assert "Traceback" not in process.stderr
 
 
+def test_symbols_in_place_of_a_file_name_get_a_hint(cli):
+    assert "pass - as DATA" in cli("run", "automata", "0110").stderr
+
+
 def test_a_small_job_does_not_load_the_compiler():
     command = [
         sys.executable,

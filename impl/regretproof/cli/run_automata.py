@@ -1,5 +1,6 @@
 """`regretproof run automata`: weighted majority over all K-state predictors, on the user's symbols."""
 
+import os
 from decimal import ROUND_CEILING, Context, Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -58,6 +59,8 @@ def command(
         raise InputError("--curve, --best-only and --tolerance exclude each other")
     if best_only and plot:
         raise InputError("--plot shows the vote or the curve, so it does not go with --best-only")
+    if data.isalnum() and not os.path.exists(data):
+        raise InputError("no such file; to give the symbols directly, pipe them in and pass - as DATA", data)
     check_picture_name(plot)
     check_picture_name(diagram)
     factor, read = exact_reward(reward), read_symbols(data, alphabet, column)

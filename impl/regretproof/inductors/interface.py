@@ -1,6 +1,9 @@
 """What every inductor has in common."""
 
+from collections.abc import Callable
 from typing import Protocol, TypeVar
+
+Bound = Callable[..., float]  # `stated.bound`, which an inductor may not import
 
 Input = TypeVar("Input", contravariant=True)
 Prediction = TypeVar("Prediction", covariant=True)

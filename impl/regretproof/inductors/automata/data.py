@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regretproof.errors import InputError
-from regretproof.files import read_text, split_rows
+from regretproof.files import file_name, read_text, split_rows
 from regretproof.inductors.automata.cells import LONGEST_WORD, Cells, is_string, kind, symbol_cells
 
 MAX_BYTES = 32 * 2**20
@@ -27,7 +27,7 @@ class Data:
 def read_symbols(path: str | Path, alphabet: str | None = None, column: str | None = None) -> Data:
     """`alphabet` lists the symbols, as `01` or `rain,sun`. `column` is a name or a number from 1."""
     declared = None if alphabet is None else _parse_alphabet(unicodedata.normalize("NFC", alphabet))
-    file = "standard input" if str(path) == "-" else path
+    file = file_name(path)
     text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES))
     text = _FASTA_TITLE.sub("", _COMMENT.sub("", text))
     rows = split_rows(_BRACKETED.sub(lambda list_: list_[1] + list_[2].replace("'", '"'), text), file)

@@ -1,6 +1,5 @@
 """Everything that `run automata` reports, as a value and as the JSON object of docs/automata.md."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
@@ -10,10 +9,10 @@ from regretproof.inductors.automata.data import Data
 from regretproof.inductors.automata.predictor import Predictor
 from regretproof.inductors.automata.search import CurvePoint, best_predictor, error_curve
 from regretproof.inductors.automata.voting import Vote, vote
+from regretproof.inductors.interface import Bound
 from regretproof.inductors.long_jobs import Report
 
 Json = dict[str, Any]
-Bound = Callable[..., float]  # `stated.bound`, which an inductor may not import
 
 
 @dataclass

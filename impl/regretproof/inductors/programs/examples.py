@@ -6,7 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from regretproof.errors import InputError
-from regretproof.files import Row, check_widths, read_text, split_header, split_rows
+from regretproof.files import Row, check_widths, file_name, read_text, split_header, split_rows
 from regretproof.inductors.programs.machine import check_bits
 
 Example = tuple[str, int | None]  # an example without a label is predicted, and teaches nothing
@@ -34,7 +34,7 @@ def checked_examples(examples: Iterable[Example]) -> list[Example]:
 
 def read_examples(path: str | Path) -> list[Example]:
     """Each row is an input, in one cell or in several, and then its label: 0, 1, or ? for one to predict."""
-    file = "standard input" if str(path) == "-" else path
+    file = file_name(path)
     header, rows = split_header(split_rows(read_text(path, MAX_FILE_BYTES), file), _has_data)
     if not rows:
         raise InputError("has no examples; write each as an input and a label, such as 0110,1", file)

@@ -9,6 +9,7 @@ from math import log2
 from pathlib import Path
 from typing import Any
 
+from regretproof.inductors.interface import Bound
 from regretproof.inductors.long_jobs import Report
 from regretproof.inductors.programs.census import Behaviour, Census
 from regretproof.inductors.programs.cost import plan_within_limits
@@ -20,7 +21,6 @@ from regretproof.inductors.programs.machine import TapeMachine
 from regretproof.inductors.programs.unbounded import unbounded_predictions
 
 Json = dict[str, Any]
-Bound = Callable[..., float]  # `stated.bound`, which an inductor may not import
 
 WIDENINGS = (1, 2, 4)  # of the limits, for `unbounded`
 
