@@ -13,7 +13,7 @@ from regretproof.language.syntax import Calc
 from regretproof.refuter.search import Search
 
 TESTS = Path(__file__).parents[1]
-FILES = [*sorted((TESTS / "quality" / "batches").glob("*.thm")), TESTS / "refuter" / "awkward_errata.txt"]
+FILES = [*sorted((TESTS / "quality" / "batches").glob("*.thm")), *sorted(TESTS.glob("refuter/*.txt"))]
 
 
 def timed(job, *arguments):

@@ -20,6 +20,7 @@ BODIES = [
     "show sum(sum(p[s] * a[t, k] for s in range(t, T)) for t in range(T)) < T % 3",
     "assume all(a[t, k] > 1/4 for t in range(T)) or any(p[t] > 0.9 for t in range(T))\n"
     "show p[T - 1] <= a[0, k]",
+    "assume any(p[t] > 0.9 for t in range(T) if t > 1) and T < 1e400\nshow p[0] <= a[0, k]",
     "rec r(t: nat): real\n    r(0) = k\n    r(t + 1) = r(t) / 2 + p[t] - a[t, k]\nshow r(T) <= 1",
     "rec w(i: nat, t: nat): real\n    w(i, 0) = 1\n"
     "    w(i, t + 1) = w(i, t) * a[t, i] / sum(w(j, t) for j in range(M))\n"
@@ -69,6 +70,12 @@ def test_a_summand_that_depends_on_the_horizon_is_sampled(tmp_path):
     sides = claim.sides({"M": 1, "p": np.full(20_000, 0.25)}, 20_000, np.arange(1))
     assert len(sides.horizons) <= prefixes.SAMPLED_HORIZONS and sides.horizons[-1] == 20_000
     assert sides.left == pytest.approx(0.25)
+
+
+def test_a_condition_that_only_looks_like_a_range_is_refused(tmp_path):
+    claim = inequality(tmp_path, "assume all(n < 5 for n in int if 0 <= k and k < 3)\nshow T <= 1")
+    with pytest.raises(InputError, match="over a range"):
+        claim.sides({"M": 1}, 3, np.arange(1))
 
 
 def test_a_quadratic_table_is_refused(tmp_path):

@@ -18,7 +18,9 @@ from regretproof.refuter.written import numeral, read
 
 HERE = Path(__file__).parent
 CLASSIC = read_files([HERE.parent / "quality" / "batches" / "classic_steps.thm"], {})
-AWKWARD = read_files([HERE / "awkward_errata.txt"], {})
+AWKWARD = list(read_files([HERE / "awkward_errata.txt"], {}))
+HARD_TO_MEET = {"standardised_maximum", "standardised_skew", "increasing_times", "positive_contraction"}
+AWKWARD += [entry for entry in read_files([HERE / "paper_errata_2.txt"], {}) if entry.name in HARD_TO_MEET]
 BUNDLED = {entry.name: entry for entry in read_files([SPEC], {})}
 BOUNDS = ["mixture_bound", "network_mixture_bound", "hedge", "macleod_4", "perceptron", "bushnaq_2_1"]
 
@@ -118,6 +120,16 @@ def test_an_undefined_term_is_named():
     witness = found.witness
     assert (found.verdict, witness.subterm, witness.at) == ("undefined", "ln(p[i])", {"i": "0"})
     assert witness.values == {"N": "1", "p": ["0"]}
+
+
+def test_an_irrational_argument_is_shown_rounded():
+    found = refute("let f(u: real) = ln(-u)", "show f(sqrt(2)) > 0")
+    assert (found.verdict, found.witness.at) == ("undefined", {"u": "~1.41421"})
+
+
+def test_a_sequence_that_falls_for_ever_is_given_by_a_recurrence():
+    lines = "fix a: nat -> real", "assume all(0 < a[t + 1] < a[t] for t in nat)", "show a[9] < 5"
+    assert refute(*lines).witness.recurrences == ["a[n + 1] == rate(a) * a[n]"]
 
 
 def test_refuted_comes_before_undefined():

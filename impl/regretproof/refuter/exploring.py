@@ -6,7 +6,7 @@ from itertools import chain
 from random import Random
 from typing import NamedTuple
 
-from regretproof.logic.terms import REAL, TRUE, Symbol, Term, subterms
+from regretproof.logic.terms import INT, REAL, TRUE, Symbol, Term, subterms
 from regretproof.refuter.draws import draw_style
 from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS, OutOfWork, cost
 from regretproof.refuter.genes import Genome
@@ -59,8 +59,11 @@ class Explorer:
         self.locals: Mapping[str, Symbol] = {variable.name: variable for variable in variables}
         self.random, self.gauge = Random(effort.work), _GAUGES[0]
         self.work = self.tested = self.largest = 0
+        self.dearest = 0  # the most work that one case took
         self.unsure: list[Sample] = []  # where the claim's sides are nearly equal, or floats cannot hold them
         self._overhead = _OVERHEAD + sum(map(cost, (claim, *self.hypotheses)))
+        symbols = (*plans[0].statement.variables, *variables)
+        self._integers = [(symbol.name,) for symbol in symbols if symbol.result.carrier is INT]
         self._successes = [1] * len(plans)
         self._gauges = [
             _AT_ALL_REALS if any(REAL in term.inputs for term in subterms(hypothesis)) else _HYPOTHESES
@@ -82,8 +85,8 @@ class Explorer:
             try:
                 score = violation(self.claim, False)(sample, (), self.gauge)
                 self.tested += 1
-                sizes = [abs(v) for key, v in sample.free.items() if len(key) == 1 and type(v) is int]
-                self.largest = max(self.largest, *sizes, 0)
+                for key in self._integers:
+                    self.largest = max(self.largest, abs(sample.free.get(key, 0)))
             except DOMAIN_ERRORS:
                 undefined = len(self.hypotheses)
             except OutOfWork:
@@ -93,6 +96,7 @@ class Explorer:
             if _NEAR < score <= 0:
                 self._doubt(sample)
         self.work += sample.work + self._overhead
+        self.dearest = max(self.dearest, sample.work)
         return Case(sample, shortfall, score, undefined)
 
     def case(self, genome: Genome, stride: int = 0) -> Case:

@@ -20,7 +20,7 @@ from regretproof.refuter.written import write
 
 # Each stage allows larger cases than the one before, so that a few of those cannot use up all the work.
 STAGES = (
-    Effort(work=90_000, case_work=20_000, largest=8, plans=4, patience=10),
+    Effort(work=32_000, case_work=20_000, largest=8, plans=4, patience=10),
     Effort(4_000_000, 15_000, largest=8, plans=18, patience=40, confirmations=12, solver_calls=12, probes=16),
     Effort(3_000_000, 100_000, largest=40, plans=18, patience=20, probes=6),
     Effort(7_000_000, 2_500_000, largest=60, plans=18, patience=10, probes=4),
@@ -123,6 +123,8 @@ def counterexample(pool: Pool, claim: Term, stages: Sequence[Effort]) -> Finding
         for effort in stages:
             explorers.append(pool.explorer(effort, claim))
             yield from _guided(explorers[-1], pool, claim, seeks_undefined=not best.verdict)
+            if effort.probes and not pool.outline.sizes and explorers[-1].dearest < effort.case_work // 10:
+                break  # the later stages differ only in allowing larger cases
         for explorer in (probing := [each for each in explorers if each.effort.probes]):
             yield from _probed(explorer, islice(unjudged(explorer), explorer.effort.probes), claim)
         for explorer in probing[:1]:

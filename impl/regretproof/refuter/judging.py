@@ -35,16 +35,10 @@ def _rounded(value: Value, digits: int) -> str:
 def _shown(value: Value, digits: int = 6) -> str:
     """Exact if that is short; else rounded, and marked with ~."""
     if isinstance(value, tuple | bool):
-        return _index(value)
+        return str(list(value) if isinstance(value, tuple) else value)
     if isinstance(value, int | Fraction) and len(exact := numeral(value)) <= (8 if "/" in exact else 15):
         return exact
-    if ball(value).rel_accuracy_bits() < 3 * digits and ctx.prec < _AMPLE_BITS:
-        raise Undecided("a side is known to too few digits")
     return _rounded(value, digits)
-
-
-def _index(value: Value) -> str:
-    return str(list(value) if isinstance(value, tuple) else value)
 
 
 def _sides(left: Value, right: Value) -> tuple[str, str]:
@@ -55,6 +49,11 @@ def _sides(left: Value, right: Value) -> tuple[str, str]:
             if all(_rounded(left, count) != _rounded(right, count) for count in (digits - 1, digits)):
                 break
             digits += 3
+        if (
+            ctx.prec < _AMPLE_BITS
+            and min(ball(side).rel_accuracy_bits() for side in (left, right)) < 4 * digits
+        ):
+            raise Undecided("a side is known to too few digits")
     return _shown(left, digits), _shown(right, digits)
 
 
@@ -74,7 +73,7 @@ def _failure(walk: Walk, claim: Term, scope: Scope, at: dict[str, Any]) -> dict[
         function = claim.args[0]
         for value in values:
             if walk.call(function, scope, value) is False:
-                inner = {**at, free_name(function, set(at)): _index(value)}
+                inner = {**at, free_name(function, set(at)): _shown(value)}
                 return _failure(walk, function.args[0], (value, *scope), inner)
         raise Undecided("no instance is known to be false")
     return {"at": at}
@@ -97,7 +96,7 @@ class Judge:
     def _undefined(self, error: Undefined, line: int | None = None) -> Finding:
         term = error.term
         named = {symbol.name for symbol in term.symbols} if term else set()
-        at = {name: _index(value) for name, value in error.indices.items() if name in named}
+        at = {name: _shown(value) for name, value in error.indices.items() if name in named}
         subterm = show(term) if term else None
         witness = replace(
             self.witness, at=self.witness.at | at, subterm=subterm, reason=error.reason, line=line

@@ -5,6 +5,7 @@ The choice is a guess, so a theorem gets several plans, and every sample is chec
 
 from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 from regretproof.evaluation.shapes import conjuncts
 from regretproof.language.syntax import POINT, POINT_NUMBER, Example
@@ -36,6 +37,7 @@ class Plan:
         self.formulas: dict[Symbol, Rule] = {}  # symbols that are given by one rule, and not by a table
         self.adjustments: dict[Symbol, Adjustment] = {}
         self.neutral: dict[str, int] = {}  # the amount that leaves a row as it is
+        self.recipes: tuple[dict[str, Any], ...] = ({}, {})  # the compiled rules, without and with noise
         self._equated: set[tuple[Symbol, tuple[Term, ...]]] = set()
         self._random = Random(variant)
         extra = [*outline.choices, POINT, POINT_NUMBER]

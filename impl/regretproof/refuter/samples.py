@@ -5,72 +5,31 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
 from itertools import product
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
-from regretproof.evaluation.shapes import as_lambdas, equation_at
+from regretproof.evaluation.shapes import equation_at
 from regretproof.language.syntax import POINT, POINT_NUMBER
-from regretproof.logic.statements import Definition, Recursion
-from regretproof.logic.terms import BOOL, HISTORY, INT, NAT, PARAMETER, REAL, Sort, Symbol, Term
+from regretproof.logic.statements import Recursion
+from regretproof.logic.terms import HISTORY, INT, NAT, PARAMETER, REAL, Sort, Symbol
 from regretproof.refuter.clauses import Rule
-from regretproof.refuter.floats import DOMAIN_ERRORS, Cells, Code, Key, Scope, compiled, cost
+from regretproof.refuter.floats import DOMAIN_ERRORS, Cells, Key, Scope, compiled
 from regretproof.refuter.genes import EXTENT, Bounds, Genome, patterned_gene, random_gene, whole_end
-from regretproof.refuter.plans import Plan
+from regretproof.refuter.recipes import CELL_COST, Recipe, recipe_for
 from regretproof.refuter.targets import RAW
 
 POINTS, WEIGHT = ("#points",), "#weight"  # of W
 _SHORT_HISTORIES = [labels for length in range(3) for labels in product(range(2), repeat=length)]
 OTHER_HISTORY = (2,)  # holds the value at every history that is not short
 _REALS = ((0.3, -1.7, 0.0, 1.0, -300.0, 500.0), (0.31, 2.5, -1.0, 400.0), (0.4, -2.0))
-_CELL_COST, _TRIES = 45, 12
+_TRIES = 12
+_UNBOUNDED = Bounds(-math.inf, math.inf, None, None)
 _MAX_BITS = 20_000  # of a defined integer, which repeated squaring would grow without end
 
 
 class _Circular(Exception):
     """A rule needs a value that is being made."""
-
-
-class _Recipe(NamedTuple):
-    symbol: Symbol
-    naturals: list[int]  # the places in a key that must not be negative
-    folded: list[int]  # the places at which many arguments share one value
-    equations: list[tuple[Code, Code, Rule]]
-    bounds: list[tuple[Code, Code, Rule]]
-    checks: list[tuple[Code, Code, Rule]]
-    definition: Definition | Recursion | None
-    bodies: list[Code]
-    work: int
-
-
-@cache
-def _recipe(plan: Plan, symbol: Symbol, noisy: bool) -> _Recipe:
-    rules = [(compiled(r.guard, noisy), compiled(r.bound, noisy), r) for r in plan.rules.get(symbol, ())]
-    definition = plan.statement.defined.get(symbol)
-    functions = as_lambdas(definition) if definition else ()
-    endless = () if symbol in plan.formulas else plan.outline.endless.get(symbol, ())
-    terms = [*functions[-1:], *(term for _, _, rule in rules for term in (rule.guard, rule.bound))]
-    return _Recipe(
-        symbol,
-        [place for place, sort in enumerate(symbol.domain, 1) if sort is NAT],
-        [
-            place + 1
-            for place, sort in enumerate(symbol.domain)
-            if (sort is REAL and not definition and symbol not in plan.formulas)
-            or (place in endless and sort not in (PARAMETER, BOOL))
-        ],
-        [rule for rule in rules if rule[2].op == "eq"],
-        [rule for rule in rules if rule[2].op not in ("eq", "check")],
-        [rule for rule in rules if rule[2].op == "check"],
-        definition,
-        [compiled(function, noisy) for function in functions],
-        (_CELL_COST // 3 if definition else _CELL_COST) + sum(cost(_body(term)) + 2 for term in terms),
-    )
-
-
-def _body(term: Term) -> Term:
-    return _body(term.args[0]) if term.inputs else term
 
 
 def real_key(value: float) -> float:
@@ -91,6 +50,7 @@ class Sample(Cells):
         self.exact: dict[Key, int | Fraction] = {}  # values that a witness takes in place of the floats
         self._making: set[Key] = set()
         self._prior: list[float] = []
+        self._recipes: dict[str, Recipe] = genome.plan.recipes[noisy]
 
     def fork(self, random: Random, limit: int, variables: Mapping[str, Symbol] | None = None) -> Sample:
         """The same values, to which more can be added without changing this sample.
@@ -118,7 +78,7 @@ class Sample(Cells):
                 self._prior = [compiled(weight, False)(self, ()) for weight in example.prior]
             else:
                 count = self._setting(POINTS, self.random.randint(1, min(self.genome.style.size + 1, 5)), 1)
-                self.spend(_CELL_COST * count)
+                self.spend(CELL_COST * count)
                 drawn = [self.random.choice((1, 1, 1, 2, 3, 0.1, 0)) if w else 1 for w in range(count)]
                 weights = [self._setting((WEIGHT, w), float(drawn[w]), 0.0) for w in range(count)]
                 self._prior = [weight / sum(weights) for weight in weights]
@@ -140,7 +100,7 @@ class Sample(Cells):
         named = [value for key, value in self.items() if len(key) == 1 and isinstance(value, float)]
         return [*_REALS[min(depth, 2)], *named[: 0 if depth else 3]]
 
-    def _folded(self, key: Key, recipe: _Recipe) -> Key:
+    def _folded(self, key: Key, recipe: Recipe) -> Key:
         parts = list(key)
         for place in recipe.folded:
             sort = recipe.symbol.domain[place - 1]
@@ -154,13 +114,19 @@ class Sample(Cells):
 
     def shared(self, key: Key) -> Key:
         """The key under which the value for this one is kept."""
+        return self._folded(key, self._recipe(key[0]))
+
+    def _recipe(self, name: str) -> Recipe:
         plan = self.genome.plan
-        return self._folded(key, _recipe(plan, plan.symbols.get(key[0]) or self.locals[key[0]], self.noisy))
+        if name not in plan.symbols:
+            return recipe_for(plan, self.locals[name], self.noisy)
+        if name not in self._recipes:
+            self._recipes[name] = recipe_for(plan, plan.symbols[name], self.noisy)
+        return self._recipes[name]
 
     def __missing__(self, key: Key) -> Any:
-        plan = self.genome.plan
-        symbol = plan.symbols.get(key[0]) or self.locals[key[0]]
-        recipe = _recipe(plan, symbol, self.noisy)
+        recipe = self._recipes.get(key[0]) or self._recipe(key[0])
+        symbol = recipe.symbol
         self.spend(recipe.work)
         for place in recipe.naturals:
             if key[place] < 0:
@@ -184,7 +150,7 @@ class Sample(Cells):
         self[key] = value
         return value
 
-    def _defined(self, key: Key, recipe: _Recipe) -> Any:
+    def _defined(self, key: Key, recipe: Recipe) -> Any:
         definition = recipe.definition
         if not isinstance(definition, Recursion):
             return recipe.bodies[0](self, key[:0:-1])
@@ -199,7 +165,7 @@ class Sample(Cells):
             raise ValueError
         return value
 
-    def _made(self, key: Key, recipe: _Recipe) -> Any:
+    def _made(self, key: Key, recipe: Recipe) -> Any:
         sort, scope = recipe.symbol.result, key[:0:-1]
         for guard, bound, rule in recipe.equations:
             try:
@@ -216,8 +182,10 @@ class Sample(Cells):
             return neutral
         return self._chosen(key, recipe, bounds)
 
-    def _bounds(self, recipe: _Recipe, scope: Scope) -> Bounds:
+    def _bounds(self, recipe: Recipe, scope: Scope) -> Bounds:
         sort, floor, ceiling = recipe.symbol.result, None, None
+        if not recipe.bounds and sort is not NAT:
+            return _UNBOUNDED
         low, high = 0 if sort is NAT else -math.inf, math.inf
         for guard, bound, rule in recipe.bounds:
             try:
@@ -233,7 +201,7 @@ class Sample(Cells):
                 high, ceiling = end, rule
         return Bounds(low, high, floor, ceiling)
 
-    def _chosen(self, key: Key, recipe: _Recipe, bounds: Bounds) -> Any:
+    def _chosen(self, key: Key, recipe: Recipe, bounds: Bounds) -> Any:
         """The value that the key's gene gives. A gene that fails a check is drawn again."""
         genome, sort = self.genome, recipe.symbol.result
         name = (key[0].rstrip(RAW), *key[1:]) if key[0][-1] == RAW else key
@@ -257,7 +225,7 @@ class Sample(Cells):
             self.sources[key] = source
         return value
 
-    def _passes(self, recipe: _Recipe, scope: Scope, value: Any) -> bool:
+    def _passes(self, recipe: Recipe, scope: Scope, value: Any) -> bool:
         self.spend(recipe.work // 2)
         try:
             return all(

@@ -32,8 +32,13 @@ class Search:
     @cached_property
     def _recursive(self) -> Pool | None:
         """The pool in which the variables that follow a recurrence for ever are given by it."""
-        statement = with_recursions(self._pool.plans[0], follows_bounds=not self._pool.samples)
-        return Pool(statement) if statement else None
+        pool = None
+        for follows_bounds in (False, True):
+            if statement := with_recursions(self._pool.plans[0], follows_bounds):
+                pool = Pool(statement)
+            if (pool or self._pool).samples:
+                break
+        return pool
 
     def _explained(self, recursive: Pool, witness: Witness | None) -> Witness | None:
         return witness and replace(witness, recurrences=equations(self.statement, recursive.statement))

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretproof.errors import InputError
+from regretproof.evaluation.shapes import conjuncts, limits
 from regretproof.logic.statements import Definition, Recursion, Statement
 from regretproof.logic.terms import PARAMETER, REAL, Symbol, Term, subterms
 
@@ -100,7 +101,7 @@ class ArrayWalk:
 
     def value(self, term: Term, scope: _Scope) -> Any:
         if term.op == "number":
-            return float(term.data)
+            return float(term.data) if abs(term.data) < 1e308 else np.inf if term.data > 0 else -np.inf
         if term.op == "bound":
             return scope.bound[term.data[0]]
         if term.loose or not term.symbols.isdisjoint(scope.local):
@@ -202,10 +203,7 @@ class ArrayWalk:
                 return np.where(self.value(kept, inner), self.value(body, inner), neutral)
 
             return self._fold(op, term.args[0], term.args[1], element, scope)
-        guard = body.args[0] if op in ("forall", "exists") and len(body.args) == 2 else body
-        if guard.op != "and" or [part.op for part in guard.args] != ["le", "lt"]:
-            raise InputError("on a recorded run, every sum, all and any must be over a range")
-        low, high, claim = guard.args[0].args[0], guard.args[1].args[1], body.args[1]
+        (low, high), claim = _range_of(term), body.args[1]
         # The ends of the range lie under the binder, though they do not use its variable.
         ends = replace(scope, bound=(None, *scope.bound))
         return self._fold(op, low, high, lambda inner: self.value(claim, inner), scope, ends)
@@ -249,6 +247,16 @@ class _Layer:
     """A table of a recursion's values, whose last two axes are the comparator and the horizon."""
 
     cells: Any
+
+
+def _range_of(binder: Term) -> tuple[Term, Term]:
+    """The ends of the range of an `all` or `any` whose body is that range, then a claim."""
+    if binder.op in ("forall", "exists"):
+        body = binder.args[0].args[0]
+        match limits(binder), body.args:
+            case (((low, 0),), ((high, 0),), None), (guard, _) if len(conjuncts(guard)) == 2:
+                return low, high
+    raise InputError("on a recorded run, every sum, all and any must be over a range")
 
 
 def _check_size(cells: int) -> None:
