@@ -10,12 +10,17 @@ from typing import Any, TypeVar
 
 import hypothesis
 import numpy as np
-from hypothesis.strategies import SearchStrategy
+from hypothesis.strategies import SearchStrategy, sampled_from
 
 Example = TypeVar("Example")
 
 _BYTES = 4096
 _MUTATED_BYTES = 3
+
+
+def between(low: int, high: int) -> SearchStrategy[int]:
+    """In place of `integers`: with Hypothesis 6.130, `fuzz_one_input` covers only a range from 0."""
+    return sampled_from(range(low, high + 1))
 
 
 def draw(
@@ -32,7 +37,8 @@ def draw(
         examples.append(example)
 
     handle: Any = vars(collect)["hypothesis"]
-    best, best_score = b"", -math.inf
+    best: bytes | None = None
+    best_score = -math.inf
     for place in range(count):
         buffer = bytearray(rng.bytes(_BYTES))
         if best and 3 * place >= 2 * count:
@@ -44,5 +50,7 @@ def draw(
         used = handle.fuzz_one_input(buffer)
         if examples:
             value = score(examples[0])
-            if value >= best_score:
+            if best is None or value >= best_score:
                 best, best_score = used, value
+    if best is None:  # the search would never end
+        raise RuntimeError(f"Hypothesis {hypothesis.__version__} drew no example from {strategy}")

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from regretproof.fuzzing.admission import Admission
 from regretproof.fuzzing.bounds import Bound
+from regretproof.fuzzing.drawing import between
 from regretproof.fuzzing.games import Game, Hedge, Perceptron, WeightedMajority
 from regretproof.fuzzing.geometry import LAYOUTS, ORDERS, Geometry, points
 from regretproof.fuzzing.programs import KINDS, SIDES, Segment, expand, finale
@@ -15,7 +16,7 @@ _GOOD = st.sampled_from([0.75, 1.0, 0.9, 0.5, 0.6, 0.99, 1 - 1e-9, 0.01, 1e-20])
 _BAD = st.sampled_from([0.25, 0.1, 0.5, 0.49, 0.01, 1e-4, 1e-9, 1e-40, 1e-300, 0.0])
 _UNIT = st.floats(0, 1) | _GOOD | _BAD | st.sampled_from([0.0, 1.0, 5e-324, 2.0**-53, 1 - 2.0**-53])
 _BLUR = st.sampled_from([0, 0, 0.125, 0.375, 0.5])
-_SEEDS = st.integers(0, 2**16).map(np.random.default_rng)
+_SEEDS = between(0, 2**16).map(np.random.default_rng)
 _SHORT_LIST_EXPERTS = 5
 
 
@@ -29,42 +30,37 @@ def streams(bound: Bound | str, domain: Domain = Domain(max_rounds=2_000)) -> st
 def drawn(game: Game, pools: tuple[int, int], rounds: int) -> st.SearchStrategy[Stream]:
     """A pool of many experts gets fewer rounds, so that all streams cost about as much."""
     sizes = st.sampled_from([int(np.clip(size, *pools)) for size in (2, 2, 2, 3, 3, 4, *POOLS)])
-    sizes |= _between(pools[0], min(pools[1], pools[0] + 12))
+    sizes |= between(pools[0], min(pools[1], pools[0] + 12))
     if isinstance(game, Perceptron):
         intercept = st.just(bool(game.parameters["intercept"]))
         return st.builds(points, _geometries(rounds), sizes, intercept, _SEEDS)
     programs = _programs(game, sizes, rounds)
     if pools[0] > _SHORT_LIST_EXPERTS:
         return programs
-    lists = _short_lists(game, _between(pools[0], min(pools[1], _SHORT_LIST_EXPERTS)))
+    lists = _short_lists(game, between(pools[0], min(pools[1], _SHORT_LIST_EXPERTS)))
     return st.sampled_from([programs, programs, lists]).flatmap(lambda chosen: chosen)
-
-
-def _between(low: int, high: int) -> st.SearchStrategy[int]:
-    """Drawn from 0, since `fuzz_one_input` in Hypothesis 6.130 misses part of any other range."""
-    return st.sampled_from(range(low, high + 1))
 
 
 def _lengths(most: int) -> st.SearchStrategy[int]:
     """Even on a log scale."""
-    return st.integers(0, 24).map(lambda step: max(1, round(most ** (step / 24))))
+    return between(0, 24).map(lambda step: max(1, round(most ** (step / 24))))
 
 
 def _geometries(rounds: int) -> st.SearchStrategy[Geometry]:
     kinds = st.sampled_from(LAYOUTS), st.sampled_from(ORDERS)
-    return st.builds(Geometry, *kinds, _lengths(rounds), _between(-10, 14), _between(1, 16))
+    return st.builds(Geometry, *kinds, _lengths(rounds), between(-10, 14), between(1, 16))
 
 
 @st.composite
 def _programs(draw: st.DrawFn, game: Game, sizes: st.SearchStrategy[int], rounds: int) -> Stream:
     experts = draw(sizes)
-    leaders, sides = st.integers(0, experts - 1), st.sampled_from(SIDES)
+    leaders, sides = between(0, experts - 1), st.sampled_from(SIDES)
     length = _lengths(max(1, rounds * 8 // (6 + experts)))
     segments = st.builds(
         Segment, st.sampled_from(list(KINDS)), length, _GOOD, _BAD, leaders, _lengths(64), sides, _BLUR
     )
-    program = [draw(segments) for _ in range(draw(_between(1, 4)))]
-    if draw(st.integers(0, 3)):
+    program = [draw(segments) for _ in range(draw(between(1, 4)))]
+    if draw(between(0, 3)):
         program.append(finale(game, experts, draw(leaders), draw(st.sampled_from(SIDES[:2]))))
     return expand(game, experts, program, draw(_SEEDS))
 
@@ -72,8 +68,8 @@ def _programs(draw: st.DrawFn, game: Game, sizes: st.SearchStrategy[int], rounds
 @st.composite
 def _short_lists(draw: st.DrawFn, game: Game, sizes: st.SearchStrategy[int]) -> Stream:
     experts = draw(sizes)
-    values = st.integers(0, game.alphabet - 1) if isinstance(game, WeightedMajority) else _UNIT
-    labels = values if isinstance(game, WeightedMajority) or not game.whole_labels else st.integers(0, 1)
+    values = between(0, game.alphabet - 1) if isinstance(game, WeightedMajority) else _UNIT
+    labels = values if isinstance(game, WeightedMajority) or not game.whole_labels else between(0, 1)
     labels = st.just(0) if isinstance(game, Hedge) else labels | st.just(CONTRARY)
     phase = st.tuples(_lengths(30), st.lists(values, min_size=experts, max_size=experts), labels)
     return Stream.of(draw(st.lists(phase, min_size=1, max_size=6)))

@@ -7,6 +7,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
+from regretproof.fuzzing.drawing import between
 from regretproof.fuzzing.results import Outcome
 from regretproof.fuzzing.streams import Stream
 from regretproof.fuzzing.subjects.expectations import in_expectation, normalised
@@ -42,9 +43,9 @@ class Interpreted(Subject):
             row = st.lists(eighths, min_size=len(_INPUTS), max_size=len(_INPUTS))
             return st.lists(row, min_size=count, max_size=count)
 
-        fields = {"network": tables(st.integers(1, 7), 8), "others": tables(st.integers(0, 8), 4)}
+        fields = {"network": tables(between(1, 7), 8), "others": tables(between(0, 8), 4)}
         return st.fixed_dictionaries(
-            {**fields, "best": st.integers(0, 7), "eps": _TOLERANCES, "source": _SOURCES}
+            {**fields, "best": between(0, 7), "eps": _TOLERANCES, "source": _SOURCES}
         )
 
     def sizes(self, setup: Setup) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 from regretproof import stated
+from regretproof.fuzzing.drawing import between
 from regretproof.fuzzing.results import Outcome
 from regretproof.fuzzing.streams import Stream
 from regretproof.fuzzing.subjects.expectations import in_expectation, normalised
@@ -28,7 +29,7 @@ class Mixture(Subject):
         )
 
     def setups(self) -> st.SearchStrategy[Setup]:
-        sizes = st.tuples(st.sampled_from([2, 3, 5, 1]), st.integers(2, 3))
+        sizes = st.tuples(st.sampled_from([2, 3, 5, 1]), between(2, 3))
         return sizes.flatmap(lambda pair: self._setups(*pair))
 
     def sizes(self, setup: Setup) -> tuple[int, int]:
@@ -110,7 +111,7 @@ class SolomonoffInExpectation(_Programs):
 
     def setups(self) -> st.SearchStrategy[Setup]:
         return self._setups(
-            [6, 7], source=st.lists(weights(2), min_size=3, max_size=3), comparator=st.integers(0, 7)
+            [6, 7], source=st.lists(weights(2), min_size=3, max_size=3), comparator=between(0, 7)
         )
 
     def roles(self, setup: Setup) -> dict[str, Any]:
@@ -140,7 +141,7 @@ class SolomonoffOnAProgram(SolomonoffInExpectation):
     name, theorems = "bounded-solomonoff-realisable", ("bushnaq_1_1",)
 
     def setups(self) -> st.SearchStrategy[Setup]:
-        return self._setups([6, 7], comparator=st.integers(0, 15))
+        return self._setups([6, 7], comparator=between(0, 15))
 
     def roles(self, setup: Setup) -> dict[str, Any]:
         comparators = self.comparators(setup)

@@ -10,6 +10,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from regretproof.evaluation.outcomes import BadValue
+from regretproof.fuzzing.drawing import between
 from regretproof.fuzzing.results import Outcome, Verdict
 from regretproof.fuzzing.shrinking import Simplicity
 from regretproof.fuzzing.streams import CONTRARY, Stream
@@ -80,7 +81,7 @@ def _streams(
     draw: st.DrawFn, setup: Setup, inputs: int, labels: int, longest: int, rng: np.random.Generator
 ) -> Stream:
     """Up to four regimes, each with its own inputs and source of labels, which no member need match."""
-    count = draw(st.integers(1, 4))
+    count = draw(between(1, 4))
     parts = []
     for _ in range(count):
         rounds = max(1, math.ceil(longest / count * draw(st.sampled_from(range(1, 9))) / 8))
@@ -93,17 +94,17 @@ def _streams(
 def _inputs(draw: st.DrawFn, inputs: int, rounds: int, rng: np.random.Generator) -> np.ndarray:
     if inputs < 2:
         return np.zeros(rounds, int)
-    some = draw(st.lists(st.integers(SUREST, inputs - 1), min_size=1, max_size=3))
+    some = draw(st.lists(between(SUREST, inputs - 1), min_size=1, max_size=3))
     return rng.choice(some, rounds) if draw(st.booleans()) else np.resize(some, rounds)
 
 
 def _labels(draw: st.DrawFn, labels: int, shown: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     source = draw(st.sampled_from(["constant", "contrary", "word", "by-input", "coin"]))
     if source in ("constant", "contrary"):
-        return np.full(len(shown), draw(st.integers(0, labels - 1)) if source == "constant" else CONTRARY)
+        return np.full(len(shown), draw(between(0, labels - 1)) if source == "constant" else CONTRARY)
     if source == "coin":
         return rng.choice(labels, len(shown), p=rng.dirichlet(np.ones(labels)))
-    word = draw(st.lists(st.integers(0, labels - 1), min_size=2, max_size=4))
+    word = draw(st.lists(between(0, labels - 1), min_size=2, max_size=4))
     return np.resize(word, len(shown)) if source == "word" else np.array(word)[shown % len(word)]
 
 

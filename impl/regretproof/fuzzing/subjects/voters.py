@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from hypothesis import strategies as st
 
+from regretproof.fuzzing.drawing import between
 from regretproof.fuzzing.results import Outcome, Verdict
 from regretproof.fuzzing.streams import Stream
 from regretproof.fuzzing.subjects.records import Mismatch, Record
@@ -63,12 +64,12 @@ class Majority(_Voting):
 
     @staticmethod
     def _setups(experts: int, alphabet: int) -> st.SearchStrategy[Setup]:
-        row = st.lists(st.integers(0, alphabet - 1), min_size=experts, max_size=experts)
+        row = st.lists(between(0, alphabet - 1), min_size=experts, max_size=experts)
         advice = st.lists(row, min_size=2, max_size=4)
         return st.fixed_dictionaries({"alphabet": st.just(alphabet), "reward": _REWARDS, "advice": advice})
 
     def setups(self) -> st.SearchStrategy[Setup]:
-        sizes = st.tuples(st.sampled_from([3, 2, 5, 9, 1]), st.integers(2, 4))
+        sizes = st.tuples(st.sampled_from([3, 2, 5, 9, 1]), between(2, 4))
         return sizes.flatmap(lambda pair: self._setups(*pair))
 
     def sizes(self, setup: Setup) -> tuple[int, int]:
