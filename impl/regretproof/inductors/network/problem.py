@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -106,6 +107,11 @@ class Points:
         if self.values.ndim != 2 or not len(self.values):
             raise InputError("X needs at least one point, with one value for each input")
         self.n_inputs = self.values.shape[1]
+
+    @cached_property
+    def distinct(self) -> tuple[Floats, NDArray[np.intp]]:
+        """The different points, and how often each occurs."""
+        return np.unique(self.values, axis=0, return_counts=True)
 
     def contains(self, x: Floats) -> np.ndarray:
         known = set(map(tuple, self.values.tolist()))

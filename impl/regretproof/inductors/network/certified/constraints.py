@@ -80,7 +80,7 @@ class Constraints:
         if isinstance(inputs, Box):
             low, high = inputs.low[:, None], inputs.high[:, None]
         else:
-            low = high = np.unique(inputs.values, axis=0).T
+            low = high = inputs.distinct[0].T
         kinds = 2 * (model.n_labels if model.gives_probability or model.n_labels > 2 else 1)
         kind = np.tile(np.arange(kinds), low.shape[1])
         self._table = self._columns(kind, np.repeat(low, kinds, 1), np.repeat(high, kinds, 1))

@@ -127,7 +127,7 @@ def _halved(inputs: Box | Points, count: int) -> Ball:
         return Ball.between(inputs.values, inputs.values)
     groups = [inputs.values]
     while 2 * len(groups) <= count:
-        ordered = (group[np.argsort(group[:, np.ptp(group, axis=0).argmax()])] for group in groups)
+        ordered = (g[np.argpartition(g[:, np.ptp(g, axis=0).argmax()], len(g) // 2)] for g in groups)
         groups = [half for group in ordered for half in np.array_split(group, 2)]
     return Ball.between(np.array([g.min(0) for g in groups]), np.array([g.max(0) for g in groups]))
 

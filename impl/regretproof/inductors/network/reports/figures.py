@@ -66,7 +66,8 @@ def estimate_within(
     if eps == 0:
         return Estimate(upper=upper, note="not sampled, since eps is 0")
     if (needed := _seconds_to_sample(problem)) > seconds:
-        return Estimate(upper=upper, note=f"not sampled: that needs at least {int(needed) + 1:,} s more")
+        note = f"not sampled: that needs a time limit above {int(needed / _SAMPLER_SHARE) + 1:,} s for C"
+        return Estimate(upper=upper, note=note)
     [found] = estimate_complexity(problem, [eps], seconds=seconds, seed=seed)
     return reconciled(found, certified)
 

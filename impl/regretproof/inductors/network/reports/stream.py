@@ -137,8 +137,9 @@ class StreamQuery:
             "bound": bounds.upper,
             "verdict": _verdict(learnt.certified.get(rounds), bounds),
         }
-        if complexity.get("estimate_upper", math.inf) < complexity["upper"]:
-            result["likely_bound"] = bound(complexity["estimate_upper"], eps, comparator_loss=most)
+        likely = bound(complexity.get("estimate_upper", math.inf), eps, comparator_loss=most)
+        if likely < bounds.upper:
+            result["likely_bound"] = likely
         losses = {done: learnt.loss(done) for done in sorted({*learnt.certified, *learnt.estimated})}
         return result | (learnt.advice() if self.predictions else {}), losses
 

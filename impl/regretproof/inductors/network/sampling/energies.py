@@ -26,7 +26,7 @@ def batch_size(model: Model, points: int) -> int:
 def gap_landscape(problem: Problem, fineness: int = 0) -> Landscape:
     """The largest |log2 f(y | x, w) - log2 f(y | x, w*)| over X and the labels. C is its volume."""
     model, inputs = problem.model, problem.inputs
-    x = np.unique(inputs.values, axis=0) if isinstance(inputs, Points) else _probes(inputs, fineness)
+    x = inputs.distinct[0] if isinstance(inputs, Points) else _probes(inputs, fineness)
     reference = reference_logs(problem, x)
 
     def energy(w: Floats) -> tuple[Floats, Floats]:
@@ -164,7 +164,7 @@ def _probes(box: Box, fineness: int) -> Floats:
 def _quadrature(inputs: Box | Points, fineness: int) -> tuple[Floats, Floats]:
     """Inputs and their shares for the mean over X."""
     if isinstance(inputs, Points):
-        x, counts = np.unique(inputs.values, axis=0, return_counts=True)
+        x, counts = inputs.distinct
         return x, counts / counts.sum()
     count, side = _point_budget(inputs, fineness)
     if not 0 < inputs.n_inputs < CLIMB_FROM_INPUTS:

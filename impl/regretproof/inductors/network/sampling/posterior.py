@@ -24,6 +24,7 @@ from regretproof.inductors.network.sampling.population import (
 
 ISLANDS = 16
 RENEW_BELOW_SHARE = 0.5
+_MAX_COORDINATES = 2**25
 _BLOCK_SHARE = 1 / 32  # Of the rounds so far. So few more change the posterior little.
 _BLOCK_ENTRIES = 2**21
 
@@ -43,6 +44,8 @@ class SampledInductor:
             raise InputError(
                 f"the number of particles must be from {2 * ISLANDS} to {2**20}, not {particles}"
             )
+        if particles * problem.model.n_weights > _MAX_COORDINATES:
+            raise InputError(f"particles times weights is above the limit of {_MAX_COORDINATES:,}")
         self._problem, self._model = problem, problem.model
         self._counts: dict[tuple[float, ...], list[float]] = {}
         self._given = self._learnt = 0

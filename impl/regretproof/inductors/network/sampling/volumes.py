@@ -20,7 +20,7 @@ SMALLEST_EPS = 1e-12
 LOCAL = "counts only the region that chains reach from w*; the true figure may be lower"
 UNRESOLVED = "the inputs that were tried do not resolve the box X; allow more time, or list points"
 NO_TIME = "has not mixed: time ran out"
-NOT_REACHED = "has not mixed: no chain reached this ε"
+NOT_REACHED = "has not mixed: no chain reached this ε in time"
 
 
 @dataclass(frozen=True, kw_only=True)
