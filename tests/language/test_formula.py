@@ -36,6 +36,10 @@ def test_a_declared_name_shadows_a_function():
     assert read_formulas(["exp"], ["exp"]).steps[0].operation == "variable"
 
 
+def test_pasted_signs_are_read_as_meant():
+    assert read_formulas(["a·b − a÷b"], "ab") == read_formulas(["a*b - a/b"], "ab")
+
+
 def test_a_long_sum_needs_no_recursion():
     assert value(" + ".join(["a*b"] * 20_000)) == 120_000
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ast
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from regretproof.errors import InputError
+from regretproof.language.hints import unknown_name
 from regretproof.language.limits import MAX_DIGITS, MAX_NESTING, MAX_NODES, TOO_DEEP, TOO_LONG, is_too_large
 from regretproof.language.parsing import segment
 from regretproof.language.source import Line
@@ -50,15 +50,6 @@ _FUNCTIONS = {
     "len": (HISTORY,),
 }
 _BINDERS = ("sum", "prod", "min", "max", "all", "any", "E", "expect", "bounded")
-_ADVICE = {
-    "log": "the base of `log` is ambiguous: write ln or log2",
-    "log10": "write ln(x) / ln(10)",
-    "pow": "write x**y",
-    "e": "unknown name e: write exp(1), or exp(x) for e**x",
-    "pi": "pi is not built in: declare it with `fix`, and assume the bounds on it that you need",
-    **dict.fromkeys(("sin", "cos", "norm"), "this function is not built in: declare it with `fix` or `let`"),
-    "range": "range belongs in a generator, as in sum(p[i] for i in range(N))",
-}
 SORT_NAMES = {sort.value: sort for sort in Sort}
 
 
@@ -246,21 +237,7 @@ class Scope:
                 return result
             case _ if name in _BINDERS and arguments:
                 raise self.error(node, f"{name} needs a generator, as in {name}(x[i] for i in range(N))")
-        raise self.error(node, _ADVICE.get(name) or f"unknown name {name}: {self._meant(node, name)}")
-
-    def _meant(self, node: ast.expr, name: str) -> str:
-        """A guess at what an unknown name stands for."""
-        stem, _, index = name.partition("_")
-        if index and stem in self.names and self.names[stem].domain:
-            return f"write {stem}[{index}]"
-        for cut in range(1, min(len(name), 20)):
-            left, right = name[:cut], name[cut:]
-            if left in self.names and right in self.names:
-                if self.names[left].domain:
-                    return f"write {left}[{right}]"
-                return f"write {left} * {right}" if name in self.text(node) else f"write {left}**{right}"
-        close = difflib.get_close_matches(name, [*self.names, *_FUNCTIONS, *_BINDERS], 1, 0.7)
-        return f"did you mean {close[0]}?" if close and close != [name] else "declare it with `fix` first"
+        raise self.error(node, unknown_name(name, self.text(node), self.names, [*_FUNCTIONS, *_BINDERS]))
 
     def parameters(self, node: ast.Lambda) -> list[str]:
         names = [parameter.arg for parameter in node.args.args]

@@ -33,7 +33,7 @@ def _refuse_misleading_layout(lines: Sequence[Line]) -> None:
                 f"move it up, or make the claim on line {opener.number} implies(p, q), whose steps know p"
             )
             raise line.error(f"`assume` here would be a hypothesis of the whole theorem: {advice}")
-        if before.keyword == "assume" and line.keyword in LINKS:
+        if line.keyword in LINKS and before.keyword not in ("calc", *LINKS, "let", SUMMARY):
             raise line.error(STRAY_LINK)
 
 

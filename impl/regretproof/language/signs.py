@@ -12,7 +12,7 @@ _PASTED = str.maketrans(
         **dict.fromkeys("÷∕", "/"),
         **dict.fromkeys("\u00a0\u202f\u205f\u3000\f" + "".join(map(chr, range(0x2000, 0x200B))), " "),
         # Marks that web pages and word processors leave behind, and that change nothing on the screen.
-        **dict.fromkeys("\u00ad\u200b\u200e\u2060\u2061\ufeff", ""),
+        **dict.fromkeys("\u200b\u200e\u2060\u2061\ufeff", ""),
         **{"≠": "!=", "≔": ":=", "→": "->", "∧": " and ", "∨": " or ", "¬": " not ", "∈": " in "},
         **{"ℕ": "nat", "ℤ": "int", "ℝ": "real"},
     }

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from regretproof.language.declarations import Declarations, expression
 from regretproof.language.expressions import Scope
+from regretproof.language.hints import LONE_EQUALS
 from regretproof.language.limits import MAX_NESTING, unfolding_fault
-from regretproof.language.parsing import LONE_EQUALS
 from regretproof.language.signs import NAME, folded
 from regretproof.language.source import Line
 from regretproof.language.syntax import Calc, Entry, Have, Step, Use

@@ -1,0 +1,100 @@
+"""Says what to write in the place of text that cannot be read."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+
+from regretproof.language.limits import TOO_DEEP
+from regretproof.language.source import Line
+from regretproof.logic.terms import Symbol
+
+LONE_EQUALS = re.compile(r"(?<![<>=!])=(?![<>=])")
+_SUM, _ALL = "sum(x[i] for i in range(N))", "all(... for i in range(N))"
+# What mathematicians type, and how the language says it.
+_HABITS = {
+    r"\^": "**",
+    r"\|+|[∣‖]": "abs(x), or `or`",
+    r"&+": "`and`",
+    r"<=>|<->|[⇔⟺↔]|\\iff": "(p) == (q)",
+    r"=>|->|[⇒⟹]|\\implies|\\Rightarrow": "implies(p, q)",
+    r"=<|\\leq?\b": "<=",
+    r"\\geq?\b": ">=",
+    r"<>|\\neq?\b": "!=",
+    r"\\cdot|\\times": "*",
+    r"\\[dt]?frac|[¼-¾⅐-⅞⁄]": "a / b",
+    r"√|\\sqrt": "sqrt(x)",
+    r"∑|\\sum": _SUM,
+    r"∏|\\prod": "prod(x[i] for i in range(N))",
+    r"∀|\\forall": _ALL,
+    r"∃|\\exists": "any(... for i in range(N))",
+    r"[⌊⌈]|\\lfloor|\\lceil": "floor(x) or ceil(x)",
+    r"⟨|\\langle": "sum(x[i] * y[i] for i in range(d))",
+    r"∞|\\infty": "a bound for every finite size",
+    r"\\left|\\right|(?<![_^])\{": "round brackets",
+    r"_\{|[₀-₉]": "x[t]",
+    r"['′’]": "a name such as x2",
+    r"\\\s*$": "brackets around an expression that goes on in the next line",
+    r"\\[A-Za-z]+|\$": "the name alone, as in eta or η",
+    r"!(?!=)": "prod(i for i in range(1, n + 1)), or `not`",
+    r"\.\.+|…": "range(a, b), which stops before b",
+}
+_HABIT = re.compile("|".join(f"({pattern})" for pattern in _HABITS))
+_WORDS = "(?:for|if|else|and|or|not|in|lambda)"
+_JUXTAPOSED = re.compile(
+    rf"(?<![\w.])[\d.]+ *(?!{_WORDS}\b|[eE][-+]?\d)[^\W\d]"  # 2x
+    rf"|(?:\b(?!{_WORDS}\b)\w+ +|[)\]] *)(?!{_WORDS}\b)\w"  # x y, and (x + 1) y
+)
+_NAMES = {
+    "log": "the base of `log` is ambiguous: write ln or log2",
+    "log10": "write ln(x) / ln(10)",
+    "pow": "write x**y",
+    "e": "unknown name e: write exp(1), or exp(x) for e**x",
+    "pi": "pi is not built in: declare it with `fix`, and assume the bounds on it that you need",
+    **dict.fromkeys(("sin", "cos", "norm"), "this function is not built in: declare it with `fix` or `let`"),
+    "range": "range belongs in a generator, as in sum(p[i] for i in range(N))",
+}
+
+
+def refuse_habits(text: str, line: Line) -> None:
+    """Names all of them at once, so that a pasted formula is mended in one go."""
+    found: dict[int, re.Match[str]] = {}
+    for match in _HABIT.finditer(text):
+        found.setdefault((match.lastindex or 0) - 1, match)
+    if found:
+        advice = list(_HABITS.values())
+        (place, first), *others = found.items()
+        causes = [f"{first[0].strip()} is not part of the language: write {advice[place]}"]
+        causes += [f"for {match[0].strip()} write {advice[place]}" for place, match in others]
+        raise line.error("; ".join(causes), text.count("\n", 0, first.start()))
+
+
+def syntax_cause(error: SyntaxError, text: str, line: Line) -> str:
+    if "too many nested" in error.msg:
+        return TOO_DEEP
+    if re.search(r"\blambda\b(?![\w\s,]*:)", text):
+        return "lambda is a reserved word: write lam or λ"
+    if LONE_EQUALS.search(text) and line.keyword not in ("use", "example"):
+        return "write == for an equation"
+    if re.search(r"\bfor\s+(all|each|every)\b|\bforall\b", text):
+        return f"write {_ALL}"
+    if re.search(r"\bby\b", text):
+        return "`by induction` may end a `have` or a `show`; name a lemma with `use` on a line above"
+    if call := re.search(r"\b(ln|log2?|exp|sqrt|abs|tanh) +\w", text):
+        return f"a function needs its brackets, as in {call[1]}(x)"
+    cause = f"cannot read this expression: {error.msg.partition('. ')[0]}"
+    return f"{cause}; a product needs its *, as in 2*x" if _JUXTAPOSED.search(text) else cause
+
+
+def unknown_name(name: str, written: str, declared: Mapping[str, Symbol], built_in: Iterable[str]) -> str:
+    """`written` is the text before Python folded it, in which xⁿ still differs from xn."""
+    if name in _NAMES:
+        return _NAMES[name]
+    splits = [name.partition("_")[::2], *((name[:cut], name[cut:]) for cut in range(1, min(len(name), 20)))]
+    for left, right in splits:
+        if left in declared and declared[left].domain and (right in declared or right.isdigit()):
+            return f"unknown name {name}: write {left}[{right}]"
+        if left in declared and right in declared and left + right == name:
+            return f"unknown name {name}: write {left}{' * ' if name in written else '**'}{right}"
+    close = difflib.get_close_matches(name, [*declared, *built_in], 1, 0.7)
+    advice = f"did you mean {close[0]}?" if close and close != [name] else "declare it with `fix` first"
+    return f"unknown name {name}: {advice}"
