@@ -26,7 +26,7 @@ def between(low: int, high: int) -> SearchStrategy[int]:
 def draw(
     strategy: SearchStrategy[Example], score: Callable[[Example], float], rng: np.random.Generator, count: int
 ) -> None:
-    """Scores this many examples. The last third are small changes to the best one so far."""
+    """Scores this many examples: the simplest, random ones, and for the last third the best with a change."""
     examples: list[Example] = []
 
     @hypothesis.settings(
@@ -40,7 +40,7 @@ def draw(
     best: bytes | None = None
     best_score = -math.inf
     for place in range(count):
-        buffer = bytearray(rng.bytes(_BYTES))
+        buffer = bytearray(rng.bytes(_BYTES) if place else _BYTES)
         if best and 3 * place >= 2 * count:
             kept = bytearray(best)
             for changed in rng.integers(len(best), size=_MUTATED_BYTES):

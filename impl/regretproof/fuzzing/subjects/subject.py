@@ -84,7 +84,7 @@ def _streams(
     count = draw(between(1, 4))
     parts = []
     for _ in range(count):
-        rounds = max(1, math.ceil(longest / count * draw(st.sampled_from(range(1, 9))) / 8))
+        rounds = max(1, math.ceil(longest / count * draw(st.sampled_from([8, 8, 7, 6, 5, 4, 2, 1])) / 8))
         shown = _inputs(draw, inputs, rounds, rng)
         rows = shown[:, None][:, : min(inputs, 1)].astype(float)
         parts.append(Stream(rows, np.arange(rounds), _labels(draw, labels, shown, rng).astype(float), setup))
