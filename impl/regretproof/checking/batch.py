@@ -1,8 +1,8 @@
 """Examines many theorems on all cores, each as soon as those that it uses are done."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -57,24 +57,25 @@ class Batch:
         self._sorter = TopologicalSorter(uses)
         self._workers = Workers(self._work, jobs, self._hear)
 
-    def answers(self) -> Iterator[tuple[Entry, Answer]]:
+    def answers(self) -> Generator[tuple[Entry, Answer], None, None]:
         with suppress(CycleError):
             self._sorter.prepare()
         waiting = deque(self._ready())
         shares = Counter[int]()
-        for task, reply in self._workers.results(waiting):
-            answer, notes = reply or (None, {})
-            if notes:
-                self._proofs.cache.merge(notes)
-                self._workers.news.append(notes)
-            if task.share is None:
-                yield self._entries[task.place], answer
-                self._sorter.done(self._entries[task.place])
-                waiting.extendleft(reversed(list(self._ready())))
-            else:
-                shares[task.place] += 1
-                if shares[task.place] == self._jobs:
-                    waiting.appendleft(_Task(task.place))
+        with closing(self._workers.results(waiting)) as replies:
+            for task, reply in replies:
+                answer, notes = reply or (None, {})
+                if notes:
+                    self._proofs.cache.merge(notes)
+                    self._workers.news.append(notes)
+                if task.share is None:
+                    yield self._entries[task.place], answer
+                    self._sorter.done(self._entries[task.place])
+                    waiting.extendleft(reversed(list(self._ready())))
+                else:
+                    shares[task.place] += 1
+                    if shares[task.place] == self._jobs:
+                        waiting.appendleft(_Task(task.place))
 
     def _urgency(self, entry: Entry) -> tuple[bool, bool, int]:
         """What others need comes first, and then what is long, so that no core is left with a tail."""

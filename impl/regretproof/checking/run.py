@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -149,14 +150,16 @@ class Checker:
         if not uses:
             return
         batch = Batch(uses, self._proofs, permit, self._examine, self._options.jobs or cores())
-        for entry, answer in batch.answers():
-            if isinstance(answer, Exception):
-                raise answer
-            if answer is None:
-                self._final.add(entry)
-                answer = _abandoned(entry, "the process that checked it died, perhaps for lack of memory")
-            self._results[entry] = answer
-            self._progress(len(self._results), len(self._places))
+        # Closed at once, so that no worker outlives an error whose traceback is kept.
+        with closing(batch.answers()) as answers:
+            for entry, answer in answers:
+                if isinstance(answer, Exception):
+                    raise answer
+                if answer is None:
+                    self._final.add(entry)
+                    answer = _abandoned(entry, "the process that checked it died, perhaps for lack of memory")
+                self._results[entry] = answer
+                self._progress(len(self._results), len(self._places))
 
     def _examine(self, entry: Entry) -> Answer:
         try:

@@ -4,7 +4,7 @@ import os
 import signal
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -31,7 +31,7 @@ class Workers(Generic[_Task, _Result]):
         self._heard: dict[Connection, int] = {}  # how much of the news each living worker has
         self._busy: dict[Connection, _Task] = {}
 
-    def results(self, waiting: deque[_Task]) -> Iterator[tuple[_Task, _Result | None]]:
+    def results(self, waiting: deque[_Task]) -> Generator[tuple[_Task, _Result | None], None, None]:
         """Each task with its result, or None if its worker died. The caller may add tasks as they come."""
         try:
             while waiting or self._busy:
