@@ -3,8 +3,10 @@
 import os
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import hypothesis
+import numpy as np
 from hypothesis import strategies as st
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -56,7 +58,27 @@ def searching(learner, bound, **domain):
 
 def one_stream(experts):
     stream = Stream.of([(50_000, [0.5] * experts, 1), (50_000, [0.25] * experts, 0)])
-    return lambda: replay(Trivial, LOOSE, stream).rounds_played
+    return replaying(stream)
+
+
+def random_stream(rounds, rows, experts):
+    rng = np.random.default_rng(0)
+    advice = rng.uniform(0.3, 0.7, (rows, experts))
+    return Stream(advice, np.arange(rounds) % rows, rng.integers(2, size=rounds).astype(float))
+
+
+def replaying(stream, learner=Trivial, bound=LOOSE):
+    return lambda: replay(learner, bound, stream).rounds_played
+
+
+class Late(Trivial):
+    """Follows the best expert, and breaks the bound in round 50,000."""
+
+    t = 0
+
+    def predict(self, advice):
+        self.t += 1
+        return advice[0] if self.t < 50_000 else 0.001
 
 
 if __name__ == "__main__":
@@ -66,3 +88,15 @@ if __name__ == "__main__":
     measure("plain Hypothesis lists, Bayes mixture, 2 experts", plain_hypothesis)
     measure("one stream of 100,000 rounds, trivial, 2 experts", one_stream(2))
     measure("one stream of 100,000 rounds, trivial, 1,000 experts", one_stream(1000))
+    measure(
+        "the same, 20,000 rounds, 1,000 experts that all differ", replaying(random_stream(20_000, 64, 1000))
+    )
+    million = random_stream(10**6, 10**6, 4)
+    measure("a million different rounds, 4 experts", replaying(million))
+    with TemporaryDirectory() as folder:
+        np.savetxt(
+            file := Path(folder, "run.csv"), np.column_stack([million.rows, million.labels]), "%.6g", ","
+        )
+        measure("the same from a CSV file", replaying(file))
+    witness = Stream.of([(50_000, [0.6, 0.3], 1)])
+    measure("confirming a log-loss witness of 50,000 rounds", replaying(witness, Late, "log-loss"))

@@ -310,6 +310,19 @@ def test_equal_experts_need_only_one_comparator():
     assert first.curve.bound == second.curve.bound and first.least_slack == second.least_slack
 
 
+@pytest.mark.parametrize(
+    ("learner", "bound"),
+    [(Bayes, "log-loss"), (WM, "weighted-majority"), (Squared, "squared-loss"), (Hedge, "hedge")],
+)
+def test_a_game_keeps_the_hypotheses_that_are_not_screened(learner, bound):
+    theorem = stated.theorem(bound.replace("-", "_"))
+    own, spelt_out = (search(learner, name, 25) for name in (bound, f"{theorem.file}:{theorem.name}"))
+    assert (own.rounds_played, own.least_slack) == (
+        spelt_out.rounds_played,
+        pytest.approx(spelt_out.least_slack),
+    )
+
+
 def test_a_saved_witness_is_replayed_first(tmp_path):
     first = fuzz(Tempered, "log-loss", examples=50, seed=1)
     assert json.loads(first.witness_file.read_text())["format"] == 1

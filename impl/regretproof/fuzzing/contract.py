@@ -27,7 +27,12 @@ class Contract:
         theorem = bound.theorem()
         self.game, statement = bound.game_for(theorem, declared), theorem.statement
         self._symbols = {symbol.name: symbol for symbol in (*statement.variables, *statement.defined)}
-        self._defined = {symbol.name for symbol in statement.defined}
+        self._statement, self._defined = statement, {symbol.name for symbol in statement.defined}
+        self._parameters = {
+            name: value
+            for name, value in self.game.parameters.items()
+            if name in self._symbols and name not in (*self.game.variables, *self._defined)
+        }
         # A hypothesis about the predictions describes the theorem's algorithm. The learner may be another.
         hypotheses = [
             part
@@ -35,21 +40,18 @@ class Contract:
             for part in (claim.term.args if claim.term.op == "and" else [claim.term])
             if "prediction" not in mentions(statement, part, _OUTPUT)
         ]
+        self.to_confirm = [part for part in hypotheses if not self._is_exact_in_floats(part)]
+        # Of a game's own theorem, the rest only repeat the game's rules, and would cost most for a wide pool.
+        screened = hypotheses if bound.file else self.to_confirm
         try:
             self._check_declarations()
             comparator = "k" if "k" in self._symbols and "k" in self.game.variables else None
-            self.inequality = Inequality(statement, hypotheses, "T", comparator, _OUTPUT)
+            self.inequality = Inequality(statement, screened, "T", comparator, _OUTPUT)
             if not {"T", "prediction"} <= mentions(statement, statement.conclusion.term, _OUTPUT):
                 raise InputError("the conclusion must depend on the horizon T and on prediction")
         except InputError as error:
             raise InputError(error.cause, theorem.file, theorem.line) from None
-        self._parameters = {
-            name: value
-            for name, value in self.game.parameters.items()
-            if name in self._symbols and name not in (*self.game.variables, *self._defined)
-        }
         self._check_parameters(hypotheses, bound.name)
-        self.to_confirm = [part for part in hypotheses if not self._is_exact_in_floats(part)]
 
     def values(self, record: Mapping[str, Any]) -> dict[str, Any]:
         """The parameters, and the part of a game's record that the theorem does not define for itself."""
@@ -92,7 +94,7 @@ class Contract:
         from regretproof.evaluation.evaluator import Evaluator
         from regretproof.evaluation.outcomes import Undefined
 
-        statement = self.inequality.statement
+        statement = self._statement
         numbers = {name: value for name, value in self._parameters.items() if isinstance(value, Fraction)}
         given = {name: value if value % 1 else int(value) for name, value in numbers.items()}
         for part in hypotheses:
@@ -116,5 +118,5 @@ class Contract:
             part.op in _COMPARING
             or (part.op == "number" and part.sort is INT and abs(part.data) < 2**53)
             or (part.op == "apply" and part.data.name in exact)
-            for part in reach(self.inequality.statement, hypothesis)
+            for part in reach(self._statement, hypothesis)
         )
