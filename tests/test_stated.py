@@ -2,6 +2,7 @@ import math
 from fractions import Fraction
 
 import mpmath
+import numpy as np
 import pytest
 from regretproof import stated
 
@@ -23,6 +24,13 @@ def test_a_bound_is_rounded_up_by_a_float_or_two(pool, reward, best):
 def test_an_exact_bound_stays_exact():
     assert stated.bound("bushnaq_1_3", C=3, K=4, comparator_loss=0.5) == 7.5
     assert stated.bound("bushnaq_1_3", C=3, K=4, comparator_loss=math.inf) == math.inf
+
+
+def test_values_may_come_from_numpy_and_be_of_any_size():
+    assert stated.bound("bushnaq_1_3", C=np.int64(3), K=4, comparator_loss=np.float32(0.5)) == 7.5
+    assert stated.bound("bushnaq_1_3", C=10**400, K=4, comparator_loss=0) == math.inf
+    with pytest.raises(ValueError, match="K is given the text '4'"):
+        stated.bound("bushnaq_1_3", C=3, K="4", comparator_loss=0)
 
 
 def test_a_name_is_matched_whole():

@@ -1,6 +1,7 @@
 """The theorems of spec/ without their proofs, and the values of their bounds."""
 
 import math
+import sys
 from fractions import Fraction
 from functools import cache
 
@@ -30,5 +31,7 @@ def bound(name: str, /, **values: Fraction | float) -> float:
         return math.inf
     value = right_side(theorem(name).statement, values)
     top = midpoint(value.upper()) if isinstance(value, arb) else value
+    if top > sys.float_info.max:
+        return math.inf
     nearest = float(top)
     return nearest if nearest >= top else math.nextafter(nearest, math.inf)

@@ -206,6 +206,10 @@ def test_a_partial_example_is_completed_and_a_wrong_one_is_reported():
     assert search.example().values["y"] == "ln(2)"
 
 
+def test_an_example_is_found_where_a_history_ends_a_range():
+    assert search_of("fix h: H", "assume all(h[t] < 2 for t in range(len(h)))", "show True").example()
+
+
 def test_contradictory_hypotheses_have_no_example():
     search = search_of("fix x: real", "assume exp(x) == 0", "show False")
     assert search.example() is None

@@ -25,7 +25,8 @@ class Evaluator:
     """`values` maps symbols, or their names, to numbers, balls, nested lists, `Table`s, callables or terms.
 
     A value for a `let` or `rec` replaces its definition. `prior` holds the weights of the points of W.
-    `work` limits the steps of each question. Every method may raise `Undefined` or `BadValue`.
+    `work` limits the steps of each question, and the length of a fraction, which makes a step dear.
+    Every method may raise `Undefined` or `BadValue`.
     """
 
     def __init__(
@@ -39,7 +40,8 @@ class Evaluator:
         self._named = {symbol.name: symbol for symbol in (*statement.variables, *statement.defined)}
         self._values = {self.symbol(key): value for key, value in values.items()}
         self._walks = [
-            Walk(statement, self._values, prior, Arithmetic(bits, closed)) for _, bits, closed, _ in _PASSES
+            Walk(statement, self._values, prior, Arithmetic(min(bits, work // 10), closed))
+            for _, bits, closed, _ in _PASSES
         ]
 
     def symbol(self, name: str | Symbol) -> Symbol:

@@ -6,9 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import floor
+from numbers import Integral, Real
 from typing import Any
 
-from regretproof.evaluation.outcomes import TooLong, Undecided
+from regretproof.evaluation.numbers import simplest
+from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided
+from regretproof.logic.terms import HISTORY, Symbol
 
 # A number, a bool, a history (a tuple of labels), or a point of W (its position in the prior).
 Value = Any
@@ -62,6 +65,19 @@ class Generic:
             raise TooLong("a generic point is compared with an unknown")
         self.thresholds.add(floor(other) - self.offset)
         return self.direction
+
+
+def as_value(given: Any, symbol: Symbol) -> Value:
+    """A float stands for the fraction that it is exactly. The numbers of numpy count too."""
+    if isinstance(given, str):
+        raise BadValue(f"{symbol.name} is given the text {given!r}, not a value")
+    if symbol.result is HISTORY:
+        return tuple(given)
+    if isinstance(given, float | Fraction):
+        return simplest(Fraction(given))
+    if isinstance(given, int) or not isinstance(given, Real):
+        return given
+    return int(given) if isinstance(given, Integral) else simplest(Fraction(float(given)))
 
 
 def whole(value: Value) -> int:

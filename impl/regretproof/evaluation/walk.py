@@ -6,11 +6,11 @@ from functools import reduce
 
 from flint import arb
 
-from regretproof.evaluation.numbers import Arithmetic, Number, known_sign, simplest
+from regretproof.evaluation.numbers import Arithmetic, Number, known_sign
 from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefined
 from regretproof.evaluation.quantifiers import quantify
 from regretproof.evaluation.shapes import as_lambdas, equation_at, loose_indices
-from regretproof.evaluation.values import Generic, Table, Value, entry, whole
+from regretproof.evaluation.values import Generic, Table, Value, as_value, entry, whole
 from regretproof.logic.statements import Definition, Recursion, Statement
 from regretproof.logic.terms import HISTORY, INT, NAT, PARAMETER, REAL, Symbol, Term
 
@@ -297,6 +297,4 @@ class Walk:
                 return self.call(given, (), *arguments[: len(given.inputs)])
             except Undefined as error:
                 raise BadValue(f"the value of {symbol.name} is undefined: {error.reason}") from None
-        if isinstance(given, float | Fraction):
-            return simplest(Fraction(given))
-        return tuple(given) if symbol.result is HISTORY else given
+        return as_value(given, symbol)

@@ -27,7 +27,7 @@ STAGES = (
 )
 _FOR_EXAMPLES = STAGES[1]._replace(work=1_000_000, case_work=200_000, largest=4)
 _FOR_UNDEFINED = STAGES[1]._replace(work=300_000, largest=4, plans=6, solver_calls=3)
-_MAX_EXTREMES = 100
+_MAX_EXTREMES = 72
 _JUDGE_COST = 3000  # beside a node evaluated in floats
 _Result = TypeVar("_Result")
 
@@ -36,12 +36,9 @@ def _verdict(
     explorer: Explorer, sample: Sample, question: Callable[[Judge], _Result | None], claim: Term, work: int
 ) -> _Result | None:
     sample.limit *= 2
-    stored = exact_values(sample, explorer.claim)
-    return (
-        judged(sample.genome.plan.statement, stored, question, claim, work + 2 * sample.work)
-        if stored
-        else None
-    )
+    if stored := exact_values(sample, explorer.claim):
+        return judged(sample.genome.plan.statement, stored, question, claim, work + 2 * sample.work)
+    return None
 
 
 def _confirmed(
@@ -162,12 +159,12 @@ def completed(pool: Pool, example: Example) -> Witness | None:
 
 def example(pool: Pool, thorough: bool) -> Witness | None:
     """Sizes of 2 or 3 come first."""
-    sizes = [(name,) for name in sorted(pool.outline.sizes)]
+    keys = [(name,) for name in sorted(pool.outline.sizes)]
 
     def oddness(sample: Sample) -> float:
-        return float(
-            sum(abs(sample[key] - 2.2) * (1 + 3 * (sample[key] < 2)) for key in sizes if key in sample)
-        )
+        values = (sample[key] for key in keys if key in sample)
+        sizes = (len(value) if isinstance(value, tuple) else value for value in values)
+        return float(sum(abs(size - 2.2) * (1 + 3 * (size < 2)) for size in sizes))
 
     sources: list[Iterable[Case]]
     if thorough:

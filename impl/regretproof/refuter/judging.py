@@ -108,16 +108,18 @@ class Judge:
 
     def claim(self, claim: Term) -> Finding | None:
         """For a claim about infinitely many values, one false instance refutes it."""
-        if not self.evaluator.admissible():
-            return None
-        instance = opened(claim)[0]
+        instance, undefined = opened(claim)[0], None
         try:
             if self.evaluator.truth(instance) is not False:
                 return None
             if instance is not claim:
                 self.evaluator.truth(claim)
         except Undefined as error:
-            return self._undefined(error)
+            undefined = self._undefined(error)
+        if not self.evaluator.admissible():  # asked last, as it may need Z3
+            return None
+        if undefined:
+            return undefined
         details = self.evaluator.ask(lambda walk: _failure(walk, instance, (), self.witness.at))
         return Finding("refuted", replace(self.witness, **details or {}))
 
