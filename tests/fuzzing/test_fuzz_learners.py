@@ -367,6 +367,22 @@ def test_exported_streams_serve_a_users_own_test(stream):
     assert_bound(WM, "weighted-majority", stream=stream)
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Domain(experts=3), "a pair"),
+        (lambda: Stream.of([([0.5, 0.5], 1)]), "a phase is"),
+        (lambda: replay(Bayes, "log-loss", [([0.5, 0.5], 1)]), "Stream.of"),
+        (lambda: replay(Hedge, "hedge", Stream.of([(10**6, [0] * 100, 0)])), "rounds times experts"),
+        (lambda: search(Bayes, "log-loss", seed=1.5), "whole number"),
+        (lambda: search(Bayes(2), "log-loss"), "cannot be called as factory"),
+    ],
+)
+def test_a_wrong_argument_says_what_to_give(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
 WITNESS = '{"format": 1, "target": "a:b", "bound": {"name": "log-loss"}, "witness": {"experts": %s}}'
 PHASE = '{"repeat": 1, "advice": [1], "label": 1}'
 CLEAN = "a,b,label\n0.75,0.25,1\n0.75,0.25,1\n0.5,1,0\n"

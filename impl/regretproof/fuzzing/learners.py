@@ -2,6 +2,7 @@
 
 import math
 import secrets
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,9 @@ class NothingTested(InputError):
 
 def chosen_seed(seed: int | None) -> int:
     """A fresh one if none is given, so that a nightly run covers new ground."""
-    if seed is not None and seed < 0:
+    if seed is not None and (not isinstance(seed, Integral) or seed < 0):
         raise InputError(f"the seed must be a whole number from 0 up, not {seed}")
-    return secrets.randbelow(2**32) if seed is None else seed
+    return secrets.randbelow(2**32) if seed is None else int(seed)
 
 
 def fuzz(
@@ -76,6 +77,8 @@ def replay(
     patience: float = PATIENCE,
 ) -> Result:
     """Plays one stream, which may be a witness file (.json) or a CSV file."""
+    if not isinstance(stream, Stream | Path | str):
+        raise InputError("a stream is a file, or Stream.of([(repeat, advice, label), ...])")
     bound = Bound.of(bound)
     with Player(target, patience) as player:
         arena = LearnerArena(player, bound, Domain())

@@ -37,6 +37,8 @@ class Stream:
     def of(cls, phases: Iterable[tuple[int, Sequence[float], float]], **setup: Any) -> "Stream":
         """From (repeat, advice, label) triples."""
         listed = list(phases)
+        if any(len(phase) != 3 for phase in listed):
+            raise InputError("a phase is (repeat, advice, label)")
         if not listed or len({len(advice) for _, advice, _ in listed}) > 1:
             raise InputError("a stream needs at least one phase, and equally many experts in each")
         repeats, rows, labels = zip(*listed, strict=True)
@@ -137,9 +139,12 @@ class Domain:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "advice_values", tuple(map(float, self.advice_values)))
-        for name in ("experts", "advice_range"):
-            if (pair := getattr(self, name)) is not None and np.shape(pair) != (2,):
-                raise InputError(f"{name} must be a pair (least, most), not {pair!r}")
+        object.__setattr__(self, "max_rounds", int(self.max_rounds))
+        for name, kind in (("experts", int), ("advice_range", float)):
+            if (pair := getattr(self, name)) is not None:
+                if np.shape(pair) != (2,):
+                    raise InputError(f"{name} must be a pair (least, most), not {pair!r}")
+                object.__setattr__(self, name, tuple(map(kind, pair)))
         if self.experts and not 1 <= self.experts[0] <= self.experts[1] <= MAX_EXPERTS:
             raise InputError(f"the numbers of experts must rise, from at least 1 to at most {MAX_EXPERTS:,}")
         if not 1 <= self.max_rounds <= MAX_ROUNDS:
