@@ -1,3 +1,4 @@
+import functools
 import json
 import math
 import os
@@ -115,7 +116,13 @@ def test_a_slow_learner_is_stopped_within_a_stream():
             super().update(advice, label)
 
     result = search(Slow, "log-loss", examples=None, seconds=0.2)
-    assert (result.verdict, result.streams) == ("not-found", 1) and 1 <= result.rounds_played < 7
+    assert result.ok and result.streams <= 2 and result.rounds_played < 7
+
+
+def test_a_slow_start_is_no_hang_and_does_not_spend_the_search():
+    start = functools.cache(lambda: time.sleep(0.9))
+    result = search(lambda n: start() or Bayes(n), "log-loss", examples=None, seconds=0.6, patience=0.5)
+    assert result.ok and result.streams > 1
 
 
 def test_nothing_is_asked_after_every_expert_is_ruled_out():

@@ -102,7 +102,10 @@ class Search:
     def _attempt(self, stream: Stream) -> float:
         """Gives the score to climb."""
         # A learner that slows down as it goes must not spend the whole budget on one stream.
-        outcome = self.arena.run(stream, min(self.deadline, time.monotonic() + self.budget.time / 3))
+        cut = min(self.deadline, time.monotonic() + self.budget.time / 3)
+        outcome = self.arena.run(stream, cut)
+        if not self.result.streams:  # nor one that first imports or compiles
+            self.deadline += max(0, time.monotonic() - cut)
         self.spent += cost(stream)
         self.result.streams += 1
         self._take(outcome, shrinks=True)
