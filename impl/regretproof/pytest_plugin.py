@@ -78,12 +78,12 @@ class TheoremItem(pytest.Item):
         collection = self.config.stash[_COLLECTION]
         try:
             entry = collection.entry(self.path, self.theorem)
-            result = entry and collection.result(entry, self)
-            fault = theorem_lines(result) if result and not result.ok else []
+            if entry is None or (result := collection.result(entry, self)).ok:
+                return
+            fault = theorem_lines(result)
         except InputError as error:
             fault = [str(error)]
-        if fault:
-            pytest.fail("\n".join(fault), pytrace=False)
+        pytest.fail("\n".join(fault), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.line - 1, self.name

@@ -135,6 +135,13 @@ def test_an_erratum_passes_only_when_refuted(checked, claim, ok):
     assert checked(f"erratum e:\n fix x: real\n show {claim}").ok == ok
 
 
+def test_only_what_passes_is_true(checked):
+    report = checked("theorem yes:\n show 1 < 2\ntheorem no:\n show 2 < 1\nerratum known:\n show 2 < 1")
+    assert [bool(each) for each in (report, *report)] == [False, True, False, True]
+    assert [all(each.steps) for each in report] == [True, False, False]
+    assert "no" in report and "other" not in report
+
+
 def test_nested_steps_are_judged_under_their_assumptions(theorem):
     result = theorem(
         "fix p: nat -> real",

@@ -21,6 +21,7 @@ class Evidence:
 
     def to_json(self) -> dict[str, Any]:
         finding, theorem = self.finding, self.theorem
+        witness = None if theorem is None else theorem.counterexample
         return {
             "kind": self.source.kind,
             "name": self.source.name,
@@ -29,8 +30,8 @@ class Evidence:
             "summary": finding.summary,
             "least_slack": finding.slack,
             "table": finding.table and asdict(finding.table),
-            "verdict": theorem and theorem.verdict,
-            "counterexample": theorem and theorem.counterexample and theorem.counterexample.to_json(),
+            "verdict": None if theorem is None else theorem.verdict,
+            "counterexample": witness and witness.to_json(),
         }
 
 

@@ -39,6 +39,9 @@ class StepResult:
     def text(self) -> str:
         return show(self.term)
 
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
     def to_json(self) -> dict[str, Any]:
         return {
             "line": self.line,
@@ -74,7 +77,7 @@ class Opinion:
 
 @dataclass(frozen=True, repr=False)
 class TheoremResult:
-    """The lines of `steps` are in `proof_file`; all others are in `file`."""
+    """True if it passes. The lines of `steps` are in `proof_file`; all others are in `file`."""
 
     name: str
     file: Path
@@ -100,6 +103,9 @@ class TheoremResult:
         is_disputed = self.second_opinion is not None and self.second_opinion.disagrees > 0
         expected = "refuted" if self.is_erratum else "proved"
         return self.verdict == expected and not self.failed_examples and not is_disputed
+
+    def __bool__(self) -> bool:
+        return self.ok
 
     def __repr__(self) -> str:
         from regretproof.checking.text import theorem_lines
@@ -148,6 +154,9 @@ class Report:
 
     def __iter__(self) -> Iterator[TheoremResult]:
         return iter(self.theorems)
+
+    def __contains__(self, name: object) -> bool:
+        return any(name in (theorem.name, theorem) for theorem in self.theorems)
 
     def __getitem__(self, name: str) -> TheoremResult:
         found = [theorem for theorem in self.theorems if theorem.name == name]

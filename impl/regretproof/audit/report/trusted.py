@@ -23,6 +23,10 @@ def rules() -> dict[str, tuple[str, str]]:
 
 
 def axioms(audit: Audit) -> list[Axiom]:
-    proved = [item.theorem for item in audit.evidence if item.theorem and item.theorem.verdict == "proved"]
+    proved = [
+        item.theorem
+        for item in audit.evidence
+        if item.theorem is not None and item.theorem.verdict == "proved"
+    ]
     used = [{name for step in theorem.steps for name in step.axioms} for theorem in proved]
     return [Axiom(name, claim, sum(name in names for names in used)) for name, claim in AXIOMS.items()]
