@@ -1,6 +1,11 @@
 """The one error that users see without a traceback."""
 
 
+def file_name(path: object) -> object:
+    """What to call the file in a message."""
+    return "standard input" if str(path) == "-" else path
+
+
 class InputError(Exception):
     """The call or an input file is wrong. A command prints it and exits with status 2."""
 
@@ -9,7 +14,7 @@ class InputError(Exception):
         self.cause, self.file, self.line = cause, file, line
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
+        place = ":".join(str(part) for part in (file_name(self.file), self.line) if part is not None)
         return f"{place}: {self.cause}" if place else self.cause
 
 

@@ -21,11 +21,6 @@ SEPARATORS = ",;\t|"
 _COMMENT = re.compile(r"#+(\s+|$)|```.*")  # or a Markdown fence, but not a spreadsheet's #N/A
 
 
-def file_name(path: str | Path) -> str | Path:
-    """What to call the file in a message."""
-    return "standard input" if str(path) == "-" else path
-
-
 def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES) -> str:
     """The file's text with LF line ends. `-` is standard input."""
     try:

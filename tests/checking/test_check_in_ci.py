@@ -43,7 +43,7 @@ def test_the_command_reads_standard_input_and_refuses_wrong_input(cli):
     done = cli("check", "-", stdin=GOOD)
     assert done.returncode == 0 and done.stdout.startswith("proved") and "example: x = " in done.stdout
     done = cli("check", "-", "--json", stdin=GOOD.replace("x + 1", "y"))
-    assert (done.returncode, done.stdout) == (2, "") and "-:4: unknown name y" in done.stderr
+    assert (done.returncode, done.stdout) == (2, "") and "standard input:4: unknown name y" in done.stderr
 
 
 def test_watch_checks_again_after_a_save_and_stops_at_an_interrupt(tmp_path):
@@ -89,7 +89,12 @@ def test_the_python_function_has_a_readable_result(checked):
         regretproof.check("missing.thm")
 
 
-@pytest.mark.parametrize(("sources", "jobs"), [((), 1), (("",), 1), (([GOOD],), 1), ((GOOD,), 0)])
+def test_with_no_source_the_bundled_proofs_are_checked(monkeypatch):
+    monkeypatch.setattr("regretproof.checking.run.check_entries", lambda entries, options: entries)
+    assert "ln_mul" in [entry.name for entry in regretproof.check()]
+
+
+@pytest.mark.parametrize(("sources", "jobs"), [(("",), 1), (([GOOD],), 1), ((GOOD,), 0)])
 def test_a_wrong_call_is_no_pass(sources, jobs):
     with pytest.raises(regretproof.InputError):
         regretproof.check(*sources, jobs=jobs)

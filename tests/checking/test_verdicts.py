@@ -78,10 +78,13 @@ def test_a_chain_that_turns_claims_nothing_without_a_show(theorem):
         (["show sum(1 for i in range(0, -2)) == -2"], "refuted"),
         (["show sum(1 for i in range(0, -2)) == 0"], "proved"),
         (["fix N: nat", "show N - 1 >= 0"], "refuted"),
-        (["fix N: nat", "let k: nat = N - 1", "show k < N"], "undefined"),
-        (["fix N: nat", "let k: nat = N - 1", "show k >= 0"], "undefined"),
-        (["fix N: nat", "let k: nat = N - 1", "assume N > 0", "show k < N"], "proved"),
-        (["let f(i: nat): nat = i - 1", "show f(3) == 2"], "undefined"),
+        (["show 2**-1 % 3 == 1/2"], "proved"),
+        (["fix k: int", "show 2**k % 1 == 0"], "refuted"),
+        (["fix x: real", "fix k: nat", "show x % 2**(-k) < 2**(-k)"], "proved"),
+        (["fix n: nat", "show (-1)**(n**2) == (-1)**(n * n)"], "proved"),
+        (["fix x: real", "show x**(2**-1) == x**(2**-1)"], "undefined"),
+        (["fix p: nat -> real", "fix k: nat", "let m = 2**k", "show p[m % 3] == p[2**k % 3]"], "proved"),
+        (["fix p: nat -> real", "fix k: nat", "let m = 5 % 2**(k - 1)", "show p[m] == p[m]"], "undefined"),
         (["fix x: real", "assume x > 1", "assume x < 0", "show x == 3"], "vacuous"),
         (["fix N: nat", "assume N < 0", "show 1 / 0 == 2"], "vacuous"),
         (["fix x: real", "assume exp(x) < 0", "show x == 3"], "vacuous"),
@@ -133,6 +136,26 @@ def test_an_example_that_breaks_a_hypothesis_fails_the_check(theorem):
 )
 def test_an_erratum_passes_only_when_refuted(checked, claim, ok):
     assert checked(f"erratum e:\n fix x: real\n show {claim}").ok == ok
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["show k < N"], "undefined"),
+        (["show k >= 0"], "undefined"),
+        (["assume k < 5", "show N < 6"], "undefined"),
+        (["show left(N + 1) == -1"], "undefined"),
+        (["show all(left(t) <= N for t in nat)"], "undefined"),
+        (["assume N > 0", "show k < N"], "proved"),
+        (["show N == 0 or k < N"], "proved"),
+        (["show all(left(t) <= N for t in range(N))"], "proved"),
+        (["show left(N) == 1"], "refuted"),
+    ],
+)
+def test_a_let_of_sort_nat_is_not_negative_where_it_is_used(theorem, lines, expected):
+    result = theorem("fix N: nat", "let k: nat = N - 1", "let left(t: nat): nat = N - t", *lines)
+    assert result.verdict == expected and [step.kind for step in result.steps] == ["show"]
+    assert ("is no nat at" in notes(result)) == (expected == "undefined")
 
 
 def test_only_what_passes_is_true(checked):

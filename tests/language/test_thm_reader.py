@@ -89,7 +89,46 @@ def test_use_takes_its_own_file_first_and_refuses_to_guess_between_others():
     own, entry, _ = load([lemma + user, lemma])
     assert entry.uses[0].lemma is own
     with pytest.raises(InputError, match="stated in both"):
-        load([lemma, lemma, user])
+        load([lemma, lemma.replace("1", "2"), user])
+
+
+def test_use_takes_the_copy_in_its_own_folder_or_any_of_equal_copies(tmp_path):
+    for name, bound in {"one/lemma": 1, "two/lemma": 2, "two/copy": 2}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.thm").write_text(f"theorem a:\n show {bound} > 0")
+        (tmp_path / name).with_name("main.thm").write_text("theorem b:\n use a\n show 1 > 0")
+    used = [use.lemma.statement.conclusion.term for entry in load([tmp_path]) for use in entry.uses]
+    assert list(map(show, used)) == ["1 > 0", "2 > 0"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "conclusion"),
+    [
+        (
+            "fix ν, v, ρ, p, α, a, ο, o: real\nshow ν + ρ + α + ο == v + p + a + o",
+            "ν + ρ + α + ο == v + p + a + o",
+        ),
+        ("fix o: real\nshow sum(o * ο for ο in range(2)) == o", "sum(o * ο for ο in range(2)) == o"),
+        ('"\u2067שלום\u2069, 定理\u2028two"\u200b\nshow x > 0 # \u202bمرحبا\u202c\x85 so\v', "x > 0"),
+        ("show\u00a0x\u200d\ufe0e\u200c > \u202a0\u202c\u2028", "x > 0"),
+        ("show 0 <= (x > 0) == 1", "0 <= (1 if x > 0 else 0) and (1 if x > 0 else 0) == 1"),
+        ("show min(x, 1, 00) <= 0", "min(min(x, 1), 0) <= 0"),
+        ("calc x\n <= 1\nfix y: real\n <= y\nexample x = 0\n < 3", "x < 3"),
+        ("calc x\n <= 1\n assume x < 0\n < 2", "x < 2"),
+        ("calc (x\n > 0)\n == (0 < x)", "(1 if x > 0 else 0) == (1 if 0 < x else 0)"),
+        ("show x > 0\n assume x > 1", "x > 0"),
+        ("have all(i >= 0 for i in nat):\n let f(i: nat) = i + x\nshow x > 0", "x > 0"),
+    ],
+)
+def test_odd_text_with_one_meaning_is_read(lines, conclusion):
+    (entry,) = load([f"theorem t:\nfix x: real\n{lines}"])
+    assert show(entry.statement.conclusion.term) == conclusion
+
+
+def test_an_induction_on_histories_hides_no_name():
+    text = "theorem t:\nfix label: nat\nshow all(len(h) >= 0 for h in H) by induction:\n have label >= 0"
+    (entry,) = load([text])
+    assert entry.steps[0].steps[0].claim.term.symbols == set(entry.statement.variables)
 
 
 def test_a_comparison_in_brackets_is_a_number_in_a_chain():
@@ -147,9 +186,18 @@ def test_a_comparison_in_brackets_is_a_number_in_a_chain():
         ('"""Open.\nshow 1 > 2\ntheorem u:\n"""Closed."""\nshow 2 > 1', 3, "closing quote"),
         ("fix f: (nat -> real) -> real\nshow x > 0", 3, "cannot take or give a function"),
         ("show x > 0 # fine\u2028assume x > 1", 3, "U.2028"),
-        ("show x > 0 # \u202e", 3, "U.202E"),
-        ("show all(x > 0 for x\ufe0e in real)", 3, "invisible U.FE0E"),
-        ("show all(x > 0 for x\u200d in real)", 3, "invisible U.200D"),
+        ("show x > \u202e 0", 3, "U.202E"),
+        ("show all(x > 0 for x\u3164 in real)", 3, "invisible U.3164"),
+        ("show \u0445 > 0", 3, "looks like it"),
+        ("have implies(x > 0, x >= 0)\n assume x > 0\nshow x > 0", 4, "whole theorem"),
+        ("have x > 0:\n show x > 0\n  assume x > 0\nshow x > 0", 5, "whole theorem"),
+        ("calc 1 < x and x < 0\n <= 1", 3, "counts as 0 or 1"),
+        ("calc (x + 1 <=\n x)\n <= 1", 3, "counts as 0 or 1"),
+        ("calc (x + 1\n <= x)", 3, "counts as 0 or 1"),
+        ("fix b: bool\ncalc sum(b == x > i for i in range(2)) >= 0", 4, "in brackets"),
+        ("fix f: real -> real\ncalc f(x=1) = f(1)", 4, "write ==|not part"),
+        ("have all(x * x >= 0 for x in real):\n have True:\n  let y = x\nshow 1 > 0", 5, "x of line 3"),
+        ("show 1 > 0\nproof t:\nhave all(True for x in real):\n let y = x", 6, "x of line 5"),
         ("show all(x > 0 for \u0445 in real)", 3, "one name"),
         (r"show \frac{x}{2} \leq |x|^2", 3, r"a / b.*write <=.*abs.*write \*\*"),
         ("let x' = x\nshow x > 0", 3, "cannot be a name"),

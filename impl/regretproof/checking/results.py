@@ -13,7 +13,7 @@ from regretproof.logic.terms import Term
 from regretproof.refuter.witness import Witness
 
 Verdict = Literal["proved", "refuted", "undefined", "vacuous", "open"]
-StepKind = Literal["let", "have", "show", "link"]
+StepKind = Literal["have", "show", "link"]
 
 
 class InternalError(Exception):
@@ -22,7 +22,7 @@ class InternalError(Exception):
 
 @dataclass(frozen=True)
 class StepResult:
-    """A `have`, a `show`, a link of a chain, or that a `let` of sort nat is not negative."""
+    """A `have`, a `show` or a link of a chain. True if it is proved."""
 
     line: int
     kind: StepKind

@@ -189,11 +189,11 @@ def check_entries(entries: Sequence[Entry], options: Options, progress: Progress
 def check(
     *sources: str | PathLike[str], cache: bool = True, jobs: int | None = None, second_opinion: bool = False
 ) -> Report:
-    """Checks .thm text, or .thm files and folders.
+    """Checks .thm text, or .thm files and folders; with no source, the proofs that come with the package.
 
     A string is text if it has more than one line. Wrong input raises `InputError`.
     """
-    if not sources or not all(sources):
+    if not all(sources):
         raise InputError("there is nothing to check: give .thm text, files or folders")
     for source in sources:
         if not isinstance(source, str | PathLike):

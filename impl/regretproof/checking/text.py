@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from regretproof.checking.results import Report, StepResult, TheoremResult
 from regretproof.checking.stack import with_deep_stack
+from regretproof.errors import file_name
 from regretproof.language.text import show
 
 _WIDTH = len("undefined")
@@ -37,9 +38,6 @@ def _general_remarks(result: TheoremResult) -> Iterator[Remark]:
     witness, file, fails = result.counterexample, result.file, not result.ok
     if witness and witness.line:
         yield Remark(file, witness.line, f"this hypothesis can be undefined: {witness}", fails)
-    elif result.verdict == "undefined" and any(s.kind == "let" and s.counterexample for s in result.steps):
-        line = next(step.line for step in result.steps if step.kind == "let" and step.counterexample)
-        yield Remark(result.proof_file, line, "this is not always a nat: assume more, or write int", fails)
     elif result.verdict == "refuted" and all(s.term is not result.conclusion.term for s in result.steps):
         yield Remark(file, result.conclusion.line, f"the conclusion is refuted: {witness}", fails)
     if result.is_erratum and result.verdict != "refuted":
@@ -90,7 +88,7 @@ def _next_step(result: TheoremResult) -> Iterator[str]:
 @with_deep_stack
 def theorem_lines(result: TheoremResult) -> list[str]:
     def place(file: Path, line: int) -> str:
-        return f"line {line}" if file == result.file else f"{file}:{line}"
+        return f"line {line}" if file == result.file else f"{file_name(file)}:{line}"
 
     body: list[str] = []
     if result.verdict == "proved":
@@ -106,7 +104,7 @@ def theorem_lines(result: TheoremResult) -> list[str]:
     if (opinion := result.second_opinion) and any(vars(opinion).values()):
         body.append("cvc5: " + ", ".join(f"{count} {word}" for word, count in vars(opinion).items() if count))
     kind = ", an erratum" if result.is_erratum else ""
-    head = f"{result.verdict:{_WIDTH}} {result.name}{kind} ({result.file}:{result.line})"
+    head = f"{result.verdict:{_WIDTH}} {result.name}{kind} ({file_name(result.file)}:{result.line})"
     return [head, *(f"{'':{_WIDTH}} {line}" for line in body)]
 
 

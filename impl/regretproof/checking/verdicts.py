@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import TypeVar
 
 from regretproof.checking import advice
@@ -34,9 +35,7 @@ def written_steps(entry: Entry) -> Iterator[tuple[Claim, StepKind, int]]:
     for step, level in nested(entry.steps):
         if isinstance(step, Calc):
             yield from ((link, "link", level) for link in step.links)
-        elif isinstance(step, Promise):
-            yield step.claim, "let", level
-        elif isinstance(step, Have):
+        elif isinstance(step, Have) and not isinstance(step, Promise):
             yield step.claim, "show" if step is entry.steps[-1] else "have", level
 
 
@@ -135,6 +134,11 @@ class Examination:
         texts = (*map(advice.plainly, needs), *(f"a proof of line {earlier}" for earlier in line.rests_on))
         return replace(blank, needs=texts, tested=finding.tested)
 
+    @cached_property
+    def _unkept(self) -> list[StepResult]:
+        promises = (step.claim for step in self.entry.steps if isinstance(step, Promise))
+        return [step for claim in promises if (step := self._step(claim, "have", 0)).verdict != "proved"]
+
     def _is_vacuous(self) -> bool:
         falsehood = _guarded(self.attempt.derivation.contradiction, None)
         if falsehood and Certificate(self.scope, [*self.derived.theorems, falsehood]).is_vacuous():
@@ -148,6 +152,9 @@ class Examination:
         for hypothesis in self.certificate.undefined_hypotheses:
             for claim in self.certificate.missing(hypothesis.term)[:1]:
                 yield Note(entry.file, hypothesis.line, f"to be defined, this needs {advice.plainly(claim)}")
+        for promise in self._unkept:
+            fault = f"is no nat at {promise.counterexample}" if promise.counterexample else "may be negative"
+            yield Note(entry.file, promise.line, f"this {fault}: assume more, or write int")
         for use in entry.uses:
             if use.lemma not in permit.used and not is_standard(use.lemma):
                 yield Note(entry.proof_file, use.line, f"{use.lemma.name} is not proved, so it is not used")
@@ -162,13 +169,12 @@ class Examination:
 
     def _verdict(self, steps: tuple[StepResult, ...]) -> tuple[Verdict, Finding]:
         conclusion, verdicts = self.scope.conclusion, {step.verdict for step in steps}
-        for step in steps:
-            if step.kind == "let" and step.verdict != "proved":
-                is_broken = step.counterexample is not None
-                return "undefined" if is_broken else "open", Finding(None, step.counterexample)
+        for promise in self._unkept:
+            if promise.counterexample:
+                return "undefined", Finding(None, promise.counterexample)
         if not self._claims_nothing() and self.certificate.proves(conclusion.term):
             self._refuse_both(self.refuter.claim(conclusion.term, thorough=False), conclusion.line)
-            if verdicts == {"proved"}:
+            if verdicts == {"proved"} and not self._unkept:
                 return "proved", Finding(None)
         elif not self._claims_nothing():
             finding = self.refuter.claim(conclusion.term, thorough=True)

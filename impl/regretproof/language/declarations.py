@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from regretproof.language.expressions import SORT_NAMES, Scope
+from regretproof.language.expressions import Scope
+from regretproof.language.generators import SORT_NAMES
 from regretproof.language.limits import MAX_NAMES
 from regretproof.language.parsing import parse
 from regretproof.language.signs import NAME, folded
 from regretproof.language.source import Line
 from regretproof.language.syntax import POINT, POINT_NUMBER, Example
-from regretproof.logic.statements import Claim, Definition, DefinitionError, Recursion, Statement, for_every
+from regretproof.logic.statements import Claim, Definition, DefinitionError, Recursion, Statement
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import (
     BOOL,
@@ -22,7 +23,6 @@ from regretproof.logic.terms import (
     NIL,
     PARAMETER,
     REAL,
-    ZERO,
     Sort,
     Symbol,
     Term,
@@ -60,7 +60,7 @@ def expression(text: str, line: Line, scope: Scope) -> tuple[Scope, ast.expr]:
     if not text.strip():
         raise line.error(f"an expression is missing after `{line.keyword}`")
     tree, source = parse(text, line)
-    return Scope(line, source, scope.names, scope.depth), tree
+    return Scope(line, source, scope.names, scope.depth, scope.integers), tree
 
 
 @dataclass
@@ -72,7 +72,7 @@ class Declarations:
     definitions: list[Definition | Recursion] = field(default_factory=list)
     hypotheses: list[Claim] = field(default_factory=list)
     bounded: set[Symbol] = field(default_factory=set)
-    promises: list[Claim] = field(default_factory=list)  # that each `let` of sort nat is not negative
+    natural_lets: list[Definition] = field(default_factory=list)
 
     def statement(self, conclusion: Claim) -> Statement:
         parts = tuple(self.variables), tuple(self.definitions), tuple(self.hypotheses)
@@ -139,10 +139,11 @@ class Declarations:
         symbol = Symbol(name, body.sort, tuple(sort for _, sort in parameters))
         self._declare(symbol, line)
         self.bounded.discard(symbol)
-        self.definitions.append(Definition(symbol, tuple(variables), body, line.number))
+        let = Definition(symbol, tuple(variables), body, line.number)
+        self.definitions.append(let)
+        self.scope = replace(self.scope, integers=self.scope.integers.with_let(let))
         if result and _sort(result, line) is NAT:
-            value_at = symbol(*(variable() for variable in variables))
-            self.promises.append(Claim(for_every(tuple(variables), make("ge", value_at, ZERO)), line.number))
+            self.natural_lets.append(let)
 
     def rec(self, line: Line, equations: Sequence[Line]) -> None:
         name, parameters, result = self._head(line.rest.removesuffix(":"), line)

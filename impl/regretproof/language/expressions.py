@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from regretproof.errors import InputError
+from regretproof.language.generators import BINDERS, generator
 from regretproof.language.hints import unknown_name
+from regretproof.language.integers import Integers
 from regretproof.language.limits import MAX_DIGITS, MAX_NESTING, MAX_NODES, TOO_DEEP, TOO_LONG, is_too_large
 from regretproof.language.parsing import segment
 from regretproof.language.source import Line
@@ -29,11 +32,7 @@ from regretproof.logic.terms import (
     Symbol,
     Term,
     conjunction,
-    eq,
-    implies,
-    in_range,
     ite,
-    le,
     make,
     number,
 )
@@ -42,24 +41,14 @@ _ARITHMETIC = {
     ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div",
     ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.Pow: "pow",
 }  # fmt: skip
-_RELATIONS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"}
+RELATIONS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"}
 _FUNCTIONS = {
     **dict.fromkeys(("ln", "log2", "exp", "sqrt", "abs", "tanh", "floor", "ceil"), (REAL,)),
     "implies": (BOOL, BOOL),
     "ext": (HISTORY, INT),
     "len": (HISTORY,),
 }
-_BINDERS = ("sum", "prod", "min", "max", "all", "any", "E", "expect", "bounded")
-SORT_NAMES = {sort.value: sort for sort in Sort}
-
-
-def _integer_form(term: Term) -> Term:
-    """Where an integer is needed, a power of integers is one; its exponent must then not be negative."""
-    if term.sort is REAL and term.op in ("add", "sub", "mul", "neg", "pow", "min", "max", "ite"):
-        args = [_integer_form(arg) for arg in term.args]
-        if all(arg.sort is not REAL for arg in args):
-            return make("ipow" if term.op == "pow" else term.op, *args)
-    return term
+_GROUPED = re.compile(r"\d,000")
 
 
 def _comparison(op: str, left: Term, right: Term) -> Term:
@@ -68,18 +57,13 @@ def _comparison(op: str, left: Term, right: Term) -> Term:
     return make(op, *(ite(side, ONE, ZERO) if side.sort is BOOL else side for side in (left, right)))
 
 
-def _equates_condition(op: ast.cmpop, left: Term, right: Term) -> bool:
-    """Python would read b == x > 0 as b == x and x > 0."""
-    return type(op) in (ast.Eq, ast.NotEq) and (left.sort is BOOL) != (right.sort is BOOL)
-
-
-def _guarded(op: str, conditions: list[Term], body: Term) -> Term:
-    if not conditions:
-        return body
-    condition = conjunction(*conditions)
-    if op in ("all", "any"):
-        return implies(condition, body) if op == "all" else conjunction(condition, body)
-    return ite(condition, body, ONE if op == "prod" else ZERO)
+def _may_equate_conditions(ops: list[ast.cmpop], sides: list[Term]) -> bool:
+    """Python reads b == x > 0 as b == x and x > 0."""
+    return any(
+        sides[place].sort is not BOOL and type(op) in (ast.Eq, ast.NotEq) and neighbour.sort is BOOL
+        for place in range(1, len(ops))
+        for op, neighbour in ((ops[place - 1], sides[place - 1]), (ops[place], sides[place + 1]))
+    )
 
 
 @dataclass(frozen=True)
@@ -90,6 +74,7 @@ class Scope:
     source: str
     names: Mapping[str, Symbol]
     depth: int = 0  # local variables so far; it makes each one's symbol distinct from those around it
+    integers: Integers = field(default_factory=Integers)
 
     def error(self, node: ast.AST, cause: str) -> InputError:
         return self.line.error(cause, getattr(node, "lineno", 1) - 1)
@@ -104,10 +89,12 @@ class Scope:
         return " ".join(segment(self.source, node).split())[:80]
 
     def typed(self, node: ast.expr, sort: Sort) -> Term:
-        term = self.term(node)
+        return self.as_sort(self.term(node), node, sort)
+
+    def as_sort(self, term: Term, node: ast.expr, sort: Sort) -> Term:
         if term.sort is BOOL and sort in (NAT, INT, REAL):
             return ite(term, ONE, ZERO)
-        term = _integer_form(term) if sort.carrier is INT else term
+        term = self.integers.needed(term) if sort.carrier is INT else term
         if not sort.accepts(term.sort):
             wanted = {BOOL: "a condition", REAL: "a number", INT: "an integer"}.get(
                 sort.carrier, f"of sort {sort}"
@@ -132,7 +119,7 @@ class Scope:
                 return TRUE if value else FALSE
             case ast.Constant(int() | float() as value):
                 digits = segment(self.source, node).lower()
-                if digits.startswith("00") and not value:
+                if digits.startswith("000") and _GROUPED.search(self.source):
                     raise self.error(node, "a comma does not join digits: write 1000 or 1_000")
                 exponent = digits.partition("e")[2] if isinstance(value, float) else ""
                 if len(digits) + abs(float(exponent or 0)) > MAX_DIGITS:
@@ -141,9 +128,8 @@ class Scope:
             case ast.Name(name):
                 return self._application(node, name, [])
             case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
-                args = [self.typed(left, REAL), self.typed(right, REAL)]
-                return make(
-                    _ARITHMETIC[type(op)], *(map(_integer_form, args) if type(op) is ast.Mod else args)
+                return self._arithmetic(
+                    _ARITHMETIC[type(op)], self.typed(left, REAL), self.typed(right, REAL)
                 )
             case ast.UnaryOp(ast.USub(), operand):
                 return make("neg", self.typed(operand, REAL))
@@ -153,15 +139,11 @@ class Scope:
                 return make("not", self.typed(operand, BOOL))
             case ast.BoolOp(op, values):
                 return make("and" if type(op) is ast.And else "or", *(self.typed(v, BOOL) for v in values))
-            case ast.Compare(left, ops, rights) if all(type(op) in _RELATIONS for op in ops):
+            case ast.Compare(left, ops, rights) if all(type(op) in RELATIONS for op in ops):
                 sides = [self.term(side) for side in (left, *rights)]
-                if (
-                    ops[1:]
-                    and self.line.keyword in ("assume", "have", "show", "let")
-                    and any(map(_equates_condition, ops, sides, sides[1:]))
-                ):
+                if _may_equate_conditions(ops, sides):
                     raise self.error(node, "put each condition in brackets, as in b == (x > 0)")
-                return conjunction(*map(_comparison, (_RELATIONS[type(op)] for op in ops), sides, sides[1:]))
+                return conjunction(*map(_comparison, (RELATIONS[type(op)] for op in ops), sides, sides[1:]))
             case ast.Compare(ops=ops) if any(type(op) in (ast.In, ast.NotIn) for op in ops):
                 raise self.error(node, "`in` belongs in a generator: write a range as 0 <= k < N")
             case ast.Tuple([_, _, *_]):
@@ -175,6 +157,12 @@ class Scope:
             case ast.Subscript() | ast.Call(keywords=[]):
                 return self._call(node)
         raise self.error(node, f"`{self.text(node)}` is not part of the language")
+
+    def _arithmetic(self, op: str, left: Term, right: Term) -> Term:
+        if op == "pow" and left.op != "number" and not self.integers.is_natural(left):
+            right = self.integers.evident(right)  # only an integer exponent allows a negative base
+        term = make(op, left, right)
+        return self.integers.evident(term) if op == "mod" else term
 
     def _call(self, node: ast.expr) -> Term:
         """`f(a, b)`, `f[a, b]` and `f[a][b]` are the same."""
@@ -224,10 +212,10 @@ class Scope:
                 return NIL
             case "possible", [source, alphabet, history]:
                 return make(
-                    name, self._source(source), self.typed(alphabet, INT), self.typed(history, HISTORY)
+                    name, self.labels(source), self.typed(alphabet, INT), self.typed(history, HISTORY)
                 )
-            case _, [ast.GeneratorExp(body, clauses) | ast.ListComp(body, clauses)] if name in _BINDERS:
-                return self._generator(name, body, clauses)
+            case _, [ast.GeneratorExp(body, clauses) | ast.ListComp(body, clauses)] if name in BINDERS:
+                return generator(self, name, body, clauses)
             case "min" | "max", [first, second, *others]:
                 if len(others) > MAX_NESTING:
                     raise self.error(node, TOO_DEEP)
@@ -235,9 +223,9 @@ class Scope:
                 for other in others:
                     result = make(name, result, self.typed(other, REAL))
                 return result
-            case _ if name in _BINDERS and arguments:
+            case _ if name in BINDERS and arguments:
                 raise self.error(node, f"{name} needs a generator, as in {name}(x[i] for i in range(N))")
-        raise self.error(node, unknown_name(name, self.text(node), self.names, [*_FUNCTIONS, *_BINDERS]))
+        raise self.error(node, unknown_name(name, self.text(node), self.names, [*_FUNCTIONS, *BINDERS]))
 
     def parameters(self, node: ast.Lambda) -> list[str]:
         names = [parameter.arg for parameter in node.args.args]
@@ -271,66 +259,5 @@ class Scope:
         wanted = f"{', '.join(symbol.domain)} -> {symbol.result}"
         raise self.error(node, f"{symbol.name} needs a lambda or a function of sort {wanted}")
 
-    def _source(self, node: ast.expr) -> Term:
+    def labels(self, node: ast.expr) -> Term:
         return self.function(node, Symbol("the source of labels", REAL, (HISTORY, NAT)))
-
-    def domain(self, clause: ast.comprehension) -> tuple[Scope, Symbol, str, list[Term]]:
-        """For `for x in D`: the scope with x, x, and D as "range", "paths" or "sort" with its arguments."""
-        if not isinstance(clause.target, ast.Name) or clause.is_async:
-            raise self.error(clause.target, "write one variable after each `for`")
-        match clause.iter:
-            case ast.Call(ast.Name("range"), [_] | [_, _] as ends, []) if "range" not in self.names:
-                bounds = [ZERO, *(self.typed(end, INT) for end in ends)][-2:]
-                return *self.bind(clause.target.id, INT), "range", bounds
-            case ast.Call(ast.Name("paths"), [source, alphabet, steps, *start], []) if len(start) < 2:
-                origin = self.typed(start[0], HISTORY) if start else NIL
-                arguments = [self._source(source), self.typed(alphabet, INT), self.typed(steps, INT), origin]
-                return *self.bind(clause.target.id, HISTORY), "paths", arguments
-            case ast.Name(name) if name in SORT_NAMES and name not in self.names:
-                return *self.bind(clause.target.id, SORT_NAMES[name]), "sort", []
-        raise self.error(
-            clause.iter, "a generator runs over range(n), range(a, b), paths(mu, A, n) or a sort"
-        )
-
-    def _generator(self, name: str, element: ast.expr, clauses: list[ast.comprehension]) -> Term:
-        inner, variable, kind, arguments = self.domain(clauses[0])
-        conditions = [inner.typed(condition, BOOL) for condition in clauses[0].ifs]
-        if clauses[1:]:
-            body = inner._generator(name, element, clauses[1:])
-        else:
-            body = inner.typed(element, BOOL if name in ("all", "any") else REAL)
-
-        def bound(term: Term) -> Term:
-            return function_of([variable], term, named=True)
-
-        match name, kind:
-            case "all" | "any", _ if kind != "paths" or arguments[3] is NIL:
-                membership = _membership(variable, kind, arguments)
-                body = _guarded(name, membership, _guarded(name, conditions, body))
-                return make("forall" if name == "all" else "exists", bound(body))
-            case "sum" | "prod", "range":
-                return make(name, *arguments, bound(_guarded(name, conditions, body)))
-            case "min" | "max", "range":
-                has_member = inner._generator("any", ast.Constant(True), clauses[1:]) if clauses[1:] else TRUE
-                if variable in has_member.symbols:
-                    # As in Python, only the whole collection must have a member.
-                    conditions.append(has_member)
-                op = "least" if name == "min" else "greatest"
-                return make(op, *arguments, bound(conjunction(*conditions)), bound(body))
-            case "E" | "bounded", "sort" if variable.result is Sort.PARAMETER:
-                return make("integral" if name == "E" else name, bound(_guarded(name, conditions, body)))
-            case "expect", "paths":
-                return make(name, *arguments, bound(_guarded(name, conditions, body)))
-        wanted = {"E": "W", "bounded": "W", "expect": "paths(mu, A, n)", "all": "paths from nil only"}
-        raise self.error(clauses[0].iter, f"{name} runs over {wanted.get(name, 'range(n) or range(a, b)')}")
-
-
-def _membership(variable: Symbol, kind: str, arguments: list[Term]) -> list[Term]:
-    if kind == "paths":
-        source, alphabet, steps, _ = arguments
-        return [
-            conjunction(eq(make("len", variable()), steps), make("possible", source, alphabet, variable()))
-        ]
-    if kind == "range":
-        return [in_range(variable(), *arguments)]
-    return [le(ZERO, variable())] if variable.result is NAT else []

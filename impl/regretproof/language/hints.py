@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from regretproof.language.limits import TOO_DEEP
+from regretproof.language.signs import appearance
 from regretproof.language.source import Line
 from regretproof.logic.terms import Symbol
 
@@ -89,6 +90,9 @@ def unknown_name(name: str, written: str, declared: Mapping[str, Symbol], built_
     """`written` is the text before Python folded it, in which xⁿ still differs from xn."""
     if name in _NAMES:
         return _NAMES[name]
+    for other in declared:
+        if appearance(other) == appearance(name):
+            return f"unknown name {name}: it is {name!a}, and the name that looks like it is {other!a}"
     splits = [name.partition("_")[::2], *((name[:cut], name[cut:]) for cut in range(1, min(len(name), 20)))]
     for left, right in splits:
         if left in declared and declared[left].domain and (right in declared or right.isdigit()):

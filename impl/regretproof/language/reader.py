@@ -5,15 +5,17 @@ import os
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.language.declarations import Declarations
 from regretproof.language.expressions import Scope
+from regretproof.language.integers import promises
+from regretproof.language.layout import refuse_captures, refuse_misplaced_hypotheses
 from regretproof.language.source import SUMMARY, Block, Line, read_blocks, refuse_look_alikes
-from regretproof.language.steps import INDUCTION, LINKS, STRAY_LINK, StepReader, opens_steps
-from regretproof.language.syntax import Calc, Entry, Have, Promise, Step
+from regretproof.language.steps import INDUCTION, LINKS, StepReader
+from regretproof.language.syntax import Calc, Entry, Have, Promise
 from regretproof.logic.statements import Claim
 from regretproof.logic.terms import TRUE
 
@@ -21,25 +23,9 @@ _STEPS = ("have", "show", "calc", "use", *LINKS)
 _KEYWORDS = ("fix", "assume", "let", "rec", "example", "have", "show", "calc", "use")
 
 
-def _refuse_misleading_layout(lines: Sequence[Line]) -> None:
-    """A hypothesis belongs to the whole theorem and is one line, wherever it stands."""
-    opener: Line | None = None
-    for before, line in pairwise(lines):
-        opener = opener or (before if opens_steps(before) else None)
-        if opener and line.indent <= opener.indent:
-            opener = None
-        if opener and line.keyword == "assume":
-            advice = (
-                f"move it up, or make the claim on line {opener.number} implies(p, q), whose steps know p"
-            )
-            raise line.error(f"`assume` here would be a hypothesis of the whole theorem: {advice}")
-        if line.keyword in LINKS and before.keyword not in ("calc", *LINKS, "let", SUMMARY):
-            raise line.error(STRAY_LINK)
-
-
 def _declarations(block: Block, declared: Declarations) -> tuple[list[Line], list[Line], str]:
     """Takes in the block's declarations. Returns its proof lines, its example lines and its summary."""
-    _refuse_misleading_layout(block.lines)
+    refuse_misplaced_hypotheses(block.lines)
     steps, examples, summary = [], [], []
     allowed = ("let",) if block.header.keyword == "proof" else ("fix", "assume", "let", "rec", "example")
     index = 0
@@ -85,7 +71,8 @@ class _Draft:
         self.block, self.declared = block, Declarations(Scope(header, "", {}))
         self.lines, examples, summary = _declarations(block, self.declared)
         reader = StepReader(self.declared, None)
-        steps = self._steps(reader, self.lines)
+        steps = reader.steps(self.lines, self.declared.scope)
+        refuse_captures(block, self.declared.definitions, steps)
         chains = [step for step in steps if isinstance(step, Calc)]
         if reader.shown:
             conclusion = reader.shown.claim
@@ -97,20 +84,23 @@ class _Draft:
         written = [Claim(part, rec.line) for rec in statement.recursions for part in (rec.base, rec.step)]
         for claim in (*written, *statement.hypotheses):
             reader.claim(claim.term, replace(header, number=claim.line))
+        self._promises = tuple(map(Promise, promises(statement, self.declared.natural_lets)))
         self.entry = Entry(
             block.name, header.file, header.number, summary, header.keyword == "erratum",
             statement, tuple(map(self.declared.example, examples)), header.file, statement, steps, block.text,
         )  # fmt: skip
         self.proof: Block | None = None
 
-    def _steps(self, reader: StepReader, lines: Sequence[Line]) -> tuple[Step, ...]:
-        return (*map(Promise, self.declared.promises), *reader.steps(lines, self.declared.scope))
+    def finish(self, lemmas: Mapping[str, Entry]) -> None:
+        self._read_proof(lemmas)
+        *others, last = self.entry.steps
+        self.entry.steps = (*others, *self._promises, last)
 
-    def read_proof(self, lemmas: Mapping[str, Entry]) -> None:
+    def _read_proof(self, lemmas: Mapping[str, Entry]) -> None:
         entry, reader = self.entry, StepReader(self.declared, lemmas)
         if self.proof is None:
             if any(line.keyword == "use" for line in self.lines):
-                entry.steps = self._steps(reader, self.lines)
+                entry.steps = reader.steps(self.lines, self.declared.scope)
             return
         if [line.keyword for line in self.lines] != ["show"]:
             raise self.proof.header.error(f"{entry.name} already has a proof at {entry.file}:{entry.line}")
@@ -120,7 +110,8 @@ class _Draft:
         # In a proof, a bare `show` stands for the theorem's own conclusion.
         bare = [line.keyword == "show" and not INDUCTION.sub("", line.rest).strip(":") for line in lines]
         lines = [replace(a, text=f"{stated} {a.rest}") if b else a for a, b in zip(lines, bare, strict=True)]
-        steps = self._steps(reader, lines)
+        steps = reader.steps(lines, self.declared.scope)
+        refuse_captures(self.proof, self.declared.definitions[len(entry.statement.definitions) :], steps)
         conclusion = entry.statement.conclusion
         if reader.shown is None:
             steps += (Have(Claim(conclusion.term, self.proof.header.number)),)
@@ -169,16 +160,23 @@ def read_entries(files: Iterable[Sequence[Block]], known: Mapping[str, Entry]) -
         if block.header.keyword == "proof":
             _attach(block, named.get(block.name, []))
     everywhere = {name: same[-1].entry for name, same in named.items()}
-    for file in drafts:
-        lemmas = ChainMap({name: draft.entry for name, draft in file.items()}, everywhere, known)  # type: ignore[arg-type]
+    repeated = {name: same for name, same in named.items() if same[1:]}
+    for file in filter(None, drafts):
+        folder = next(iter(file.values())).entry.file.parent
+        rivals = {
+            name: [draft for draft in same if draft.entry.file.parent == folder] or same
+            for name, same in repeated.items()
+            if name not in file
+        }
+        nearest = {name: same[-1] for name, same in rivals.items()} | file
+        lemmas = ChainMap({name: draft.entry for name, draft in nearest.items()}, everywhere, known)  # type: ignore[arg-type]
         for draft in file.values():
-            draft.read_proof(lemmas)
+            draft.finish(lemmas)
             for use in draft.entry.uses:
-                if use.lemma.name not in file and len(same := named.get(use.lemma.name, [])) > 1:
-                    cause = (
-                        f"{use.lemma.name} is stated in both {same[0].entry.file} and {same[1].entry.file}"
-                    )
-                    raise InputError(f"{cause}: rename one", draft.entry.proof_file, use.line)
+                for rival in rivals.get(use.lemma.name, ()):
+                    if rival.block.text.split() != nearest[use.lemma.name].block.text.split():
+                        cause = f"{use.lemma.name} is stated in both {rival.entry.file} and {use.lemma.file}"
+                        raise InputError(f"{cause}: rename one", draft.entry.proof_file, use.line)
     return [draft.entry for file in drafts for draft in file.values()]
 
 

@@ -12,7 +12,8 @@ _PASTED = str.maketrans(
         **dict.fromkeys("÷∕", "/"),
         **dict.fromkeys("\u00a0\u202f\u205f\u3000\f" + "".join(map(chr, range(0x2000, 0x200B))), " "),
         # Marks that web pages and word processors leave behind, and that change nothing on the screen.
-        **dict.fromkeys("\u200b\u200e\u2060\u2061\ufeff", ""),
+        **dict.fromkeys("\u034f\u200b\u200c\u200d\u200e\u202a\u202c\u2060\u2061\ufeff", ""),
+        **dict.fromkeys(map(chr, range(0xFE00, 0xFE10)), ""),
         **{"≠": "!=", "≔": ":=", "→": "->", "∧": " and ", "∨": " or ", "¬": " not ", "∈": " in "},
         **{"ℕ": "nat", "ℤ": "int", "ℝ": "real"},
     }
@@ -20,12 +21,13 @@ _PASTED = str.maketrans(
 _EXPONENT = "⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+"
 # Python groups powers from the right, so it would take x²**3 for x**(2**3).
 STACKED_POWER = re.compile(r"[⁰¹²³⁴-⁹]\s*(\*\*|⁻)|[⁰¹²³⁴-⁹]\s+[⁰¹²³⁴-⁹]")
-# Editors disagree on where these end a line, or on the order of the text after them.
-DISRUPTIVE = re.compile("[\v\x1c-\x1e\x85\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-# Python allows these within a name, though they show as nothing.
-_BLANK_LETTERS = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+# Some editors end a line at these, and then show the rest of a comment as a line of its own.
+HIDDEN_LINE = re.compile(
+    r"([\v\x1c-\x1e\x85\u2028\u2029])[ \t]*"
+    r"(?:(?:theorem|erratum|proof|fix|assume|let|rec|example|have|show|calc|use)\b|[<>=≤≥])"
 )
+# Python allows these within a name, though they show as a space or as nothing.
+_BLANK_LETTERS = re.compile("[\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\U000e0100-\U000e01ef]")
 _GREEK_AND_CYRILLIC = "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο" + "АВЕКМНОРСТХаеорсухіјѕ"
 _AS_LATIN = str.maketrans(_GREEK_AND_CYRILLIC, "ABEZHIKMNOPTYXo" + "ABEKMHOPCTXaeopcyxijs")
 NAME = r"[\w\u0300-\u036f\u20d0-\u20ff]+"  # with hats, bars and arrows
@@ -45,8 +47,8 @@ def folded(name: str) -> str:
 
 
 def appearance(name: str) -> str:
-    """The same for two names that Python, or the eye, takes for one."""
-    return folded(name).translate(_AS_LATIN)
+    """The same for two names that the eye takes for one."""
+    return name.translate(_AS_LATIN)
 
 
 def invisible(code: str) -> str | None:

@@ -18,7 +18,7 @@ _HEADERS = ("theorem", "erratum", "proof")
 _OTHER_HEADERS = ("lemma", "corollary", "proposition", "claim")
 _KEYWORD = re.compile(r"[<>=!]=?|\w+|")
 _BRACKET = re.compile(r"[][()]")
-_ONE_LINE_SUMMARY = re.compile(r"""["“'](.*?)["”']\s*(?:#.*)?""")
+_ONE_LINE_SUMMARY = re.compile(r"""["“'](.*?)["”'][\s\u200b-\u200f\u2060\ufeff]*(?:#.*)?""")
 _Rows = Iterator[tuple[int, str]]
 
 
@@ -83,7 +83,7 @@ def _continued(first: str, number: int, rows: _Rows, file: Path) -> str:
         if length > MAX_LINE_LENGTH:
             cause = f"this line is longer than the limit of {MAX_LINE_LENGTH:,} characters"
             raise InputError(f"{cause}, or a bracket on it is never closed" if depth else cause, file, number)
-        if sign := signs.invisible(code):
+        if sign := signs.invisible(code.strip()):
             raise InputError(f"this line holds the invisible {signs.described(sign)}: delete it", file, here)
         for bracket in _BRACKET.findall(code):
             depth += 1 if bracket in "([" else -1
@@ -93,15 +93,19 @@ def _continued(first: str, number: int, rows: _Rows, file: Path) -> str:
             return "\n".join(parts).strip()
         if (row := next(rows, None)) is None:
             raise InputError("a bracket on this line is never closed", file, number)
-        parts.append(_code(row[1]))
+        parts.append(_code(row[1]).strip())
+
+
+def _rows(text: str, file: Path) -> _Rows:
+    for number, row in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        if found := signs.HIDDEN_LINE.search(row.lstrip()):
+            cause = f"this line holds {signs.described(found[1])}, which ends a line only in some editors"
+            raise InputError(f"{cause}: start a new line there, or delete it", file, number)
+        yield number, row
 
 
 def _logical_lines(text: str, file: Path) -> Iterator[Line]:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if found := signs.DISRUPTIVE.search(text):
-        cause = f"this line holds {signs.described(found[0])}, which hides how it is read: delete it"
-        raise InputError(cause, file, text.count("\n", 0, found.start()) + 1)
-    rows = iter(enumerate(text.split("\n"), 1))
+    rows = _rows(text, file)
     for number, row in rows:
         code = _code(row)
         if not code.strip():
@@ -122,17 +126,17 @@ def _logical_lines(text: str, file: Path) -> Iterator[Line]:
 
 
 def refuse_look_alikes(lines: Iterable[Line]) -> None:
-    """Python reads ϵ and ε as one name, and the eye so reads a Latin N and a Greek one."""
+    """Python reads ϵ and ε as one name, and their author may mean two."""
     code = [line for line in lines if line.keyword != SUMMARY]
     if all(line.text.isascii() for line in code):
         return
     spellings: dict[str, str] = {}
     for line in code:
         for name in re.findall(signs.NAME, unicodedata.normalize("NFC", line.text)):
-            other = spellings.setdefault(signs.appearance(name), name)
+            other = spellings.setdefault(signs.folded(name), name)
             if other != name:
                 pair = f"{other} and {name} ({other!a} and {name!a})"
-                raise line.error(f"{pair} could be taken for one name: use one of them, or rename one")
+                raise line.error(f"{pair} would be read as one name: use one of them, or rename one")
 
 
 def split_blocks(text: str, file: Path) -> list[Block]:

@@ -4,9 +4,11 @@ import ast
 import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from regretproof.language.declarations import Declarations, expression
-from regretproof.language.expressions import Scope
+from regretproof.language.expressions import RELATIONS, Scope
+from regretproof.language.generators import domain
 from regretproof.language.hints import LONE_EQUALS
 from regretproof.language.limits import MAX_NESTING, unfolding_fault
 from regretproof.language.signs import NAME, folded
@@ -35,10 +37,27 @@ def _end_of_steps(lines: Sequence[Line], index: int) -> int:
     return end
 
 
-def _is_broken_comparison(tree: ast.expr, scope: Scope) -> bool:
-    """Whether brackets were put around links only to continue the line."""
-    rows = scope.source.split("\n")[1:]
-    return isinstance(tree, ast.Compare) and any(row.lstrip().startswith(tuple(LINKS)) for row in rows)
+def _with_equations(text: str) -> str:
+    """Outside brackets, = is ==."""
+    depth, parts = 0, re.split(r"([][()])", text)
+    for place, part in enumerate(parts):
+        depth += (part in ("(", "[")) - (part in (")", "]"))
+        parts[place] = part if depth else LONE_EQUALS.sub("==", part)
+    return "".join(parts)
+
+
+def _is_bare(tree: ast.expr) -> bool:
+    """Whether it has no brackets of its own."""
+    return (tree.lineno, tree.col_offset) == (1, 1)
+
+
+def _may_be_links(tree: ast.expr) -> bool:
+    """Whether a condition may be meant as links: joined by `and`, or bracketed only to continue a line."""
+    if isinstance(tree, ast.BoolOp):
+        return _is_bare(tree) and any(isinstance(part, ast.Compare) for part in tree.values)
+    return isinstance(tree, ast.Compare) and any(
+        left.end_lineno != right.lineno for left, right in pairwise([tree.left, *tree.comparators])
+    )
 
 
 def _chain_relation(ops: Iterable[str]) -> str | None:
@@ -92,20 +111,29 @@ class StepReader:
     def calc(self, lines: Sequence[Line], outer: Scope) -> Calc:
         sides: list[Term] = []
         links: list[Claim] = []
+        doubtful, has_numbers = None, False
         for line in lines:
-            scope, tree = expression(LONE_EQUALS.sub("==", line.rest), line, outer)
+            scope, tree = expression(_with_equations(line.rest), line, outer)
             parts = [(LINKS.get(line.keyword, ""), tree)]
             # In brackets of its own, a comparison is a number, 0 or 1.
-            if isinstance(tree, ast.Compare) and (tree.lineno, tree.col_offset) == (1, 1):
-                relation = scope.term(tree)
-                ops = [part.op for part in relation.args] if relation.op == "and" else [relation.op]
+            if (
+                isinstance(tree, ast.Compare)
+                and _is_bare(tree)
+                and set(map(type, tree.ops)) <= set(RELATIONS)
+            ):
+                ops = [RELATIONS[type(op)] for op in tree.ops]
                 parts = [(parts[0][0], tree.left), *zip(ops, tree.comparators, strict=True)]
-            elif _is_broken_comparison(tree, scope):
-                raise line.error("in brackets, a comparison counts as 0 or 1: write a chain without them")
+            elif _may_be_links(tree):
+                doubtful = doubtful or line
             for op, side in parts:
-                sides.append(scope.typed(side, REAL))
+                term = scope.term(side)
+                has_numbers |= term.sort is not BOOL
+                sides.append(scope.as_sort(term, side, REAL))
                 if op:
                     links.append(self.claim(make(op, *sides[-2:]), line))
+        if doubtful and (has_numbers or not links):
+            advice = "write a chain with no `and` and no brackets around it, or write (1 if ... else 0)"
+            raise doubtful.error(f"this condition counts as 0 or 1: {advice}")
         if not links:
             raise lines[0].error("a chain needs a link: a line that starts with <, <=, ==, >= or >")
         overall = _chain_relation(link.term.op for link in links)
@@ -124,7 +152,7 @@ class StepReader:
                     ast.Name("all"), [ast.GeneratorExp(tree, clauses) | ast.ListComp(tree, clauses)]
                 ):
                     for clause in clauses:
-                        scope, variable, _, _ = scope.domain(clause)
+                        scope, variable, _, _ = domain(scope, clause)
                         variables.append(variable)
                 case _:
                     break
@@ -134,7 +162,8 @@ class StepReader:
             if counter is None or counter.domain or counter.result not in (NAT, INT, HISTORY):
                 raise line.error("induction is on a variable that is an integer or a history")
             if counter.result is HISTORY:
-                scope, label = scope.bind(folded(induction[2] or "label"), NAT)
+                unnamed = "label#" if "label" in scope.names else "label"  # it hides none of the user's names
+                scope, label = scope.bind(folded(induction[2] or unnamed), NAT)
             if counter in variables[1:]:
                 raise line.error("induction is on the first variable of `all`: put that one first")
             if under and counter not in variables:

@@ -26,7 +26,7 @@ class Have:
 
 
 class Promise(Have):
-    """That a `let` of sort nat is not negative. Until that is proved, its theorem has no meaning."""
+    """That a `let` of sort nat is not negative where the statement uses it. No line of the text says so."""
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from regretproof.errors import InputError
-from regretproof.files import file_name, read_text, split_rows
+from regretproof.errors import InputError, file_name
+from regretproof.files import read_text, split_rows
 from regretproof.inductors.automata.cells import LONGEST_WORD, Cells, is_string, kind, symbol_cells
 
 MAX_BYTES = 32 * 2**20

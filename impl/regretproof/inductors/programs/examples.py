@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from operator import itemgetter
 from pathlib import Path
 
-from regretproof.errors import InputError
-from regretproof.files import Row, check_widths, file_name, read_text, split_header, split_rows
+from regretproof.errors import InputError, file_name
+from regretproof.files import Row, check_widths, read_text, split_header, split_rows
 from regretproof.inductors.programs.machine import check_bits
 
 Example = tuple[str, int | None]  # an example without a label is predicted, and teaches nothing
