@@ -155,7 +155,7 @@ def test_an_erratum_passes_only_when_refuted(checked, claim, ok):
 def test_a_let_of_sort_nat_is_not_negative_where_it_is_used(theorem, lines, expected):
     result = theorem("fix N: nat", "let k: nat = N - 1", "let left(t: nat): nat = N - t", *lines)
     assert result.verdict == expected and [step.kind for step in result.steps] == ["show"]
-    assert ("is no nat at" in notes(result)) == (expected == "undefined")
+    assert ("not always a nat" in notes(result)) == (expected == "undefined")
 
 
 def test_only_what_passes_is_true(checked):

@@ -153,7 +153,8 @@ class Examination:
             for claim in self.certificate.missing(hypothesis.term)[:1]:
                 yield Note(entry.file, hypothesis.line, f"to be defined, this needs {advice.plainly(claim)}")
         for promise in self._unkept:
-            fault = f"is no nat at {promise.counterexample}" if promise.counterexample else "may be negative"
+            witness = promise.counterexample
+            fault = f"is not always a nat ({witness})" if witness else "is not shown to be a nat"
             yield Note(entry.file, promise.line, f"this {fault}: assume more, or write int")
         for use in entry.uses:
             if use.lemma not in permit.used and not is_standard(use.lemma):

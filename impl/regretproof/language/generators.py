@@ -85,11 +85,12 @@ def _guarded(op: str, conditions: list[Term], body: Term) -> Term:
     return ite(condition, body, ONE if op == "prod" else ZERO)
 
 
-def _refuse_look_alike(scope: Scope, variable: Symbol, body: Term, node: ast.expr) -> None:
+def _refuse_look_alike(scope: Scope, variable: Symbol, parts: list[Term], node: ast.expr) -> None:
     """Where the variable is never used, but a name that looks the same is, they were meant to be one."""
-    if variable not in body.symbols:
+    used = {symbol for part in parts for symbol in part.symbols}
+    if variable not in used:
         name = variable.name.partition("#")[0]
-        for other in (symbol.name.partition("#")[0] for symbol in body.symbols):
+        for other in (symbol.name.partition("#")[0] for symbol in sorted(used)):
             if other != name and appearance(other) == appearance(name):
                 raise scope.error(node, f"{name!a} and {other!a} look like one name: use one of them")
 
@@ -101,7 +102,7 @@ def generator(scope: Scope, name: str, element: ast.expr, clauses: list[ast.comp
         body = generator(inner, name, element, clauses[1:])
     else:
         body = inner.typed(element, BOOL if name in ("all", "any") else REAL)
-    _refuse_look_alike(scope, variable, body, clauses[0].target)
+    _refuse_look_alike(scope, variable, [*conditions, body], clauses[0].target)
 
     def bound(term: Term) -> Term:
         return function_of([variable], term, named=True)

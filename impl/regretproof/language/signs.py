@@ -10,7 +10,6 @@ _PASTED = str.maketrans(
         **dict.fromkeys("−–‐‑", "-"),
         **dict.fromkeys("·×⋅∗∙\u0387", "*"),
         **dict.fromkeys("÷∕", "/"),
-        **dict.fromkeys("\u00a0\u202f\u205f\u3000\f" + "".join(map(chr, range(0x2000, 0x200B))), " "),
         # Marks that web pages and word processors leave behind, and that change nothing on the screen.
         **dict.fromkeys("\u034f\u200b\u200c\u200d\u200e\u202a\u202c\u2060\u2061\ufeff", ""),
         **dict.fromkeys(map(chr, range(0xFE00, 0xFE10)), ""),
@@ -18,6 +17,7 @@ _PASTED = str.maketrans(
         **{"ℕ": "nat", "ℤ": "int", "ℝ": "real"},
     }
 )
+_ODD_SPACE = re.compile(r"[^\S \t]")
 _EXPONENT = "⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+"
 # Python groups powers from the right, so it would take x²**3 for x**(2**3).
 STACKED_POWER = re.compile(r"[⁰¹²³⁴-⁹]\s*(\*\*|⁻)|[⁰¹²³⁴-⁹]\s+[⁰¹²³⁴-⁹]")
@@ -34,7 +34,7 @@ NAME = r"[\w\u0300-\u036f\u20d0-\u20ff]+"  # with hats, bars and arrows
 
 
 def plain_signs(text: str) -> str:
-    return text if text.isascii() else text.translate(_PASTED)
+    return _ODD_SPACE.sub(" ", text if text.isascii() else text.translate(_PASTED))
 
 
 def plain_powers(text: str) -> str:

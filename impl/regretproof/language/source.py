@@ -83,7 +83,7 @@ def _continued(first: str, number: int, rows: _Rows, file: Path) -> str:
         if length > MAX_LINE_LENGTH:
             cause = f"this line is longer than the limit of {MAX_LINE_LENGTH:,} characters"
             raise InputError(f"{cause}, or a bracket on it is never closed" if depth else cause, file, number)
-        if sign := signs.invisible(code.strip()):
+        if sign := signs.invisible(code):
             raise InputError(f"this line holds the invisible {signs.described(sign)}: delete it", file, here)
         for bracket in _BRACKET.findall(code):
             depth += 1 if bracket in "([" else -1
@@ -93,13 +93,13 @@ def _continued(first: str, number: int, rows: _Rows, file: Path) -> str:
             return "\n".join(parts).strip()
         if (row := next(rows, None)) is None:
             raise InputError("a bracket on this line is never closed", file, number)
-        parts.append(_code(row[1]).strip())
+        parts.append(_code(row[1]))
 
 
 def _rows(text: str, file: Path) -> _Rows:
     for number, row in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        if found := signs.HIDDEN_LINE.search(row.lstrip()):
-            cause = f"this line holds {signs.described(found[1])}, which ends a line only in some editors"
+        if found := signs.HIDDEN_LINE.search(row.partition("#")[2]):
+            cause = f"this comment holds {signs.described(found[1])}, which ends a line only in some editors"
             raise InputError(f"{cause}: start a new line there, or delete it", file, number)
         yield number, row
 
