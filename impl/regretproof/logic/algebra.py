@@ -1,6 +1,5 @@
 """Decides identities between rational functions of opaque terms."""
 
-from collections.abc import Iterator
 from functools import cache
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -37,19 +36,19 @@ def is_arithmetic(term: Term) -> bool:
     return term.op in ("number", "add", "mul", "div") or literal_exponent(term) is not None
 
 
-def skeleton(*terms: Term) -> Iterator[Term]:
+def skeleton(*terms: Term) -> list[Term]:
     """The arithmetic nodes of the terms and the leaves under them, each once, innermost first."""
-    seen: set[Term] = set()
+    found: dict[Term, None] = {}
 
-    def walk(term: Term) -> Iterator[Term]:
-        if term not in seen:
-            seen.add(term)
-            for arg in term.args if is_arithmetic(term) else ():
-                yield from walk(arg)
-            yield term
+    def walk(term: Term) -> None:
+        for arg in term.args if is_arithmetic(term) else ():
+            if arg not in found:
+                walk(arg)
+        found[term] = None
 
     for term in terms:
-        yield from walk(term)
+        walk(term)
+    return list(found)
 
 
 def denominator(term: Term) -> Term | None:
@@ -60,7 +59,7 @@ def denominator(term: Term) -> Term | None:
 
 def identical(left: Term, right: Term) -> bool:
     """Whether the two are equal wherever none of their denominators is zero."""
-    nodes = list(skeleton(left, right))
+    nodes = skeleton(left, right)
     leaves = [node for node in nodes if not is_arithmetic(node)]
     ring = fmpq_mpoly_ctx.get(("x", max(len(leaves), 1)), "lex")
     one = ring.constant(1)

@@ -78,6 +78,7 @@ def forall(variables: Sequence[Symbol], claim: Term) -> Term:
     return claim
 
 
+@cache
 def as_function(symbol: Symbol) -> Term:
     """A function symbol as a lambda; a plain variable as itself."""
     inputs = [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]

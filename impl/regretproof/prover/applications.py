@@ -13,17 +13,18 @@ from regretproof.logic.terms import BOOL, INT, REAL, SortError, Term, make, subt
 from regretproof.prover.atoms import atoms_in, spare_terms
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
-from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.formulas import denial, difference, is_comparison
 from regretproof.prover.lemmas import Lemma, Prove, Values
 from regretproof.prover.matching import factors_of, suggestions
 from regretproof.prover.normal import normal_poly
 from regretproof.prover.polynomials import Monomial, Poly, Stuck, monomial_of, monomial_term, times
 from regretproof.prover.pool import Pool
+from regretproof.prover.quick import quick
 
 _MAX_TARGETS = 40
 _PRODUCT_OF_SUMS, _SUM_OF_QUOTIENTS = "product of sums", "sum of quotients"
-_REAL_FUNCTION = "function of a real"
-_TELLING = frozenset(("ln", "exp", "sqrt", "abs", "least", "greatest", "prod", "integral", "expect"))
+_REAL_FUNCTION, _REAL_POWER = "function of a real", "real power"
+_TELLING = frozenset(("ln", "exp", "sqrt", "abs", "least", "greatest", "prod", "integral", "expect", "floor"))
 
 
 def joined_logs(poly: Poly) -> Iterator[Term]:
@@ -66,8 +67,11 @@ def _features(term: Term) -> frozenset[str]:
     for inner in subterms(term):
         if inner.op == "apply" and REAL in inner.data.domain:
             found.add(_REAL_FUNCTION)
+        if inner.op == "pow" and not is_arithmetic(inner):
+            found.add(_REAL_POWER)
         sums = [n for factor, n in factors_of(inner) if factor.op == "sum"] if is_arithmetic(inner) else []
-        found |= {_PRODUCT_OF_SUMS} if sums not in ([], [1]) else set()
+        if sums not in ([], [1]):
+            found.add(_PRODUCT_OF_SUMS)
         if inner.op == "sum" and any(
             n < 0 and factor.loose for factor, n in factors_of(inner.args[2].args[0])
         ):
@@ -91,6 +95,10 @@ def _instance(context: Context, lemma: Lemma, values: Values, pool: Pool, prove:
     key = "lemma", lemma, *values.values()
     if key not in context.memo:
         try:
+            premises = (substitute(premise, values) for premise in lemma.premises if is_comparison(premise))
+            # A premise that plainly fails is much cheaper to see than the conclusion's normal form.
+            if any(quick(context, denial(premise)) for premise in premises):
+                return None
             if not _is_relevant(pool, substitute(lemma.conclusion, values)):
                 return None
             context.memo[key] = lemma.at(values, prove)
@@ -104,7 +112,8 @@ def lemma_facts(pool: Pool, targets: Sequence[Term], prove: Prove) -> Iterator[F
     context = pool.context
     near = [monomial_term(monomial) for (monomial, _), far in pool.needs.items() if far <= 1]
     present = {feature for term in (*targets, *near) for feature in _features(term)}
-    present |= {_PRODUCT_OF_SUMS} if "sqrt" in present else set()
+    if "sqrt" in present:
+        present.add(_PRODUCT_OF_SUMS)
     spare = spare_terms(context, [*pool.written, *pool.atoms])
     spare += [
         atom

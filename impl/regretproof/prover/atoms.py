@@ -26,13 +26,14 @@ def atoms_in(*terms: Term) -> list[Term]:
 
 @cache
 def _arguments(term: Term) -> list[Term]:
-    return [
-        arg
-        for outer in subterms(term)
-        if outer.op in ("apply", "eq")
-        for arg in outer.args
-        if not arg.loose and arg.sort is not BOOL and (outer.op == "apply" or arg.sort is INT)
-    ]
+    """What functions are applied to, integers that are compared, and integer exponents."""
+    found: list[Term] = []
+    for outer in subterms(term):
+        if outer.op == "apply":
+            found += [arg for arg in outer.args if arg.sort is not BOOL]
+        elif outer.op == "eq" or (outer.op == "pow" and outer.args[1].op != "number"):
+            found += [arg for arg in outer.args[outer.op == "pow" :] if arg.sort is INT]
+    return [arg for arg in found if not arg.loose]
 
 
 def spare_terms(context: Context, terms: Sequence[Term]) -> list[Term]:

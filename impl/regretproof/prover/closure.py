@@ -12,6 +12,7 @@ from regretproof.prover.constants import constant_bounds
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, detached, flipped, follows
 from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.instances import instance, written_values
 from regretproof.prover.lifting import lift
 from regretproof.prover.links import range_links
 from regretproof.prover.nonlinear import by_polynomial_solver
@@ -21,6 +22,7 @@ from regretproof.prover.polynomials import Poly, Stuck, polynomial
 from regretproof.prover.pool import Pool
 from regretproof.prover.products import multiply
 from regretproof.prover.quick import introduce, quick, sign
+from regretproof.prover.quotients import quotient_links
 from regretproof.prover.signs import RELATION_SIGNS, is_within
 from regretproof.prover.solving import needed
 
@@ -56,6 +58,7 @@ def _rounds(
     prove = partial(side_condition, context)
     pool.learn(context.ground, are_assumed=True)
     pool.describe()
+    pool.learn(quotient_links(pool))
     yield _Look.FIRST
     for _ in range(2):
         pool.learn(monotone.logs_of_hypotheses(pool))
@@ -74,6 +77,7 @@ def _rounds(
         pool.learn(
             lemma_facts(pool, [t for t in targets if not level or t.op != "sum" or _has_own_bounds(t)], prove)
         )
+        yield _Look.LINEAR
         pool.learn(monotone.ordered_pairs(pool, prove, is_strict))
         pool.learn(monotone.logs_of_hypotheses(pool))
         pool.learn(monotone.images(pool, prove))
@@ -86,6 +90,7 @@ def _rounds(
         brought = [atom for atom in pool.near_atoms(2) if atom not in targets and _has_own_bounds(atom)]
         pool.learn(lemma_facts(pool, brought[:4], prove))
         pool.learn(range_links(pool))
+        pool.describe(1)
         multiply(pool, goal, done)
         yield _Look.LINEAR
         yield _Look.NONLINEAR
@@ -134,6 +139,10 @@ def settle(context: Context, claim: Term, thorough: bool, extra: tuple[Fact, ...
         if not extra and not context.is_plausible(claim):
             return None
         pool.learn(extra)
+        for rule in context.rules if is_comparison(claim) else ():
+            pool.learn(
+                instance(rule, v, partial(side_condition, context)) for v in written_values(rule.claim, claim)
+            )
         if goal.is_constant:
             # Only a contradiction or a logical step can give the claim, so every fact may matter.
             pool.learn(context.ground, are_assumed=True)

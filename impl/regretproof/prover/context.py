@@ -16,7 +16,7 @@ from regretproof.prover.facts import (
     generalised,
 )
 from regretproof.prover.lemmas import Library
-from regretproof.prover.splitting import joins_equations, parts_of
+from regretproof.prover.splitting import consequences_of, joins_equations
 
 _MAX_PENDING = 18
 
@@ -43,6 +43,16 @@ class Session:
             yield is_allowed
         finally:
             self._pending.pop()
+
+    @contextmanager
+    def at_most(self, effort: float) -> Iterator[None]:
+        """Holds back all effort beyond this much."""
+        reserve = max(self.effort_left - effort, 0)
+        self.effort_left -= reserve
+        try:
+            yield
+        finally:
+            self.effort_left += reserve
 
     def spend(self, effort: int) -> None:
         self.effort_left -= effort
@@ -73,7 +83,7 @@ class Context:
             *filter(None, [variable]),
         )
         given = [*facts, *([assumed(assumption)] if assumption else [])]
-        pieces = [part for fact in given for part in (fact, *parts_of(fact, self.library))]
+        pieces = [part for fact in given for part in (fact, *consequences_of(fact, self.library))]
         self.known: dict[Term, Fact] = dict(parent.known) if parent else {}
         self.new = [fact for fact in pieces if self.known.setdefault(fact.claim, fact) is fact]
         self.new = list({fact.claim: fact for fact in self.new if fact.claim.op != "and"}.values())

@@ -18,6 +18,7 @@ from regretproof.logic.terms import (
     make,
 )
 from regretproof.prover.context import Context
+from regretproof.prover.polynomials import Poly, polynomial
 from regretproof.prover.quick import enter
 
 LINEAR_BINDERS = ("sum", "integral", "expect")
@@ -39,6 +40,11 @@ class Domain:
     def values(self) -> dict[str, Term]:
         """The arguments, under the names that the library's lemmas give them."""
         return dict(zip(_PARAMETERS[self.op], self.arguments, strict=False))
+
+    @property
+    def length(self) -> Poly:
+        """Of a range."""
+        return polynomial(self.arguments[1] - self.arguments[0])
 
     def open(self, context: Context) -> tuple[Context, Symbol]:
         """A point of the domain, and the context in which it is one."""

@@ -8,7 +8,8 @@ from itertools import islice
 from regretproof.logic.substitution import call, substitute
 from regretproof.logic.terms import INT, ONE, REAL, ZERO, Symbol, Term
 from regretproof.prover.facts import Fact, assumed, detached, discharged, specialised
-from regretproof.prover.lemmas import Prove, Values
+from regretproof.prover.formulas import is_comparison
+from regretproof.prover.lemmas import Prove, Values, fits_exactly
 from regretproof.prover.polynomials import Poly, Stuck, polynomial, split_off
 
 MAX_INSTANCES = 24
@@ -192,6 +193,20 @@ def _vertices(claim: Term, values: tuple[Term, ...]) -> Iterator[tuple[Term, ...
             and variable not in (linear + square).symbols
         ):
             yield *values[:place], -linear / (square * 2), *values[place + 1 :]
+
+
+def written_values(rule: Term, claim: Term) -> Iterator[tuple[Term, ...]]:
+    """The values at which a side of the rule is written just like a side of the claim."""
+    shape = shape_of(rule)
+    if is_comparison(shape.body) and any(variable.result is REAL for variable in shape.variables):
+        for pattern, target in ((shape.body, claim), *zip(shape.body.args, claim.args, strict=True)):
+            values: Values = {}
+            if (
+                pattern.args
+                and fits_exactly(pattern, target, shape.variables, values)
+                and len(values) == len(shape.variables)
+            ):
+                yield tuple(values[variable] for variable in shape.variables)
 
 
 def instance(fact: Fact, values: Sequence[Term], prove: Prove) -> Fact:

@@ -1,17 +1,17 @@
-"""What authors leave unsaid about a recurrence: that its values stay positive, or bounded."""
+"""What authors leave unsaid: that a recurrence stays positive or bounded, and the sign of a bound."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from regretproof.logic.substitution import forall, function_of, replace
-from regretproof.logic.terms import PARAMETER, ZERO, Symbol, Term, implies, le, lt, make, subterms
-from regretproof.prover.closure import side_condition
+from regretproof.logic.substitution import forall, function_of, replace, substitute
+from regretproof.logic.terms import PARAMETER, REAL, ZERO, Symbol, Term, implies, le, lt, make, subterms
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import is_comparison
-from regretproof.prover.instances import Shape, shape_of
-from regretproof.prover.quick import quick
+from regretproof.prover.instances import Shape, applications, instance, partial_matches, shape_of
+from regretproof.prover.quick import quick, sign
 from regretproof.prover.search import with_effort
+from regretproof.prover.signs import direction
 from regretproof.prover.strategies.induction import over_all
 
 _EFFORT = 3_000
@@ -28,47 +28,87 @@ def _last_value(shape: Shape) -> tuple[Term, Term] | None:
     return (steps[0].args[0], replace(left, {steps[0]: steps[0].args[0]})) if len(steps) == 1 else None
 
 
-def _everywhere(shape: Shape, counter: Term, variables: list[Symbol], claim: Term) -> Term:
-    """The claim over the rule's ranges. A recurrence on range(T) also gives the value at T."""
+def _borrowed_guards(shape: Shape, rules: Sequence[Fact]) -> tuple[Term, ...]:
+    """The ranges on which the hypotheses speak of the sequences that the recurrence reads."""
+    calls = [call for call in applications(shape.body.args[1]) if call.data != shape.body.args[0].data]
+    guards = []
+    for rule in rules:
+        other = shape_of(rule.claim)
+        for values in (found for call in calls for found in partial_matches(rule.claim, call, False)):
+            if all(value.data in shape.variables for value in values.values()):
+                unset = set(other.variables) - set(values)
+                guards += [substitute(g, values) for g in other.guards if unset.isdisjoint(g.symbols)]
+    return tuple(dict.fromkeys(guard for guard in guards if guard not in shape.guards))
+
+
+def _everywhere(guards: Sequence[Term], counter: Term, variables: list[Symbol], claim: Term) -> Term:
+    """The claim under the guards. A recurrence on range(T) also gives the value at T."""
+    left = list(guards)
     for variable in reversed(variables):
-        for guard in reversed(shape.guards):
-            if [other for other in shape.variables if other in guard.symbols][-1:] == [variable]:
-                ends = {
-                    part: le(*part.args) for part in guard.args if part.op == "lt" and part.args[0] is counter
-                }
-                claim = implies(replace(guard, ends), claim)
+        for guard in reversed([guard for guard in left if variable in guard.symbols]):
+            ends = {
+                part: le(*part.args) for part in guard.args if part.op == "lt" and part.args[0] is counter
+            }
+            claim = implies(replace(guard, ends), claim)
+            left.remove(guard)
         claim = forall([variable], claim)
     return claim
 
 
-def _conjectures(rule: Term) -> Iterator[list[Term]]:
+def _conjectures(rule: Term, rules: Sequence[Fact]) -> Iterator[list[Term]]:
     """Groups of claims about the rule's sequence, each with its strongest first."""
     shape = shape_of(rule)
     if (found := _last_value(shape)) is None:
         return
     counter, value = found
     variables = sorted((v for v in shape.variables if v in value.symbols), key=lambda v: v != counter.data)
+    hidden = set(shape.variables) - set(variables)
+    choices = dict.fromkeys([shape.guards, (*shape.guards, *_borrowed_guards(shape, rules))])
+    ranges = [[guard for guard in guards if hidden.isdisjoint(guard.symbols)] for guards in choices]
     parameters = [variable for variable in variables if variable.result is PARAMETER]
     if len(parameters) == 1:
         others = [variable for variable in variables if variable not in parameters]
-        yield [_everywhere(shape, counter, others, make("bounded", function_of(parameters, value)))]
-    yield [_everywhere(shape, counter, variables, relation(ZERO, value)) for relation in (lt, le)]
+        yield [_everywhere(ranges[0], counter, others, make("bounded", function_of(parameters, value)))]
+    yield [
+        _everywhere(guards, counter, variables, above(ZERO, value)) for above in (lt, le) for guards in ranges
+    ]
 
 
 def _by_induction(context: Context, claim: Term) -> Fact | None:
     if found := quick(context, claim):
         return found
-    if any(term.op == "bounded" for term in subterms(claim)):
+    is_bounded = any(term.op == "bounded" for term in subterms(claim))
+    if is_bounded or context.is_plausible(claim):
         return with_effort(context, partial(over_all, context, claim), _EFFORT)
-    if context.is_plausible(claim):
-        return with_effort(context, lambda _: over_all(context, claim, side_condition), _EFFORT)
     return None
 
 
+def _signs_of_bounds(context: Context, rule: Fact) -> Iterator[Fact]:
+    """`abs(g[t]) <= G` on a range that is not empty shows that G is not negative."""
+    shape = shape_of(rule.claim)
+    bounds = [
+        symbol() for symbol in sorted(shape.body.symbols) if symbol.result is REAL and not symbol.domain
+    ]
+    unsigned = [
+        bound
+        for bound in bounds
+        if not bound.symbols & set(shape.variables) and not direction(sign(context, bound).signs)
+    ]
+    starts = {part.args[1]: part.args[0] for part in subterms(*shape.guards) if part.op == "le"}
+    values = [starts[variable()] for variable in shape.variables if variable() in starts]
+    if (
+        unsigned
+        and len(values) == len(shape.variables)
+        and all(v.symbols.isdisjoint(shape.variables) for v in values)
+    ):
+        first = context.knowing(instance(rule, values, partial(quick, context)))
+        yield from (found.fact for bound in unsigned if direction((found := sign(first, bound)).signs))
+
+
 def invariants(context: Context) -> list[Fact]:
-    informed = context
+    informed = context.knowing(*(fact for rule in context.rules for fact in _signs_of_bounds(context, rule)))
     for rule in context.rules:
-        for group in _conjectures(rule.claim):
+        for group in _conjectures(rule.claim, context.rules):
             found = next(filter(None, (_by_induction(informed, claim) for claim in group)), None)
             informed = informed.knowing(found) if found else informed
     return informed.facts_since(context)

@@ -1,6 +1,6 @@
 """Proved statements, in the form in which the search applies them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
@@ -70,23 +70,22 @@ def _subject(lemma: Lemma, op: str) -> Term:
     return next(term for term in subterms(lemma.conclusion) if term.op == op and not term.loose)
 
 
-def _exact(pattern: Term, target: Term, values: Values) -> bool:
-    if (
-        pattern.inputs
-        and len(pattern.symbols) == 1
-        and pattern is as_function(symbol := min(pattern.symbols))
-    ):
-        return values.setdefault(symbol, target) is target
-    if pattern.op == "apply" and not pattern.args:
-        return pattern.data.result.accepts(target.sort) and values.setdefault(pattern.data, target) is target
+def fits_exactly(pattern: Term, target: Term, variables: Collection[Symbol], values: Values) -> bool:
+    """Extends the values so that the pattern is the target, symbol for symbol."""
+    if pattern.symbols.isdisjoint(variables):
+        return pattern is target
+    if len(pattern.symbols) == 1 and pattern is as_function(symbol := min(pattern.symbols)):
+        is_of_sort = symbol.result.accepts(target.sort) and not target.loose
+        return is_of_sort and values.setdefault(symbol, target) is target
     same_head = (pattern.op, pattern.data, len(pattern.args)) == (target.op, target.data, len(target.args))
-    return same_head and all(_exact(p, t, values) for p, t in zip(pattern.args, target.args, strict=True))
+    pairs = zip(pattern.args, target.args, strict=False)
+    return same_head and all(fits_exactly(p, t, variables, values) for p, t in pairs)
 
 
 def syntactic_values(lemma: Lemma, atom: Term, indices: Callable[[], Sequence[Term]]) -> Iterator[Values]:
     """The values at which the lemma speaks of exactly this atom. An integer left over takes each index."""
     values: Values = {}
-    if _exact(_subject(lemma, atom.op), atom, values):
+    if fits_exactly(_subject(lemma, atom.op), atom, lemma.symbols.values(), values):
         left = [symbol for symbol in lemma.symbols.values() if symbol not in values]
         for chosen in product(*(indices() for _ in left)):
             yield values | dict(zip(left, chosen, strict=True))

@@ -5,7 +5,9 @@ from itertools import permutations
 
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.terms import INT, ONE, Term, subterms
+from regretproof.prover.constraints import tidied
 from regretproof.prover.context import Context, remembered
+from regretproof.prover.domains import body_at
 from regretproof.prover.facts import Fact
 from regretproof.prover.normal import normal_poly
 from regretproof.prover.normal.steps import by_lemma
@@ -39,6 +41,15 @@ def _reindexed(context: Context, first: Term, second: Term) -> list[Fact | None]
     return []
 
 
+@remembered()
+def _telescoped(context: Context, later: Term, earlier: Term) -> Fact | None:
+    """The difference of the two sums, if the first's term at i is the second's at i + 1."""
+    a, b, f = earlier.args
+    i = context.fresh(INT)
+    is_next = tidied(body_at(later, i())).right is tidied(body_at(earlier, i() + 1)).right
+    return by_lemma(context, "sum_telescope", a=a, b=b, f=f) if is_next else None
+
+
 def _could_be_reindexed(first: Term, second: Term) -> bool:
     """Whether the two use the same functions, and differ in their ranges or in an offset."""
     parts = [[t for t in subterms(binder.args[2]) if t.loose and t.args] for binder in (first, second)]
@@ -70,3 +81,5 @@ def range_links(pool: Pool) -> Iterator[Fact | None]:
             yield from _splits(pool.context, first, second)
         elif _could_be_reindexed(first, second):
             yield from _reindexed(pool.context, first, second)
+            if first.op == "sum" and first.args[:2] == second.args[:2]:
+                yield _telescoped(pool.context, first, second)

@@ -216,6 +216,12 @@ def split_off(poly: Poly, atom: Term, power: int = 1) -> tuple[Poly, Poly]:
     return terms.scaled(1, ((atom, -power),)), poly - terms
 
 
+def leading_quotient(poly: Poly, divisor: Poly) -> Poly:
+    """The terms that the divisor's leading term divides, divided by it."""
+    monomial, value = divisor.ordered[-1]
+    return Poly(pair for pair in poly if divides(monomial, pair[0])).scaled(1 / value, inverse(monomial))
+
+
 def common_factor(poly: Poly) -> Monomial:
     """The largest monomial that leaves no negative power when it is divided out."""
     tables = [dict(monomial) for monomial in poly.coefficients]

@@ -145,7 +145,7 @@ class Pool:
         return True
 
     def learn(self, facts: Iterable[Fact | None], *, are_assumed: bool = False) -> None:
-        for fact in (part for whole in facts if whole for part in parts_of(whole, self.context.library)):
+        for fact in (part for whole in facts if whole for part in parts_of(whole)):
             if fact.claim in self.stated or fact.claim.op == "forall":
                 continue
             self.stated[fact.claim] = fact

@@ -51,7 +51,7 @@ from regretproof.prover.signs import (
     sign_claim,
     signs_of_number,
 )
-from regretproof.prover.splitting import parts_of
+from regretproof.prover.splitting import consequences_of, parts_of
 
 _STRICT = (POSITIVE, NEGATIVE, NULL)
 # Lemmas that describe an operation. Of each tuple, the first that applies is taken.
@@ -59,12 +59,12 @@ _DESCRIPTIONS: dict[str, list[tuple[str, ...]]] = {
     "exp": [("exp_pos",)],
     "ln": [("ln_pos", "ln_neg", "ln_nonneg", "ln_nonpos")],
     "sqrt": [("sqrt_pos", "sqrt_nonneg")],
-    "pow": [("pow_pos", "pow_nonneg")],
+    "pow": [("pow_pos", "pow_nonneg", "even_pow_nonneg")],
     "ipow": [("integer_pow",)],
     "abs": [("abs_bounds",), ("abs_pos",)],
     "min": [("min_bounds",), ("min_pos", "min_nonneg")],
     "max": [("max_bounds",)],
-    "floor": [("floor_bounds",), ("floor_nonneg",)],
+    "floor": [("floor_bounds",), ("floor_nonneg",), ("quotient_bounds",)],
     "ite": [("ite_pos", "ite_nonneg"), ("indicator_le_one",)],
     "sum": [("sum_pos", "sum_pos_of_term", "sum_nonneg", "sum_nonpos")],
     "prod": [("prod_pos", "prod_nonneg")],
@@ -158,9 +158,9 @@ def _instance_parts(context: Context, rule: Fact, values: tuple[Term, ...]) -> t
     if found.claim.op == "implies" and quick(context, denial(found.left)):
         return ()
     pieces: list[Fact] = []
-    for part in parts_of(found, context.library):
+    for part in consequences_of(found, context.library):
         released = _released(context, part)
-        pieces += parts_of(released, context.library) if released else [part]
+        pieces += consequences_of(released, context.library) if released else [part]
     return tuple(pieces)
 
 
@@ -224,7 +224,7 @@ def _description(context: Context, atom: Term) -> tuple[Fact, ...]:
             for values in syntactic_values(lemma, atom, lambda: _indices(context, atom))
         )
         fact = next(filter(None, facts), None)
-        found += parts_of(fact, context.library) if fact else ()
+        found += parts_of(fact) if fact else ()
     return tuple(found)
 
 
@@ -253,7 +253,8 @@ def _constraints_on(context: Context, monomial: Monomial) -> Sequence[Constraint
         own = _structural_sign(context, monomial_term(monomial))
         found += by_monomial([own.fact]).get(monomial, ())
     derived = [fact for atom, _ in monomial for fact in hypotheses_about(context, atom)]
-    derived += description(context, monomial[0][0]) if len(monomial) == 1 else ()
+    described = (atom for atom, _ in monomial if len(monomial) == 1 or atom.op == "floor")
+    derived += [fact for atom in described for fact in description(context, atom)]
     distinct = {
         constraint.key: constraint for constraint in (*found, *by_monomial(derived).get(monomial, ()))
     }

@@ -1,9 +1,11 @@
 """Takes a claim apart, and tries the strategies with a growing reach."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from regretproof.logic.kernel import KernelError
@@ -11,11 +13,10 @@ from regretproof.logic.terms import ZERO, SortError, Term
 from regretproof.prover.atoms import atoms_in
 from regretproof.prover.closure import settle
 from regretproof.prover.constraints import Constraint
-from regretproof.prover.context import Context, OutOfEffort, remembered
+from regretproof.prover.context import Context, OutOfEffort, Session, remembered
 from regretproof.prover.facts import Fact, same
 from regretproof.prover.formulas import difference, is_comparison
 from regretproof.prover.goals import Goal, Search
-from regretproof.prover.lemmas import syntactic_values
 from regretproof.prover.normal import normal_poly
 from regretproof.prover.normal.formulas import normal_formula
 from regretproof.prover.polynomials import Poly, Stuck
@@ -23,8 +24,10 @@ from regretproof.prover.quick import introduce, quick
 from regretproof.prover.side_conditions import holds
 from regretproof.prover.strategies import (
     cases,
+    cauchy_schwarz,
     connectives,
     derivatives,
+    extremes,
     induction,
     inside,
     recurrences,
@@ -38,11 +41,16 @@ class Reach(NamedTuple):
     depth: int  # how many strategies may be nested
     is_thorough: bool  # whether each subgoal gets the library
 
+    def shallower(self) -> "Reach":
+        return self._replace(depth=self.depth - 1)
 
+
+_Attempt = Callable[[], Fact | None]
 _LOG = logging.getLogger(__name__)
 EFFORT = 90_000
 SIDE_EFFORT = EFFORT // 4
 _MAX_DERIVATIVE = 3
+_LEAST_SHARE = 2_500
 # Each reach with the most effort that it may take. Many goals need a few strategies and no lemma.
 _SCHEDULE = (
     (Reach(0, False), EFFORT),
@@ -53,15 +61,13 @@ _SCHEDULE = (
     (Reach(4, False), 8_000),
     *((Reach(depth, True), EFFORT) for depth in range(2, 6)),
 )
-_EXTREMES = {
-    "least": ("least_le_all", "least_is_attained"),
-    "greatest": ("all_le_greatest", "greatest_is_attained"),
-}
 _STRATEGIES: tuple[Callable[[Goal], Fact | None], ...] = (
-    structure.congruent,
+    extremes.at_any_member,
     inside.inside,
+    inside.filtered,
     transitivity.by_hypothesis,
     induction.on_horizon,
+    cauchy_schwarz.on_sums,
     transforms.square,
     transforms.exponentiate,
     transforms.take_logs,
@@ -92,15 +98,40 @@ def _by_calculus(context: Context, claim: Term, order: int) -> Fact | None:
     return (derivatives.by_derivative(goal) if order else None) or transforms.cancel(same_order)
 
 
-def _attempts(goal: Goal, below: Goal, reach: Reach) -> Iterator[Callable[[], Fact | None]]:
-    context = goal.context
+def _thoroughly(context: Context, claim: Term) -> Fact | None:
+    return settle(context, claim, True, ()) or holds(context, claim)
+
+
+def _unless_stuck(attempt: _Attempt) -> Fact | None:
+    try:
+        return attempt()
+    except (Stuck, SortError):
+        return None
+
+
+def _first_success(session: Session, attempts: Iterable[_Attempt]) -> Fact | None:
+    """An attempt that leads nowhere must not starve the others. It goes on once they have failed."""
+    cut_short = []
+    for attempt in attempts:
+        try:
+            with session.at_most(max(session.effort_left / 2, _LEAST_SHARE)):
+                if found := _unless_stuck(attempt):
+                    return found
+        except OutOfEffort:
+            session.spend(0)
+            cut_short.append(attempt)
+    return next(filter(None, map(_unless_stuck, cut_short)), None)
+
+
+def _attempts(goal: Goal, reach: Reach) -> Iterator[_Attempt]:
+    """What always makes progress costs no depth: cancelling, and leaving equations folded."""
+    context, below = goal.context, replace(goal, prove=_search(reach.shallower()))
     is_curve = reach.depth and reach.is_thorough and derivatives.is_curve(goal.poly)
     if is_curve:
         yield from (partial(_by_calculus, context, goal.claim, order + 1) for order in range(_MAX_DERIVATIVE))
     if context.variables and induction.is_counter(context, context.variables[-1]):
         # The step of an induction starts by using its hypothesis.
         yield partial(transitivity.by_hypothesis, goal, must_shrink=True)
-    # Cancelling and leaving equations folded always make progress, so they cost no depth.
     yield partial(transforms.cancel, goal)
     if reach.depth:
         yield from (partial(strategy, below) for strategy in _STRATEGIES)
@@ -109,46 +140,30 @@ def _attempts(goal: Goal, below: Goal, reach: Reach) -> Iterator[Callable[[], Fa
         yield partial(transforms.as_written, goal)
 
 
-def _by_strategies(goal: Goal, reach: Reach, is_repeat: bool) -> Fact | None:
-    """A goal that is already being tried in another form only gets the strategy that reads its form."""
-    if is_repeat and not reach.depth:
-        return None
-    below = replace(goal, prove=_search(reach._replace(depth=reach.depth - 1)))
-    for attempt in [partial(structure.congruent, below)] if is_repeat else _attempts(goal, below, reach):
-        try:
-            if found := attempt():
-                return found
-        except (Stuck, SortError):
-            continue
-    return None
-
-
 def _comparison(context: Context, claim: Term, reach: Reach) -> Fact | None:
     poly, equation = normal_poly(context, difference(claim))
-    visit = "visiting", Constraint(poly, claim.op, tuple).key
-    is_repeat = visit in context.memo
+    goal, session = Goal(context, claim, poly, equation, _search(reach)), context.session
+    # The parts that differ are a smaller goal than the whole, so they come first and cost no depth.
+    direct: list[_Attempt] = [partial(structure.congruent, goal)]
+    if reach.is_thorough:
+        direct.append(partial(_thoroughly, context, claim))
+    form = Constraint(poly, claim.op, tuple).key
+    visit, failure = ("visiting", form), ("failed", form, reach)
+    if visit in context.memo or failure in context.memo:  # the strategies have met another form of this goal
+        return _first_success(session, direct)
     context.memo[visit] = True
     try:
-        return _by_strategies(Goal(context, claim, poly, equation, _search(reach)), reach, is_repeat)
+        found = _first_success(session, chain(direct, _attempts(goal, reach)))
     finally:
-        if not is_repeat:
-            del context.memo[visit]
-
-
-def _with_extremes(context: Context, *claims: Term) -> Context:
-    """The context that knows what each min and max in sight is."""
-    facts = []
-    for atom in atoms_in(*claims, *(fact.claim for fact in context.ground if is_comparison(fact.claim))):
-        for lemma in filter(None, map(context.library.named.get, _EXTREMES.get(atom.op, ()))):
-            facts += [
-                lemma.at(values, partial(holds, context)) for values in syntactic_values(lemma, atom, tuple)
-            ]
-    return context.knowing(*filter(None, facts))
+        del context.memo[visit]
+    if found is None:
+        context.memo[failure] = True
+    return found
 
 
 @remembered()
 def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
-    prove, below = _search(reach), _search(reach._replace(depth=reach.depth - 1))
+    prove, below = _search(reach), _search(reach.shallower())
     if found := quick(context, claim):
         return found
     if claim.op in ("and", "implies", "forall"):
@@ -156,25 +171,25 @@ def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
         is_inductive = claim.op == "forall" and reach.depth and induction.is_about_steps(context, claim)
         return induction.over_all(context, claim, below) if found is None and is_inductive else found
     unfolded = normal_formula(context, claim).right
-    if (informed := _with_extremes(context, claim, unfolded)) is not context:
+    if (informed := extremes.with_extremes(context, claim, unfolded)) is not context:
         return prove(informed, claim)
     if found := settle(context, claim, False, ()):
         return found
     if not context.is_plausible(claim) or (is_comparison(claim) and not atoms_in(claim)):
         return None
+    if is_comparison(claim) and (found := cases.by_one_argument(context, claim, prove)):
+        return found
     # A split on a condition in the claim always makes progress, so it costs no depth.
     condition = next(cases.written_conditions(context, unfolded), None)
     if condition and (found := cases.on(context, claim, condition, prove)):
         return found
-    if reach.is_thorough and (found := settle(context, claim, True, ()) or holds(context, claim)):
-        return found
-    try:
-        if is_comparison(claim):
+    if is_comparison(claim):
+        with suppress(Stuck):
             return _comparison(context, claim, reach)
-        if found := connectives.restated(context, claim, prove):
-            return found
-    except Stuck:
-        return None
+    if reach.is_thorough and (found := _thoroughly(context, claim)):
+        return found
+    if found := _unless_stuck(partial(connectives.restated, context, claim, prove)):
+        return found
     return cases.edge_cases(Goal(context, claim, Poly(), same(ZERO), below)) if reach.depth else None
 
 

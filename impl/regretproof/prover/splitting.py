@@ -73,8 +73,8 @@ def _positive_term(fact: Fact, library: Library) -> Fact | None:
     return library.apply("sum_pos_exists", lambda _: None, follows(lt(ZERO, total), [fact]), a=a, b=b, f=f)
 
 
-def parts_of(fact: Fact, library: Library) -> Iterator[Fact]:
-    """The fact in its simplest pieces, with the consequences that are always wanted."""
+def parts_of(fact: Fact) -> Iterator[Fact]:
+    """The fact in its simplest pieces."""
     claim = fact.claim
     inner: list[Fact] = []
     if claim.op == "and" or (claim.op == "forall" and joins_equations(claim)):
@@ -85,10 +85,17 @@ def parts_of(fact: Fact, library: Library) -> Iterator[Fact]:
     elif claim.op == "not" and denial(claim.args[0]) is not claim:
         inner = [follows(denial(claim.args[0]), [fact])]
     else:
+        inner = _weaker_comparisons(fact) if claim.op in ("le", "lt") else []
         yield fact
-    if is_comparison(claim):
-        inner = [] if claim.op == "eq" else _weaker_comparisons(fact)
-        yield from filter(None, _lengths(claim, library))
-        inner += filter(None, [_positive_term(fact, library)])
     for part in inner:
-        yield from parts_of(part, library)
+        yield from parts_of(part)
+
+
+def consequences_of(fact: Fact, library: Library) -> Iterator[Fact]:
+    """The parts of a hypothesis, with what is always wanted of them."""
+    for part in parts_of(fact):
+        yield part
+        if is_comparison(part.claim):
+            yield from filter(None, _lengths(part.claim, library))
+            if some := _positive_term(part, library):
+                yield from consequences_of(some, library)

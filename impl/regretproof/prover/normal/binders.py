@@ -4,6 +4,8 @@ A linear binder is split until its body is one monomial in its own variable. A p
 is the exp of a sum.
 """
 
+from functools import partial
+
 from flint import fmpq
 
 from regretproof.logic.substitution import call, function_of
@@ -26,6 +28,7 @@ from regretproof.prover.polynomials import (
     times,
 )
 from regretproof.prover.quick import identity, sign
+from regretproof.prover.side_conditions import holds
 from regretproof.prover.signs import NULL
 
 _MAX_WRITTEN_OUT = 12
@@ -202,7 +205,9 @@ def _nesting(term: Term) -> int:
 
 def _prod(context: Context, term: Term, normal: Normalise) -> Fact | None:
     low, high, f = term.args
-    if found := _at_the_ends(context, term) or by_lemma(context, "prod_exp_sum", a=low, b=high, f=f):
+    if found := _at_the_ends(context, term):
+        return found
+    if found := context.library.apply("prod_exp_sum", partial(holds, context), a=low, b=high, f=f):
         return found
     inner, point = Domain("prod", (low, high)).open(context)
     body = body_at(term, point())

@@ -130,7 +130,7 @@ def _divisor(context: Context, divisor: Term) -> Fact:
 
 
 def _arithmetic(context: Context, term: Term) -> Fact:
-    nodes = list(skeleton(term))
+    nodes = skeleton(term)
     steps = [normal(context, node) for node in nodes if not is_arithmetic(node)]
     steps += [_divisor(context, d) for node in nodes if (d := denominator(node)) and d.op != "number"]
     inside = rewritten(term, steps)
@@ -141,7 +141,7 @@ def _arithmetic(context: Context, term: Term) -> Fact:
         if reduction := elementary.reduction(context, monomial):
             part, equation = reduction
             whole, rest = monomial_term(monomial), monomial_term(times(monomial, inverse(part)))
-            replaced = rewritten(equation.left * rest, [equation, same(rest)])
+            replaced = rewritten(equation.left * rest, [same(rest), equation])
             reductions.append(
                 chain(identity(context, whole, replaced.left), replaced, normal(context, replaced.right))
             )

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from regretproof.logic.terms import ZERO, Term, eq, implies, le, negation, subterms
+from regretproof.logic.terms import ZERO, Term, eq, implies, le, make, negation, subterms
 from regretproof.prover.atoms import atoms_in
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, by_schema
+from regretproof.prover.facts import Fact, by_schema, follows
 from regretproof.prover.goals import Goal, Search
 from regretproof.prover.polynomials import factorised
 from regretproof.prover.pool import Pool
@@ -21,6 +21,19 @@ def on(context: Context, claim: Term, condition: Term, prove: Search) -> Fact | 
     return by_schema(
         lambda c, p: (implies(c, p), implies(negation(c), p), p), (condition, claim), (first, second)
     )
+
+
+def by_one_argument(context: Context, claim: Term, prove: Search) -> Fact | None:
+    """A min is small enough if one of its arguments is, and likewise a max is large enough."""
+    left, right = claim.args
+    pairs: list[tuple[Term, Term]] = []
+    if left.op == "min":
+        pairs += [(part, right) for part in left.args]
+    if right.op == "max":
+        pairs += [(left, part) for part in right.args]
+    parts = (prove(context, make(claim.op, *pair)) for pair in pairs if claim.op != "eq")
+    found = next(filter(None, parts), None)
+    return found and follows(claim, [found])
 
 
 def is_undecided(context: Context, condition: Term) -> bool:

@@ -2,14 +2,16 @@
 
 from functools import partial
 
+from regretproof.logic import kernel
 from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import BOOL, FALSE, Term, conjunction, implies, lt, negation
+from regretproof.logic.terms import BOOL, FALSE, ONE, Term, conjunction, implies, lt, negation, subterms
 from regretproof.prover.atoms import atoms_in, spare_terms
 from regretproof.prover.context import Context
 from regretproof.prover.domains import Domain
 from regretproof.prover.facts import Fact, by_example, follows
-from regretproof.prover.formulas import denial, is_comparison
+from regretproof.prover.formulas import denial, difference, is_comparison
 from regretproof.prover.goals import Search
+from regretproof.prover.instances import shape_of
 from regretproof.prover.normal import equal, normal
 from regretproof.prover.normal.steps import by_lemma
 from regretproof.prover.quick import hypotheses_about
@@ -32,6 +34,27 @@ def _bounded(context: Context, claim: Term) -> Fact | None:
 def _by_example(context: Context, claim: Term, prove: Search) -> Fact | None:
     hints = [fact.claim for fact in context.ground if not fact.claim.symbols.isdisjoint(claim.symbols)]
     return by_example(claim, spare_terms(context, [claim, *hints]), partial(prove, context))
+
+
+def _by_averaging(context: Context, claim: Term, prove: Search) -> Fact | None:
+    """Some member of a range meets a bound if a mean does: the plain mean, or one by stated weights."""
+    shape = shape_of(claim.args[0])
+    parts = shape.body.args[0].args if shape.body.op == "not" and len(shape.variables) == 1 else ()
+    if len(parts) < 2 or parts[-1].op != "le":
+        return None
+    (i,), ends = shape.variables, [end for end in subterms(*parts[:-1]) if end.op in ("le", "lt")]
+    if [end.op for end in ends] != ["le", "lt"] or not ends[0].args[1] is ends[1].args[0] is i():
+        return None
+    domain = Domain("sum", (ends[0].args[0], ends[1].args[1]))
+    stated = atoms_in(*(fact.claim for fact in context.ground))
+    f = function_of([i], difference(parts[-1]))
+    for p in (function_of([i], ONE), *(atom.args[2] for atom in stated if Domain.of(atom) == domain)):
+        some = context.library.apply("mean_nonneg_exists", partial(prove, context), **domain.values, p=p, f=f)
+        if some:
+            return by_example(
+                claim, [kernel.counterexample(some.left)], partial(prove, context.knowing(some))
+            )
+    return None
 
 
 def _contradiction(context: Context, prove: Search) -> Fact | None:
@@ -67,7 +90,7 @@ def restated(context: Context, claim: Term, prove: Search) -> Fact | None:
         case "not", (inner,) if inner.op == "eq" and is_comparison(inner):
             forms = [lt(*reversed(inner.args)), lt(*inner.args), implies(inner, FALSE)]
         case "not", (inner,) if inner.op == "forall":
-            if found := _by_example(context, claim, prove):
+            if found := _by_example(context, claim, prove) or _by_averaging(context, claim, prove):
                 return found
             forms = [implies(inner, FALSE)]
         case "not", (inner,) if denial(inner) is not claim:

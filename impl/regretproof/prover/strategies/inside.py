@@ -1,16 +1,18 @@
 """Goes inside all the sums over one range at once, and spreads what is left over among the points."""
 
 from functools import partial
+from itertools import permutations
 
-from regretproof.logic.terms import ZERO, Term, make
+from regretproof.logic.terms import INT, ZERO, Term, ite, le, make
 from regretproof.prover.atoms import atoms_in
-from regretproof.prover.domains import Domain
+from regretproof.prover.domains import Domain, body_at
 from regretproof.prover.facts import Fact
-from regretproof.prover.formulas import is_comparison
+from regretproof.prover.formulas import indicator
 from regretproof.prover.goals import Goal
 from regretproof.prover.lemmas import syntactic_values
 from regretproof.prover.lifting import split_over, totalled, views
-from regretproof.prover.polynomials import Stuck
+from regretproof.prover.normal import normal_poly
+from regretproof.prover.polynomials import Stuck, leading_quotient
 from regretproof.prover.quick import quick
 from regretproof.prover.strategies.shares import shares_of
 
@@ -40,15 +42,31 @@ def termwise(goal: Goal) -> Fact | None:
     """A bound on a sum of terms that are not negative bounds each, as a probability is at most 1."""
     context, lemma = goal.context, goal.context.library.named.get("terms_le_sum")
     sequences = {symbol for symbol in goal.claim.symbols if symbol.domain}
-    stated = atoms_in(
-        *(fact.claim for fact in context.ground if is_comparison(fact.claim)), *goal.pool.stated
-    )
+    pool = goal.pool
+    stated = atoms_in(*(claim for constraint, claim in pool.sources.items() if pool.is_assumed(constraint)))
     sums = [atom for atom in stated if atom.op == "sum" and not sequences.isdisjoint(atom.symbols)]
     if lemma is None:
         return None
     values = (found for total in sums[:3] for found in syntactic_values(lemma, total, tuple))
     informed = context.knowing(*filter(None, (lemma.at(found, partial(quick, context)) for found in values)))
     return None if informed is context else goal.prove(informed, goal.claim)
+
+
+def filtered(goal: Goal) -> Fact | None:
+    """Bounds each term that passes a filter by the same amount, and so the sum by a count."""
+    context = goal.context
+    for total, bound in permutations(goal.claim.args) if goal.claim.op == "le" else ():
+        if total.op == "sum" and total.args[2].args[0].op == "ite":
+            domain = Domain("sum", total.args[:2])
+            point = context.fresh(INT)
+            passes = body_at(total, point()).args[0]
+            count = normal_poly(context, domain.over(point, indicator(passes)))[0]
+            if count and (each := leading_quotient(normal_poly(context, bound)[0], count)):
+                even = domain.over(point, ite(passes, each.term, ZERO))
+                step = le(total, even) if total is goal.claim.args[0] else le(even, total)
+                if found := context.is_plausible(step) and goal.using(goal.prove(context, step)):
+                    return found
+    return None
 
 
 def inside(goal: Goal) -> Fact | None:

@@ -12,10 +12,18 @@ from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
 from regretproof.prover.lifting import split_over
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Monomial, Poly, divides, inverse, polynomial, times
+from regretproof.prover.polynomials import (
+    Poly,
+    inverse,
+    leading_quotient,
+    polynomial,
+    times,
+)
 from regretproof.prover.quick import sign
 from regretproof.prover.signs import NULL, POSITIVE
 
+_MULTIPLIERS = (fmpq(1), fmpq(1, 2), fmpq(2))
+_MAX_WEIGHTS = 6
 # A term to add at each point, and for one that telescopes, the equation that gives its total.
 _Share = tuple[Term, Fact | None]
 
@@ -51,9 +59,12 @@ def _potentials(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> Iterat
             yield potential - replace(potential, {point(): point() + 1}), fact
 
 
-def _quotient(poly: Poly, monomial: Monomial, scale: fmpq) -> Poly:
-    """The terms that the monomial divides, divided by it and by the scale."""
-    return Poly(pair for pair in poly if divides(monomial, pair[0])).scaled(1 / scale, inverse(monomial))
+def _spread(domain: Domain, rest: Poly) -> tuple[Poly, Poly]:
+    """What is a multiple of the range's length, as a part for each point, and what is then left."""
+    if domain.op != "sum" or domain.length.is_constant:
+        return Poly(), rest
+    each = leading_quotient(rest, domain.length)
+    return each, rest - each * domain.length
 
 
 def _blends(goal: Goal, first: Term, second: Term) -> list[Term]:
@@ -72,40 +83,45 @@ def _weights(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> list[Term
     free: list[Poly] = []  # bodies whose total is known to be 0, or not negative
     units: list[Poly] = []  # bodies whose total is a number, scaled so that it is 1
     for constraint in list(goal.pool.constraints.values()):
-        if constraint in goal.pool.derived or len(constraint.poly) > 3:
+        if constraint in goal.pool.derived or len(constraint.poly) > 4:
             continue
         body, value = split_over(context, constraint.poly, domain, point)
+        if body and len(value) > 1:
+            each, value = _spread(domain, value)
+            body += each
         if body and len(value) == 1:
             units += [body.scaled(-1 / value[()])] if value.is_constant else []
-            found.append(-(_quotient(rest, *value.ordered[0]) * body).term)
+            found.append(-(leading_quotient(rest, value) * body).term)
             if not any(sign(context, atom).signs & NULL for atom in value.atoms):
                 found.append(-(rest.term * body.term / value.term))
         elif body and not value and goal.pool.is_assumed(constraint):
             free.append(body)
     free += [first - second for first, second in permutations(units[:2], 2) if not rest]
-    found += [
-        body.scaled(fmpq(-top, bottom)).term for top, bottom in ((1, 1), (1, 2), (2, 1)) for body in free
-    ]
-    weights = [term for term in dict.fromkeys(polynomial(term).term for term in found) if term is not ZERO][
-        :6
-    ]
-    return weights + _blends(goal, *weights[:2]) if len(weights) > 1 and rest else weights
+    multiples = [body.scaled(-factor).term for factor in _MULTIPLIERS for body in free]
+    weights = _distinct([*found, *multiples])[:_MAX_WEIGHTS]
+    if len(weights) > 1 and rest:
+        weights += _blends(goal, *weights[:2])
+    return (
+        weights
+        + _distinct([weight + multiple for weight in found[:2] for multiple in multiples])[:_MAX_WEIGHTS]
+    )
+
+
+def _distinct(terms: list[Term]) -> list[Term]:
+    return [term for term in dict.fromkeys(polynomial(term).term for term in terms) if term is not ZERO]
 
 
 def shares_of(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> Iterator[_Share]:
     if domain.op != "sum":
         yield from ((share, None) for share in (ZERO, rest.term, *_weights(goal, domain, point, rest)))
         return
-    length = polynomial(domain.arguments[1] - domain.arguments[0])
-    each = Poly() if length.is_constant else _quotient(rest, *length.ordered[-1])
+    each, unspread = _spread(domain, rest)
     yield each.term, None
     yield ZERO, None
     for potential, fact in _potentials(goal, domain, point, rest):
         yield potential + each.term, fact
-    yield from ((share, None) for share in _weights(goal, domain, point, rest))
     if each:
-        yield from (
-            (share + each.term, None) for share in _weights(goal, domain, point, rest - each * length)
-        )
-    if rest and sign(goal.context, length.term).signs is POSITIVE:
-        yield rest.term / length.term, None
+        yield from ((share + each.term, None) for share in _weights(goal, domain, point, unspread))
+    yield from ((share, None) for share in _weights(goal, domain, point, rest))
+    if rest and sign(goal.context, length := domain.length.term).signs is POSITIVE:
+        yield rest.term / length, None

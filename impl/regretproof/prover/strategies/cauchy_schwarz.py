@@ -1,0 +1,52 @@
+"""Cauchy-Schwarz on three sums in sight, whose terms need only satisfy f**2 <= g * h."""
+
+from functools import partial
+from itertools import combinations_with_replacement
+
+from regretproof.logic.algebra import skeleton
+from regretproof.logic.substitution import function_of
+from regretproof.logic.terms import ONE, ZERO, Term, conjunction, le
+from regretproof.prover.atoms import atoms_in
+from regretproof.prover.domains import Domain, body_at
+from regretproof.prover.facts import Fact
+from regretproof.prover.formulas import is_comparison
+from regretproof.prover.goals import Goal
+from regretproof.prover.matching import factors_of
+
+_MAX_SUMS = 6
+
+
+def _constant_bodies(body: Term) -> list[Term]:
+    """1, and how many terms each inner sum has."""
+    lengths = (inner.args[1] - inner.args[0] for inner in atoms_in(body) if inner.op == "sum")
+    return [ONE, *lengths]
+
+
+def on_sums(goal: Goal) -> Fact | None:
+    """The sums are read as written, since the normal form splits a sum of squares."""
+    context = goal.context
+    smaller, larger = goal.claim.args
+    stated = [fact.claim for fact in context.ground if is_comparison(fact.claim)]
+    for total in (atom for atom in atoms_in(smaller) if atom.op == "sum"):
+        is_squared = any(
+            factor is total and n > 1 for term in skeleton(smaller) for factor, n in factors_of(term)
+        )
+        if goal.claim.op != "le" or not (is_squared or any(atom.op == "sqrt" for atom in atoms_in(larger))):
+            continue
+        domain = Domain("sum", total.args[:2])
+        inner, i = domain.open(context)
+        f = body_at(total, i())
+        others = [
+            atom for atom in atoms_in(larger, *stated) if atom is not total and Domain.of(atom) == domain
+        ]
+        bodies = [*(body_at(other, i()) for other in others[:_MAX_SUMS]), *_constant_bodies(f)]
+        for g, h in combinations_with_replacement(bodies, 2):
+            pointwise = conjunction(le(ZERO, g), le(ZERO, h), le(f**2, g * h))
+            if i in (g + h).symbols and inner.is_plausible(pointwise):
+                values = {name: function_of([i], body) for name, body in zip("fgh", (f, g, h), strict=True)}
+                bound = context.library.apply(
+                    "sq_sum_le_sum_mul_sum", partial(goal.prove, context), **domain.values, **values
+                )
+                if bound and (found := goal.using(bound)):
+                    return found
+    return None

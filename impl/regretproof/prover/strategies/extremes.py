@@ -1,0 +1,55 @@
+"""The min and the max over a range."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from regretproof.logic.substitution import call, forall, replace
+from regretproof.logic.terms import INT, Term, conjunction, implies, in_range, subterms
+from regretproof.prover.atoms import atoms_in
+from regretproof.prover.context import Context
+from regretproof.prover.domains import body_at
+from regretproof.prover.facts import Fact, flipped, follows, rewritten
+from regretproof.prover.formulas import is_comparison
+from regretproof.prover.goals import Goal
+from regretproof.prover.instances import instance
+from regretproof.prover.lemmas import syntactic_values
+from regretproof.prover.quick import quick
+from regretproof.prover.side_conditions import holds
+
+_LEMMAS = {
+    "least": ("least_le_all", "least_is_attained"),
+    "greatest": ("all_le_greatest", "greatest_is_attained"),
+}
+
+
+def with_extremes(context: Context, *claims: Term) -> Context:
+    """The context that knows what each min and max in sight is."""
+    facts = []
+    for atom in atoms_in(*claims, *(fact.claim for fact in context.ground if is_comparison(fact.claim))):
+        for lemma in filter(None, map(context.library.named.get, _LEMMAS.get(atom.op, ()))):
+            facts += [
+                lemma.at(values, partial(holds, context)) for values in syntactic_values(lemma, atom, tuple)
+            ]
+    return context.knowing(*filter(None, facts))
+
+
+def _attainments(context: Context, claim: Term) -> Iterator[tuple[Term, Fact]]:
+    """For each extreme in the claim, an index at which it is attained, and `member there == extreme`."""
+    for fact in context.ground:
+        if fact.claim.op == "eq" and fact.right.op in _LEMMAS and fact.right in atoms_in(claim):
+            places = (term for term in subterms(fact.left) if term.op == "witness")
+            yield from ((place, fact) for place in places if body_at(fact.right, place) is fact.left)
+
+
+def at_any_member(goal: Goal) -> Fact | None:
+    """What holds with any member in the place of a min or a max holds of that too."""
+    context, index = goal.context, goal.context.fresh(INT)
+    for place, attained in _attainments(context, goal.claim):
+        extreme = attained.right
+        low, high, passes, _ = extreme.args
+        member = conjunction(in_range(index(), low, high), call(passes, index()))
+        general = forall([index], implies(member, replace(goal.claim, {extreme: body_at(extreme, index())})))
+        if context.is_plausible(general) and (found := goal.prove(context, general)):
+            there = instance(found, [place], partial(quick, context))
+            return follows(goal.claim, [there, rewritten(goal.claim, [flipped(attained)])])
+    return None
