@@ -26,10 +26,13 @@ def test_rows_keep_their_line_numbers(text, rows):
         ("Title\nx,y\n# 1,2\n1,2\n# a note\n3,4\n", ("x", "y")),
         ("# made today\n# y,x\n1,2\n3,4\n", ("y", "x")),
         ("# y x\n1 2\n3 4\n", ("y", "x")),
+        ("# Label x1\n1 2\n3 4\n", ("Label", "x1")),
+        ("# label last\n1 2\n3 4\n", None),
+        ("# label, by me, today\n1,2\n3,4\n", None),
     ],
 )
 def test_the_header_is_the_last_row_above_the_data(text, header):
-    found, rows = split_header(split_rows(text, "data.csv"), lambda row: row.cells[-1].isdigit())
+    found, rows = split_header(split_rows(text, "data.csv"), lambda row: row.cells[-1].isdigit(), {"label"})
     assert (found and found.cells, [row.cells for row in rows]) == (header, [("1", "2"), ("3", "4")])
 
 

@@ -7,7 +7,7 @@ import re
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ MAX_DATA_BYTES = 256 * 2**20
 MAX_TABLE_LINES = 5_000_000
 SEPARATORS = ",;\t|"
 _COMMENT = re.compile(r"#+(\s+|$)|```.*")  # or a Markdown fence, but not a spreadsheet's #N/A
+_LETTER = re.compile(r"[^\W\d]_?\d*")
 
 
 def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES) -> str:
@@ -106,18 +107,26 @@ def _separator(text: str) -> str | None:
     return sign if count and not is_prose else None
 
 
-def split_header(rows: list[Row], is_data: Callable[[Row], bool]) -> tuple[Row | None, list[Row]]:
+def split_header(
+    rows: list[Row], is_data: Callable[[Row], bool], known: Collection[str]
+) -> tuple[Row | None, list[Row]]:
     """The last row above the first that `is_data`, and the rows from there on. Titles and comments go.
 
-    With no other row above the data, a comment is the header, as numpy writes it.
+    With no other row above the data, a comment with a name for each column is the header, as numpy writes it.
+    Where only spaces divide it, it may be prose, so each name must be `known` or a letter such as x or x1.
     """
     body = [row for row in rows if not _COMMENT.match(row.cells[0])]
     start = next((place for place, row in enumerate(body) if is_data(row)), len(body))
     if start or not body or body[0] is rows[0]:
         return body[start - 1] if start else None, body[start:]
     line, (first, *others) = rows[rows.index(body[0]) - 1]
-    name = _COMMENT.sub("", first, count=1)
-    return Row(line, (name, *others) if name else tuple(others)), body
+    if name := _COMMENT.sub("", first, count=1):
+        header = Row(line, (name, *others))
+    elif all(word.casefold() in known or _LETTER.fullmatch(word) for word in others):
+        header = Row(line, tuple(others))
+    else:
+        return None, body
+    return header if body[0].width <= header.width <= len(body[0].cells) else None, body
 
 
 def usual_width(rows: list[Row]) -> int:

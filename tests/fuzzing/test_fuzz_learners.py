@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from regretproof import stated
 from regretproof.errors import InputError
 from regretproof.fuzzing import Bound, Domain, Result, Stream, assert_bound, fuzz, replay
+from regretproof.fuzzing.recorded import read_csv
 from regretproof.fuzzing.report import pasted_test
 from regretproof.fuzzing.strategies import streams
 from regretproof.inductors.majority import WeightedMajority
@@ -392,6 +393,16 @@ def test_a_wrong_argument_says_what_to_give(call, message):
 
 WITNESS = '{"format": 1, "target": "a:b", "bound": {"name": "log-loss"}, "witness": {"experts": %s}}'
 PHASE = '{"repeat": 1, "advice": [1], "label": 1}'
+
+
+@pytest.mark.parametrize("top", ["time size label", "My points"])
+def test_a_feature_that_rises_is_not_taken_for_the_round(tmp_path, top):
+    (tmp_path / "run.csv").write_text(f"{top}\n1 5 1\n2 3 -1\n7 1 1\n")
+    bound = Bound("perceptron")
+    stream = read_csv(tmp_path / "run.csv", bound.game_for(bound.theorem(), {}))
+    assert stream.rows.tolist() == [[1, 5], [2, 3], [7, 1]]
+
+
 CLEAN = "a,b,label\n0.75,0.25,1\n0.75,0.25,1\n0.5,1,0\n"
 
 
@@ -408,6 +419,8 @@ CLEAN = "a,b,label\n0.75,0.25,1\n0.75,0.25,1\n0.5,1,0\n"
         "a,Outcome,b\n0.75,1,0.25\n0.75,1,0.25\n0.5,0,1\n",
         ",0,1,2\n0,0.75,0.25,1\n1,0.75,0.25,1\n2,0.5,1,0\n",
         "day,a,b,label,note\n2027-01-01,0.75,0.25,True,x\n2027-01-02,0.75,0.25,TRUE,\nlater,0.5,1,false,y\n",
+        "# outcome is last\n0.75 0.25 1\n0.75 0.25 1\n0.5 1 0\n",
+        "time,a,b,label\n10,0.75,0.25,1\n25,0.75,0.25,1\n70,0.5,1,0\n",
         "Label,1,2\n1,0.75,0.25\n1,0.75,0.25\n0,0.5,1\n",
     ],
 )
@@ -426,6 +439,9 @@ def test_a_csv_file_as_people_save_it(tmp_path, text):
         ("run.csv", "0.5,0.5,1\n0.5,1\n0.5,0.5,1\n", "run.csv:2: has 2 cells"),
         ("run.csv", "1,500;0,5;1\n", "two ways"),
         ("run.csv", "a,b,won\n0,1,yes\n1,0,no\n", "run.csv:2: 'yes' is not"),
+        ("run.csv", "a,b,label\n90%,0.5,1\n", "'90%' is not"),
+        ("run.csv", "a,b,label\ntensor(0.5),0.5,1\n", "run.csv:2: 'tensor"),
+        ("run.csv", "a,b,label\n#VALUE!,0.5,1\n", "'#VALUE!' is not"),
         ("run.csv", "a,b,label\n", "needs rows of numbers"),
         ("run.csv", "0,0,1\n", "nothing was tested"),
         ("w.json", WITNESS % '0, "phases": [{"repeat": 1, "advice": [], "label": 0}]', "one expert"),

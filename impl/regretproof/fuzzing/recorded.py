@@ -15,7 +15,9 @@ from regretproof.fuzzing.streams import MAX_ROUNDS, Stream
 _LABELS = ("label", "labels", "target", "outcome", "truth", "y_true")
 _COUNTERS = ("", "round", "t", "step", "time", "index", "id", "unnamed: 0")
 _TRUTHS = {"true": 1.0, "false": 0.0}
-_MISSING = ("", "nan", "na", "n/a", "#n/a", "null")
+_MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")
+_DATE_OR_TIME = re.compile(r"\d[-/. ]\w+[-/. ]\d|\d:\d\d")
+_SPOILT_NUMBER = re.compile(r"\d|^#")  # such as 90%, 1/2, tensor(0.5) or a spreadsheet's #VALUE!
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -26,7 +28,7 @@ def read_csv(path: Path, game: Game) -> Stream:
         raise InputError(f"has more than the limit of {MAX_ROUNDS:,} rounds", path)
     rows = split_rows(text, path)
     width = usual_width(rows)
-    header, rows = split_header(rows, lambda row: _is_data(row, width))
+    header, rows = split_header(rows, lambda row: _is_data(row, width), {*_LABELS, *_COUNTERS})
     if not rows or width <= labelled:
         raise InputError(f"needs rows of numbers: one for each expert{', and the label' * labelled}", path)
     if len(rows) > MAX_ROUNDS:
@@ -39,10 +41,10 @@ def read_csv(path: Path, game: Game) -> Stream:
         columns = [c for c in columns if names[c] in _LABELS or not _is_remark(rows, c)] or columns
         names, width = [names[column] for column in columns], len(columns)
     table = _table(rows, columns, path)
-    rises = (np.diff(table[:, 0]) > 0).all() and (table[:, 0] % 1 == 0).all()
-    if len(names) == width - 1 > 1 and rises and len(table) > 2:
+    counts = _counts_rounds(table[:, :1], game)
+    if len(names) == width - 1 > 1 and counts and len(table) > 2:
         names = ["", *names]  # R leaves out the heading of its row numbers
-    if len(names) == width > 1 + labelled and names[0] in _COUNTERS and (rises or not names[0]):
+    if len(names) == width > 1 + labelled and names[0] in _COUNTERS and (counts or not names[0]):
         table, names = table[:, 1:], names[1:]
     advice, labels = table, np.zeros(len(table))
     if labelled:
@@ -57,6 +59,14 @@ def read_csv(path: Path, game: Game) -> Stream:
             line = rows[accepted.argmin()].line
             raise InputError(f"the {name} does not fit the {game.name} game{hint}", path, line)
     return Stream(advice, np.arange(len(advice)), labels)
+
+
+def _counts_rounds(column: Floats, game: Game) -> bool:
+    """Whole numbers that rise: one by one, or in any way if they cannot be advice."""
+    steps = np.diff(column, axis=0)
+    if (column % 1).any() or (steps <= 0).any():
+        return False
+    return bool((steps == 1).all() or not game.accepts_advice(column).all())
 
 
 def _label_column(names: list[str]) -> int:
@@ -77,7 +87,11 @@ def _is_data(row: Row, width: int) -> bool:
 
 def _is_remark(rows: list[Row], column: int) -> bool:
     """Words or dates, and never a number."""
-    has_number = any(not math.isnan(_number(row.cells[column])) for row in rows)
+    cells = (row.cells[column] for row in rows)
+    has_number = any(
+        not math.isnan(_number(cell)) or (_SPOILT_NUMBER.search(cell) and not _DATE_OR_TIME.search(cell))
+        for cell in cells
+    )
     return not has_number and any(row.cells[column].casefold() not in _MISSING for row in rows)
 
 

@@ -77,6 +77,12 @@ def test_other_alphabets(read, text, options, alphabet, symbols):
     assert (data.alphabet, data.symbols) == (alphabet, symbols)
 
 
+def test_lines_of_a_string_may_differ_in_length(read):
+    lines = ["thequickbrownfoxjumps", "overthelazydogandrunsaway", "home"]
+    data = read("\n".join(lines))
+    assert "".join(data.alphabet[symbol] for symbol in data.symbols) == "".join(lines)
+
+
 @pytest.mark.parametrize("title", ["", ">s1\n", ">s1 Homo sapiens, part 2\n", "sequence\n"])
 @pytest.mark.parametrize(("letters", "width"), [("ACGT", 14), ("ACGT", 60), ("ACDEFGHIKLMNPQRSTVWY", 60)])
 def test_a_wrapped_string_is_read_whole_however_short_its_last_line(read, title, letters, width):
@@ -109,6 +115,8 @@ def test_a_wrapped_string_is_read_whole_however_short_its_last_line(read, title,
         ("t,x\n1,0", {"column": "z"}, None, "no column 'z'"),
         ("10\n11\n10", {}, 1, "one symbol or several"),
         ("01\n02\n01", {}, 1, "one symbol or several"),
+        ("1101\n110\n10110", {}, 1, "one symbol or several"),
+        ("012\n012", {}, 1, "pass --column 1 or --alphabet 012"),
         ("Weather log\nsun fog sun fog", {}, 1, "title or symbols"),
         ("t,symbol,a,b,c\n1,0,0,0,0\n2,1,0,0\n3,1,0,0", {}, 3, "has 4 cells"),
         ("sun\nfog\nsun.\nsun", {}, 3, "another spelling of 'sun'"),

@@ -73,6 +73,9 @@ def test_a_bad_model_file_names_line_and_cause(saved, old, new, line, cause):
         "# x,y\n1,2.5\n-3,4\n",
         ",x,y,Label\n0,1,2.5,yes\n1,-3,4,no\n",
         "Measured inputs\n1,2.5\n-3,4\n",
+        "My measured inputs\n1 2.5\n-3 4\n",
+        "# measured inputs\n1 2.5\n-3 4\n",
+        "Plot of y against x\nx y\n1 2.5\n-3 4\n",
     ],
 )
 def test_tables_as_people_save_them(saved, text, columns):
@@ -107,6 +110,12 @@ def test_a_bad_table_names_line_and_cause(saved, text, line, cause):
 )
 def test_unnamed_inputs_are_the_columns_beside_the_label(saved, text):
     assert read_table(saved(text, "x.csv"), 2, "label").values.tolist() == [[1, 2, 1]]
+
+
+def test_the_points_of_a_network_are_read_in_order_whatever_their_names(saved):
+    assert read_table(saved("x1,x0\n1,2\n", "x.csv"), 2).values.tolist() == [[1, 2]]
+    with pytest.raises(InputError, match="3 columns of inputs where 2"):
+        read_table(saved("x0,x1,x2\n1,2,3\n", "x.csv"), 2)
 
 
 def test_numbered_columns_do_not_pass_for_a_point(saved):

@@ -30,6 +30,9 @@ def read(tmp_path):
         "0.0e+00 1.0e+00 1.0e+00\n1.0e+00 1.0e+00 0.0e+00\n0.0e+00 0.0e+00 ?\n",
         "y,x1,x2\n1,0,1\n0,1,1\n?,0,0\n",
         "# label,a,b\n1,0,1\n0,1,1\n?,0,0\n",
+        "# target is parity\n0 1 1\n1 1 0\n0 0 ?\n",
+        "# class labels\n01 1\n11 0\n00 ?\n",
+        "# label input\n1 01\n0 11\n? 00\n",
         "01,1,\n11,0,\n00,?,\n",
     ],
 )

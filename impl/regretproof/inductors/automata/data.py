@@ -75,14 +75,16 @@ def _are_strings(cells: Cells, declared: list[str] | None, file: object) -> bool
     characters = "".join(sorted(set("".join(distinct))))
     is_wrapped = all(len(text) == len(longest) for text in texts[:-1])
     is_new_each_time = len(distinct) == len(texts)
-    if is_wrapped and is_new_each_time and len(longest) >= min(3 * len(characters), LONGEST_WORD + 1):
+    is_long = len(longest) > LONGEST_WORD and " " not in longest
+    if is_new_each_time and (is_long or (is_wrapped and len(longest) >= 3 * len(characters))):
         return True
     has_leading_zero = any(re.fullmatch("0[0-9]+", text) for text in distinct)
     if has_leading_zero and len(longest) > 2 and not set(characters) & set("23456789"):
         return True
     are_words = characters.isalpha() and not is_new_each_time and len(distinct) < len(characters)
-    if has_leading_zero or (is_wrapped and characters.isalnum() and not are_words):
-        by_cell = f"--alphabet {','.join(sorted(distinct))}" if len(distinct) <= 8 else "--column 1"
+    may_be_lines = is_wrapped or (is_new_each_time and len(longest) >= max(4, 2 * len(set(longest))))
+    if has_leading_zero or (may_be_lines and characters.isalnum() and not are_words):
+        by_cell = f"--alphabet {','.join(sorted(distinct))}" if 1 < len(distinct) <= 8 else "--column 1"
         cause = f"{texts[0]!r} may be one symbol or several; pass {by_cell} or --alphabet {characters}"
         raise InputError(cause, file, cells.lines[0])
     return False

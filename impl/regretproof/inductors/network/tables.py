@@ -51,11 +51,11 @@ def read_table(path: str | Path, inputs: tuple[str, ...] | int, label: str | Non
 
 
 def _split(rows: list[Row], wanted: list[str]) -> tuple[Row | None, list[Row]]:
-    """The header is the first row with every wanted name, or else the last row above the numbers."""
+    """The header is a row with every wanted name, or else the last row above the numbers."""
     names, width = {name.casefold() for name in wanted}, usual_width(rows)
-    named = next(
-        (row for row in rows[:_TITLE_ROWS] if names and names <= {*map(str.casefold, row.cells)}), None
-    )
+    with_names = [row for row in rows[:_TITLE_ROWS] if names and names <= {*map(str.casefold, row.cells)}]
+    # A title may mention the names too.
+    named = max(with_names, key=lambda row: row.width == width, default=None)
 
     def is_data(row: Row) -> bool:
         if named:
@@ -63,17 +63,17 @@ def _split(rows: list[Row], wanted: list[str]) -> tuple[Row | None, list[Row]]:
         numeric = [_number(cell, decimal_comma=True) is not None for cell in row.cells if cell]
         return any(numeric) and (all(numeric) or row.width == width)
 
-    header, data = split_header(rows, is_data)
+    header, data = split_header(rows, is_data, {*names, LABEL})
     is_title = (
-        header and not named and header.width < width and not names & {*map(str.casefold, header.cells)}
+        header and not named and header.width != width and not names & {*map(str.casefold, header.cells)}
     )
     return None if is_title else header, data
 
 
 def _in_order(header: Row, count: int, label: str | None, path: object) -> list[int]:
-    """The columns other than labels and row numbers, or else those named x0, x1 and so on."""
+    """The columns other than labels and row numbers. A stream may also name them x0, x1 and so on."""
     cells = [cell.casefold() for cell in header.cells[: header.width]]
-    if {f"x{i}" for i in range(count)} <= set(cells):
+    if label and {f"x{i}" for i in range(count)} <= set(cells):
         return [_position(header, f"x{i}", path) for i in range(count)]
     skipped = _position(header, label, path) if label else cells.index(LABEL) if LABEL in cells else None
     positions = [i for i, cell in enumerate(cells) if i != skipped and (i or cell)]

@@ -35,7 +35,8 @@ def checked_examples(examples: Iterable[Example]) -> list[Example]:
 def read_examples(path: str | Path) -> list[Example]:
     """Each row is an input, in one cell or in several, and then its label: 0, 1, or ? for one to predict."""
     file = file_name(path)
-    header, rows = split_header(split_rows(read_text(path, MAX_FILE_BYTES), file), _has_data)
+    rows = split_rows(read_text(path, MAX_FILE_BYTES), file)
+    header, rows = split_header(rows, _has_data, {"input", *_ROW_NAMES, *_LABEL_HEADINGS})
     if not rows:
         raise InputError("has no examples; write each as an input and a label, such as 0110,1", file)
     width = len(rows[0].cells)
