@@ -395,6 +395,18 @@ WITNESS = '{"format": 1, "target": "a:b", "bound": {"name": "log-loss"}, "witnes
 PHASE = '{"repeat": 1, "advice": [1], "label": 1}'
 
 
+def test_a_crash_behind_a_decorator_is_no_wrong_call():
+    def learn(self, advice, label, rate):
+        raise ZeroDivisionError
+
+    class Decorated(Bayes):
+        @functools.wraps(learn)
+        def update(self, advice, label):
+            learn(self, advice, label, 0.5)
+
+    assert replay(Decorated, "log-loss", Stream.of([(1, [0.5, 0.5], 1)])).verdict == "crashed"
+
+
 @pytest.mark.parametrize("top", ["time size label", "My points"])
 def test_a_feature_that_rises_is_not_taken_for_the_round(tmp_path, top):
     (tmp_path / "run.csv").write_text(f"{top}\n1 5 1\n2 3 -1\n7 1 1\n")
@@ -421,6 +433,7 @@ CLEAN = "a,b,label\n0.75,0.25,1\n0.75,0.25,1\n0.5,1,0\n"
         "day,a,b,label,note\n2027-01-01,0.75,0.25,True,x\n2027-01-02,0.75,0.25,TRUE,\nlater,0.5,1,false,y\n",
         "# outcome is last\n0.75 0.25 1\n0.75 0.25 1\n0.5 1 0\n",
         "time,a,b,label\n10,0.75,0.25,1\n25,0.75,0.25,1\n70,0.5,1,0\n",
+        "a,b,label,round\n0.75,0.25,1,1\n0.75,0.25,1,2\n0.5,1,0,3\n",
         "Label,1,2\n1,0.75,0.25\n1,0.75,0.25\n0,0.5,1\n",
     ],
 )
@@ -448,6 +461,8 @@ def test_a_csv_file_as_people_save_it(tmp_path, text):
         ("w.json", WITNESS % '1, "phases": [{"repeat": 1, "advice": [[1]], "label": 0}]', "list of numbers"),
         ("w.json", WITNESS % f'1, "phases": [{PHASE}], "setup": {{"prior": [-1]}}', "w.json: a prior"),
         ("w.json", WITNESS % f'1, "phases": [{PHASE}], "setup": {{"prior": 3}}', "prior does not fit"),
+        ("w.json", '{"format": 1, "target": "", "bound": {"name": null}}', "w.json: the name of a bound"),
+        ("w.json", '{"format": 1, "target": "", "bound": {"name": "hedge", "slack": "0"}}', "the slack"),
         ("w.json", '{"format": 2}', "reads format 1"),
         ("w.json", '{"format": 1}', "not a witness"),
         ("w.json", "[1,\n", "w.json:2: is not JSON"),

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import inf
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +39,12 @@ class Bound:
         return bound if isinstance(bound, Bound) else cls(str(bound))
 
     def __post_init__(self) -> None:
+        if not isinstance(self.name, str):
+            raise InputError(f"the name of a bound must be text, not {self.name!r:.40}")
         if self.precision not in ROUNDOFF:
             raise InputError(f"the precision is {' or '.join(ROUNDOFF)}, not {self.precision!r}")
-        if not 0 <= self.slack <= 1e100:
-            raise InputError(f"the slack must be a finite number from 0 up, not {self.slack}")
+        if not isinstance(self.slack, Real) or not 0 <= self.slack <= 1e100:
+            raise InputError(f"the slack must be a finite number from 0 up, not {self.slack!r:.40}")
         if self.game is not None and self.game not in GAMES:
             raise InputError(f"there is no game {self.game!r}; choose from {', '.join(GAMES)}")
         object.__setattr__(self, "parameters", exact_parameters(self.parameters))

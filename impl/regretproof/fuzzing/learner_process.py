@@ -83,7 +83,8 @@ def _check_call(
 ) -> None:
     """A learner that is written for another game is a wrong call, and no crash."""
     try:
-        inspect.signature(function).bind(*arguments, **dict.fromkeys(keywords))
+        # A decorator may take other arguments than the function that it wraps.
+        inspect.signature(function, follow_wrapped=False).bind(*arguments, **dict.fromkeys(keywords))
     except TypeError as error:
         call = ", ".join([*arguments, *(f"{keyword}=..." for keyword in keywords)])
         raise InputError(f"cannot be called as {name}({call}) in the {game.name} game: {error}") from None

@@ -41,11 +41,10 @@ def read_csv(path: Path, game: Game) -> Stream:
         columns = [c for c in columns if names[c] in _LABELS or not _is_remark(rows, c)] or columns
         names, width = [names[column] for column in columns], len(columns)
     table = _table(rows, columns, path)
-    counts = _counts_rounds(table[:, :1], game)
-    if len(names) == width - 1 > 1 and counts and len(table) > 2:
+    if len(names) == width - 1 > 1 and len(table) > 2 and _counts_rounds(table[:, :1], game):
         names = ["", *names]  # R leaves out the heading of its row numbers
-    if len(names) == width > 1 + labelled and names[0] in _COUNTERS and (counts or not names[0]):
-        table, names = table[:, 1:], names[1:]
+    if len(names) == width > 1 + labelled and (counter := _counter(names, table, game)) is not None:
+        table, names = np.delete(table, counter, axis=1), names[:counter] + names[counter + 1 :]
     advice, labels = table, np.zeros(len(table))
     if labelled:
         column = _label_column(names)
@@ -59,6 +58,15 @@ def read_csv(path: Path, game: Game) -> Stream:
             line = rows[accepted.argmin()].line
             raise InputError(f"the {name} does not fit the {game.name} game{hint}", path, line)
     return Stream(advice, np.arange(len(advice)), labels)
+
+
+def _counter(names: list[str], table: Floats, game: Game) -> int | None:
+    """The column that numbers the rounds. A first one with no heading is a data frame's index."""
+    if not names[0]:
+        return 0
+    # In a row or two, a label or an expert's advice may rise by chance.
+    named = (c for c, name in enumerate(names) if name in _COUNTERS and (c == 0 or len(table) > 2))
+    return next((c for c in named if _counts_rounds(table[:, [c]], game)), None)
 
 
 def _counts_rounds(column: Floats, game: Game) -> bool:
