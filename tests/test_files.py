@@ -1,6 +1,14 @@
 import pytest
 from regretproof.errors import InputError
-from regretproof.files import check_widths, read_text, split_header, split_rows, usual_width, write_whole
+from regretproof.files import (
+    check_widths,
+    read_text,
+    split_header,
+    split_rows,
+    usual_width,
+    write_whole,
+    writing,
+)
 
 
 @pytest.mark.parametrize(
@@ -65,3 +73,10 @@ def test_a_file_that_cannot_be_used_is_named(tmp_path, content, message):
     (tmp_path / "a").write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_text(tmp_path / "a", max_bytes=4)
+
+
+def test_a_file_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    report = tmp_path / "file" / "report.html"
+    with pytest.raises(InputError, match="html: cannot be written"), writing(report):
+        write_whole(report, b"")

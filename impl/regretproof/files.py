@@ -7,7 +7,8 @@ import re
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +41,15 @@ def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES) -> str:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError("is not UTF-8 text; save it as UTF-8", path, line) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Reports a failure to write this file or folder as the user's to mend."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", path) from None
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -90,7 +90,7 @@ def test_certified_predictions_pay_the_loss(run):
 def test_a_bad_label_on_standard_input_has_a_line(cli, tmp_path):
     (tmp_path / "model.toml").write_text(MODEL)
     done = cli("run", "network", "-", "--model", "model.toml", stdin="x,label\n\n1,1\n1,2\n")
-    assert done.returncode == 2 and "-:4: in round 2, the label" in done.stderr
+    assert done.returncode == 2 and "standard input:4: in round 2, the label" in done.stderr
 
 
 def test_an_infinite_bound_is_null(run):

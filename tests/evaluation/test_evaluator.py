@@ -165,10 +165,9 @@ def test_undefined_names_the_subterm_and_its_indices():
     assert (show(caught.value.term), caught.value.indices) == ("ln(a[i] - j)", {"i": 2, "j": 1})
 
 
-def test_an_override_replaces_the_definition_and_can_be_compared_with_it():
+def test_an_override_replaces_the_definition():
     evaluator = Evaluator(statement("True"), {"count": [0, 0.5, 7]})
     assert evaluator.value("count", 2) == 7
-    assert [evaluator.agrees("count", n) for n in range(3)] == [True, True, False]
 
 
 def test_values_must_fit_their_sorts():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, progress
+from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, proving
 from regretproof.errors import InputError
 
 if TYPE_CHECKING:
@@ -116,17 +116,13 @@ def command(
 ) -> None:
     """Settle each claim of a paper by proof, counterexample, exhaustive check or fuzzing."""
     from regretproof.audit.run import audit
-    from regretproof.checking.results import InternalError
     from regretproof.checking.run import Options
-    from regretproof.files import write_whole
+    from regretproof.files import write_whole, writing
 
     if html and (html.suffix.lower() in (".thm", ".toml") or html.is_dir()):
         raise InputError("--html would overwrite this; give it a name such as report.html", html)
-    with progress("Auditing") as advance:
-        try:
-            result = audit(paths or [], claim or [], Options(cache=not no_cache, jobs=jobs), advance)
-        except InternalError as error:
-            sys.exit(f"internal error: {error}")
+    with proving("Auditing") as advance:
+        result = audit(paths or [], claim or [], Options(cache=not no_cache, jobs=jobs), advance)
     if as_json:
         print_json(result.to_json())
     else:
@@ -134,9 +130,7 @@ def command(
     if html:
         from regretproof.audit.report import page
 
-        try:
+        with writing(html):
             write_whole(html, page(result).encode())
-        except OSError as error:
-            raise InputError(f"cannot be written: {error.strerror}", html) from None
         typer.echo(f"The report is in {html}.", err=as_json)
     raise typer.Exit(0 if result.ok else 1)

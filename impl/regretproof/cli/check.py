@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, progress
+from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, proving
 from regretproof.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,7 +57,6 @@ def command(
 ) -> None:
     """Prove or refute each line of the theorems in .thm files."""
     from regretproof.checking import ci
-    from regretproof.checking.results import InternalError
     from regretproof.checking.run import Checker, Options, load
     from regretproof.checking.text import report_text
 
@@ -78,13 +77,11 @@ def command(
     def check() -> bool:
         try:
             entries = load(paths or [])
-            with progress("Checking") as advance:
+            with proving("Checking") as advance:
                 report = Checker(entries, options, advance).report_again(passed)
         except InputError as error:
             annotate([ci.annotation("error", error.file, error.line, "regretproof", error.cause)])
             raise
-        except InternalError as error:
-            sys.exit(f"internal error: {error}")
         if as_json:
             print_json(report.to_json())
         else:

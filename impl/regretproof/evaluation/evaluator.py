@@ -93,17 +93,6 @@ class Evaluator:
             raise Undecided("the value is past the limits on work, size or precision")
         return balls[-1] if answer is None else answer
 
-    def agrees(self, name: str | Symbol, *arguments: Value) -> bool | None:
-        """Whether the value given for a `let` or `rec` equals one step of its definition."""
-        symbol = self.symbol(name)
-        definition = self.statement.defined[symbol]
-        answer: bool | None = self.ask(
-            lambda walk: walk.relation(
-                "eq", walk.apply(symbol, arguments), walk.unfold(definition, arguments)
-            )
-        )
-        return answer
-
     def admissible(self) -> bool | None:
         """Whether the prior is one, the values fit their sorts, and every hypothesis holds."""
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from regretproof.errors import InputError
-from regretproof.files import read_text, write_whole
+from regretproof.files import read_text, write_whole, writing
 from regretproof.fuzzing.campaigns.jobs import Job
 from regretproof.fuzzing.learners import chosen_seed
 from regretproof.fuzzing.results import Result
@@ -59,10 +59,8 @@ class Folder:
         return self.path / f"job-{_digest(job.to_text().encode())}.json"
 
     def _write(self, file: Path, content: dict[str, Any], write: Callable[[Path, bytes], None]) -> None:
-        try:
+        with writing(self.path):
             write(file, json.dumps({"format": FORMAT, **content}).encode())
-        except OSError as error:
-            raise InputError(f"cannot be written: {error.strerror}", self.path) from None
 
 
 def _write_once(file: Path, content: bytes) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from regretproof.errors import InputError, file_name
+from regretproof.errors import InputError
 from regretproof.files import read_text, split_rows
 from regretproof.inductors.automata.cells import LONGEST_WORD, Cells, is_string, kind, symbol_cells
 
@@ -27,21 +27,20 @@ class Data:
 def read_symbols(path: str | Path, alphabet: str | None = None, column: str | None = None) -> Data:
     """`alphabet` lists the symbols, as `01` or `rain,sun`. `column` is a name or a number from 1."""
     declared = None if alphabet is None else _parse_alphabet(unicodedata.normalize("NFC", alphabet))
-    file = file_name(path)
     text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES))
     text = _FASTA_TITLE.sub("", _COMMENT.sub("", text))
-    rows = split_rows(_BRACKETED.sub(lambda list_: list_[1] + list_[2].replace("'", '"'), text), file)
+    rows = split_rows(_BRACKETED.sub(lambda list_: list_[1] + list_[2].replace("'", '"'), text), path)
     if not rows:
-        raise InputError("holds no symbols", file)
-    cells = symbol_cells(rows, declared, None if column is None else str(column), file)
+        raise InputError("holds no symbols", path)
+    cells = symbol_cells(rows, declared, None if column is None else str(column), path)
     if "" in cells.texts:
-        raise InputError("a symbol is missing", file, cells.lines[cells.texts.index("")])
-    by_character = _are_strings(cells, declared, file)
+        raise InputError("a symbol is missing", path, cells.lines[cells.texts.index("")])
+    by_character = _are_strings(cells, declared, path)
     names = "".join("".join(cells.texts).split()) if by_character else cells.texts
     counts = Counter(names)
     for name, cause in _slips(counts, declared):
         place = next(n for n, cell in enumerate(cells.texts) if name in (cell if by_character else [cell]))
-        raise InputError(f"{name[:40]!r} {cause}", file, cells.lines[place])
+        raise InputError(f"{name[:40]!r} {cause}", path, cells.lines[place])
     known = declared or list(counts)
     order = sorted(known, key=float) if set(map(kind, known)) == {"number"} else sorted(known)
     places = {name: place for place, name in enumerate(order)}

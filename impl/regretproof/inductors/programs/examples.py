@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from operator import itemgetter
 from pathlib import Path
 
-from regretproof.errors import InputError, file_name
+from regretproof.errors import InputError
 from regretproof.files import Row, check_widths, read_text, split_header, split_rows
 from regretproof.inductors.programs.machine import check_bits
 
@@ -34,22 +34,21 @@ def checked_examples(examples: Iterable[Example]) -> list[Example]:
 
 def read_examples(path: str | Path) -> list[Example]:
     """Each row is an input, in one cell or in several, and then its label: 0, 1, or ? for one to predict."""
-    file = file_name(path)
-    rows = split_rows(read_text(path, MAX_FILE_BYTES), file)
+    rows = split_rows(read_text(path, MAX_FILE_BYTES), path)
     header, rows = split_header(rows, _has_data, {"input", *_ROW_NAMES, *_LABEL_HEADINGS})
     if not rows:
-        raise InputError("has no examples; write each as an input and a label, such as 0110,1", file)
+        raise InputError("has no examples; write each as an input and a label, such as 0110,1", path)
     width = len(rows[0].cells)
-    check_widths(rows, width, file)
+    check_widths(rows, width, path)
     headings = [cell.lower() for cell in header.cells] if header and len(header.cells) == width else []
     inputs, label = _columns(headings, rows)
     if not inputs:
-        raise InputError("needs an input and then a label, such as 0110,1", file, rows[0].line)
+        raise InputError("needs an input and then a label, such as 0110,1", path, rows[0].line)
     wanted, examples = itemgetter(*inputs, label), []
     parsed: dict[tuple[str, ...], Example] = {}  # a long file repeats its rows
     for row in rows:
         if (cells := wanted(row.cells)) not in parsed:
-            parsed[cells] = _example(cells, file, row.line)
+            parsed[cells] = _example(cells, path, row.line)
         examples.append(parsed[cells])
     return examples
 

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from regretproof.inductors.long_jobs import Report
 from regretproof.inductors.network.balls import Enclosure
-from regretproof.inductors.network.certified.search import Report, certify
+from regretproof.inductors.network.certified.search import certify
 from regretproof.inductors.network.problem import Problem, check_seconds
 
 Bound = Callable[[float, float], float]  # From C and ε; increasing in both.

@@ -2,13 +2,14 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice, zip_longest
 
 import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from regretproof.errors import InputError
+from regretproof.inductors.long_jobs import Report
 from regretproof.inductors.network.balls import Enclosure
 from regretproof.inductors.network.certified import inscribed, slabs, subdivision
 from regretproof.inductors.network.problem import Box, Points, Problem, check_eps, check_seconds
@@ -16,7 +17,6 @@ from regretproof.inductors.network.problem import Box, Points, Problem, check_ep
 MAX_WEIGHTS = 200_000
 _MANY_POINTS, _DIRECTIONS = 1000, 32
 _UNKNOWN = Enclosure(0.0, math.inf)
-Report = Callable[[float, float], None]
 
 
 def certify(

@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
+from regretproof.inductors.long_jobs import Report
 from regretproof.inductors.network.balls import Enclosure
-from regretproof.inductors.network.certified.search import Report
 from regretproof.inductors.network.problem import Points, Problem, check_seconds
 from regretproof.inductors.network.sampling import Estimate, estimate_complexity
 
