@@ -169,7 +169,7 @@ class Definedness:
         is_earlier = lt(counter, end) if counter.sort is INT else lt(make("len", counter), make("len", end))
         for value, is_step in ((recursion.base, False), (recursion.step, True)):
             value = substitute(value, values)
-            found = self._of(value, depth + len(values), unfolding)
-            for o in found + [le(ZERO, value)] * (recursion.symbol.result is NAT):
+            of_sort = [le(ZERO, value)] if recursion.symbol.result is NAT else []
+            for o in self._of(value, depth + len(values), unfolding) + of_sort:
                 o = implies(is_earlier, o) if is_step else o
                 yield for_every(tuple(variable for variable in varied if variable in o.symbols), o)

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from regretproof.logic.algebra import literal_exponent
+from regretproof.logic.algebra import literal_exponent, skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import ONE, PARAMETER, ZERO, Term, eq, ite, le, make
-from regretproof.prover.constraints import tidied
+from regretproof.prover.atoms import atoms_in
+from regretproof.prover.constraints import ring_identity, tidied
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, follows
-from regretproof.prover.formulas import in_indicators, indicator, is_comparison
+from regretproof.prover.formulas import in_indicators, indicator, is_comparison, is_connective
+from regretproof.prover.polynomials import total
 
 
 def _simpler(body: Term) -> Term | None:
@@ -28,8 +30,8 @@ def _simpler(body: Term) -> Term | None:
             return indicator(condition) * then + (ONE - indicator(condition)) * otherwise
         case "ite", (condition, _, _):
             match condition.op, condition.args:
-                case "not" | "and" | "or" | "implies", (_, *_) as parts:
-                    return in_indicators(condition.op, *parts)
+                case op, (_, *_) as parts if is_connective(condition):
+                    return in_indicators(op, *parts)
                 case "lt", (a, b):
                     return ONE - indicator(le(b, a))
                 case "eq", (a, b) if is_comparison(condition):
@@ -38,17 +40,43 @@ def _simpler(body: Term) -> Term | None:
 
 
 def prove(
-    context: Context, claim: Term, quick: Callable[[Context, Term], Fact | None], stated: Sequence[Fact]
+    context: Context,
+    claim: Term,
+    quick: Callable[[Context, Term], Fact | None],
+    about: Callable[[Context, Term], Sequence[Fact]],
 ) -> Fact | None:
-    for fact in stated:
+    """`about` gives what the hypotheses say of a term."""
+    for fact in about(context, claim):
         if fact.claim.op == "bounded" and tidied(fact.claim).right is tidied(claim).right:
             return follows(claim, [fact])
     w = context.fresh(PARAMETER)
     body = call(claim.args[0], w())
 
     def by(name: str, *given: Fact, **parts: Term) -> Fact | None:
-        values = {key: function_of([w], part) if key in ("f", "g") else part for key, part in parts.items()}
+        values = {
+            key: function_of([w], part) if key in ("f", "g", "u") else part for key, part in parts.items()
+        }
         return context.library.apply(name, lambda premise: quick(context, premise), *given, **values)
+
+    def away_from_zero(name: str, f: Term, **parts: Term) -> Fact | None:
+        """Some operations keep a function bounded only if it stays above a positive number."""
+        facts = (fact.claim for atom in atoms_in(f) for fact in about(context.fixing(w), atom))
+        stated = [claim.args[0] for claim in facts if claim.op in ("le", "lt")]
+        floors = dict.fromkeys(
+            c for c in (*stated, *skeleton(f), ONE) if w not in c.symbols and c is not ZERO
+        )
+        return next(filter(None, (by(name, f=f, c=c, **parts) for c in floors)), None)
+
+    def of_product(exponent: Term) -> Fact | None:
+        """The normal form writes a product as the exp of a sum of logs, which need not be bounded."""
+        match exponent.op, exponent.args:
+            case "add", (first, *others):
+                split = context.fixing(w).closed(ring_identity(exponent, first + total(others)), context)
+                return by("bounded_exp_add", split, f=first, g=total(others), u=exponent)
+            case "sum", (a, b, logs) if logs.args[0].op == "ln" and w not in (a + b).symbols:
+                factors = make("lambda", logs.args[0].args[0], data=logs.data)
+                return by("bounded_exp_sum_ln", a=a, b=b, F=function_of([w], factors))
+        return None
 
     if w not in body.symbols:
         return by("bounded_const", c=body)
@@ -58,7 +86,15 @@ def prove(
         case "div", (f, c) if w not in c.symbols:
             return by("bounded_div", f=f, c=c)
         case "exp", (f,):
-            return by("bounded_exp", f=f)
+            return by("bounded_exp", f=f) or of_product(f)
+        case "pow", (c, f) if w not in c.symbols:
+            return by("bounded_pow_right", c=c, f=f)
+        case "ln" | "sqrt", (f,):
+            return away_from_zero(f"bounded_{body.op}", f)
+        case "pow", (f, r) if w not in r.symbols and (literal_exponent(body) or 0) <= 0:
+            return away_from_zero("bounded_pow_left", f, r=r)
+        case "div", (g, f):
+            return away_from_zero("bounded_quotient", f, g=g)
         case "ite", (condition, a, b) if w not in condition.symbols:
             return by("bounded_ite", c=condition, f=a, g=b)
         case "ite", (condition, _, _) if condition.op == "le" and body is indicator(condition):

@@ -8,9 +8,9 @@ from flint import fmpq
 from regretproof.logic import kernel
 from regretproof.logic.algebra import denominator, is_arithmetic, skeleton
 from regretproof.logic.substitution import replace
-from regretproof.logic.terms import INT, ZERO, Term, eq, make, subterms
+from regretproof.logic.terms import INT, ZERO, Term, eq, le, lt, make, subterms
 from regretproof.prover.facts import Fact, chain, deferred, follows, rewritten, same, schema_variables
-from regretproof.prover.polynomials import Monomial, Poly, polynomial
+from regretproof.prover.polynomials import UNIT, Monomial, Poly, polynomial
 
 
 def ring_identity(left: Term, right: Term) -> Fact:
@@ -51,15 +51,21 @@ def flattened(term: Term) -> tuple[Poly, Fact]:
     return poly, chain(tidy, ring_identity(tidy.right, poly.term))
 
 
+def _is_whole(poly: Poly) -> bool:
+    return all(a.denominator == 1 and all(t.sort is INT and n > 0 for t, n in m) for m, a in poly)
+
+
 class Constraint:
     """`0 relation poly`. The `reasons` imply it by linear arithmetic."""
 
     def __init__(self, poly: Poly, relation: str, reasons: Callable[[], Sequence[Fact]]) -> None:
-        if relation == "lt" and all(
-            a.denominator == 1 and all(t.sort is INT and n > 0 for t, n in m) for m, a in poly
-        ):
-            poly, relation = poly - Poly.single(()), "le"
         self.poly, self.relation, self.reasons = poly, relation, reasons
+        if relation == "lt" and _is_whole(poly):
+            self.poly, self.relation = poly - UNIT, "le"
+            if any(atom.op == "floor" for atom in poly.atoms):
+                # Among facts on reals, Z3 may not find that a positive integer is at least 1.
+                weak = le(ZERO, self.poly.term)
+                self.reasons = lambda: [follows(weak, [follows(lt(ZERO, poly.term), reasons())])]
 
     @cached_property
     def fact(self) -> Fact:

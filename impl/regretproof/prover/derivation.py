@@ -14,7 +14,7 @@ from regretproof.prover import search
 from regretproof.prover.context import Context, Session
 from regretproof.prover.facts import Fact, assumed, discharged, follows
 from regretproof.prover.formulas import denial
-from regretproof.prover.invariants import invariants
+from regretproof.prover.invariants import invariants, laws_of_probability, prove_each
 from regretproof.prover.lemmas import Lemma
 from regretproof.prover.obligations import prove_obligations
 from regretproof.prover.quick import enter, quick, settled
@@ -57,7 +57,7 @@ class Derivation:
         spare: Sequence[Lemma] = (),
     ) -> None:
         self.entry, self.scope, self.lemma_of, self.is_false = entry, entry.scope, lemma_of, is_false
-        self._searcher = Searcher(entry.scope.premises, memory, spare)
+        self._searcher = Searcher(entry.scope, memory, spare)
         self.definedness, self.derived = Definedness(entry.scope), Derived()
         self.root = Context(session, map(assumed, entry.scope.givens))
         self._postponed: list[tuple[Context, Term]] = []
@@ -121,6 +121,14 @@ class Derivation:
             return context
         return self._searcher.learn(context, *self._searcher.run(context, "invariants", [], invariants))
 
+    def _with_distributions(self, context: Context, claim: Term) -> Context:
+        laws = [law for law in laws_of_probability(claim) if law not in context.known]
+        return (
+            self._searcher.learn(context, *self._searcher.run(context, "laws", laws, prove_each))
+            if laws
+            else context
+        )
+
     def _defined(self, context: Context, formula: Term) -> tuple[Context, list[Term]]:
         """The context with what shows the formula to be defined, and the obligations that are left."""
         claims = self.definedness.obligations(formula)
@@ -152,7 +160,7 @@ class Derivation:
         line.is_false, before = self.is_false(line), len(self._rested_on)
         if line.is_false:
             return context, None
-        context, left = self._defined(context, written.term)
+        context, left = self._defined(self._with_distributions(context, claim), written.term)
         self._postponed += [(context, obligation) for obligation in left]
         found = self._keep(context, attempt(context, claim))
         line.rests_on = tuple(sorted(set(self._rested_on[before:])))

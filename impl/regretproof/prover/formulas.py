@@ -1,6 +1,6 @@
 """Small readings and rewritings of formulas, with no proof."""
 
-from regretproof.logic.terms import ONE, ZERO, Sort, Term, ite, le, lt, make, negation
+from regretproof.logic.terms import BOOL, ONE, ZERO, Sort, Term, ite, le, lt, make, negation, subterms
 
 
 def is_comparison(claim: Term) -> bool:
@@ -41,6 +41,25 @@ def in_indicators(op: str, *parts: Term) -> Term:
             return ONE - values[0]
         case "and":
             return make("mul", *values)
+        case "eq":
+            return values[0] * values[1] + (ONE - values[0]) * (ONE - values[1])
+        case "ite":
+            return values[0] * values[1] + (ONE - values[0]) * values[2]
         case "or":
             return ONE - make("mul", *(ONE - value for value in values))
     return ONE - values[0] * (ONE - values[1])
+
+
+def is_linear(*claims: Term) -> bool:
+    return not any(
+        term.op in ("div", "pow", "sqrt")
+        or (term.op == "mul" and sum(arg.op != "number" for arg in term.args) > 1)
+        for term in subterms(*claims)
+    )
+
+
+def is_connective(claim: Term) -> bool:
+    """Whether the formula is made of other formulas alone."""
+    return claim.op in ("not", "and", "or", "implies", "eq", "ite") and all(
+        part.sort is BOOL for part in claim.args
+    )

@@ -1,16 +1,33 @@
-"""What authors leave unsaid: that a recurrence stays positive or bounded, and the sign of a bound."""
+"""What authors leave unsaid: that a recurrence stays positive or bounded, the sign of a bound."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from regretproof.logic.substitution import forall, function_of, replace, substitute
-from regretproof.logic.terms import PARAMETER, REAL, ZERO, Symbol, Term, implies, le, lt, make, subterms
+from regretproof.logic.substitution import call, forall, function_of, replace, substitute
+from regretproof.logic.terms import (
+    BOOL,
+    HISTORY,
+    INT,
+    ONE,
+    PARAMETER,
+    REAL,
+    ZERO,
+    Symbol,
+    Term,
+    eq,
+    implies,
+    in_range,
+    le,
+    lt,
+    make,
+    subterms,
+)
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
-from regretproof.prover.formulas import is_comparison
+from regretproof.prover.formulas import indicator
 from regretproof.prover.instances import Shape, applications, instance, partial_matches, shape_of
 from regretproof.prover.quick import quick, sign
-from regretproof.prover.search import with_effort
+from regretproof.prover.search import prove, with_effort
 from regretproof.prover.signs import direction
 from regretproof.prover.strategies.induction import over_all
 
@@ -19,7 +36,7 @@ _EFFORT = 3_000
 
 def _last_value(shape: Shape) -> tuple[Term, Term] | None:
     """n and f(n, ...), if the rule gives f(n + 1, ...) in terms of f."""
-    if shape.body.op != "eq" or not is_comparison(shape.body):
+    if shape.body.op != "eq" or shape.body.args[0].sort not in (BOOL, INT, REAL):
         return None
     left, right = shape.body.args
     if left.op != "apply" or left.data not in right.symbols:
@@ -30,11 +47,11 @@ def _last_value(shape: Shape) -> tuple[Term, Term] | None:
 
 def _borrowed_guards(shape: Shape, rules: Sequence[Fact]) -> tuple[Term, ...]:
     """The ranges on which the hypotheses speak of the sequences that the recurrence reads."""
-    calls = [call for call in applications(shape.body.args[1]) if call.data != shape.body.args[0].data]
+    calls = [term for term in applications(shape.body.args[1]) if term.data != shape.body.args[0].data]
     guards = []
     for rule in rules:
         other = shape_of(rule.claim)
-        for values in (found for call in calls for found in partial_matches(rule.claim, call, False)):
+        for values in (found for term in calls for found in partial_matches(rule.claim, term, False)):
             if all(value.data in shape.variables for value in values.values()):
                 unset = set(other.variables) - set(values)
                 guards += [substitute(g, values) for g in other.guards if unset.isdisjoint(g.symbols)]
@@ -68,10 +85,14 @@ def _conjectures(rule: Term, rules: Sequence[Fact]) -> Iterator[list[Term]]:
     parameters = [variable for variable in variables if variable.result is PARAMETER]
     if len(parameters) == 1:
         others = [variable for variable in variables if variable not in parameters]
-        yield [_everywhere(ranges[0], counter, others, make("bounded", function_of(parameters, value)))]
-    yield [
-        _everywhere(guards, counter, variables, above(ZERO, value)) for above in (lt, le) for guards in ranges
-    ]
+        size = indicator(value) if value.sort is BOOL else value
+        yield [_everywhere(ranges[0], counter, others, make("bounded", function_of(parameters, size)))]
+    if value.sort is not BOOL:
+        yield [
+            _everywhere(guards, counter, variables, above(ZERO, value))
+            for above in (lt, le)
+            for guards in ranges
+        ]
 
 
 def _by_induction(context: Context, claim: Term) -> Fact | None:
@@ -103,6 +124,22 @@ def _signs_of_bounds(context: Context, rule: Fact) -> Iterator[Fact]:
     ):
         first = context.knowing(instance(rule, values, partial(quick, context)))
         yield from (found.fact for bound in unsigned if direction((found := sign(first, bound)).signs))
+
+
+def laws_of_probability(claim: Term) -> list[Term]:
+    """That each source in the claim gives probabilities. The lemmas on expectations ask for just these."""
+    h, y = Symbol("#history", HISTORY), Symbol("#label", INT)
+    laws = []
+    for source, labels in dict.fromkeys(t.args[:2] for t in subterms(claim) if t.op == "expect"):
+        if not source.loose and not labels.loose:
+            chance = call(source, h(), y())
+            laws.append(forall([h, y], implies(in_range(y(), ZERO, labels), le(ZERO, chance))))
+            laws.append(forall([h], eq(make("sum", ZERO, labels, function_of([y], chance)), ONE)))
+    return laws
+
+
+def prove_each(context: Context, *claims: Term) -> list[Fact | None]:
+    return [prove(context, claim, _EFFORT) for claim in claims]
 
 
 def invariants(context: Context) -> list[Fact]:

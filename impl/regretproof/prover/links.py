@@ -1,18 +1,22 @@
-"""Facts that tie together sums, or products, of one sequence over different ranges."""
+"""Facts that tie together sums, or products, of one sequence over other ranges or in another order."""
 
 from collections.abc import Iterator
 from itertools import permutations
 
 from regretproof.logic.algebra import is_arithmetic
-from regretproof.logic.terms import INT, ONE, Term, subterms
+from regretproof.logic.substitution import function_of
+from regretproof.logic.terms import INT, ONE, Symbol, Term, subterms
 from regretproof.prover.constraints import tidied
 from regretproof.prover.context import Context, remembered
-from regretproof.prover.domains import body_at
+from regretproof.prover.domains import LINEAR_BINDERS, Domain, body_at
 from regretproof.prover.facts import Fact
+from regretproof.prover.matching import factors_of
 from regretproof.prover.normal import normal_poly
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Stuck, polynomial
+from regretproof.prover.polynomials import Stuck, monomial_term, polynomial, times
 from regretproof.prover.pool import Pool
+
+_MEANS = ("integral", "expect")
 
 
 @remembered(())
@@ -69,11 +73,36 @@ def _without_offset(context: Context, series: Term) -> Iterator[Fact | None]:
         yield by_lemma(context, f"{series.op}_shift", a=a, b=b, f=f, k=offsets.pop())
 
 
+@remembered()
+def _exchanged(context: Context, outer: Term) -> Fact | None:
+    """A sum of means is the mean of the sums. The outer term may be either."""
+    first = Symbol("#first", outer.args[-1].inputs[0])
+    factors = factors_of(body_at(outer, first()))
+    kinds = _MEANS if outer.op == "sum" else ("sum",)
+    inner = next((factor for factor, power in factors if factor.op in kinds and power == 1), None)
+    if inner is None or any(first in arg.symbols for arg in inner.args[:-1]):
+        return None
+    second, scale = Symbol("#second", inner.args[-1].inputs[0]), monomial_term(times(factors, ((inner, -1),)))
+    if outer.op == "sum":
+        total, mean, weight = outer, inner, function_of([first], scale)
+        table = function_of([first, second], body_at(inner, second()))
+    else:
+        total, mean, weight = inner, outer, function_of([second], ONE)
+        table = function_of([second, first], scale * body_at(inner, second()))
+    domain = Domain.of(mean)
+    a, b, _ = total.args
+    return domain and by_lemma(context, f"sum_{mean.op}", **domain.values, a=a, b=b, c=weight, F=table)
+
+
 def range_links(pool: Pool) -> Iterator[Fact | None]:
     needed = [atom for atom in pool.atoms if atom.op in ("sum", "prod")][:16]
     stated = [atom for atom in pool.by_atom if atom.op in ("sum", "prod") and atom not in pool.atoms][:8]
     for series in (atom for atom in needed if not any(symbol.domain for symbol in atom.symbols)):
         yield from _without_offset(pool.context, series)
+    if any(term.op in _MEANS for term in subterms(*pool.atoms)):
+        yield from (
+            _exchanged(pool.context, atom) for atom in pool.near_atoms(2) if atom.op in LINEAR_BINDERS
+        )
     for first, second in permutations(needed + stated, 2):
         if first.op != second.op or (first in stated and second in stated):
             continue

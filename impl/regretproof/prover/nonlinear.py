@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
-from regretproof.logic.terms import Term, subterms
+from regretproof.logic.terms import Term
 from regretproof.prover.atoms import atoms_in
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
+from regretproof.prover.formulas import is_linear
 from regretproof.prover.normal import normal
 from regretproof.prover.normal.steps import by_lemma
 from regretproof.prover.polynomials import Poly
@@ -55,13 +56,6 @@ def _laws(context: Context, atoms: list[Term], unknowns: set[Term]) -> Iterator[
     yield from (law for law in merged if _unknowns(law.right) <= unknowns)
 
 
-def _is_linear(*claims: Term) -> bool:
-    return not any(
-        term.op in ("div", "sqrt") or (term.op == "mul" and term.args[0].op != "number")
-        for term in subterms(*claims)
-    )
-
-
 def by_polynomial_solver(pool: Pool, claim: Term, goal: Poly) -> Fact | None:
     context = pool.context
     stated = [c for c in pool.constraints.values() if c not in pool.derived and len(c.poly) <= _MAX_TERMS]
@@ -73,7 +67,7 @@ def by_polynomial_solver(pool: Pool, claim: Term, goal: Poly) -> Fact | None:
     degree = max((sum(abs(power) for _, power in monomial) for monomial in monomials), default=0)
     claims = claim, *(fact.claim for fact in chosen)
     is_large = len(unknowns) > _MAX_UNKNOWNS or degree * len(unknowns) > _MAX_DEGREE_TIMES_UNKNOWNS
-    if is_large or _is_linear(*claims) or ("nonlinear", *claims) in context.memo:
+    if is_large or is_linear(*claims) or ("nonlinear", *claims) in context.memo:
         return None
     context.session.spend(150)
     found = nonlinear(claim, chosen, _NONLINEAR_EFFORT)

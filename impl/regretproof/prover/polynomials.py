@@ -58,12 +58,10 @@ def monomial_rank(monomial: Monomial) -> tuple[object, ...]:
 
 
 def monomial_of(powers: Iterable[tuple[Term, int]]) -> Monomial:
-    total: dict[Term, int] = {}
+    merged: dict[Term, int] = {}
     for atom, power in powers:
-        total[atom] = total.get(atom, 0) + power
-    return tuple(
-        sorted(((atom, power) for atom, power in total.items() if power), key=lambda pair: rank(pair[0]))
-    )
+        merged[atom] = merged.get(atom, 0) + power
+    return tuple((atom, merged[atom]) for atom in sorted(merged, key=rank) if merged[atom])
 
 
 @cache
@@ -79,6 +77,10 @@ def divides(part: Monomial, whole: Monomial) -> bool:
 
 def inverse(monomial: Monomial) -> Monomial:
     return tuple((atom, -power) for atom, power in monomial)
+
+
+def total(parts: list[Term]) -> Term:
+    return make("add", *parts) if len(parts) > 1 else parts[0] if parts else ZERO
 
 
 def product(factors: list[Term]) -> Term:
@@ -100,10 +102,10 @@ def is_group(atom: Term) -> bool:
 
 class Poly:
     def __init__(self, coefficients: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
-        total: dict[Monomial, fmpq] = {}
+        sums: dict[Monomial, fmpq] = {}
         for monomial, value in coefficients:
-            total[monomial] = total[monomial] + value if monomial in total else value
-        self.coefficients = {monomial: value for monomial, value in total.items() if value}
+            sums[monomial] = sums[monomial] + value if monomial in sums else value
+        self.coefficients = {monomial: value for monomial, value in sums.items() if value}
         if len(self.coefficients) > MAX_MONOMIALS:
             raise Stuck
 
@@ -164,7 +166,7 @@ class Poly:
             numeral(a) if not m else monomial_term(m) if a == 1 else numeral(a) * monomial_term(m)
             for m, a in reversed(self.ordered)
         ]
-        return make("add", *parts) if len(parts) > 1 else parts[0] if parts else ZERO
+        return total(parts)
 
 
 _NOTHING = fmpq(0)
@@ -178,8 +180,7 @@ def polynomial(term: Term, divide: bool = True) -> Poly:
     if term.op == "number":
         return Poly.single((), fmpq(*term.data.as_integer_ratio()))
     if term.op == "add":
-        total = Poly(pair for arg in term.args for pair in polynomial(arg, divide))
-        return cancelled(total)
+        return cancelled(Poly(pair for arg in term.args for pair in polynomial(arg, divide)))
     if term.op == "mul":
         result = UNIT
         for arg in term.args:

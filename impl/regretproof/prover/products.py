@@ -3,8 +3,8 @@
 There are far too many such products, so each round keeps those that bring in the fewest new monomials.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import combinations_with_replacement
+from collections.abc import Iterator
+from itertools import chain, combinations_with_replacement
 from typing import NamedTuple
 
 from flint import fmpq
@@ -42,6 +42,10 @@ class _Product(NamedTuple):
     scale: Monomial
     constraints: tuple[Constraint, ...]
     root: Poly | None = None
+
+
+def _has_exp(monomial: Monomial) -> bool:
+    return any(atom.op == "exp" for atom, _ in monomial)
 
 
 def _without_exp(monomial: Monomial) -> Monomial:
@@ -90,36 +94,45 @@ def _stated_about(pool: Pool, atoms: list[Term]) -> Iterator[Constraint]:
     return (constraint for constraint in found if len(constraint.poly) > 1 and constraint not in pool.derived)
 
 
+def _multiple(
+    pool: Pool, need: Need, constraint: Constraint, monomial: Monomial
+) -> tuple[int, _Product] | None:
+    """The constraint, scaled so that this monomial of it is the needed one, if that is likely to help."""
+    (wanted, way), poly, far = need, constraint.poly, pool.needs[need]
+    factor = times(wanted, inverse(monomial))
+    if not factor or sum(abs(power) for _, power in factor) > _MAX_DEGREE:
+        return None
+    others = [m for m in poly.coefficients if m != monomial]
+    is_direct = bool(monomial) and divides(monomial, wanted)
+    is_direct |= len(others) == 1 and bool(others[0]) and divides(inverse(others[0]), wanted)
+    is_shifted = far <= 1 and _has_exp(wanted) and len(poly) <= 4 and divides(_without_exp(monomial), wanted)
+    is_quotient = far == 0 and len(poly) <= 3 and divides(wanted, monomial)
+    # As where an induction carries a bound c * exp(x) over to c * exp(x + y).
+    is_carried = is_shifted and far == 0 and _has_exp(monomial) and pool.is_assumed(constraint)
+    met = [times(m, factor) for m in others]
+    if not (is_direct or is_shifted or is_quotient or any(map(pool.has, met))):
+        return None
+    signs = pool.sign_of(factor).signs
+    is_defined = signs is not ANY or all(power > 0 for _, power in factor)
+    if not (is_defined if constraint.relation == "eq" else direction(signs) * poly[monomial] * way > 0):
+        return None
+    if not is_direct or any(map(is_reducible, met)):
+        met = list(_reduced(pool, Poly((m, fmpq(1)) for m in met)).coefficients)
+    new = sum(not pool.has(m) for m in met)
+    is_useful = is_direct or is_quotient or is_carried or new < len(met)
+    return (new + (not is_direct), _Product(factor, (constraint,))) if is_useful else None
+
+
 def _multiples(pool: Pool, need: Need) -> Iterator[tuple[int, _Product]]:
     """Each with the number of new monomials that it brings."""
-    wanted, way = need
-    related = [atom for atom, _ in wanted]
+    related = [atom for atom, _ in need[0]]
     related += [inner for atom in related if atom.op == "sqrt" for inner in polynomial(atom.args[0]).atoms]
-    has_exp = pool.needs[need] <= 1 and any(atom.op == "exp" for atom in related)
-    related += [atom for atom in pool.by_atom if atom.op == "exp" and has_exp]
+    if pool.needs[need] <= 1 and _has_exp(need[0]):
+        related += [atom for atom in pool.by_atom if atom.op == "exp"]
     for constraint in _stated_about(pool, related):
-        poly = constraint.poly
-        for monomial, value in poly:
-            factor = times(wanted, inverse(monomial))
-            if not factor or sum(abs(power) for _, power in factor) > _MAX_DEGREE:
-                continue
-            others = [m for m in poly.coefficients if m != monomial]
-            is_direct = bool(monomial) and divides(monomial, wanted)
-            is_direct |= len(others) == 1 and bool(others[0]) and divides(inverse(others[0]), wanted)
-            is_shifted = has_exp and len(poly) <= 4 and divides(_without_exp(monomial), wanted)
-            met = [times(m, factor) for m in others]
-            is_quotient = pool.needs[need] == 0 and len(poly) <= 3 and divides(wanted, monomial)
-            if not (is_direct or is_shifted or is_quotient or any(map(pool.has, met))):
-                continue
-            signs = pool.sign_of(factor).signs
-            is_defined = signs is not ANY or all(power > 0 for _, power in factor)
-            if not (is_defined if constraint.relation == "eq" else direction(signs) * value * way > 0):
-                continue
-            if not is_direct or any(map(is_reducible, met)):
-                met = list(_reduced(pool, Poly((m, fmpq(1)) for m in met)).coefficients)
-            new = sum(not pool.has(m) for m in met)
-            if is_direct or is_quotient or new < len(met):
-                yield new + (not is_direct), _Product(factor, (constraint,))
+        yield from filter(
+            None, (_multiple(pool, need, constraint, monomial) for monomial, _ in constraint.poly)
+        )
 
 
 def _pairs(pool: Pool, need: Need) -> Iterator[tuple[int, _Product]]:
@@ -161,12 +174,9 @@ def multiply(pool: Pool, goal: Poly, done: set[object]) -> None:
     costs: dict[_Product, int] = {}
     for need in sorted(pool.needs, key=pool.needs.__getitem__)[:_MAX_NEEDS]:
         far = pool.needs[need]
-        sources: list[Callable[[Pool, Need], Iterator[tuple[int, _Product]]]] = [_multiples, _pairs]
         pool.context.session.spend(3)
         try:
-            for new, recipe in (
-                found for source in sources[: 1 + (far <= 1)] for found in source(pool, need)
-            ):
+            for new, recipe in chain(_multiples(pool, need), _pairs(pool, need) if far <= 1 else ()):
                 if recipe not in done:
                     costs.setdefault(recipe, new + far)
         except Stuck:

@@ -93,9 +93,9 @@ def settled(context: Context) -> Context:
 
 
 def _released(context: Context, fact: Fact) -> Fact | None:
+    """Proving a condition may open a context, in which the same fact is not looked at again."""
     claim = fact.claim
     if claim.op == "implies" and claim.args[1] not in context.known:
-        # Proving a quantified guard opens a context, in which the same fact would be looked at again.
         with context.session.pending(claim, 1) as is_allowed:
             guard = quick(context, claim.args[0]) if is_allowed else None
         return guard and (_released(context, inner := detached(fact, guard)) or inner)
@@ -103,7 +103,8 @@ def _released(context: Context, fact: Fact) -> Fact | None:
         meaning = next(iter(description(context, claim)), None)
         return meaning and detached(meaning, fact)
     if claim.op == "or" and claim.args and not any(part in context.known for part in claim.args):
-        denied = [quick(context, denial(part)) for part in claim.args]
+        with context.session.pending(claim, 1) as is_allowed:
+            denied = [quick(context, denial(part)) if is_allowed else None for part in claim.args]
         left = [part for part, found in zip(claim.args, denied, strict=True) if found is None]
         return follows(left[0], [fact, *filter(None, denied)]) if len(left) == 1 else None
     return None
@@ -352,7 +353,7 @@ def quick(context: Context, claim: Term) -> Fact | None:
         pushed = quick(context, denial(comparison))
         return pushed and follows(claim, [pushed])
     elif claim.op == "bounded":
-        return bounded.prove(context, claim, quick, hypotheses_about(context, claim))
+        return bounded.prove(context, claim, quick, hypotheses_about)
     elif claim.op == "not" and comparison.op == "forall":
         return _by_plain_example(context, claim)
     else:

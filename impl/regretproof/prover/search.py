@@ -76,6 +76,7 @@ _STRATEGIES: tuple[Callable[[Goal], Fact | None], ...] = (
     induction.over_all_states,
     induction.strengthened,
     induction.on_exponent,
+    cases.each_value,
     cases.edge_cases,
     transforms.both_directions,
 )
@@ -129,7 +130,7 @@ def _attempts(goal: Goal, reach: Reach) -> Iterator[_Attempt]:
     is_curve = reach.depth and reach.is_thorough and derivatives.is_curve(goal.poly)
     if is_curve:
         yield from (partial(_by_calculus, context, goal.claim, order + 1) for order in range(_MAX_DERIVATIVE))
-    if context.variables and induction.is_counter(context, context.variables[-1]):
+    if induction.is_step(goal):
         # The step of an induction starts by using its hypothesis.
         yield partial(transitivity.by_hypothesis, goal, must_shrink=True)
     yield partial(transforms.cancel, goal)
@@ -190,7 +191,8 @@ def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
         return found
     if found := _unless_stuck(partial(connectives.restated, context, claim, prove)):
         return found
-    return cases.edge_cases(Goal(context, claim, Poly(), same(ZERO), below)) if reach.depth else None
+    goal = Goal(context, claim, Poly(), same(ZERO), below)
+    return (cases.edge_cases(goal) or induction.on_horizon(goal)) if reach.depth else None
 
 
 def _search(reach: Reach) -> Search:

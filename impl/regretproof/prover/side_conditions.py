@@ -1,11 +1,14 @@
 """Side conditions that `quick` cannot settle go to Z3, with only the nearest facts."""
 
-from regretproof.logic.terms import Term, subterms
+from regretproof.logic.terms import Term
 from regretproof.prover.atoms import atoms_in
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact
+from regretproof.prover.formulas import is_linear
 from regretproof.prover.quick import description, hypotheses_about, introduce, quick
 from regretproof.prover.solving import linear, nonlinear
+
+_MAX_UNKNOWNS = 10
 
 
 def _nearby_facts(context: Context, claim: Term) -> list[Fact]:
@@ -40,10 +43,7 @@ def holds(context: Context, claim: Term) -> Fact | None:
         *(near for fact in facts if atoms.intersection(near := atoms_in(fact.claim)) and len(near) < 5)
     )
     close = [fact for fact in facts if atoms.issuperset(atoms_in(fact.claim))]
-    nodes = subterms(claim, *(fact.claim for fact in close))
-    if len(atoms) > 10 or not any(
-        node.op in ("div", "pow") or (node.op == "mul" and node.args[0].op != "number") for node in nodes
-    ):
+    if len(atoms) > _MAX_UNKNOWNS or is_linear(claim, *(fact.claim for fact in close)):
         return None
     context.session.spend(100)
     return nonlinear(claim, close, 20_000)

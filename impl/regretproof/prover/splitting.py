@@ -95,7 +95,11 @@ def consequences_of(fact: Fact, library: Library) -> Iterator[Fact]:
     """The parts of a hypothesis, with what is always wanted of them."""
     for part in parts_of(fact):
         yield part
-        if is_comparison(part.claim):
+        if part.claim.op == "possible" and part.claim.args[2].op == "apply":
+            mu, alphabet, history = part.claim.args
+            labels = library.apply("labels_of_possible", lambda _: None, part, mu=mu, A=alphabet, h=history)
+            yield from filter(None, [labels])
+        elif is_comparison(part.claim):
             yield from filter(None, _lengths(part.claim, library))
             if some := _positive_term(part, library):
                 yield from consequences_of(some, library)

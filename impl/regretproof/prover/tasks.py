@@ -7,10 +7,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from regretproof.logic.kernel import KernelError, Theorem
+from regretproof.logic.statements import Statement
 from regretproof.logic.terms import Term
 from regretproof.prover import search
 from regretproof.prover.context import Context, Session
 from regretproof.prover.facts import Fact, cut, established
+from regretproof.prover.folding import Folding
 from regretproof.prover.lemmas import Lemma
 from regretproof.prover.search import SIDE_EFFORT
 
@@ -65,8 +67,9 @@ def _assumptions(context: Context | None) -> list[Term]:
 class Searcher:
     """`memory` may answer a task without running it. The `spare` lemmas are matched only after a failure."""
 
-    def __init__(self, premises: Sequence[Term], memory: Memory, spare: Sequence[Lemma]) -> None:
-        self._premises, self._memory, self._spare = premises, memory, spare
+    def __init__(self, statement: Statement, memory: Memory, spare: Sequence[Lemma]) -> None:
+        self._premises, self._memory, self._spare = statement.premises, memory, spare
+        self._folding = Folding(statement)
         self._learned: set[Fact] = set()
 
     def learn(self, context: Context, *facts: Fact | None) -> Context:
@@ -99,6 +102,10 @@ class Searcher:
 
     def prove(self, context: Context, claim: Term, effort: int = search.EFFORT) -> Fact | None:
         def find(alone: Context, goal: Term) -> list[Fact | None]:
-            return [search.prove(alone, goal, effort)]
+            if self._folding.folded(goal) is goal:
+                return [search.prove(alone, goal, effort)]
+            # The last search resumes the first, whose results the context has kept.
+            found = search.prove(alone, goal, effort // 12) or self._folding.prove(alone, goal, effort // 4)
+            return [found or search.prove(alone, goal, effort)]
 
         return self.run(context, f"prove {effort}", [claim], find)[0]

@@ -15,6 +15,7 @@ from regretproof.prover.domains import Domain, body_at
 from regretproof.prover.facts import Fact, chain, deferred, follows, rewritten, same
 from regretproof.prover.normal.steps import Normalise, Step, by_lemma
 from regretproof.prover.polynomials import (
+    UNIT,
     Monomial,
     Poly,
     Stuck,
@@ -61,6 +62,16 @@ def _first_label(context: Context, term: Term) -> Fact | None:
     return step and follows(eq(term, step.right), [step])
 
 
+def _last_label(context: Context, term: Term, domain: Domain) -> Fact | None:
+    """Averages over the last label first, in an expectation over one more than some number of labels."""
+    steps = polynomial(domain.values["n"])
+    if steps.is_constant or not 1 <= steps[()] <= _MAX_STEPS_WRITTEN_OUT:
+        return None
+    fewer = (steps - UNIT).term
+    step = by_lemma(context, "tower", **domain.values | {"n": fewer}, f=term.args[-1])
+    return step and follows(eq(term, step.right), [step])
+
+
 def separated(context: Context, monomial: Monomial, point: Symbol) -> tuple[Monomial, Monomial]:
     """The part of the monomial that can leave the binder, and the part that stays."""
     outside: list[tuple[Term, int]] = []
@@ -86,6 +97,8 @@ def _linear(context: Context, term: Term, normal: Normalise) -> Fact | None:
         return ends
     if op == "expect" and values["n"].op == "number" and values["n"].data <= _MAX_STEPS_WRITTEN_OUT:
         return _first_label(context, term)
+    if op == "expect" and (averaged := _last_label(context, term, domain)):
+        return averaged
     inner, point = domain.open(context)
     body = body_at(term, point())
     if point not in body.symbols and (constant := by_lemma(context, f"{op}_const", **values, c=body)):

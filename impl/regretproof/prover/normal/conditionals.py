@@ -6,7 +6,7 @@ from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import INT, ONE, REAL, ZERO, Term, eq, implies, ite, le, make, negation
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_schema, follows, rewritten, same
-from regretproof.prover.formulas import difference, in_indicators, indicator, is_comparison
+from regretproof.prover.formulas import difference, in_indicators, indicator, is_comparison, is_connective
 from regretproof.prover.normal.steps import Normalise, Step, by_lemma
 from regretproof.prover.polynomials import Poly, Stuck, expanded, factorised, polynomial, rank, times
 from regretproof.prover.quick import enter, identity, quick, sign
@@ -45,7 +45,7 @@ def _indicator(context: Context, condition: Term, normal: Normalise) -> Fact | N
     op = condition.op
     if is_comparison(condition):
         return _standard_comparison(context, condition, normal)
-    if op in ("not", "and", "or", "implies"):
+    if is_connective(condition):
 
         def schema(*parts: Term) -> list[Term]:
             return [eq(indicator(make(op, *parts)), in_indicators(op, *parts))]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from regretproof.logic.algebra import is_arithmetic
-from regretproof.logic.terms import BOOL, INT, Term, subterms
+from regretproof.logic.terms import BOOL, HISTORY, INT, Term, subterms
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, chain, flipped
 from regretproof.prover.polynomials import Stuck, is_local, polynomial
@@ -27,6 +27,9 @@ def _is_later(target: Term, earlier: Term) -> bool:
 def _defines(atom: Term, value: Term) -> bool:
     if not atom.sort.accepts(value.sort) or value.op == "witness":
         return False
+    if atom.op == "len" and value.symbols:
+        # Inside an expectation, the length of the history is the number of labels.
+        return all(map(is_local, atom.symbols)) and all(term.sort is not HISTORY for term in subterms(value))
     if atom.op != "apply":
         return not value.symbols and atom.op in ("sum", "integral", "expect", "len") and atom is not value
     calls = [term for term in subterms(value) if term.op == "apply" and term.data == atom.data]
@@ -54,7 +57,7 @@ def _ground_equations(context: Context) -> list[Fact]:
 
 def unfolding(context: Context, atom: Term, shallow: Callable[[Context, Term], Fact]) -> Fact | None:
     """`atom == value`, from the first equation that defines it."""
-    if is_arithmetic(atom) or atom.sort is BOOL:
+    if is_arithmetic(atom) or (atom.sort is BOOL and atom.op != "apply"):
         return None
     stated = (fact for fact in hypotheses_about(context, atom) if fact.claim.op == "eq")
     for equation in (*_ground_equations(context), *(each for fact in stated for each in _orientations(fact))):

@@ -2,7 +2,21 @@
 
 from collections.abc import Iterator
 
-from regretproof.logic.terms import ZERO, Term, eq, implies, le, make, negation, subterms
+from regretproof.logic.terms import (
+    BOOL,
+    INT,
+    ZERO,
+    Term,
+    conjunction,
+    eq,
+    implies,
+    le,
+    lt,
+    make,
+    negation,
+    number,
+    subterms,
+)
 from regretproof.prover.atoms import atoms_in
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_schema, follows
@@ -11,6 +25,8 @@ from regretproof.prover.polynomials import factorised
 from regretproof.prover.pool import Pool
 from regretproof.prover.quick import quick, sign
 from regretproof.prover.signs import NOT_NEGATIVE, NULL, direction
+
+_MAX_VALUES = 4
 
 
 def on(context: Context, claim: Term, condition: Term, prove: Search) -> Fact | None:
@@ -50,10 +66,11 @@ def written_conditions(context: Context, *terms: Term) -> Iterator[Term]:
 
 
 def _edge_conditions(context: Context, claim: Term, atoms: list[Term], pool: Pool) -> Iterator[Term]:
-    """Disjunctions among the facts, empty ranges, zero bases, and guards that hold for most indices."""
+    """Stated disjunctions, flags, zero bases, empty ranges, and guards that hold for most indices."""
     for fact in pool.stated.values():
         if fact.claim.op == "or" and fact.claim.args and not fact.claim.symbols.isdisjoint(claim.symbols):
             yield fact.left
+    yield from (t for t in subterms(*atoms) if t.op == "apply" and t.sort is BOOL and not t.loose)
     for atom in atoms:
         if atom.op in ("pow", "sqrt") and sign(context, atom.args[0]).signs is NOT_NEGATIVE:
             yield eq(atom.args[0], ZERO)
@@ -84,4 +101,18 @@ def edge_cases(goal: Goal) -> Fact | None:
     for condition in (*vanishing[:1], *open_ones[:3], *(unsigned[:1] if len(unsigned) > 1 else ())):
         if found := on(context, goal.claim, condition, goal.prove):
             return found
+    return None
+
+
+def each_value(goal: Goal) -> Fact | None:
+    """Tries each value of an integer that has only a few, such as a binary label."""
+    context = goal.context
+    settled = {fact.left for fact in context.ground if fact.claim.op == "eq"}
+    for atom in atoms_in(goal.claim):
+        if atom.op == "apply" and atom.sort is INT and atom not in settled:
+            low, high = quick(context, le(ZERO, atom)), quick(context, lt(atom, number(_MAX_VALUES)))
+            if low and high:
+                cases = (implies(eq(atom, number(value)), goal.claim) for value in range(_MAX_VALUES))
+                found = goal.prove(context, conjunction(*cases))
+                return found and follows(goal.claim, [found, low, high])
     return None

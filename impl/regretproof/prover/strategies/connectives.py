@@ -4,7 +4,18 @@ from functools import partial
 
 from regretproof.logic import kernel
 from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import BOOL, FALSE, ONE, Term, conjunction, implies, lt, negation, subterms
+from regretproof.logic.terms import (
+    BOOL,
+    FALSE,
+    ONE,
+    Symbol,
+    Term,
+    conjunction,
+    implies,
+    lt,
+    negation,
+    subterms,
+)
 from regretproof.prover.atoms import atoms_in, spare_terms
 from regretproof.prover.context import Context
 from regretproof.prover.domains import Domain
@@ -15,6 +26,8 @@ from regretproof.prover.instances import shape_of
 from regretproof.prover.normal import equal, normal
 from regretproof.prover.normal.steps import by_lemma
 from regretproof.prover.quick import hypotheses_about
+
+_MAX_TRIED = 12
 
 
 def _bounded(context: Context, claim: Term) -> Fact | None:
@@ -31,23 +44,35 @@ def _bounded(context: Context, claim: Term) -> Fact | None:
     return None
 
 
+def _searched(claim: Term) -> tuple[Symbol, Domain, Term] | None:
+    """i, its range and P, if the claim reads `any(P for i in range(...))`."""
+    shape = shape_of(claim.args[0])
+    parts = shape.body.args[0].args if shape.body.op == "not" and len(shape.variables) == 1 else ()
+    ends = [end for end in subterms(*parts[:-1]) if end.op in ("le", "lt")][:2]
+    if [end.op for end in ends] != ["le", "lt"]:
+        return None
+    (i,), (low, first), (second, high) = shape.variables, ends[0].args, ends[1].args
+    return (i, Domain("sum", (low, high)), parts[-1]) if first is second is i() else None
+
+
 def _by_example(context: Context, claim: Term, prove: Search) -> Fact | None:
     hints = [fact.claim for fact in context.ground if not fact.claim.symbols.isdisjoint(claim.symbols)]
-    return by_example(claim, spare_terms(context, [claim, *hints]), partial(prove, context))
+    values = spare_terms(context, [claim, *hints])
+    if searched := _searched(claim):
+        (low, high), length = searched[1].arguments, searched[1].length
+        is_short = length.is_constant and length[()] <= _MAX_TRIED
+        values += [low + step for step in range(int(length[()]))] if is_short else [low, high - 1]
+    return by_example(claim, values, partial(prove, context))
 
 
 def _by_averaging(context: Context, claim: Term, prove: Search) -> Fact | None:
     """Some member of a range meets a bound if a mean does: the plain mean, or one by stated weights."""
-    shape = shape_of(claim.args[0])
-    parts = shape.body.args[0].args if shape.body.op == "not" and len(shape.variables) == 1 else ()
-    if len(parts) < 2 or parts[-1].op != "le":
+    searched = _searched(claim)
+    if searched is None or searched[2].op != "le":
         return None
-    (i,), ends = shape.variables, [end for end in subterms(*parts[:-1]) if end.op in ("le", "lt")]
-    if [end.op for end in ends] != ["le", "lt"] or not ends[0].args[1] is ends[1].args[0] is i():
-        return None
-    domain = Domain("sum", (ends[0].args[0], ends[1].args[1]))
+    i, domain, bound = searched
     stated = atoms_in(*(fact.claim for fact in context.ground))
-    f = function_of([i], difference(parts[-1]))
+    f = function_of([i], difference(bound))
     for p in (function_of([i], ONE), *(atom.args[2] for atom in stated if Domain.of(atom) == domain)):
         some = context.library.apply("mean_nonneg_exists", partial(prove, context), **domain.values, p=p, f=f)
         if some:

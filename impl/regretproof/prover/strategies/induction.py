@@ -1,9 +1,9 @@
 """Induction on a horizon or on a history."""
 
-from dataclasses import replace
+import dataclasses
 from functools import partial
 
-from regretproof.logic.substitution import call, forall, function_of, substitute, transform
+from regretproof.logic.substitution import call, forall, function_of, replace, substitute, transform
 from regretproof.logic.terms import (
     HISTORY,
     INT,
@@ -22,7 +22,7 @@ from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, detached
 from regretproof.prover.formulas import is_comparison
 from regretproof.prover.goals import Goal, Search
-from regretproof.prover.instances import instance, shape_of
+from regretproof.prover.instances import Shape, applications, instance, shape_of
 from regretproof.prover.polynomials import Poly, polynomial, times
 from regretproof.prover.quick import enter, quick
 
@@ -137,31 +137,39 @@ def on_horizon(goal: Goal) -> Fact | None:
     return _on_integer_in(goal, indices + [t.args[1] for t in terms if t.op in ("sum", "prod")])
 
 
+def _for_every_state(shape: Shape, target: Term, claim: Term) -> tuple[Term, Term, Symbol] | None:
+    """The claim for every state of the target, the state that it is about, and its horizon."""
+    pairs = list(zip(shape.body.args[0].args, target.args, strict=True))
+    states = [(own.data, given) for own, given in pairs if own.op == "apply" and not own.args]
+    horizons = [
+        given.data for own, given in pairs if own.op == "add" and given.op == "apply" and not given.args
+    ]
+    if len(states) != 1 or len(horizons) != 1:
+        return None
+    ((own, given),) = states
+    if given.op == "apply" and not given.args:
+        state = given.data
+    else:
+        state = Symbol("#state", own.result)
+        claim = replace(claim, {target: target.data(*(state() if o is own() else g for o, g in pairs))})
+    guards = [
+        substitute(g, {own: state()}) for g in shape.guards if g.symbols & set(shape.variables) == {own}
+    ]
+    return forall([state], implies(conjunction(*guards), claim)), given, horizons[0]
+
+
 def over_all_states(goal: Goal) -> Fact | None:
-    """Where x[t + 1, s] depends on every x[t, u], the induction must carry the claim for every s."""
+    """Where x[t + 1, s] depends on x[t, u] at other u, the induction must carry the claim for every s."""
     context = goal.context
     for shape in map(shape_of, (rule.claim for rule in context.rules)):
         defined = shape.defined
         if defined is None or defined.data not in shape.body.args[1].symbols:
             continue
         for target in (t for t in subterms(goal.claim) if t.op == "apply" and t.data == defined.data):
-            pairs = [
-                (own, given)
-                for own, given in zip(defined.args, target.args, strict=True)
-                if given.op == "apply" and not given.args
-            ]
-            states = {own.data: given for own, given in pairs if own.op == "apply"}
-            horizons = [given.data for own, given in pairs if own.op == "add"]
-            if len(states) == len(horizons) == 1:
-                (state,) = states.values()
-                guards = [
-                    substitute(g, states)
-                    for g in shape.guards
-                    if g.symbols & set(shape.variables) == set(states)
-                ]
-                general = forall([state.data], implies(conjunction(*guards), goal.claim))
-                if found := up_to(context, general, horizons[0], goal.prove):
-                    return goal.using(instance(found, [state], partial(quick, context)))
+            if not target.loose and (found := _for_every_state(shape, target, goal.claim)):
+                general, state, horizon = found
+                if proof := up_to(context, general, horizon, goal.prove):
+                    return goal.using(instance(proof, [state], partial(quick, context)))
     return None
 
 
@@ -187,7 +195,7 @@ def strengthened(goal: Goal) -> Fact | None:
     kept = goal.prove(goal.context, le(ZERO, last)) if ahead else None
     if kept is None or not goal.context.is_plausible(le(last, goal.poly.term)):
         return None
-    return goal.using(kept, on_horizon(replace(goal, claim=le(last, goal.poly.term))))
+    return goal.using(kept, on_horizon(dataclasses.replace(goal, claim=le(last, goal.poly.term))))
 
 
 def is_counter(context: Context, symbol: Symbol) -> bool:
@@ -195,3 +203,16 @@ def is_counter(context: Context, symbol: Symbol) -> bool:
     if context.variables[-1:] != (symbol,) or symbol.result.carrier is not INT:
         return False
     return any(is_comparison(fact.claim) and fact.left is symbol() + 1 for fact in context.ground)
+
+
+def is_step(goal: Goal) -> bool:
+    """Whether the goal is about n + 1, for a newest variable n about which more than a range is assumed."""
+    context = goal.context
+    if not context.variables or (counter := context.variables[-1]).result.carrier is not INT:
+        return False
+    assumed = (
+        fact.claim for fact in context.ground if counter in fact.claim.symbols and is_comparison(fact.claim)
+    )
+    return is_counter(context, counter) or (
+        counter() + 1 in subterms(goal.claim) and any(map(applications, assumed))
+    )

@@ -7,11 +7,12 @@ from functools import partial
 from regretproof.logic.algebra import literal_exponent
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import replace
-from regretproof.logic.terms import ZERO, Term, eq, le, make, subterms
+from regretproof.logic.terms import ONE, ZERO, Term, eq, le, make, subterms
 from regretproof.prover.closure import side_condition
 from regretproof.prover.domains import Domain
 from regretproof.prover.facts import Fact, assumed, by_schema, follows, schema_variables
 from regretproof.prover.goals import Goal
+from regretproof.prover.polynomials import product, total
 from regretproof.prover.quick import sign
 from regretproof.prover.signs import ANY, NOT_NEGATIVE, Sign
 from regretproof.prover.solving import nonlinear
@@ -20,6 +21,8 @@ _INCREASING = ("ln", "exp", "sqrt", "floor", "sum", "prod", "integral", "expect"
 
 
 def _operands(term: Term, op: str) -> list[Term]:
+    if op == "mul" and term.op == "div":
+        return [*_operands(term.args[0], op), ONE / term.args[1]]
     return [part for arg in term.args for part in _operands(arg, op)] if term.op == op else [term]
 
 
@@ -41,6 +44,8 @@ def _under_one_operation(goal: Goal, left: Term, right: Term) -> Fact | None:
 def _differences(left: Term, right: Term) -> tuple[list[tuple[Term, Term]], list[Term]] | None:
     """The pairs of parts that differ, and the parts that are shared."""
     op = next((op for op in ("add", "mul") if op in (left.op, right.op)), None)
+    if op is None and "div" in (left.op, right.op) and left.op != right.op:
+        op = "mul"
     if op is None:
         if left.op != right.op or left.op not in ("div", "pow", "min", "max"):
             return None
@@ -50,7 +55,8 @@ def _differences(left: Term, right: Term) -> tuple[list[tuple[Term, Term]], list
         shared = Counter(first) & Counter(second)
         own = [list((Counter(parts) - shared).elements()) for parts in (first, second)]
         if len(own[0]) != len(own[1]):
-            return (([(make(op, *own[0]), make(op, *own[1]))], list(shared))) if shared else None
+            join = product if op == "mul" else total
+            return ([(join(own[0]), join(own[1]))], list(shared)) if shared else None
         pairs = [*zip(*own, strict=True), *((part, part) for part in shared)]
     return [pair for pair in pairs if pair[0] is not pair[1]], [a for a, b in pairs if a is b]
 
@@ -80,7 +86,11 @@ def _signed(goal: Goal, part: Term) -> Sign:
 def _from_parts(goal: Goal, sides: list[Term], orders: list[Fact]) -> Fact | None:
     """The step from the parts to the whole, decided for variables in the place of the parts."""
     written = set(subterms(goal.claim))
-    parts = list(dict.fromkeys(part for side in sides for part in ([side] if side in written else side.args)))
+
+    def written_parts(term: Term) -> list[Term]:
+        return [term] if term in written else [part for arg in term.args for part in written_parts(arg)]
+
+    parts = list(dict.fromkeys(part for side in sides for part in written_parts(side)))
     facts = [*orders, *(_signed(goal, part).fact for part in parts)]
 
     def schema(*values: Term) -> list[Term]:

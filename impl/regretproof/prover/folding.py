@@ -1,0 +1,87 @@
+"""Proves a line with the quantities that `let` names as unknowns, which is how its author reads them."""
+
+from regretproof.logic import kernel
+from regretproof.logic.statements import Definition, Statement, for_every
+from regretproof.logic.substitution import call, function_of
+from regretproof.logic.terms import INT, REAL, TRUE, ZERO, Symbol, Term, implies, le, lt, make, subterms
+from regretproof.prover import search
+from regretproof.prover.context import Context
+from regretproof.prover.facts import Fact, assumed, cut, established
+from regretproof.prover.instances import shape_of
+from regretproof.prover.lemmas import Values, fits_exactly
+from regretproof.prover.polynomials import is_local
+from regretproof.prover.quick import quick
+
+# A definition this small is no burden to the search.
+_LEAST_SIZE = 10
+
+
+def _range_ends(context: Context) -> list[Term]:
+    guards = (guard for rule in context.rules for guard in shape_of(rule.claim).guards[:1])
+    ends = (part.args[1] for guard in guards for part in guard.args if part.op == "lt")
+    return [end for end in dict.fromkeys(ends) if not any(map(is_local, end.symbols))]
+
+
+class Folding:
+    def __init__(self, statement: Statement) -> None:
+        self._named: dict[Symbol, tuple[tuple[Symbol, ...], Term]] = {}
+        self._folded: dict[Term, Term] = {}
+        for definition in reversed(statement.definitions):
+            if isinstance(definition, Definition):
+                inputs = tuple(Symbol(f"#input{n}", sort) for n, sort in enumerate(definition.symbol.domain))
+                body = statement.meaning(definition.symbol(*(each() for each in inputs)))
+                is_whole = body.symbols.issuperset(inputs) and body.sort is definition.symbol.result
+                if is_whole and (body.size >= _LEAST_SIZE or any(term.inputs for term in subterms(body))):
+                    self._named[definition.symbol] = inputs, body
+
+    def folded(self, term: Term) -> Term:
+        if term not in self._folded:
+            self._folded[term] = self._fold(term)
+        return self._folded[term]
+
+    def _fold(self, term: Term) -> Term:
+        if term.op == "lambda":
+            variable = Symbol(f"#fold{term.size}", term.inputs[0])
+            return function_of([variable], self.folded(call(term, variable())))
+        for symbol, (inputs, body) in self._named.items():
+            values: Values = {}
+            if fits_exactly(body, term, inputs, values):
+                return symbol(*(self.folded(values[each]) for each in inputs))
+        return make(term.op, *map(self.folded, term.args), data=term.data)
+
+    def _sign(self, context: Context, symbol: Symbol) -> Fact | None:
+        """What the definition shows of its sign: everywhere, or up to the end of a stated range."""
+        inputs, body = self._named[symbol]
+        if not REAL.accepts(body.sort):
+            return None
+        ranges = [TRUE]
+        if inputs and inputs[0].result.carrier is INT:
+            ranges += [below(inputs[0](), end) for end in _range_ends(context) for below in (le, lt)]
+        claims = (implies(within, below(ZERO, body)) for below in (lt, le) for within in ranges)
+        return next(filter(None, (quick(context, for_every(inputs, claim)) for claim in claims)), None)
+
+    def _mirror(self, context: Context) -> Context:
+        """The context with every fact folded, and assumed."""
+        facts = [assumed(self.folded(fact.claim)) for fact in context.new]
+        if context.parent is None:
+            return Context(context.session, facts)
+        outer = self._mirror(context.parent)
+        if context.variable:
+            return outer.fixing(context.variable)
+        return (outer.assuming(self.folded(context.assumption)) if context.assumption else outer).knowing(
+            *facts
+        )
+
+    def prove(self, context: Context, claim: Term, effort: int) -> Fact | None:
+        short = self.folded(claim)
+        if short is claim:
+            return None
+        used = short.symbols.union(*(self.folded(fact).symbols for fact in context.known))
+        informed = context.knowing(
+            *filter(None, (self._sign(context, name) for name in self._named if name in used))
+        )
+        found = search.prove(self._mirror(informed), short, effort)
+        if found is None:
+            return None
+        meanings = tuple((name, function_of(*self._named[name])) for name in self._named)
+        return established(cut(kernel.instantiate(found.theorem(), meanings), informed.known.values()))
