@@ -1,5 +1,7 @@
 """Proves a line with the quantities that `let` names as unknowns, which is how its author reads them."""
 
+from collections.abc import Collection, Sequence
+
 from regretproof.logic import kernel
 from regretproof.logic.statements import Definition, Statement, for_every
 from regretproof.logic.substitution import call, function_of
@@ -20,6 +22,15 @@ def _range_ends(context: Context) -> list[Term]:
     guards = (guard for rule in context.rules for guard in shape_of(rule.claim).guards[:1])
     ends = (part.args[1] for guard in guards for part in guard.args if part.op == "lt")
     return [end for end in dict.fromkeys(ends) if not any(map(is_local, end.symbols))]
+
+
+def _are_linked(claim: Term, facts: Sequence[Term], named: Collection[Symbol]) -> bool:
+    """Whether the facts lead from each sequence or named quantity in the claim to each other."""
+    wanted, *groups = ({s for s in term.symbols if s.domain or s in named} for term in (claim, *facts))
+    reached = {min(wanted)}
+    while new := [group for group in groups if group & reached and not group <= reached]:
+        reached = reached.union(*new)
+    return wanted <= reached
 
 
 class Folding:
@@ -74,9 +85,10 @@ class Folding:
 
     def prove(self, context: Context, claim: Term, effort: int) -> Fact | None:
         short = self.folded(claim)
-        if short is claim:
-            return None
-        used = short.symbols.union(*(self.folded(fact).symbols for fact in context.known))
+        facts = [self.folded(fact) for fact in context.known]
+        if not _are_linked(short, facts, self._named):
+            effort //= 8  # it probably takes the definitions to link them
+        used = short.symbols.union(*(fact.symbols for fact in facts))
         informed = context.knowing(
             *filter(None, (self._sign(context, name) for name in self._named if name in used))
         )

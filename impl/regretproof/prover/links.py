@@ -91,7 +91,9 @@ def _exchanged(context: Context, outer: Term) -> Fact | None:
         table = function_of([second, first], scale * body_at(inner, second()))
     domain = Domain.of(mean)
     a, b, _ = total.args
-    return domain and by_lemma(context, f"sum_{mean.op}", **domain.values, a=a, b=b, c=weight, F=table)
+    if domain is None:
+        return None
+    return by_lemma(context, f"sum_{mean.op}", **domain.values, a=a, b=b, c=weight, F=table)
 
 
 def range_links(pool: Pool) -> Iterator[Fact | None]:

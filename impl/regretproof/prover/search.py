@@ -99,10 +99,6 @@ def _by_calculus(context: Context, claim: Term, order: int) -> Fact | None:
     return (derivatives.by_derivative(goal) if order else None) or transforms.cancel(same_order)
 
 
-def _thoroughly(context: Context, claim: Term) -> Fact | None:
-    return settle(context, claim, True, ()) or holds(context, claim)
-
-
 def _unless_stuck(attempt: _Attempt) -> Fact | None:
     try:
         return attempt()
@@ -141,13 +137,23 @@ def _attempts(goal: Goal, reach: Reach) -> Iterator[_Attempt]:
         yield partial(transforms.as_written, goal)
 
 
-def _comparison(context: Context, claim: Term, reach: Reach) -> Fact | None:
+def _direct_attempts(context: Context, claim: Term, unfolded: Term, reach: Reach) -> list[_Attempt]:
+    """A split on a condition in the claim always makes progress, so it costs no depth."""
+    attempts: list[_Attempt] = []
+    if is_comparison(claim):
+        attempts.append(partial(cases.by_one_argument, context, claim, _search(reach)))
+    if condition := next(cases.written_conditions(context, unfolded), None):
+        attempts.append(partial(cases.on, context, claim, condition, _search(reach)))
+    if reach.is_thorough:
+        attempts.append(lambda: settle(context, claim, True, ()) or holds(context, claim))
+    return attempts
+
+
+def _comparison(context: Context, claim: Term, reach: Reach, direct: list[_Attempt]) -> Fact | None:
     poly, equation = normal_poly(context, difference(claim))
     goal, session = Goal(context, claim, poly, equation, _search(reach)), context.session
     # The parts that differ are a smaller goal than the whole, so they come first and cost no depth.
-    direct: list[_Attempt] = [partial(structure.congruent, goal)]
-    if reach.is_thorough:
-        direct.append(partial(_thoroughly, context, claim))
+    direct = [partial(structure.congruent, goal), *direct]
     form = Constraint(poly, claim.op, tuple).key
     visit, failure = ("visiting", form), ("failed", form, reach)
     if visit in context.memo or failure in context.memo:  # the strategies have met another form of this goal
@@ -178,16 +184,11 @@ def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
         return found
     if not context.is_plausible(claim) or (is_comparison(claim) and not atoms_in(claim)):
         return None
-    if is_comparison(claim) and (found := cases.by_one_argument(context, claim, prove)):
-        return found
-    # A split on a condition in the claim always makes progress, so it costs no depth.
-    condition = next(cases.written_conditions(context, unfolded), None)
-    if condition and (found := cases.on(context, claim, condition, prove)):
-        return found
+    direct = _direct_attempts(context, claim, unfolded, reach)
     if is_comparison(claim):
         with suppress(Stuck):
-            return _comparison(context, claim, reach)
-    if reach.is_thorough and (found := _thoroughly(context, claim)):
+            return _comparison(context, claim, reach, direct)
+    if found := _first_success(context.session, direct):
         return found
     if found := _unless_stuck(partial(connectives.restated, context, claim, prove)):
         return found
