@@ -1,4 +1,4 @@
-"""The share of true lines proved and of errors refuted, in tests/quality/batches or in the files given."""
+"""The share of true lines proved and of errors refuted, in the files given, or else in all batches."""
 
 import statistics
 import sys
@@ -30,7 +30,7 @@ def measure(file):
 
 if __name__ == "__main__":
     print("| File | Steps | Links | Errors | Median s a step |\n|---|---|---|---|---|")
-    for path in (
-        map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(Path("tests/quality/batches").glob("*.thm"))
-    ):
+    here = Path(__file__).parent
+    every = sorted([*here.glob("../quality/batches/*.thm"), *here.glob("derivations/*.thm")])
+    for path in map(Path, sys.argv[1:] or every):
         measure(path)

@@ -9,6 +9,7 @@ DECLARATIONS = (
     "fix n, k: nat; fix x, y: real; fix p, q: nat -> real; fix arm: nat -> nat; fix f: real -> real"
 )
 POSITIVE = "assume all(p[i] > 0 and q[i] > 0 for i in range(n))"
+COIN = "fix coin: H, nat -> real; assume all(coin(h, 0) == 1/2 and coin(h, 1) == 1/2 for h in H)"
 MECHANISMS = {
     "quotient in a hypothesis": "assume x > 0 and y >= 1 / x + 1; show y + 1 > 1 / x",
     "laws of logs": "assume x > 0 and y > 0; show ln(x**2 / sqrt(y)) == 2 * ln(x) - ln(y) / 2",
@@ -27,11 +28,57 @@ MECHANISMS = {
     " for u in real for v in real for c in real if 0 <= c <= 1); show 2 * f((x + y) / 2) <= f(x) + f(y)",
     "quantified guard": "assume all(q[i] > 0 for i in nat if all(p[i + j] > 0 for j in range(n)))"
     "; assume all(p[i] > 0 for i in nat); show q[k] > 0",
+    "fourth power of a root": "assume x >= 0; show sqrt(x)**4 == x**2",
+    "even power": "show x**(2 * k) >= 0",
+    "fact at an exponent": "assume all(x**i <= y for i in nat); show x**k <= y",
+    "nested powers": "show (((((x**64)**64)**64)**64)**64)**64 >= 0",
+    "factor over a denominator": "show exp(y) * (exp(x) + exp(-x)) / 2 <= exp(y) * exp(x**2 / 2)",
+    "remainder by an unknown": "assume k >= 1; show 0 <= n % k <= k - 1 and ceil(n / k) == (n + k - 1) // k",
+    "rounding up": "assume x <= n; show ceil(x) <= n",
+    "few values": "assume k < 2 and p[0] == 1 and p[1] == 2; show p[k]**2 <= 4",
+    "geometric series": "show sum((3 / 4)**i for i in range(n)) < 4",
+    "Young": "assume x >= 0 and y >= 0 and p[0] > 1 and q[0] > 1 and 1 / p[0] + 1 / q[0] == 1"
+    "; show x * y <= x**p[0] / p[0] + y**q[0] / q[0]",
+    "Cauchy-Schwarz with a filter": f"{POSITIVE}; show sum(p[i] * q[i] for i in range(n) if q[i] > x)**2"
+    " <= sum(p[i] * q[i]**2 for i in range(n)) * sum(p[i] for i in range(n) if q[i] > x)",
+    "averaging": "assume n > 0 and sum(p[i] for i in range(n)) == 1"
+    "; show any(p[i] >= 1 / n for i in range(n))",
+    "member other than k": "assume n >= 2; show any(i != k for i in range(n))",
+    "any member for a max": "assume n > 0 and x > 0"
+    "; show exp(x * max(p[i] for i in range(n))) <= sum(exp(x * p[i]) for i in range(n))",
+    "all terms but one": f"{POSITIVE} and k < n"
+    "; show sum(1 / (n + p[i]) for i in range(n) if i != k) <= 1 - 1 / n",
+    "telescoping hypothesis": "assume all(0 <= f(p[i]) <= x for i in range(n + 1))"
+    "; assume all(f(p[i]) <= q[i] + f(p[i + 1]) for i in range(n)); show -sum(q[i] for i in range(n)) <= x",
+    "sign of a bound": "assume n > 0 and all(abs(p[i]) <= x for i in range(n))"
+    "; show x * exp(y) >= x * (1 + y)",
+    "bound on a parameter": "assume all(0 < p[i] <= 1 - x for i in range(n))"
+    "; show all(sqrt(1 - x) >= 0 for i in range(n))",
+    "rec on a stated range": "assume 0 < x < 1 and all(0 <= p[i] <= 1 for i in range(n)); rec g(m: nat): real"
+    ";   g(0) = 1;   g(m + 1) = g(m) * (1 - x * p[m]); show ln(g(n)) <= g(n)",
+    "rec of flags": "rec odd(m: nat): bool;   odd(0) = False;   odd(m + 1) = not odd(m)"
+    "; show odd(n) == (n % 2 == 1)",
+    "named quantities": "let Z(t: nat) = 1 + sum(exp(p[t] * q[i]) for i in range(k))"
+    "; let F(t: nat) = sum(p[t] * q[i]**2 for i in range(k)) / Z(t)"
+    "; assume all(Z(t + 1) == Z(t) * (1 - F(t)) for t in nat)"
+    "; show all(Z(t) <= Z(0) * exp(-sum(F(s) for s in range(t))) for t in nat) by induction",
+    "likelihood under a prior": "fix g: nat, W -> real bounded; fix S: W -> bool"
+    "; assume all(g(i, w) > 0 for i in nat for w in W); let like(w: W) = prod(g(i, w) for i in range(n))"
+    "; assume all(like(w) >= x for w in W if S(w))"
+    "; show E(like(w) for w in W if S(w)) >= x * E(1 for w in W if S(w))",
+    "log under a prior": "fix g: W -> real bounded; assume x > 0 and all(g(w) >= x for w in W)"
+    "; show E(ln(g(w)) for w in W) <= ln(E(g(w) for w in W))",
+    "martingale": f"{COIN}; rec S(h: H): real;   S(nil) = 0;   S(ext(h, z)) = S(h) + (2 * z - 1) * p[len(h)]"
+    "; show all(expect(S(h) for h in paths(coin, 2, m)) == 0 for m in nat) by induction",
+    "sum of expectations": f"{COIN}"
+    "; show sum(expect(sum(h[t] == z for t in range(n)) for h in paths(coin, 2, n)) for z in range(2)) == n",
 }
 NEAR_MISSES = {
     "sign of a factor": "assume x <= y; show x * f(0) <= y * f(0)",
     "empty range": f"{POSITIVE}; show sum(p[i] for i in range(n)) > 0",
     "root of a square": "show sqrt(x**2) == x",
+    "odd power": "show x**(2 * k + 1) >= 0",
+    "bound on an empty range": "assume all(abs(p[i]) <= x for i in range(n)); show x >= 0",
 }
 
 

@@ -9,21 +9,11 @@ import pytest
 BATCHES = sorted((Path(__file__).parent / "batches").glob("*.thm"))
 # Each has a true line that is beyond the search. They are left out because a failed search is slow.
 OPEN = {
-    "betting_capital_lower_bound",
-    "bonus_sum_over_state_actions",
     "chain_entropy_at_most_log_support",
-    "dyadic_interval_contains_round",
-    "forced_exploration_rounds",
-    "inverse_gap_weighting_regret",
-    "least_pulled_arm",
-    "local_steps_since_synchronisation",
-    "log_self_bound",
     "margin_factor_below_one",
     "optimistic_hint_path_length",
     "regret_matching_plus_dominates",
-    "round_robin_pulls",
     "sorted_probability_rank",
-    "tempered_posterior_free_energy_range",
     "weak_duality_edge_margin",
     "wrong_guessing_entropy_jensen",
 }

@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 
 from regretproof.checking.results import Report, TheoremResult
 from regretproof.checking.text import remarks, theorem_lines
-from regretproof.errors import InputError
-from regretproof.files import write_whole
+from regretproof.files import write_whole, writing
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -38,10 +37,8 @@ def junit(report: Report) -> bytes:
 
 
 def write_junit(report: Report, file: Path) -> None:
-    try:
+    with writing(file):
         write_whole(file, junit(report))
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", file) from None
 
 
 def _escaped(text: object, signs: str = "%\r\n:,") -> str:

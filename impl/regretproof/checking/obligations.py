@@ -8,8 +8,8 @@ from tempfile import TemporaryFile
 
 from regretproof.checking.replay import premises
 from regretproof.checking.results import Opinion
-from regretproof.errors import InputError, missing_extra
-from regretproof.files import write_whole
+from regretproof.errors import missing_extra
+from regretproof.files import write_whole, writing
 from regretproof.logic import kernel
 from regretproof.logic.kernel import Theorem
 from regretproof.logic.smtlib import Theory
@@ -27,11 +27,9 @@ def prepare(folder: Path | None, second_opinion: bool) -> None:
     if second_opinion and find_spec("cvc5") is None:
         raise missing_extra("cvc5", "a second opinion")
     if folder is not None:
-        try:
+        with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
             TemporaryFile(dir=folder).close()
-        except OSError as error:
-            raise InputError(f"cannot be written: {error.strerror}", folder) from None
 
 
 def _query(theorem: Theorem) -> str | None:

@@ -84,7 +84,8 @@ def identical(left: Term, right: Term) -> bool:
             top, bottom = parts[0][0] * parts[1][1], parts[0][1] * parts[1][0]
         else:
             exponent = int(node.args[1].data)
-            top, bottom = (part ** abs(exponent) for part in parts[0][:: 1 if exponent >= 0 else -1])
+            p, q = (part ** abs(exponent) for part in parts[0])
+            top, bottom = (p, q) if exponent >= 0 else (q, p)
         if bottom.is_zero():
             return False
         quotients[node] = top, bottom

@@ -36,7 +36,8 @@ def joined_logs(poly: Poly) -> Iterator[Term]:
                 groups[times(monomial, ((atom, -1),))].append((atom.args[0], value))
     for group in groups.values():
         pairs = [pair for pair in combinations(group, 2) if pair[0][1] * pair[1][1] < 0 and len(group) <= 5]
-        for members in [group] * (len(group) > 1) + [[(x, a / abs(a)) for x, a in pair] for pair in pairs]:
+        quotients = [[(x, a / abs(a)) for x, a in pair] for pair in pairs]
+        for members in [group, *quotients] if len(group) > 1 else ():
             unit = min(abs(value) for _, value in members)
             if all((value / unit).denominator == 1 and abs(value / unit) <= 4 for _, value in members):
                 yield make("ln", monomial_term(monomial_of((x, int(value / unit)) for x, value in members)))

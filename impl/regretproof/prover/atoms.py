@@ -16,7 +16,8 @@ def _atoms(term: Term) -> tuple[Term, ...]:
     if term.inputs:
         return ()
     is_atom = not is_arithmetic(term) and (term.sort is not BOOL or term.op not in _CONNECTIVES)
-    return tuple(dict.fromkeys([term] * is_atom + [atom for arg in term.args for atom in _atoms(arg)]))
+    inner = dict.fromkeys(atom for arg in term.args for atom in _atoms(arg))
+    return (term, *inner) if is_atom else tuple(inner)
 
 
 def atoms_in(*terms: Term) -> list[Term]:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from regretproof.logic.algebra import literal_exponent, skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import ONE, PARAMETER, ZERO, Term, eq, ite, le, make
+from regretproof.logic.terms import INT, ONE, PARAMETER, ZERO, Term, eq, ite, le, make
 from regretproof.prover.atoms import atoms_in
 from regretproof.prover.constraints import ring_identity, tidied
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, follows
 from regretproof.prover.formulas import in_indicators, indicator, is_comparison, is_connective
-from regretproof.prover.polynomials import total
+from regretproof.prover.matching import factors_of
+from regretproof.prover.polynomials import polynomial, total
 
 
 def _simpler(body: Term) -> Term | None:
@@ -73,8 +74,14 @@ def prove(
             case "add", (first, *others):
                 split = context.fixing(w).closed(ring_identity(exponent, first + total(others)), context)
                 return by("bounded_exp_add", split, f=first, g=total(others), u=exponent)
-            case "sum", (a, b, logs) if logs.args[0].op == "ln" and w not in (a + b).symbols:
-                factors = make("lambda", logs.args[0].args[0], data=logs.data)
+            case "mul", _:
+                logs = [factor for factor, power in factors_of(exponent) if factor.op == "ln" and power == 1]
+                count = polynomial(exponent / logs[-1]).term if logs else exponent
+                if count.sort is INT and w not in count.symbols:
+                    split = context.fixing(w).closed(ring_identity(exponent, count * logs[-1]), context)
+                    return by("bounded_exp_mul_ln", split, n=count, f=logs[-1].args[0], u=exponent)
+            case "sum", (a, b, terms) if terms.args[0].op == "ln" and w not in (a + b).symbols:
+                factors = make("lambda", terms.args[0].args[0], data=terms.data)
                 return by("bounded_exp_sum_ln", a=a, b=b, F=function_of([w], factors))
         return None
 
@@ -92,7 +99,8 @@ def prove(
         case "ln" | "sqrt", (f,):
             return away_from_zero(f"bounded_{body.op}", f)
         case "pow", (f, r) if w not in r.symbols and (literal_exponent(body) or 0) <= 0:
-            return away_from_zero("bounded_pow_left", f, r=r)
+            whole = by("bounded_nat_pow", f=f, n=r) if r.sort is INT else None
+            return whole or away_from_zero("bounded_pow_left", f, r=r)
         case "div", (g, f):
             return away_from_zero("bounded_quotient", f, g=g)
         case "ite", (condition, a, b) if w not in condition.symbols:

@@ -54,9 +54,8 @@ def constant_bounds(context: Context, atom: Term) -> Fact | None:
         return None
     low, high = map(number, ends)
     orders = [follows(claim, known, Theory.POLYNOMIAL) for claim in (le(low, argument), le(argument, high))]
-    positive = [follows(claim, orders[:1]) for claim in (lt(ZERO, argument), le(ZERO, argument))] * (
-        ends[0] > 0
-    )
+    signs = (lt(ZERO, argument), le(ZERO, argument)) if ends[0] > 0 else ()
+    positive = [follows(claim, orders[:1]) for claim in signs]
     steps = [
         by_lemma(context, f"{atom.op}_le_{atom.op}", order, *positive, x=order.left, y=order.right)
         for order in orders

@@ -151,7 +151,7 @@ def assignments(
     is_near = any(t.op == "apply" and t.data in shape.body.symbols for t in targets)
     if not partial and is_on_rows and is_near and variables[0].result is INT:
         return [(ZERO,), (ONE,)]
-    starts = partial or [{}] * (not shape.triggers)
+    starts = partial if shape.triggers else [{}]
     candidates = (complete for start in starts for complete in completions(start))
     if not any(variable.result is REAL for variable in variables):
         return list(dict.fromkeys(islice(candidates, 2 * MAX_INSTANCES)))[:MAX_INSTANCES]
@@ -162,6 +162,15 @@ def assignments(
     return list(
         dict.fromkeys([*best, *(vertex for values in best[:4] for vertex in _vertices(claim, values))])
     )
+
+
+def on_parameters(claim: Term, terms: Sequence[Term], local: Sequence[Symbol]) -> list[tuple[Term, ...]]:
+    """`x[t] <= 1 - c` bounds c at any t in its range, so it may matter to terms that have only c."""
+    shape = shape_of(claim)
+    shared = (symbol for term in terms for symbol in term.symbols & shape.body.symbols)
+    if len(shape.variables) != 1 or not any(symbol.result is REAL and not symbol.domain for symbol in shared):
+        return []
+    return [(variable(),) for variable in local if variable.result.carrier is shape.variables[0].result]
 
 
 def _hits(claim: Term, values: tuple[Term, ...], targets: Sequence[Term]) -> int:

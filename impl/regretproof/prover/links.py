@@ -13,7 +13,7 @@ from regretproof.prover.facts import Fact
 from regretproof.prover.matching import factors_of
 from regretproof.prover.normal import normal_poly
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Stuck, monomial_term, polynomial, times
+from regretproof.prover.polynomials import Stuck, monomial_term, polynomial, split_off, times
 from regretproof.prover.pool import Pool
 
 _MEANS = ("integral", "expect")
@@ -96,11 +96,26 @@ def _exchanged(context: Context, outer: Term) -> Fact | None:
     return by_lemma(context, f"sum_{mean.op}", **domain.values, a=a, b=b, c=weight, F=table)
 
 
+@remembered()
+def _geometric(context: Context, series: Term) -> Fact | None:
+    """The closed form of a sum of exp(c * i), however c is written."""
+    a, b, _ = series.args
+    i = context.fresh(INT)
+    body = body_at(series, i())
+    if body.op != "exp":
+        return None
+    slope, rest = split_off(polynomial(body.args[0]), i())
+    is_geometric = not rest and i not in slope.term.symbols
+    return by_lemma(context, "exp_geometric_sum", a=a, b=b, c=slope.term) if is_geometric else None
+
+
 def range_links(pool: Pool) -> Iterator[Fact | None]:
     needed = [atom for atom in pool.atoms if atom.op in ("sum", "prod")][:16]
     stated = [atom for atom in pool.by_atom if atom.op in ("sum", "prod") and atom not in pool.atoms][:8]
     for series in (atom for atom in needed if not any(symbol.domain for symbol in atom.symbols)):
         yield from _without_offset(pool.context, series)
+        if series.op == "sum":
+            yield _geometric(pool.context, series)
     if any(term.op in _MEANS for term in subterms(*pool.atoms)):
         yield from (
             _exchanged(pool.context, atom) for atom in pool.near_atoms(2) if atom.op in LINEAR_BINDERS

@@ -144,7 +144,8 @@ class _Matcher:
         if is_body and not any(self.is_fixed(factor) for factor, _ in pattern):
             target = tuple(pair for pair in target if not self.is_fixed(pair[0]))
         if not pattern:
-            yield from [values] * (not target)
+            if not target:
+                yield values
             return
         (variable, exponent), others = pattern[0], pattern[1:]
         shares = [

@@ -87,9 +87,8 @@ def logs_of_hypotheses(pool: Pool) -> Iterator[Fact | None]:
         return
     for source in list(pool.sources.values()):
         left, right = source.args
-        if (left.symbols or right.symbols) and POSITIVE in (
-            sign(pool.context, side).signs for side in source.args[: 1 + (source.op == "eq")]
-        ):
+        lower = source.args if source.op == "eq" else [left]
+        if source.symbols and any(sign(pool.context, side).signs is POSITIVE for side in lower):
             stated = pool.stated[source]
             if source.op == "eq":
                 found: Fact | None = follows(eq(make("ln", left), make("ln", right)), [stated])

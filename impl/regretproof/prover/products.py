@@ -67,9 +67,11 @@ def _constraint(pool: Pool, recipe: _Product) -> Constraint:
     way = 1 if "eq" in relations else direction(scale.signs)
     is_strict = set(relations) == {"lt"} and not scale.signs & NULL
     relation = "eq" if "eq" in relations else "lt" if is_strict else "le"
-    factors = [constraint.poly for constraint in recipe.constraints] + [recipe.root] * 2 * bool(recipe.root)
+    factors = [constraint.poly for constraint in recipe.constraints]
+    if recipe.root:
+        factors += [recipe.root, recipe.root]
     poly = Poly.single(recipe.scale, way)
-    for factor in filter(None, factors):
+    for factor in factors:
         poly *= factor
     poly = _reduced(pool, poly)
 
@@ -78,7 +80,7 @@ def _constraint(pool: Pool, recipe: _Product) -> Constraint:
         return [sign_claim(scale.signs, r), *givens, make(relation, ZERO, product([r, *parts]) * way)]
 
     def reasons() -> list[Fact]:
-        terms = [monomial_term(recipe.scale), *(factor.term for factor in filter(None, factors))]
+        terms = [monomial_term(recipe.scale), *(factor.term for factor in factors)]
         facts = [scale.fact, *(constraint.fact for constraint in recipe.constraints)]
         signed = by_schema(schema, terms, facts, Theory.POLYNOMIAL)
         return [

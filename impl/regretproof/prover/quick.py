@@ -14,6 +14,7 @@ from regretproof.prover import bounded
 from regretproof.prover.certificates import by_monomial, linear_sign, nonzero_terms
 from regretproof.prover.constraints import Constraint, flattened
 from regretproof.prover.context import Context, remembered
+from regretproof.prover.descriptions import DESCRIPTIONS
 from regretproof.prover.facts import (
     Fact,
     by_example,
@@ -26,7 +27,7 @@ from regretproof.prover.facts import (
     same,
 )
 from regretproof.prover.formulas import denial, difference, is_comparison
-from regretproof.prover.instances import applications, assignments, instance, shape_of
+from regretproof.prover.instances import applications, assignments, instance, on_parameters, shape_of
 from regretproof.prover.lemmas import syntactic_values
 from regretproof.prover.polynomials import (
     Monomial,
@@ -54,28 +55,6 @@ from regretproof.prover.signs import (
 from regretproof.prover.splitting import consequences_of, parts_of
 
 _STRICT = (POSITIVE, NEGATIVE, NULL)
-# Lemmas that describe an operation. Of each tuple, the first that applies is taken.
-_DESCRIPTIONS: dict[str, list[tuple[str, ...]]] = {
-    "exp": [("exp_pos",)],
-    "ln": [("ln_pos", "ln_neg", "ln_nonneg", "ln_nonpos")],
-    "sqrt": [("sqrt_pos", "sqrt_nonneg")],
-    "pow": [("pow_pos", "pow_nonneg", "even_pow_nonneg")],
-    "ipow": [("integer_pow",)],
-    "abs": [("abs_bounds",), ("abs_pos",)],
-    "min": [("min_bounds",), ("min_pos", "min_nonneg")],
-    "max": [("max_bounds",)],
-    "floor": [("floor_bounds",), ("floor_nonneg",), ("quotient_bounds",)],
-    "ite": [("ite_pos", "ite_nonneg"), ("indicator_le_one",)],
-    "sum": [("sum_pos", "sum_pos_of_term", "sum_nonneg", "sum_nonpos")],
-    "prod": [("prod_pos", "prod_nonneg")],
-    "least": [("least_is_attained",)],
-    "greatest": [("greatest_is_attained",)],
-    "integral": [("integral_pos", "integral_nonneg")],
-    "expect": [("expect_nonneg",)],
-    "len": [("len_nil", "len_ext", "len_take", "len_nonneg")],
-    "at": [("at_nonneg",), ("at_ext",)],
-    "possible": [("possible_nil", "possible_ext")],
-}
 
 
 def enter(context: Context, assumption: Term) -> Context:
@@ -179,7 +158,8 @@ def instances_for(
     targets = list(dict.fromkeys(found for term in terms for found in applications(term)))
     rules = list(context.rules)
     for rule in rules:
-        for values in assignments(rule.claim, targets, spare, sparingly or context.rewrites):
+        matches = assignments(rule.claim, targets, spare, sparingly or context.rewrites)
+        for values in matches or (() if sparingly else on_parameters(rule.claim, terms, context.variables)):
             if sparingly and _steps_back(rule, values):
                 continue
             for part in _instance_unless_nested(context, rule, values):
@@ -203,7 +183,7 @@ def hypotheses_about(context: Context, atom: Term) -> tuple[Fact, ...]:
 
 def description(context: Context, atom: Term) -> tuple[Fact, ...]:
     """What the library says of the atom's operation."""
-    if atom.op not in _DESCRIPTIONS:
+    if atom.op not in DESCRIPTIONS:
         return ()
     # A description opens inner contexts. There the same atom would be described again, or, through a
     # hypothesis that relates x[t] to a sum over x[t + 1], ever new ones.
@@ -217,7 +197,7 @@ def _description(context: Context, atom: Term) -> tuple[Fact, ...]:
     if home is not context and any(fact.claim.op == "lt" for fact in _description(home, atom)):
         return _description(home, atom)
     found: list[Fact] = []
-    for names in _DESCRIPTIONS.get(atom.op, ()):
+    for names in DESCRIPTIONS.get(atom.op, ()):
         lemmas = (context.library.named[name] for name in names if name in context.library.named)
         facts = (
             lemma.at(values, lambda premise: quick(context, premise))

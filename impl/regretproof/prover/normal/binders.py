@@ -80,7 +80,8 @@ def separated(context: Context, monomial: Monomial, point: Symbol) -> tuple[Mono
         if atom.op == "exp" and point in atom.symbols and power == 1:
             exponent = polynomial(atom.args[0])
             fixed = Poly(pair for pair in exponent if not separated(context, pair[0], point)[1])
-            outside += [(make("exp", fixed.term), 1)] * bool(fixed)
+            if fixed:
+                outside.append((make("exp", fixed.term), 1))
             inside.append((make("exp", (exponent - fixed).term), 1))
         else:
             can_leave = point not in atom.symbols and (power > 0 or not sign(context, atom).signs & NULL)

@@ -40,13 +40,18 @@ def on(context: Context, claim: Term, condition: Term, prove: Search) -> Fact | 
 
 
 def by_one_argument(context: Context, claim: Term, prove: Search) -> Fact | None:
-    """A min is small enough if one of its arguments is, and likewise a max is large enough."""
+    """A min is small enough if one of its arguments is, and likewise a max, a floor or a ceiling."""
     left, right = claim.args
     pairs: list[tuple[Term, Term]] = []
+    is_whole = claim.op == "le" and left.sort is right.sort is INT
     if left.op == "min":
         pairs += [(part, right) for part in left.args]
     if right.op == "max":
         pairs += [(left, part) for part in right.args]
+    if right.op == "floor" and is_whole:
+        pairs.append((left, right.args[0]))
+    if left.op == "mul" and left.args[-1].op == "floor" and left is -left.args[-1] and is_whole:
+        pairs.append((-left.args[-1].args[0], right))  # a ceiling
     parts = (prove(context, make(claim.op, *pair)) for pair in pairs if claim.op != "eq")
     found = next(filter(None, parts), None)
     return found and follows(claim, [found])

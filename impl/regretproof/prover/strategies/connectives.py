@@ -19,13 +19,14 @@ from regretproof.logic.terms import (
 from regretproof.prover.atoms import atoms_in, spare_terms
 from regretproof.prover.context import Context
 from regretproof.prover.domains import Domain
-from regretproof.prover.facts import Fact, by_example, follows
+from regretproof.prover.facts import Fact, assumed, by_example, discharged, follows, specialised
 from regretproof.prover.formulas import denial, difference, is_comparison
 from regretproof.prover.goals import Search
 from regretproof.prover.instances import shape_of
 from regretproof.prover.normal import equal, normal
 from regretproof.prover.normal.steps import by_lemma
 from regretproof.prover.quick import hypotheses_about
+from regretproof.prover.side_conditions import holds
 
 _MAX_TRIED = 12
 
@@ -62,7 +63,17 @@ def _by_example(context: Context, claim: Term, prove: Search) -> Fact | None:
         (low, high), length = searched[1].arguments, searched[1].length
         is_short = length.is_constant and length[()] <= _MAX_TRIED
         values += [low + step for step in range(int(length[()]))] if is_short else [low, high - 1]
-    return by_example(claim, values, partial(prove, context))
+    return by_example(claim, values, partial(prove, context)) or _at_either_end(context, claim)
+
+
+def _at_either_end(context: Context, claim: Term) -> Fact | None:
+    """As where a range of two or more has a member other than k."""
+    if (searched := _searched(claim)) is None:
+        return None
+    quantified, (low, high) = claim.args[0], searched[1].arguments
+    cases = [specialised(assumed(quantified), end) for end in (low, high - 1)]
+    found = holds(context, negation(conjunction(*(case.claim for case in cases))))
+    return found and follows(claim, [found, *(discharged(quantified, case) for case in cases)])
 
 
 def _by_averaging(context: Context, claim: Term, prove: Search) -> Fact | None:

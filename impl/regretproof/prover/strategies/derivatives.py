@@ -126,7 +126,8 @@ def by_derivative(goal: Goal) -> Fact | None:
                 held[anchor] = value
                 if found := curve.from_anchor(anchor, value):
                     return found
-        lows, highs = ([a for a in held if quick(context, le(*(a, x)[::way]))] for way in (1, -1))
+        lows = [anchor for anchor in held if quick(context, le(anchor, x))]
+        highs = [anchor for anchor in held if quick(context, le(x, anchor))]
         if lows and highs and (found := curve.between(lows[0], highs[0], [held[lows[0]], held[highs[0]]])):
             return found
     return None

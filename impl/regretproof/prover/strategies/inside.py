@@ -1,18 +1,17 @@
 """Goes inside all the sums over one range at once, and spreads what is left over among the points."""
 
 from functools import partial
-from itertools import permutations
 
 from regretproof.logic.terms import INT, ZERO, Term, ite, le, make
 from regretproof.prover.atoms import atoms_in
 from regretproof.prover.domains import Domain, body_at
 from regretproof.prover.facts import Fact
-from regretproof.prover.formulas import indicator
+from regretproof.prover.formulas import difference, indicator
 from regretproof.prover.goals import Goal
 from regretproof.prover.lemmas import syntactic_values
 from regretproof.prover.lifting import split_over, totalled, views
 from regretproof.prover.normal import normal_poly
-from regretproof.prover.polynomials import Stuck, leading_quotient
+from regretproof.prover.polynomials import Poly, Stuck, leading_quotient, polynomial, split_off
 from regretproof.prover.quick import quick
 from regretproof.prover.strategies.shares import shares_of
 
@@ -52,20 +51,29 @@ def termwise(goal: Goal) -> Fact | None:
     return None if informed is context else goal.prove(informed, goal.claim)
 
 
+def _equal_part(bound: Poly, count: Poly) -> Term:
+    """The quotient if the count divides the bound, and else that of their leading terms."""
+    exact = polynomial(bound.term / count.term)
+    return (exact if set(exact.atoms) <= set(bound.atoms) else leading_quotient(bound, count)).term
+
+
 def filtered(goal: Goal) -> Fact | None:
-    """Bounds each term that passes a filter by the same amount, and so the sum by a count."""
-    context = goal.context
-    for total, bound in permutations(goal.claim.args) if goal.claim.op == "le" else ():
-        if total.op == "sum" and total.args[2].args[0].op == "ite":
-            domain = Domain("sum", total.args[:2])
-            point = context.fresh(INT)
-            passes = body_at(total, point()).args[0]
-            count = normal_poly(context, domain.over(point, indicator(passes)))[0]
-            if count and (each := leading_quotient(normal_poly(context, bound)[0], count)):
-                even = domain.over(point, ite(passes, each.term, ZERO))
-                step = le(total, even) if total is goal.claim.args[0] else le(even, total)
-                if found := context.is_plausible(step) and goal.using(goal.prove(context, step)):
-                    return found
+    """Bounds each term that passes a filter by the same amount, and so the sum by a count.
+
+    The sum is read as written, since the normal form drops a filter such as `i != k`.
+    """
+    context, written = goal.context, polynomial(difference(goal.claim))
+    for total in (atom for atom in written.atoms if atom.op == "sum" and atom.args[2].args[0].op == "ite"):
+        weight, rest = split_off(written, total)
+        domain, point = Domain("sum", total.args[:2]), context.fresh(INT)
+        passes = body_at(total, point()).args[0]
+        count = normal_poly(context, domain.over(point, indicator(passes)))[0]
+        if goal.claim.op == "le" and weight and weight.is_constant and count:
+            bound = normal_poly(context, rest.scaled(-1 / weight[()]).term)[0]
+            even = domain.over(point, ite(passes, _equal_part(bound, count), ZERO))
+            step = le(total, even) if weight[()] < 0 else le(even, total)
+            if found := context.is_plausible(step) and goal.using(goal.prove(context, step)):
+                return found
     return None
 
 

@@ -62,10 +62,11 @@ def _differences(left: Term, right: Term) -> tuple[list[tuple[Term, Term]], list
 
 
 def _orders(goal: Goal, first: Term, second: Term) -> Iterator[Fact | None]:
-    relations = {"eq": ["eq"], "le": ["le"], "lt": ["lt", "le"]}[goal.claim.op]
-    for relation in relations:
-        for pair in [(first, second), (second, first)][: 1 + (relation != "eq")]:
-            yield goal.prove(goal.context, make(relation, *pair))
+    relation = goal.claim.op
+    for op in ("lt", "le") if relation == "lt" else [relation]:
+        yield goal.prove(goal.context, make(op, first, second))
+        if op != "eq":
+            yield goal.prove(goal.context, make(op, second, first))
 
 
 def _power(goal: Goal, left: Term, right: Term, order: Fact) -> Fact | None:
