@@ -48,9 +48,7 @@ class LemmaStore:
         self._lemmas: dict[Entry, Lemma] = {}
         self.origins: dict[Theorem, Entry] = {}  # of the lemmas that were needed so far
         files = bundled.standard_files()
-        self._matched = [
-            self.lemma(bundled.standard(name)) for name in files if files[name].parent == _MATCHED
-        ]
+        self._inequalities = [name for name in files if files[name].parent == _MATCHED]
 
     def _derived(self, entry: Entry) -> Theorem:
         theorem = _axiom_theorem(entry) if entry.file == bundled.AXIOM_FILE else self._theorem_of(entry)
@@ -69,4 +67,4 @@ class LemmaStore:
         names: Mapping[str, object] = bundled.standard_files()
         if bundled.is_standard(entry):
             names = dict.fromkeys(takewhile(entry.name.__ne__, names))
-        return Library(_Named(self, names), [lemma for lemma in self._matched if lemma.name in names])
+        return Library(_Named(self, names), [name for name in self._inequalities if name in names])

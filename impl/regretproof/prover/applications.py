@@ -124,7 +124,7 @@ def lemma_facts(pool: Pool, targets: Sequence[Term], prove: Prove) -> Iterator[F
         and atom.sort is not BOOL
         and atom not in spare
     ]
-    for lemma in context.library.matched:
+    for lemma in context.library.by_shape():
         wanted = _features(lemma.conclusion)
         if not wanted or not wanted.isdisjoint(present):
             for values in suggestions(lemma, targets, spare):

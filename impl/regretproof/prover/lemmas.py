@@ -1,7 +1,7 @@
 """Proved statements, in the form in which the search applies them."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import product
 
@@ -45,11 +45,15 @@ class Lemma:
 
 @dataclass(frozen=True)
 class Library:
-    """The search calls the `named` lemmas by name, and finds the `matched` ones by their shape.
-    While the library itself is being proved, the later lemmas are absent."""
+    """The search calls the `named` lemmas by name, and finds the `inequalities` among them by their shape.
+    So it does the `matched` lemmas that a proof adds. A standard lemma sees only those before it."""
 
     named: Mapping[str, Lemma]
-    matched: list[Lemma]
+    inequalities: Sequence[str]
+    matched: list[Lemma] = field(default_factory=list)
+
+    def by_shape(self) -> list[Lemma]:
+        return [*(self.named[name] for name in self.inequalities), *self.matched]
 
     def apply(self, name: str, prove: Prove, /, *given: Fact | None, **values: Term) -> Fact | None:
         lemma = self.named.get(name)
