@@ -50,6 +50,8 @@ MECHANISMS = {
     "; show sum(1 / (n + p[i]) for i in range(n) if i != k) <= 1 - 1 / n",
     "telescoping hypothesis": "assume all(0 <= f(p[i]) <= x for i in range(n + 1))"
     "; assume all(f(p[i]) <= q[i] + f(p[i + 1]) for i in range(n)); show -sum(q[i] for i in range(n)) <= x",
+    "summation by parts": "show sum(i * ((p[i] - x)**2 - (p[i + 1] - x)**2) - (p[i] - x)**2"
+    " for i in range(1, n + 1)) <= 0",
     "sign of a bound": "assume n > 0 and all(abs(p[i]) <= x for i in range(n))"
     "; show x * exp(y) >= x * (1 + y)",
     "bound on a parameter": "assume all(0 < p[i] <= 1 - x for i in range(n))"

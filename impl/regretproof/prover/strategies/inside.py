@@ -85,7 +85,7 @@ def inside(goal: Goal) -> Fact | None:
         _, point = domain.open(context)
         try:
             body, rest = split_over(context, goal.poly, domain, point, last)
-            for share, telescoped in shares_of(goal, domain, point, rest) if body else ():
+            for share, telescoped in shares_of(goal, domain, point, body, rest) if body else ():
                 whole = body.term if share is ZERO else body.term + share
                 if (domain, whole) not in tried:
                     tried.add((domain, whole))

@@ -54,9 +54,21 @@ def _potentials(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> Iterat
                 scaled = poly.scaled(-value / shared[1], times(monomial, inverse(shared[0])))
                 candidates.append(_at_index(scaled, low, point()))
     for potential in dict.fromkeys(filter(None, candidates)):
-        fact = by_lemma(goal.context, "sum_telescope", a=low, b=high, f=function_of([point], potential))
-        if fact:
-            yield potential - replace(potential, {point(): point() + 1}), fact
+        yield from _telescoping(goal, domain, point, potential)
+
+
+def _telescoping(goal: Goal, domain: Domain, point: Symbol, potential: Term) -> Iterator[_Share]:
+    low, high = domain.arguments
+    if fact := by_lemma(goal.context, "sum_telescope", a=low, b=high, f=function_of([point], potential)):
+        yield potential - replace(potential, {point(): point() + 1}), fact
+
+
+def _by_parts(goal: Goal, domain: Domain, point: Symbol, body: Poly) -> Iterator[_Share]:
+    """Summation by parts: the terms that read a sequence one step ahead move back by one."""
+    calls = [term for term in subterms(*body.atoms) if term.op == "apply" and point() + 1 in term.args]
+    if calls and all(replace(call, {point() + 1: point()}) in body.atoms for call in calls):
+        ahead = Poly(pair for pair in body if any(atom in calls for atom, _ in pair[0]))
+        yield from _telescoping(goal, domain, point, replace(ahead.term, {point(): point() - 1}))
 
 
 def _spread(domain: Domain, rest: Poly) -> tuple[Poly, Poly]:
@@ -111,7 +123,7 @@ def _distinct(terms: list[Term]) -> list[Term]:
     return [term for term in dict.fromkeys(polynomial(term).term for term in terms) if term is not ZERO]
 
 
-def shares_of(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> Iterator[_Share]:
+def shares_of(goal: Goal, domain: Domain, point: Symbol, body: Poly, rest: Poly) -> Iterator[_Share]:
     if domain.op != "sum":
         yield from ((share, None) for share in (ZERO, rest.term, *_weights(goal, domain, point, rest)))
         return
@@ -120,6 +132,7 @@ def shares_of(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> Iterator
     yield ZERO, None
     for potential, fact in _potentials(goal, domain, point, rest):
         yield potential + each.term, fact
+    yield from _by_parts(goal, domain, point, body)
     if each:
         yield from ((share + each.term, None) for share in _weights(goal, domain, point, unspread))
     yield from ((share, None) for share in _weights(goal, domain, point, rest))
