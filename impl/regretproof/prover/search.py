@@ -106,12 +106,14 @@ def _unless_stuck(attempt: _Attempt) -> Fact | None:
         return None
 
 
-def _first_success(session: Session, attempts: Iterable[_Attempt]) -> Fact | None:
-    """An attempt that leads nowhere must not starve the others. It goes on once they have failed."""
+def _first_success(session: Session, attempts: Iterable[_Attempt], direct: list[_Attempt]) -> Fact | None:
+    """An attempt that leads nowhere must not starve the others, so it goes on only once they have failed.
+    The `direct` ones take no wrong turn, and may use all the effort."""
     cut_short = []
     for attempt in attempts:
+        share = session.effort_left if attempt in direct else max(session.effort_left / 2, _LEAST_SHARE)
         try:
-            with session.at_most(max(session.effort_left / 2, _LEAST_SHARE)):
+            with session.at_most(share):
                 if found := _unless_stuck(attempt):
                     return found
         except OutOfEffort:
@@ -126,9 +128,6 @@ def _attempts(goal: Goal, reach: Reach) -> Iterator[_Attempt]:
     is_curve = reach.depth and reach.is_thorough and derivatives.is_curve(goal.poly)
     if is_curve:
         yield from (partial(_by_calculus, context, goal.claim, order + 1) for order in range(_MAX_DERIVATIVE))
-    if induction.is_step(goal):
-        # The step of an induction starts by using its hypothesis.
-        yield partial(transitivity.by_hypothesis, goal, must_shrink=True)
     yield partial(transforms.cancel, goal)
     if reach.depth:
         yield from (partial(strategy, below) for strategy in _STRATEGIES)
@@ -153,14 +152,17 @@ def _comparison(context: Context, claim: Term, reach: Reach, direct: list[_Attem
     poly, equation = normal_poly(context, difference(claim))
     goal, session = Goal(context, claim, poly, equation, _search(reach)), context.session
     # The parts that differ are a smaller goal than the whole, so they come first and cost no depth.
-    direct = [partial(structure.congruent, goal), *direct]
+    first: list[_Attempt] = [partial(structure.congruent, goal), *direct]
+    if induction.is_step(goal):
+        # The step of an induction starts by using its hypothesis.
+        first.insert(1, partial(transitivity.by_hypothesis, goal, must_shrink=True))
     form = Constraint(poly, claim.op, tuple).key
     visit, failure = ("visiting", form), ("failed", form, reach)
     if visit in context.memo or failure in context.memo:  # the strategies have met another form of this goal
-        return _first_success(session, direct)
+        return _first_success(session, first, direct)
     context.memo[visit] = True
     try:
-        found = _first_success(session, chain(direct, _attempts(goal, reach)))
+        found = _first_success(session, chain(first, _attempts(goal, reach)), direct)
     finally:
         del context.memo[visit]
     if found is None:
@@ -188,7 +190,7 @@ def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
     if is_comparison(claim):
         with suppress(Stuck):
             return _comparison(context, claim, reach, direct)
-    if found := _first_success(context.session, direct):
+    if found := _first_success(context.session, direct, direct):
         return found
     if found := _unless_stuck(partial(connectives.restated, context, claim, prove)):
         return found
