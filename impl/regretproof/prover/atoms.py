@@ -7,17 +7,21 @@ from functools import cache
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.terms import BOOL, INT, REAL, Term, number, subterms
 from regretproof.prover.context import Context
-
-_CONNECTIVES = ("and", "or", "not", "implies", "ite", "eq", "le", "lt")
+from regretproof.prover.formulas import is_known_to_solver
 
 
 @cache
 def _atoms(term: Term) -> tuple[Term, ...]:
     if term.inputs:
         return ()
-    is_atom = not is_arithmetic(term) and (term.sort is not BOOL or term.op not in _CONNECTIVES)
+    is_atom = not is_arithmetic(term) and not is_known_to_solver(term)
     inner = dict.fromkeys(atom for arg in term.args for atom in _atoms(arg))
     return (term, *inner) if is_atom else tuple(inner)
+
+
+def is_series(atom: Term) -> bool:
+    """Whether a sum or a product reads no sequence, so that its terms depend on the index alone."""
+    return not any(symbol.domain for symbol in atom.symbols)
 
 
 def atoms_in(*terms: Term) -> list[Term]:

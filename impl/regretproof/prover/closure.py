@@ -7,7 +7,7 @@ from functools import partial
 from regretproof.logic.terms import ZERO, Term, make, subterms
 from regretproof.prover import monotone
 from regretproof.prover.applications import lemma_facts, targets_of
-from regretproof.prover.atoms import atoms_in
+from regretproof.prover.atoms import atoms_in, is_series
 from regretproof.prover.constants import constant_bounds
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, detached, flipped, follows
@@ -16,8 +16,7 @@ from regretproof.prover.instances import instance, written_values
 from regretproof.prover.lifting import lift
 from regretproof.prover.links import range_links
 from regretproof.prover.nonlinear import by_polynomial_solver
-from regretproof.prover.normal import equal, normal_poly
-from regretproof.prover.normal.formulas import normal_formula
+from regretproof.prover.normal import equal, normal_formula, normal_poly
 from regretproof.prover.polynomials import Poly, Stuck, polynomial
 from regretproof.prover.pool import Pool
 from regretproof.prover.products import multiply
@@ -46,8 +45,7 @@ def side_condition(context: Context, claim: Term) -> Fact | None:
 
 def _has_own_bounds(atom: Term) -> bool:
     """Whether this is a series, or a sum of roots. Lemmas bound those with no other sum in sight."""
-    is_series = not any(symbol.domain for symbol in atom.symbols)
-    return atom.op == "sum" and (is_series or atom.args[2].args[0].op == "sqrt")
+    return atom.op == "sum" and (is_series(atom) or atom.args[2].args[0].op == "sqrt")
 
 
 def _rounds(

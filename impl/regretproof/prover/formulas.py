@@ -50,6 +50,11 @@ def in_indicators(op: str, *parts: Term) -> Term:
     return ONE - values[0] * (ONE - values[1])
 
 
+def is_known_to_solver(term: Term) -> bool:
+    """Whether this is a formula whose outermost operation the solver interprets."""
+    return term.sort is BOOL and term.op in ("and", "or", "not", "implies", "ite", "eq", "le", "lt")
+
+
 def is_linear(*claims: Term) -> bool:
     return not any(
         term.op in ("div", "pow", "sqrt")

@@ -107,14 +107,9 @@ def _by_induction(context: Context, claim: Term) -> Fact | None:
 def _signs_of_bounds(context: Context, rule: Fact) -> Iterator[Fact]:
     """`abs(g[t]) <= G` on a range that is not empty shows that G is not negative."""
     shape = shape_of(rule.claim)
-    bounds = [
-        symbol() for symbol in sorted(shape.body.symbols) if symbol.result is REAL and not symbol.domain
-    ]
-    unsigned = [
-        bound
-        for bound in bounds
-        if not bound.symbols & set(shape.variables) and not direction(sign(context, bound).signs)
-    ]
+    free = sorted(shape.body.symbols - set(shape.variables))
+    bounds = (symbol() for symbol in free if symbol.result is REAL and not symbol.domain)
+    unsigned = [bound for bound in bounds if not direction(sign(context, bound).signs)]
     starts = {part.args[1]: part.args[0] for part in subterms(*shape.guards) if part.op == "le"}
     values = [starts[variable()] for variable in shape.variables if variable() in starts]
     if (

@@ -6,6 +6,7 @@ from itertools import permutations
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import INT, ONE, Symbol, Term, subterms
+from regretproof.prover.atoms import is_series
 from regretproof.prover.constraints import tidied
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.domains import LINEAR_BINDERS, Domain, body_at
@@ -112,7 +113,7 @@ def _geometric(context: Context, series: Term) -> Fact | None:
 def range_links(pool: Pool) -> Iterator[Fact | None]:
     needed = [atom for atom in pool.atoms if atom.op in ("sum", "prod")][:16]
     stated = [atom for atom in pool.by_atom if atom.op in ("sum", "prod") and atom not in pool.atoms][:8]
-    for series in (atom for atom in needed if not any(symbol.domain for symbol in atom.symbols)):
+    for series in filter(is_series, needed):
         yield from _without_offset(pool.context, series)
         if series.op == "sum":
             yield _geometric(pool.context, series)

@@ -15,8 +15,7 @@ from regretproof.prover.constraints import Constraint
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_schema, detached, flipped, follows, rewritten
 from regretproof.prover.formulas import difference, is_comparison
-from regretproof.prover.normal import normal_poly
-from regretproof.prover.normal.formulas import normal_formula
+from regretproof.prover.normal import normal_formula, normal_poly
 from regretproof.prover.normal.steps import by_lemma
 from regretproof.prover.polynomials import Monomial, Poly, Stuck, is_group, monomial_term, polynomial
 from regretproof.prover.quick import description, instances_for, sign

@@ -17,8 +17,7 @@ from regretproof.prover.context import Context, OutOfEffort, Session, remembered
 from regretproof.prover.facts import Fact, same
 from regretproof.prover.formulas import difference, is_comparison
 from regretproof.prover.goals import Goal, Search
-from regretproof.prover.normal import normal_poly
-from regretproof.prover.normal.formulas import normal_formula
+from regretproof.prover.normal import normal_formula, normal_poly
 from regretproof.prover.polynomials import Poly, Stuck
 from regretproof.prover.quick import introduce, quick
 from regretproof.prover.side_conditions import holds
@@ -106,6 +105,10 @@ def _unless_stuck(attempt: _Attempt) -> Fact | None:
         return None
 
 
+def _first_of(attempts: Iterable[_Attempt]) -> Fact | None:
+    return next(filter(None, map(_unless_stuck, attempts)), None)
+
+
 def _first_success(session: Session, attempts: Iterable[_Attempt], direct: list[_Attempt]) -> Fact | None:
     """An attempt that leads nowhere must not starve the others, so it goes on only once they have failed.
     The `direct` ones take no wrong turn, and may use all the effort."""
@@ -119,7 +122,7 @@ def _first_success(session: Session, attempts: Iterable[_Attempt], direct: list[
         except OutOfEffort:
             session.spend(0)
             cut_short.append(attempt)
-    return next(filter(None, map(_unless_stuck, cut_short)), None)
+    return _first_of(cut_short)
 
 
 def _attempts(goal: Goal, reach: Reach) -> Iterator[_Attempt]:
@@ -190,9 +193,7 @@ def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
     if is_comparison(claim):
         with suppress(Stuck):
             return _comparison(context, claim, reach, direct)
-    if found := _first_success(context.session, direct, direct):
-        return found
-    if found := _unless_stuck(partial(connectives.restated, context, claim, prove)):
+    if found := _first_of([*direct, partial(connectives.restated, context, claim, prove)]):
         return found
     goal = Goal(context, claim, Poly(), same(ZERO), below)
     return (cases.edge_cases(goal) or induction.on_horizon(goal)) if reach.depth else None

@@ -1,8 +1,9 @@
 """The normal form of the comparisons in a formula."""
 
-from regretproof.logic.terms import BOOL, Term
+from regretproof.logic.terms import Term
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, rewritten
+from regretproof.prover.formulas import is_known_to_solver
 from regretproof.prover.normal.core import normal
 from regretproof.prover.polynomials import Stuck
 
@@ -12,7 +13,7 @@ def normal_formula(context: Context, formula: Term) -> Fact:
     steps = []
 
     def walk(part: Term) -> None:
-        if part.sort is BOOL and part.op in ("and", "or", "not", "implies", "ite", "eq", "le", "lt"):
+        if is_known_to_solver(part):
             for arg in part.args:
                 walk(arg)
         else:

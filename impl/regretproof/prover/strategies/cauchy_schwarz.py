@@ -26,13 +26,12 @@ def on_sums(goal: Goal) -> Fact | None:
     """The sums are read as written, since the normal form splits a sum of squares."""
     context = goal.context
     smaller, larger = goal.claim.args
+    if goal.claim.op != "le":
+        return None
     stated = [fact.claim for fact in context.ground if is_comparison(fact.claim)]
-    for total in (atom for atom in atoms_in(smaller) if atom.op == "sum"):
-        is_squared = any(
-            factor is total and n > 1 for term in skeleton(smaller) for factor, n in factors_of(term)
-        )
-        if goal.claim.op != "le" or not (is_squared or any(atom.op == "sqrt" for atom in atoms_in(larger))):
-            continue
+    has_root = any(atom.op == "sqrt" for atom in atoms_in(larger))
+    squared = {factor for term in skeleton(smaller) for factor, power in factors_of(term) if power > 1}
+    for total in (atom for atom in atoms_in(smaller) if atom.op == "sum" and (has_root or atom in squared)):
         domain = Domain("sum", total.args[:2])
         inner, i = domain.open(context)
         f = body_at(total, i())
