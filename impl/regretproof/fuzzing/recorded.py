@@ -8,9 +8,10 @@ import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats
-from regretproof.files import Row, check_widths, read_text, split_header, split_rows, usual_width
+from regretproof.files import read_text
 from regretproof.fuzzing.games import Game, Hedge
 from regretproof.fuzzing.streams import MAX_ROUNDS, Stream
+from regretproof.tables import Row, check_widths, split_header, split_rows, usual_width
 
 _LABELS = ("label", "labels", "target", "outcome", "truth", "y_true")
 _COUNTERS = ("", "round", "t", "step", "time", "index", "id", "unnamed: 0")

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from regretproof.errors import InputError
-from regretproof.files import Row, check_widths, usual_width
+from regretproof.tables import Row, check_widths, usual_width
 
 COLUMN_NAMES = ("symbol", "symbols", "label", "labels", "sequence", "bit", "bits", "value", "data", "y")
 MAX_HEADINGS = 20

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regretproof.errors import InputError
-from regretproof.files import read_text, split_rows
+from regretproof.files import read_text
 from regretproof.inductors.automata.cells import LONGEST_WORD, Cells, is_string, kind, symbol_cells
+from regretproof.tables import split_rows
 
 MAX_BYTES = 32 * 2**20
 

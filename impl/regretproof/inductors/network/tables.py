@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from regretproof.errors import InputError
-from regretproof.files import Row, read_text, split_header, split_rows, usual_width
+from regretproof.files import read_text
 from regretproof.inductors.network.models import Floats
 from regretproof.inductors.network.problem import MAX_MAGNITUDE
+from regretproof.tables import Row, split_header, split_rows, usual_width
 
 LABEL = "label"
 _TITLE_ROWS = 100

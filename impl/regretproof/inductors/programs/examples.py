@@ -6,8 +6,9 @@ from operator import itemgetter
 from pathlib import Path
 
 from regretproof.errors import InputError
-from regretproof.files import Row, check_widths, read_text, split_header, split_rows
+from regretproof.files import read_text
 from regretproof.inductors.programs.machine import check_bits
+from regretproof.tables import Row, check_widths, split_header, split_rows
 
 Example = tuple[str, int | None]  # an example without a label is predicted, and teaches nothing
 
