@@ -68,6 +68,19 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
     assert meaning(load([tmp_path])[0]) == meaning(load([CLEAN])[0])
 
 
+def test_tags_come_from_the_theorem_and_from_its_proof():
+    text = "theorem t [ sign ]:\nfix x: real\nshow exp(x) > 0\ntheorem u:\nfix x: real\nshow exp(x) > 0\n"
+    assert [(entry.name, entry.tags) for entry in load([text])] == [("t", ("sign",)), ("u", ())]
+    assert load([text + "proof u[Sign, sign]:\nshow"])[1].tags == ("sign",)
+
+
+def test_example_none_is_kept():
+    entries = load(
+        [f"theorem t:\nfix none: real\nexample {rest}\nshow 1 > 0" for rest in ("None", "none = 1")]
+    )
+    assert [(entry.example_none, len(entry.examples)) for entry in entries] == [(True, 0), (False, 1)]
+
+
 def test_an_indented_show_still_ends_the_theorem():
     (entry,) = load(["theorem t:\n have 1 > 0\n     show 2 > 0"])
     assert show(entry.statement.conclusion.term) == "2 > 0"
@@ -214,6 +227,10 @@ def test_a_comparison_in_brackets_is_a_number_in_a_chain():
         ("show x > i for i in range(3)", 3, r"put all"),
         ("% a remark\nshow x > 0", 3, "starts with #"),
         ("show x > 0\nlemma u:\nshow 1 > 0", 4, "write `theorem`"),
+        ("show x > 0\ntheorem u [sing]:\nshow 1 > 0", 4, "not a tag"),
+        ("show x > 0\ntheorem u [sign forward]:\nshow 1 > 0", 4, "TAG, TAG"),
+        ("show x > 0\nerratum u [sign]:\nshow 1 > 0", 4, "takes no tags"),
+        ("example none\nexample x = 1\nshow x > 0", 4, "delete one"),
         ("let y = y + 1\nshow y > 0", 3, "unknown name y"),
     ],
 )

@@ -16,6 +16,7 @@ from regretproof.language.layout import refuse_captures, refuse_misplaced_hypoth
 from regretproof.language.source import SUMMARY, Block, Line, read_blocks, refuse_look_alikes
 from regretproof.language.steps import INDUCTION, LINKS, StepReader
 from regretproof.language.syntax import Calc, Entry, Have, Promise
+from regretproof.language.tags import tag_fault
 from regretproof.logic.statements import Claim
 from regretproof.logic.terms import TRUE
 
@@ -85,9 +86,13 @@ class _Draft:
         for claim in (*written, *statement.hypotheses):
             reader.claim(claim.term, replace(header, number=claim.line))
         self._promises = tuple(map(Promise, promises(statement, self.declared.natural_lets)))
+        given = [line for line in examples if line.rest.lower() != "none"]
+        if given and given != examples:
+            raise given[0].error("this theorem also says `example none`: delete one of the two lines")
         self.entry = Entry(
             block.name, header.file, header.number, summary, header.keyword == "erratum",
-            statement, tuple(map(self.declared.example, examples)), header.file, statement, steps, block.text,
+            statement, tuple(map(self.declared.example, given)), header.file, statement, steps, block.text,
+            example_none=given != examples,
         )  # fmt: skip
         self.proof: Block | None = None
 
@@ -95,6 +100,16 @@ class _Draft:
         self._read_proof(lemmas)
         *others, last = self.entry.steps
         self.entry.steps = (*others, *self._promises, last)
+        for block in filter(None, [self.block, self.proof]):
+            self._add_tags(block)
+
+    def _add_tags(self, block: Block) -> None:
+        if block.tags and self.entry.is_erratum:
+            raise block.header.error("an erratum is never used in a proof, so it takes no tags")
+        for tag in block.tags:
+            if fault := tag_fault(tag, self.entry.statement):
+                raise block.header.error(fault)
+        self.entry.tags = tuple(dict.fromkeys((*self.entry.tags, *block.tags)))
 
     def _read_proof(self, lemmas: Mapping[str, Entry]) -> None:
         entry, reader = self.entry, StepReader(self.declared, lemmas)

@@ -17,6 +17,7 @@ SUMMARY = '"'
 _HEADERS = ("theorem", "erratum", "proof")
 _OTHER_HEADERS = ("lemma", "corollary", "proposition", "claim")
 _KEYWORD = re.compile(r"[<>=!]=?|\w+|")
+_NAME_AND_TAGS = re.compile(r"\w[\w.-]*\s*(\[\s*\w+\s*(,\s*\w+\s*)*\]\s*)?:")
 _BRACKET = re.compile(r"[][()]")
 _ONE_LINE_SUMMARY = re.compile(r"""["“'](.*?)["”'][\s\u200b-\u200f\u2060\ufeff]*(?:#.*)?""")
 _Rows = Iterator[tuple[int, str]]
@@ -49,7 +50,11 @@ class Block:
 
     @property
     def name(self) -> str:
-        return self.header.rest.removesuffix(":").strip()
+        return re.split(r"[\s\[:]", self.header.rest)[0]
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(re.findall(r"\w+", self.header.rest.partition("[")[2].lower()))
 
     @property
     def text(self) -> str:
@@ -144,8 +149,9 @@ def split_blocks(text: str, file: Path) -> list[Block]:
     for line in _logical_lines(text, file):
         if line.keyword in _HEADERS:
             blocks.append(Block(line))
-            if not re.fullmatch(r"\w[\w.-]*\s*:", line.rest):
-                raise line.error(f"write `{line.keyword} NAME:` on a line of its own, with a one-word name")
+            if not _NAME_AND_TAGS.fullmatch(line.rest):
+                usage = f"`{line.keyword} NAME{' [TAG, TAG]' if '[' in line.rest else ''}:`"
+                raise line.error(f"write {usage} on a line of its own, with a one-word name")
         elif line.keyword in _OTHER_HEADERS and line.text.endswith(":"):
             raise line.error(f"write `theorem` for `{line.keyword}`")
         elif blocks:

@@ -81,6 +81,8 @@ class Entry:
     scope: Statement  # the statement with the definitions that its proof adds
     steps: tuple[Step, ...] = ()
     source: str = ""  # its lines and those of its proof, without comments
+    tags: tuple[str, ...] = ()  # of its header and of its proof's
+    example_none: bool = False  # its author gives no example of the hypotheses, and wants none asked for
 
     @property
     def uses(self) -> list[Use]:
