@@ -8,6 +8,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from regretproof.errors import InputError
+from regretproof.files import write_output
 
 Curve = tuple[Sequence[float], Sequence[float]]
 
@@ -32,10 +33,12 @@ def loss_plot(loss: Sequence[float], bound: Sequence[float], unit: str) -> Figur
 
 def save(figure: Figure, path: Path) -> None:
     """Write the figure in the format that the file's ending names."""
+    picture, ending = io.BytesIO(), path.suffix.lower()
     try:
-        figure.savefig(path)
-    except (OSError, ValueError) as error:
+        figure.savefig(picture, format=ending.removeprefix("."))
+    except ValueError as error:
         raise InputError(f"cannot write the plot: {error}", path) from None
+    write_output(path, picture.getvalue(), ending)
 
 
 def svg_text(figure: Figure) -> str:
