@@ -275,7 +275,7 @@ def test_a_prover_that_assumes_its_goal_proves_nothing(theorem, monkeypatch):
     assert theorem("fix x: real", "show x * x >= 0", cache=False).verdict == "open"
 
 
-@pytest.mark.parametrize(("module", "name"), [(search, "prove"), (derivation, "settled")])
+@pytest.mark.parametrize(("module", "name"), [(search, "prove"), (derivation, "with_consequences")])
 @pytest.mark.parametrize("error", [ZeroDivisionError, RecursionError, MemoryError])
 def test_a_crash_in_the_prover_leaves_a_line_open_and_is_not_remembered(
     theorem, monkeypatch, module, name, error

@@ -4,7 +4,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from regretproof.logic.algebra import identical
 from regretproof.logic.terms import ONE, REAL, Symbol, number
-from regretproof.prover.polynomials import Stuck, factorised, monomial_term, numeral, polynomial
+from regretproof.prover.algebra.polynomials import Stuck, factorised, monomial_term, numeral, polynomial
 
 x, y, z = (Symbol(name, REAL)() for name in "xyz")
 terms = st.recursive(

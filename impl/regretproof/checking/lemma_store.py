@@ -8,10 +8,8 @@ from regretproof.language import bundled
 from regretproof.language.syntax import Entry
 from regretproof.logic import kernel
 from regretproof.logic.kernel import Theorem
-from regretproof.prover.facts import assumed, follows
+from regretproof.prover.facts import assumed, by_z3
 from regretproof.prover.lemmas import Lemma, Library
-
-_MATCHED = bundled.LIBRARY / "inequalities"
 
 
 def _axiom_theorem(entry: Entry) -> Theorem:
@@ -19,7 +17,7 @@ def _axiom_theorem(entry: Entry) -> Theorem:
     theorem = kernel.axiom(entry.name)
     if not entry.statement.hypotheses:
         return theorem
-    conditions = follows(theorem.claim.args[0], map(assumed, entry.statement.premises))
+    conditions = by_z3(theorem.claim.args[0], map(assumed, entry.statement.premises))
     return kernel.modus_ponens(theorem, conditions.theorem())
 
 
@@ -47,8 +45,7 @@ class LemmaStore:
         self._theorem_of = theorem_of
         self._lemmas: dict[Entry, Lemma] = {}
         self.origins: dict[Theorem, Entry] = {}  # of the lemmas that were needed so far
-        files = bundled.standard_files()
-        self._inequalities = [name for name in files if files[name].parent == _MATCHED]
+        self._inequalities = [name for name, tags in bundled.standard_tags().items() if "bound" in tags]
 
     def _derived(self, entry: Entry) -> Theorem:
         theorem = _axiom_theorem(entry) if entry.file == bundled.AXIOM_FILE else self._theorem_of(entry)

@@ -43,6 +43,15 @@ def standard_files() -> dict[str, Path]:
 
 
 @cache
+def standard_tags() -> dict[str, tuple[str, ...]]:
+    """The tags of each standard lemma, from its header alone."""
+    return {
+        name: tuple(tag for block in blocks for tag in block.tags)
+        for name, blocks in _library_blocks().items()
+    }
+
+
+@cache
 def standard(name: str) -> Entry:
     """An axiom or a standard lemma. A check needs few of them, so each is read by itself."""
     if name in _library_blocks():

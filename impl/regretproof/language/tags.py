@@ -2,7 +2,7 @@
 
 from regretproof.logic.statements import Statement
 
-TAGS = ("sign", "monotone", "rewrite", "forward")
+TAGS = ("sign", "monotone", "rewrite", "forward", "intro", "linear", "bound")
 
 
 def tag_fault(tag: str, statement: Statement) -> str | None:

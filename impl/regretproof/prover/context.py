@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from regretproof.logic.terms import Sort, Symbol, Term
+from regretproof.prover.consequences import consequences_of, joins_equations
 from regretproof.prover.facts import (
     Fact,
     assumed,
@@ -16,7 +17,6 @@ from regretproof.prover.facts import (
     generalised,
 )
 from regretproof.prover.lemmas import Library
-from regretproof.prover.splitting import consequences_of, joins_equations
 
 _MAX_PENDING = 18
 

@@ -12,13 +12,13 @@ from regretproof.logic.substitution import call
 from regretproof.logic.terms import FALSE, Symbol, Term
 from regretproof.prover import search
 from regretproof.prover.context import Context, Session
-from regretproof.prover.facts import Fact, assumed, discharged, follows
+from regretproof.prover.facts import Fact, assumed, by_z3, discharged
 from regretproof.prover.formulas import denial
 from regretproof.prover.invariants import invariants, laws_of_probability, prove_each
 from regretproof.prover.lemmas import Lemma
 from regretproof.prover.obligations import prove_obligations
-from regretproof.prover.quick import enter, quick, settled
 from regretproof.prover.search import SIDE_EFFORT
+from regretproof.prover.signs.side_conditions import enter, evident, with_consequences
 from regretproof.prover.strategies import induction
 from regretproof.prover.tasks import Memory, Searcher, checked
 
@@ -77,23 +77,25 @@ class Derivation:
         """False, from the hypotheses: one of them is refuted by the others."""
         claims = [self.scope.meaning(hypothesis.term) for hypothesis in self.scope.hypotheses]
         parts = [part for claim in claims for part in (claim.args if claim.op == "and" else [claim])]
-        context = settled(self.root.knowing(*map(assumed, claims)))
+        context = with_consequences(self.root.knowing(*map(assumed, claims)))
         if found := self._searcher.prove(context, FALSE, SIDE_EFFORT):
             return found.theorem()
         for part in reversed(parts):
             others = self.root.knowing(*(context.known[other] for other in parts if other is not part))
-            if found := self._searcher.prove(settled(others), denial(part), SIDE_EFFORT // 2):
-                return checked(follows(FALSE, [found, context.known[part]]))
+            if found := self._searcher.prove(with_consequences(others), denial(part), SIDE_EFFORT // 2):
+                return checked(by_z3(FALSE, [found, context.known[part]]))
         return None
 
     def sufficient(self, line: Line, candidates: Sequence[Term]) -> list[Term]:
         """Those of the candidates with which a small search proves the line; none if it fails."""
         context = line.context
-        new = [claim for claim in candidates if not (quick(context, claim) or quick(context, denial(claim)))]
+        new = [
+            claim for claim in candidates if not (evident(context, claim) or evident(context, denial(claim)))
+        ]
         for claim in new:
             context = context.assuming(claim)
         goal = self.scope.meaning(line.written.term)
-        found = self._searcher.prove(settled(context), goal, SIDE_EFFORT // 2) if new else None
+        found = self._searcher.prove(with_consequences(context), goal, SIDE_EFFORT // 2) if new else None
         return [claim for claim in new if found and claim in found.theorem().hypotheses]
 
     def _goal(self, context: Context, claim: Term) -> Fact | None:
@@ -103,7 +105,7 @@ class Derivation:
         if found := self._searcher.prove(context, claim, SIDE_EFFORT):
             return found
         granted = {self.scope.meaning(step.term): step.line for step in self._unproved}
-        found = self._searcher.prove(settled(reduce(Context.assuming, granted, context)), claim)
+        found = self._searcher.prove(with_consequences(reduce(Context.assuming, granted, context)), claim)
         lines = [line for step, line in granted.items() if found and step in found.theorem().hypotheses]
         self._rested_on += lines
         return None if lines else found
@@ -148,7 +150,7 @@ class Derivation:
             context, left = self._defined(self._with_invariants(context), hypothesis.term)
             self._postponed += [(context, claim) for claim in left]
             context = context.knowing(assumed(self.scope.meaning(hypothesis.term)))
-        return settled(context)
+        return with_consequences(context)
 
     def _line(
         self, context: Context, written: Claim, attempt: Callable[[Context, Term], Fact | None]
@@ -181,7 +183,7 @@ class Derivation:
                     prove(context, self.scope.meaning(step.claim.term), only_steps=True)
                 facts = [found]
             if any(facts):
-                context = settled(self._searcher.learn(context, *facts))
+                context = with_consequences(self._searcher.learn(context, *facts))
             elif not isinstance(step, Use) and not any(line.is_false for line in self.derived.lines[before:]):
                 self._unproved += filter(None, [step.ends if isinstance(step, Calc) else step.claim])
         return context
@@ -193,7 +195,7 @@ class Derivation:
             return context, [*proved] if step.ends is None else []
         signs = [fact for inner, _ in (links[0], links[-1]) for fact in inner.facts_since(context)]
         context = context.knowing(*signs)
-        return context, [self._keep(context, follows(self.scope.meaning(step.ends.term), proved))]
+        return context, [self._keep(context, by_z3(self.scope.meaning(step.ends.term), proved))]
 
     def _use(self, context: Context, step: Use) -> Fact | None:
         lemma = self.lemma_of(step.lemma)

@@ -17,9 +17,9 @@ from regretproof.logic.terms import (
     in_range,
     make,
 )
+from regretproof.prover.algebra.polynomials import Poly, polynomial
 from regretproof.prover.context import Context
-from regretproof.prover.polynomials import Poly, polynomial
-from regretproof.prover.quick import enter
+from regretproof.prover.signs.side_conditions import enter
 
 LINEAR_BINDERS = ("sum", "integral", "expect")
 _PARAMETERS = {"sum": ("a", "b"), "prod": ("a", "b"), "integral": (), "expect": ("mu", "A", "n")}

@@ -55,7 +55,7 @@ def deferred(claim: Term, find: Callable[[], Fact | None]) -> Fact:
     return Fact(claim, derive)
 
 
-def follows(goal: Term, premises: Iterable[Fact] = (), theory: Theory = Theory.LINEAR) -> Fact:
+def by_z3(goal: Term, premises: Iterable[Fact] = (), theory: Theory = Theory.LINEAR) -> Fact:
     used = {fact.claim: fact for fact in premises}
     return used.get(goal) or Fact(
         goal, lambda: kernel.decide(goal, tuple(fact.theorem() for fact in used.values()), theory)
@@ -162,5 +162,5 @@ def by_example(claim: Term, values: Iterable[Term], prove: Callable[[Term], Fact
         if quantified.args[0].inputs[0].accepts(value.sort):
             case = specialised(assumed(quantified), value)
             if fails := prove(denial(case.claim)):
-                return follows(claim, [fails, discharged(quantified, case)])
+                return by_z3(claim, [fails, discharged(quantified, case)])
     return None

@@ -7,12 +7,12 @@ from regretproof.logic.statements import Definition, Statement, for_every
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import INT, REAL, TRUE, ZERO, Symbol, Term, implies, le, lt, make, subterms
 from regretproof.prover import search
+from regretproof.prover.algebra.polynomials import is_local
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, assumed, cut, established
 from regretproof.prover.instances import shape_of
 from regretproof.prover.lemmas import Values, fits_exactly
-from regretproof.prover.polynomials import is_local
-from regretproof.prover.quick import quick
+from regretproof.prover.signs.side_conditions import evident
 
 # A definition this small is no burden to the search.
 _LEAST_SIZE = 10
@@ -69,7 +69,7 @@ class Folding:
         if inputs and inputs[0].result.carrier is INT:
             ranges += [below(inputs[0](), end) for end in _range_ends(context) for below in (le, lt)]
         claims = (implies(within, below(ZERO, body)) for below in (lt, le) for within in ranges)
-        return next(filter(None, (quick(context, for_every(inputs, claim)) for claim in claims)), None)
+        return next(filter(None, (evident(context, for_every(inputs, claim)) for claim in claims)), None)
 
     def _mirror(self, context: Context) -> Context:
         """The context with every fact folded, and assumed."""

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from regretproof.logic.terms import Term
-from regretproof.prover.closure import settle
+from regretproof.prover.algebra.polynomials import Poly
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
-from regretproof.prover.polynomials import Poly
-from regretproof.prover.pool import Pool
+from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.saturation.loop import saturate
 
 Search = Callable[[Context, Term], Fact | None]
 
@@ -22,15 +22,15 @@ class Goal:
     prove: Search  # the search for subgoals, one level down
 
     @property
-    def pool(self) -> Pool:
+    def board(self) -> Blackboard:
         """The facts that a direct attempt gathered."""
-        found: Pool | None = self.context.memo.get(("pool", self.claim))
-        return found or Pool(self.context, [])
+        found: Blackboard | None = self.context.memo.get(("pool", self.claim))
+        return found or Blackboard(self.context, [])
 
     def using(self, *facts: Fact | None) -> Fact | None:
         """The goal, from facts that a strategy has found."""
         given = tuple(fact for fact in facts if fact)
-        return settle(self.context, self.claim, False, given) if len(given) == len(facts) else None
+        return saturate(self.context, self.claim, False, given) if len(given) == len(facts) else None
 
     def sides(self) -> tuple[Term, Term]:
         """The goal rearranged so that neither side has a negative coefficient."""

@@ -7,10 +7,10 @@ from itertools import islice
 
 from regretproof.logic.substitution import call, substitute
 from regretproof.logic.terms import INT, ONE, REAL, ZERO, Symbol, Term
+from regretproof.prover.algebra.polynomials import Poly, Stuck, polynomial, split_off
 from regretproof.prover.facts import Fact, assumed, detached, discharged, specialised
 from regretproof.prover.formulas import is_comparison
 from regretproof.prover.lemmas import Prove, Values, fits_exactly
-from regretproof.prover.polynomials import Poly, Stuck, polynomial, split_off
 
 MAX_INSTANCES = 24
 _MAX_CANDIDATES = 300

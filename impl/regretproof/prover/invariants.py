@@ -26,9 +26,9 @@ from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import indicator
 from regretproof.prover.instances import Shape, applications, instance, partial_matches, shape_of
-from regretproof.prover.quick import quick, sign
 from regretproof.prover.search import prove, with_effort
-from regretproof.prover.signs import direction
+from regretproof.prover.signs.arithmetic import direction
+from regretproof.prover.signs.side_conditions import evident, sign
 from regretproof.prover.strategies.induction import over_all
 
 _EFFORT = 3_000
@@ -96,7 +96,7 @@ def _conjectures(rule: Term, rules: Sequence[Fact]) -> Iterator[list[Term]]:
 
 
 def _by_induction(context: Context, claim: Term) -> Fact | None:
-    if found := quick(context, claim):
+    if found := evident(context, claim):
         return found
     is_bounded = any(term.op == "bounded" for term in subterms(claim))
     if is_bounded or context.is_plausible(claim):
@@ -117,7 +117,7 @@ def _signs_of_bounds(context: Context, rule: Fact) -> Iterator[Fact]:
         and len(values) == len(shape.variables)
         and all(v.symbols.isdisjoint(shape.variables) for v in values)
     ):
-        first = context.knowing(instance(rule, values, partial(quick, context)))
+        first = context.knowing(instance(rule, values, partial(evident, context)))
         yield from (found.fact for bound in unsigned if direction((found := sign(first, bound)).signs))
 
 

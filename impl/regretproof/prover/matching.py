@@ -11,8 +11,8 @@ from itertools import product as choices
 from regretproof.logic.algebra import is_arithmetic, literal_exponent
 from regretproof.logic.substitution import as_function, call, function_of, substitute
 from regretproof.logic.terms import BOOL, INT, ONE, REAL, SortError, Symbol, Term, make, subterms
+from regretproof.prover.algebra.polynomials import Monomial, Stuck, monomial_of, monomial_term, polynomial
 from regretproof.prover.lemmas import Lemma, Values
-from regretproof.prover.polynomials import Monomial, Stuck, monomial_of, monomial_term, polynomial
 
 MAX_MATCHES = 48
 

@@ -7,8 +7,8 @@ from regretproof.logic.terms import ZERO, Symbol, Term, implies, lt
 from regretproof.prover import search
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
-from regretproof.prover.quick import quick
 from regretproof.prover.search import SIDE_EFFORT
+from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.tasks import checked
 
 
@@ -26,7 +26,7 @@ def _strengthened(claim: Term, relation: Callable[[Term], Term]) -> Term | None:
 
 def _obligation(context: Context, claim: Term) -> tuple[Fact | None, Fact | None]:
     """Its proof, and a fact from that proof which is worth knowing."""
-    if checked(found := quick(context, claim)):
+    if checked(found := evident(context, claim)):
         return found, None
     for relation in (lambda x: lt(ZERO, x), lambda x: lt(x, ZERO)):
         stronger = _strengthened(claim, relation)

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 from regretproof.logic.kernel import KernelError
 from regretproof.logic.terms import ZERO, SortError, Term
-from regretproof.prover.atoms import atoms_in
-from regretproof.prover.closure import settle
-from regretproof.prover.constraints import Constraint
+from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.constraints import Constraint
+from regretproof.prover.algebra.polynomials import Poly, Stuck
 from regretproof.prover.context import Context, OutOfEffort, Session, remembered
 from regretproof.prover.facts import Fact, same
 from regretproof.prover.formulas import difference, is_comparison
 from regretproof.prover.goals import Goal, Search
-from regretproof.prover.normal import normal_formula, normal_poly
-from regretproof.prover.polynomials import Poly, Stuck
-from regretproof.prover.quick import introduce, quick
-from regretproof.prover.side_conditions import holds
+from regretproof.prover.normal.core import normal_formula, normal_poly
+from regretproof.prover.saturation.loop import saturate
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.side_conditions import evident, introduce
 from regretproof.prover.strategies import (
     cases,
     cauchy_schwarz,
@@ -84,13 +84,13 @@ _STRATEGIES: tuple[Callable[[Goal], Fact | None], ...] = (
 @remembered()
 def _by_calculus(context: Context, claim: Term, order: int) -> Fact | None:
     """Differentiates up to `order` times, with no other strategy in between."""
-    if found := quick(context, claim):
+    if found := evident(context, claim):
         return found
     if claim.op in ("and", "implies", "forall"):
         return introduce(context, claim, lambda inner, part: _by_calculus(inner, part, order))
     if not context.is_plausible(claim):
         return None
-    if (found := settle(context, claim, False, ())) or not is_comparison(claim):
+    if (found := saturate(context, claim, False, ())) or not is_comparison(claim):
         return found
     poly, equation = normal_poly(context, difference(claim))
     goal = Goal(context, claim, poly, equation, lambda inner, part: _by_calculus(inner, part, order - 1))
@@ -147,7 +147,7 @@ def _direct_attempts(context: Context, claim: Term, unfolded: Term, reach: Reach
     if condition := next(cases.written_conditions(context, unfolded), None):
         attempts.append(partial(cases.on, context, claim, condition, _search(reach)))
     if reach.is_thorough:
-        attempts.append(lambda: settle(context, claim, True, ()) or holds(context, claim))
+        attempts.append(lambda: saturate(context, claim, True, ()) or by_nearby_facts(context, claim))
     return attempts
 
 
@@ -176,7 +176,7 @@ def _comparison(context: Context, claim: Term, reach: Reach, direct: list[_Attem
 @remembered()
 def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
     prove, below = _search(reach), _search(reach.shallower())
-    if found := quick(context, claim):
+    if found := evident(context, claim):
         return found
     if claim.op in ("and", "implies", "forall"):
         found = introduce(context, claim, prove)
@@ -185,7 +185,7 @@ def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
     unfolded = normal_formula(context, claim).right
     if (informed := extremes.with_extremes(context, claim, unfolded)) is not context:
         return prove(informed, claim)
-    if found := settle(context, claim, False, ()):
+    if found := saturate(context, claim, False, ()):
         return found
     if not context.is_plausible(claim) or (is_comparison(claim) and not atoms_in(claim)):
         return None

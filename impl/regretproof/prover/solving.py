@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from regretproof.logic import kernel, smtlib, solver
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import Term, negation
-from regretproof.prover.facts import Fact, follows
+from regretproof.prover.facts import Fact, by_z3
 
 _LINEAR_EFFORT = 200_000
 
@@ -28,10 +28,10 @@ def needed(goal: Term, premises: Sequence[Term]) -> list[int] | None:
 def linear(goal: Term, premises: Sequence[Fact]) -> Fact | None:
     """The goal by linear arithmetic, from only the premises that it needs."""
     places = needed(goal, [fact.claim for fact in premises])
-    return None if places is None else follows(goal, [premises[place] for place in places])
+    return None if places is None else by_z3(goal, [premises[place] for place in places])
 
 
 def nonlinear(goal: Term, premises: Sequence[Fact], effort: int) -> Fact | None:
     theory, claims = Theory.POLYNOMIAL, tuple(dict.fromkeys(fact.claim for fact in premises))
     is_valid = solver.is_unsatisfiable(kernel.query(goal, claims, theory), theory, effort)
-    return follows(goal, premises, theory) if is_valid else None
+    return by_z3(goal, premises, theory) if is_valid else None

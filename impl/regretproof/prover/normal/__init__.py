@@ -2,8 +2,3 @@
 
 Each module holds the rewriting steps for one kind of term. `core` applies them until none is left.
 """
-
-from regretproof.prover.normal.core import equal, normal, normal_poly
-from regretproof.prover.normal.formulas import normal_formula
-
-__all__ = ["equal", "normal", "normal_formula", "normal_poly"]

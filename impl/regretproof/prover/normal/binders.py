@@ -10,11 +10,7 @@ from flint import fmpq
 
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import ONE, ZERO, Symbol, Term, eq, make
-from regretproof.prover.context import Context, remembered
-from regretproof.prover.domains import Domain, body_at
-from regretproof.prover.facts import Fact, chain, deferred, follows, rewritten, same
-from regretproof.prover.normal.steps import Normalise, Step, by_lemma
-from regretproof.prover.polynomials import (
+from regretproof.prover.algebra.polynomials import (
     UNIT,
     Monomial,
     Poly,
@@ -28,9 +24,13 @@ from regretproof.prover.polynomials import (
     rank,
     times,
 )
-from regretproof.prover.quick import identity, sign
-from regretproof.prover.side_conditions import holds
-from regretproof.prover.signs import NULL
+from regretproof.prover.context import Context, remembered
+from regretproof.prover.domains import Domain, body_at
+from regretproof.prover.facts import Fact, by_z3, chain, deferred, rewritten, same
+from regretproof.prover.normal.steps import Normalise, Step, by_lemma
+from regretproof.prover.signs.arithmetic import NULL
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.side_conditions import identity, sign
 
 _MAX_WRITTEN_OUT = 12
 _MAX_STEPS_WRITTEN_OUT = 3
@@ -59,7 +59,7 @@ def _first_label(context: Context, term: Term) -> Fact | None:
         return by_lemma(context, "expect_zero", **values)
     fewer = polynomial(steps - 1).term
     step = by_lemma(context, "expect_step", **values, k=fewer) if polynomial(steps)[()] >= 1 else None
-    return step and follows(eq(term, step.right), [step])
+    return step and by_z3(eq(term, step.right), [step])
 
 
 def _last_label(context: Context, term: Term, domain: Domain) -> Fact | None:
@@ -69,7 +69,7 @@ def _last_label(context: Context, term: Term, domain: Domain) -> Fact | None:
         return None
     fewer = (steps - UNIT).term
     step = by_lemma(context, "tower", **domain.values | {"n": fewer}, f=term.args[-1])
-    return step and follows(eq(term, step.right), [step])
+    return step and by_z3(eq(term, step.right), [step])
 
 
 def separated(context: Context, monomial: Monomial, point: Symbol) -> tuple[Monomial, Monomial]:
@@ -138,7 +138,7 @@ def _linear(context: Context, term: Term, normal: Normalise) -> Fact | None:
 
 
 def _by_normal_form(context: Context, equation: Fact, other: Term, normal: Normalise) -> Fact:
-    return follows(eq(equation.left, other), [equation, normal(context, equation.right - other)])
+    return by_z3(eq(equation.left, other), [equation, normal(context, equation.right - other)])
 
 
 def _single_point(context: Context, term: Term, point: Symbol, body: Term) -> Fact | None:
@@ -152,7 +152,7 @@ def _single_point(context: Context, term: Term, point: Symbol, body: Term) -> Fa
                 low, high, f = term.args
                 inner, _ = Domain("sum", (low, high)).open(context)
                 elsewhere = inner.assuming(make("not", eq(point(), k)))
-                vanishes = follows(eq(atom, ZERO), [elsewhere.known[make("not", eq(point(), k))]])
+                vanishes = by_z3(eq(atom, ZERO), [elsewhere.known[make("not", eq(point(), k))]])
                 zeroed = rewritten(body, [vanishes])
                 outside = elsewhere.closed(chain(zeroed, identity(inner, zeroed.right, ZERO)), context)
                 return by_lemma(context, "sum_single", outside, a=low, b=high, f=f, k=k)
@@ -221,7 +221,7 @@ def _prod(context: Context, term: Term, normal: Normalise) -> Fact | None:
     low, high, f = term.args
     if found := _at_the_ends(context, term):
         return found
-    if found := context.library.apply("prod_exp_sum", partial(holds, context), a=low, b=high, f=f):
+    if found := context.library.apply("prod_exp_sum", partial(by_nearby_facts, context), a=low, b=high, f=f):
         return found
     inner, point = Domain("prod", (low, high)).open(context)
     body = body_at(term, point())

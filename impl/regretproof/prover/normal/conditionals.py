@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import INT, ONE, REAL, ZERO, Term, eq, implies, ite, le, make, negation
+from regretproof.prover.algebra.polynomials import Poly, Stuck, expanded, factorised, polynomial, rank, times
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, by_schema, follows, rewritten, same
+from regretproof.prover.facts import Fact, by_schema, by_z3, rewritten, same
 from regretproof.prover.formulas import difference, in_indicators, indicator, is_comparison, is_connective
 from regretproof.prover.normal.steps import Normalise, Step, by_lemma
-from regretproof.prover.polynomials import Poly, Stuck, expanded, factorised, polynomial, rank, times
-from regretproof.prover.quick import enter, identity, quick, sign
-from regretproof.prover.signs import direction
+from regretproof.prover.signs.arithmetic import direction
+from regretproof.prover.signs.side_conditions import enter, evident, identity, sign
 
 
 def _standard_comparison(context: Context, condition: Term, normal: Normalise) -> Fact | None:
@@ -21,7 +21,7 @@ def _standard_comparison(context: Context, condition: Term, normal: Normalise) -
     poly, op, is_denied = polynomial(equation.right), condition.op, False
     if poly.is_constant:
         value = poly[()]
-        return follows(
+        return by_z3(
             eq(
                 indicator(condition),
                 ONE if (op != "lt" and not value) or (op != "eq" and value > 0) else ZERO,
@@ -38,7 +38,7 @@ def _standard_comparison(context: Context, condition: Term, normal: Normalise) -
     standard = indicator(make(op, ZERO, poly.term))
     if standard.args[0] is condition:
         return None
-    return follows(eq(indicator(condition), ONE - standard if is_denied else standard), [equation])
+    return by_z3(eq(indicator(condition), ONE - standard if is_denied else standard), [equation])
 
 
 def _indicator(context: Context, condition: Term, normal: Normalise) -> Fact | None:
@@ -73,9 +73,9 @@ def _branch(context: Context, condition: Term, value: Term, normal: Normalise) -
 
 def _ite(context: Context, term: Term, normal: Normalise) -> Fact | None:
     condition, then, otherwise = term.args
-    if known := quick(context, condition):
+    if known := evident(context, condition):
         return by_schema(lambda c, a, b: (c, eq(ite(c, a, b), a)), term.args, (known,))
-    if known := quick(context, negation(condition)):
+    if known := evident(context, negation(condition)):
         return by_schema(lambda c, a, b: (negation(c), eq(ite(c, a, b), b)), term.args, (known,))
     if not REAL.accepts(term.sort):
         return None
@@ -108,7 +108,7 @@ def _abs(context: Context, term: Term, _: Normalise) -> Fact | None:
     (argument,) = term.args
     found = sign(context, argument)
     if way := direction(found.signs):
-        return follows(eq(term, argument if way > 0 else -argument), [found.fact])
+        return by_z3(eq(term, argument if way > 0 else -argument), [found.fact])
     content, factors = factorised(argument)
     if content == 1 and len(factors) == 1 and factors[0][1] == 1:
         return None
@@ -120,10 +120,10 @@ def _abs(context: Context, term: Term, _: Normalise) -> Fact | None:
 
 def _extreme(context: Context, term: Term, _: Normalise) -> Fact | None:
     for low, high in (term.args, reversed(term.args)):
-        if order := quick(context, le(low, high)):
-            return follows(eq(term, low if term.op == "min" else high), [order])
+        if order := evident(context, le(low, high)):
+            return by_z3(eq(term, low if term.op == "min" else high), [order])
     first, second = term.args
-    return follows(eq(term, make(term.op, second, first))) if rank(second) < rank(first) else None
+    return by_z3(eq(term, make(term.op, second, first))) if rank(second) < rank(first) else None
 
 
 STEPS: dict[str, Step] = {"ite": _ite, "abs": _abs, "min": _extreme, "max": _extreme}

@@ -3,11 +3,8 @@
 from regretproof.logic.algebra import denominator, is_arithmetic, skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import BOOL, INT, REAL, ZERO, Term, eq, nonzero
-from regretproof.prover.constraints import tidied
-from regretproof.prover.context import Context, remembered
-from regretproof.prover.facts import Fact, by_schema, chain, flipped, follows, rewritten, same
-from regretproof.prover.normal import binders, conditionals, elementary, equations, histories
-from regretproof.prover.polynomials import (
+from regretproof.prover.algebra.constraints import normal_indices
+from regretproof.prover.algebra.polynomials import (
     Poly,
     Stuck,
     cancelled,
@@ -20,9 +17,13 @@ from regretproof.prover.polynomials import (
     polynomial,
     times,
 )
-from regretproof.prover.quick import identity, note_sign, sign
-from regretproof.prover.side_conditions import holds
-from regretproof.prover.signs import ANY, NOT_ZERO, NULL, Sign, sign_claim
+from regretproof.prover.context import Context, remembered
+from regretproof.prover.facts import Fact, by_schema, by_z3, chain, flipped, rewritten, same
+from regretproof.prover.formulas import is_known_to_solver
+from regretproof.prover.normal import binders, conditionals, elementary, equations, histories
+from regretproof.prover.signs.arithmetic import ANY, NOT_ZERO, NULL, Sign, sign_claim
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.side_conditions import identity, note_sign, sign
 
 _STEPS = {**elementary.STEPS, **conditionals.STEPS, **binders.STEPS, **histories.STEPS}
 _REAL_ARGUMENTS = ("ln", "exp", "sqrt", "abs", "min", "max", "floor", "pow")
@@ -73,7 +74,7 @@ def without_equations(context: Context, term: Term) -> Fact:
     for argument in arguments:
         step = normal(context, argument)
         if argument.sort is INT and step.right.sort is REAL and term.op not in _REAL_ARGUMENTS:
-            step = tidied(argument)
+            step = normal_indices(argument)
         elif term.op in ("ln", "sqrt", "pow", "abs") and argument is term.args[0]:
             _carry_sign(context, step)
         elif term.op in ("apply", "exp") and step.right.sort is REAL:
@@ -98,7 +99,7 @@ def _carry_sign(context: Context, equation: Fact) -> None:
     """A hypothesis may give the sign of only one side, such as the term as it was written."""
     found = sign(context, equation.left)
     if found.signs is not ANY and equation.right is not equation.left and equation.right.op != "number":
-        carried = follows(sign_claim(found.signs, equation.right), [found.fact, equation])
+        carried = by_z3(sign_claim(found.signs, equation.right), [found.fact, equation])
         note_sign(context, equation.right, Sign(found.signs, carried))
 
 
@@ -110,7 +111,7 @@ def _divisor(context: Context, divisor: Term) -> Fact:
     equation = normal(context, divisor)
     _carry_sign(context, flipped(equation))
     if sign(context, divisor).signs & NULL:
-        fact = holds(context, nonzero(divisor))
+        fact = by_nearby_facts(context, nonzero(divisor))
         if fact is None:
             raise Stuck
         note_sign(context, divisor, Sign(NOT_ZERO, fact))
@@ -159,7 +160,7 @@ def equal(context: Context, left: Term, right: Term) -> Fact | None:
     try:
         if not REAL.accepts(left.sort):
             sides = normal(context, left), normal(context, right)
-            return follows(eq(left, right), sides) if sides[0].right is sides[1].right else None
+            return by_z3(eq(left, right), sides) if sides[0].right is sides[1].right else None
         poly, found = normal_poly(context, left - right)
         if poly and any(power < 0 for monomial, _ in poly for _, power in monomial):
             top, outer = over_one_denominator(poly)
@@ -180,3 +181,21 @@ def equal(context: Context, left: Term, right: Term) -> Fact | None:
     if found.right is not ZERO:
         return None
     return by_schema(lambda a, b: (eq(a - b, ZERO), eq(a, b)), (left, right), (found,))
+
+
+def normal_formula(context: Context, formula: Term) -> Fact:
+    """`formula == the same with the sides of its comparisons in normal form`."""
+    steps = []
+
+    def walk(part: Term) -> None:
+        if is_known_to_solver(part):
+            for arg in part.args:
+                walk(arg)
+        else:
+            try:
+                steps.append(normal(context, part))
+            except Stuck:
+                return
+
+    walk(formula)
+    return rewritten(formula, steps)

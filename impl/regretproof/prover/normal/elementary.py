@@ -11,10 +11,7 @@ from flint import fmpq, fmpz
 from regretproof.logic.algebra import MAX_POWER
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import INT, ONE, ZERO, Term, eq, le, lt, number
-from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, by_schema, flipped, follows
-from regretproof.prover.normal.steps import Normalise, Step, by_lemma
-from regretproof.prover.polynomials import (
+from regretproof.prover.algebra.polynomials import (
     Monomial,
     Poly,
     expanded,
@@ -23,9 +20,10 @@ from regretproof.prover.polynomials import (
     polynomial,
     times,
 )
-from regretproof.prover.quick import identity, note_sign, sign
-from regretproof.prover.side_conditions import holds
-from regretproof.prover.signs import (
+from regretproof.prover.context import Context
+from regretproof.prover.facts import Fact, by_schema, by_z3, flipped
+from regretproof.prover.normal.steps import Normalise, Step, by_lemma
+from regretproof.prover.signs.arithmetic import (
     ANY,
     NOT_NEGATIVE,
     NOT_ZERO,
@@ -37,6 +35,8 @@ from regretproof.prover.signs import (
     direction,
     sign_claim,
 )
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.side_conditions import identity, note_sign, sign
 
 _LARGEST_SPLIT = 2**48
 
@@ -103,7 +103,7 @@ def _ln(context: Context, term: Term, _: Normalise) -> Fact | None:
         return by_lemma(context, "ln_one")
     if argument.op in ("exp", "sqrt"):
         return by_lemma(context, f"ln_{argument.op}", x=argument.args[0])
-    positive = holds(context, lt(ZERO, argument))
+    positive = by_nearby_facts(context, lt(ZERO, argument))
     if positive is None:
         return None
     note_sign(context, argument, Sign(POSITIVE, positive))
@@ -116,7 +116,7 @@ def _sqrt(context: Context, term: Term, _: Normalise) -> Fact | None:
         return by_lemma(context, "sqrt_zero" if argument is ZERO else "sqrt_one")
     if argument.op == "exp":
         return by_lemma(context, "sqrt_exp", x=argument.args[0])
-    fact = holds(context, le(ZERO, argument))
+    fact = by_nearby_facts(context, le(ZERO, argument))
     if fact is None:
         return None
     note_sign(context, argument, Sign(NOT_NEGATIVE, fact))
@@ -143,7 +143,7 @@ def _exp(context: Context, term: Term, _: Normalise) -> Fact | None:
             equation = identity(
                 context, argument, y + log / 2 if name == "half" else y + log if share > 0 else y - log
             )
-            positive = holds(context, lt(ZERO, log.args[0]))
+            positive = by_nearby_facts(context, lt(ZERO, log.args[0]))
             if positive and (
                 found := by_lemma(
                     context, f"exp_{name}_ln", equation, positive, x=log.args[0], y=y, z=argument
@@ -155,7 +155,7 @@ def _exp(context: Context, term: Term, _: Normalise) -> Fact | None:
 
 def _pow(context: Context, term: Term, _: Normalise) -> Fact | None:
     base, exponent = term.args
-    if found := by_lemma(context, "pow_exp", holds(context, lt(ZERO, base)), x=base, y=exponent):
+    if found := by_lemma(context, "pow_exp", by_nearby_facts(context, lt(ZERO, base)), x=base, y=exponent):
         return found
     if base is ZERO:
         return by_lemma(context, "zero_pow", x=base, y=exponent)
@@ -176,7 +176,7 @@ def _integer_pow(context: Context, term: Term, _: Normalise) -> Fact | None:
 def _floor(context: Context, term: Term, _: Normalise) -> Fact | None:
     (argument,) = term.args
     if argument.op == "number" or argument.sort is INT:
-        return follows(eq(term, number(floor(argument.data)) if argument.op == "number" else argument))
+        return by_z3(eq(term, number(floor(argument.data)) if argument.op == "number" else argument))
     return None
 
 

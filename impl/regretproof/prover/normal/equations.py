@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.terms import BOOL, HISTORY, INT, Term, subterms
+from regretproof.prover.algebra.polynomials import Stuck, is_local, polynomial
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, chain, flipped
-from regretproof.prover.polynomials import Stuck, is_local, polynomial
-from regretproof.prover.quick import hypotheses_about
+from regretproof.prover.signs.side_conditions import hypotheses_about
 
 _MAX_LITERAL_INDEX = 6
 

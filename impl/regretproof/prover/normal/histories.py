@@ -1,11 +1,11 @@
 """Lengths, labels and prefixes of histories that are built with `ext`."""
 
 from regretproof.logic.terms import NIL, ZERO, Term
+from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, chain, rewritten, same
 from regretproof.prover.normal.steps import Normalise, Step, by_lemma
-from regretproof.prover.polynomials import polynomial
-from regretproof.prover.quick import identity
+from regretproof.prover.signs.side_conditions import identity
 
 
 def _len(context: Context, term: Term, _: Normalise) -> Fact | None:

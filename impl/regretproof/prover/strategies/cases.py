@@ -17,14 +17,14 @@ from regretproof.logic.terms import (
     number,
     subterms,
 )
-from regretproof.prover.atoms import atoms_in
+from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.polynomials import factorised
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, by_schema, follows
+from regretproof.prover.facts import Fact, by_schema, by_z3
 from regretproof.prover.goals import Goal, Search
-from regretproof.prover.polynomials import factorised
-from regretproof.prover.pool import Pool
-from regretproof.prover.quick import quick, sign
-from regretproof.prover.signs import NOT_NEGATIVE, NULL, direction
+from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.signs.arithmetic import NOT_NEGATIVE, NULL, direction
+from regretproof.prover.signs.side_conditions import evident, sign
 
 _MAX_VALUES = 4
 
@@ -54,11 +54,11 @@ def by_one_argument(context: Context, claim: Term, prove: Search) -> Fact | None
         pairs.append((-left.args[-1].args[0], right))  # a ceiling
     parts = (prove(context, make(claim.op, *pair)) for pair in pairs if claim.op != "eq")
     found = next(filter(None, parts), None)
-    return found and follows(claim, [found])
+    return found and by_z3(claim, [found])
 
 
 def is_undecided(context: Context, condition: Term) -> bool:
-    return not quick(context, condition) and not quick(context, negation(condition))
+    return not evident(context, condition) and not evident(context, negation(condition))
 
 
 def written_conditions(context: Context, *terms: Term) -> Iterator[Term]:
@@ -70,9 +70,9 @@ def written_conditions(context: Context, *terms: Term) -> Iterator[Term]:
                 yield condition
 
 
-def _edge_conditions(context: Context, claim: Term, atoms: list[Term], pool: Pool) -> Iterator[Term]:
+def _edge_conditions(context: Context, claim: Term, atoms: list[Term], board: Blackboard) -> Iterator[Term]:
     """Stated disjunctions, flags, zero bases, empty ranges, and guards that hold for most indices."""
-    for fact in pool.stated.values():
+    for fact in board.stated.values():
         if fact.claim.op == "or" and fact.claim.args and not fact.claim.symbols.isdisjoint(claim.symbols):
             yield fact.left
     yield from (t for t in subterms(*atoms) if t.op == "apply" and t.sort is BOOL and not t.loose)
@@ -81,19 +81,19 @@ def _edge_conditions(context: Context, claim: Term, atoms: list[Term], pool: Poo
             yield eq(atom.args[0], ZERO)
         if atom.op == "pow" and atom.args[0].op != "number":
             yield eq(atom.args[1], ZERO)
-    yield from written_conditions(context, *pool.atoms)
+    yield from written_conditions(context, *board.atoms)
     for atom in atoms:
         if atom.op in ("sum", "prod"):
             low, high = atom.args[:2]
-            yield eq(high, low) if quick(context, le(low, high)) else le(high, low)
-    for fact in pool.stated.values():
+            yield eq(high, low) if evident(context, le(low, high)) else le(high, low)
+    for fact in board.stated.values():
         if fact.claim.op == "implies" and not fact.right.symbols.isdisjoint(claim.symbols):
             yield from reversed(fact.left.args) if fact.left.op == "and" else [fact.left]
 
 
 def edge_cases(goal: Goal) -> Fact | None:
     context = goal.context
-    conditions = _edge_conditions(context, goal.claim, atoms_in(goal.poly.term, goal.claim), goal.pool)
+    conditions = _edge_conditions(context, goal.claim, atoms_in(goal.poly.term, goal.claim), goal.board)
     open_ones = [condition for condition in dict.fromkeys(conditions) if is_undecided(context, condition)]
     factors = factorised(goal.poly.term)[1]
     unsigned = [le(ZERO, f) for f, n in factors if n % 2 and not direction(sign(context, f).signs)]
@@ -112,12 +112,12 @@ def edge_cases(goal: Goal) -> Fact | None:
 def each_value(goal: Goal) -> Fact | None:
     """Tries each value of an integer that has only a few, such as a binary label."""
     context = goal.context
-    settled = {fact.left for fact in context.ground if fact.claim.op == "eq"}
+    fixed = {fact.left for fact in context.ground if fact.claim.op == "eq"}
     for atom in atoms_in(goal.claim):
-        if atom.op == "apply" and atom.sort is INT and atom not in settled:
-            low, high = quick(context, le(ZERO, atom)), quick(context, lt(atom, number(_MAX_VALUES)))
+        if atom.op == "apply" and atom.sort is INT and atom not in fixed:
+            low, high = evident(context, le(ZERO, atom)), evident(context, lt(atom, number(_MAX_VALUES)))
             if low and high:
                 cases = (implies(eq(atom, number(value)), goal.claim) for value in range(_MAX_VALUES))
                 found = goal.prove(context, conjunction(*cases))
-                return found and follows(goal.claim, [found, low, high])
+                return found and by_z3(goal.claim, [found, low, high])
     return None

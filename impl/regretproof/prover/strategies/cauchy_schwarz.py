@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 from regretproof.logic.algebra import skeleton
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import ONE, ZERO, Term, conjunction, le
-from regretproof.prover.atoms import atoms_in
+from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.domains import Domain, body_at
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import is_comparison

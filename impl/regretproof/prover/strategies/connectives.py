@@ -16,17 +16,17 @@ from regretproof.logic.terms import (
     negation,
     subterms,
 )
-from regretproof.prover.atoms import atoms_in, spare_terms
+from regretproof.prover.algebra.atoms import atoms_in, spare_terms
 from regretproof.prover.context import Context
 from regretproof.prover.domains import Domain
-from regretproof.prover.facts import Fact, assumed, by_example, discharged, follows, specialised
+from regretproof.prover.facts import Fact, assumed, by_example, by_z3, discharged, specialised
 from regretproof.prover.formulas import denial, difference, is_comparison
 from regretproof.prover.goals import Search
 from regretproof.prover.instances import shape_of
-from regretproof.prover.normal import equal, normal
+from regretproof.prover.normal.core import equal, normal
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.quick import hypotheses_about
-from regretproof.prover.side_conditions import holds
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.side_conditions import hypotheses_about
 
 _MAX_TRIED = 12
 
@@ -72,8 +72,8 @@ def _at_either_end(context: Context, claim: Term) -> Fact | None:
         return None
     quantified, (low, high) = claim.args[0], searched[1].arguments
     cases = [specialised(assumed(quantified), end) for end in (low, high - 1)]
-    found = holds(context, negation(conjunction(*(case.claim for case in cases))))
-    return found and follows(claim, [found, *(discharged(quantified, case) for case in cases)])
+    found = by_nearby_facts(context, negation(conjunction(*(case.claim for case in cases))))
+    return found and by_z3(claim, [found, *(discharged(quantified, case) for case in cases)])
 
 
 def _by_averaging(context: Context, claim: Term, prove: Search) -> Fact | None:
@@ -104,7 +104,7 @@ def _contradiction(context: Context, prove: Search) -> Fact | None:
         left, right = fact.claim.args
         for opposite in (lt(left, right), lt(right, left)) if fact.claim.op == "eq" else [denial(fact.claim)]:
             if found := prove(context.without_rewriting(), opposite):
-                return follows(FALSE, [found, fact])
+                return by_z3(FALSE, [found, fact])
     return None
 
 
@@ -134,4 +134,4 @@ def restated(context: Context, claim: Term, prove: Search) -> Fact | None:
         case "bounded", _:
             return _bounded(context, claim)
     found = next(filter(None, (prove(context, form) for form in forms)), None)
-    return found and follows(claim, [found])
+    return found and by_z3(claim, [found])

@@ -6,12 +6,12 @@ from regretproof.logic import kernel
 from regretproof.logic.calculus import derivative
 from regretproof.logic.substitution import call, function_of, replace, substitute
 from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, implies, le, lt, make, subterms
-from regretproof.prover.atoms import atoms_in
-from regretproof.prover.closure import settle, side_condition
-from regretproof.prover.facts import Fact, follows
+from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.polynomials import Poly, factorised, polynomial, split_off
+from regretproof.prover.facts import Fact, by_z3
 from regretproof.prover.goals import Goal
-from regretproof.prover.polynomials import Poly, factorised, polynomial, split_off
-from regretproof.prover.quick import quick
+from regretproof.prover.saturation.loop import by_saturation, saturate
+from regretproof.prover.signs.side_conditions import evident
 
 _X, _START, _END = (Symbol(name, REAL) for name in ("#x", "#start", "#end"))
 
@@ -32,7 +32,7 @@ def _anchors(goal: Goal, x: Term, slope: Term) -> list[Term]:
     atoms = atoms_in(goal.poly.term, goal.claim)
     zeros = [polynomial(a.args[0]) - Poly.single((), a.op == "ln") for a in atoms if a.op in ("ln", "exp")]
     zeros += [polynomial(factor) for factor, power in factorised(substitute(slope, {_X: x}))[1] if power > 0]
-    zeros += [c.poly for c in goal.pool.by_atom.get(x, ()) if c in goal.pool.sources and len(c.poly) <= 3]
+    zeros += [c.poly for c in goal.board.by_atom.get(x, ()) if c in goal.board.sources and len(c.poly) <= 3]
     others = [a for a in atoms if a.op == "apply" and a.sort is REAL]
     found = [*(_solved(poly, x) for poly in zeros), ZERO, ONE, *others]
     return [term for term in dict.fromkeys(found) if term and x not in atoms_in(term)][:7]
@@ -51,8 +51,8 @@ class _Curve:
         general = kernel.mean_value(self.values["f"], _START(), _END())
         rule = Fact(substitute(general.claim, ends), lambda: kernel.instantiate(general, tuple(ends.items())))
         order, smooth = rule.left.args
-        found = side_condition(self.goal.context, implies(order, smooth))
-        return found and follows(implies(order, rule.right), [rule, found])
+        found = by_saturation(self.goal.context, implies(order, smooth))
+        return found and by_z3(implies(order, rule.right), [rule, found])
 
     def apply(self, name: str, *given: Fact | None, **values: Term) -> Fact | None:
         context = self.goal.context
@@ -67,11 +67,11 @@ class _Curve:
         context, x, facts = self.goal.context, self.x, [value]
         strictly = "strictly_" * (self.goal.claim.op == "lt" and value.claim.op != "lt")
         for name, start, end in (("rises", anchor, x), ("falls", x, anchor)):
-            beyond = quick(context, le(end, start))
+            beyond = evident(context, le(end, start))
             if beyond is None:
                 found = self.apply(strictly + name, self.mean_value(start, end), a=start, b=end)
             else:
-                found = follows(le(end, start), [beyond])
+                found = by_z3(le(end, start), [beyond])
             if found is None:
                 return None
             facts.append(found)
@@ -121,13 +121,13 @@ def by_derivative(goal: Goal) -> Fact | None:
         curve, held = _Curve(goal, x, body, slope), {}
         for anchor in _anchors(goal, x, slope):
             at = call(curve.values["f"], anchor)
-            value = settle(context, lt(ZERO, at), False, ()) if goal.claim.op == "lt" else None
-            if value := value or settle(context, le(ZERO, at), not at.symbols, ()):
+            value = saturate(context, lt(ZERO, at), False, ()) if goal.claim.op == "lt" else None
+            if value := value or saturate(context, le(ZERO, at), not at.symbols, ()):
                 held[anchor] = value
                 if found := curve.from_anchor(anchor, value):
                     return found
-        lows = [anchor for anchor in held if quick(context, le(anchor, x))]
-        highs = [anchor for anchor in held if quick(context, le(x, anchor))]
+        lows = [anchor for anchor in held if evident(context, le(anchor, x))]
+        highs = [anchor for anchor in held if evident(context, le(x, anchor))]
         if lows and highs and (found := curve.between(lows[0], highs[0], [held[lows[0]], held[highs[0]]])):
             return found
     return None

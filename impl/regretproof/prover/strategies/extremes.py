@@ -5,16 +5,16 @@ from functools import partial
 
 from regretproof.logic.substitution import call, forall, replace
 from regretproof.logic.terms import INT, Term, conjunction, implies, in_range, subterms
-from regretproof.prover.atoms import atoms_in
+from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.context import Context
 from regretproof.prover.domains import body_at
-from regretproof.prover.facts import Fact, flipped, follows, rewritten
+from regretproof.prover.facts import Fact, by_z3, flipped, rewritten
 from regretproof.prover.formulas import is_comparison
 from regretproof.prover.goals import Goal
 from regretproof.prover.instances import instance
 from regretproof.prover.lemmas import syntactic_values
-from regretproof.prover.quick import quick
-from regretproof.prover.side_conditions import holds
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.side_conditions import evident
 
 _LEMMAS = {
     "least": ("least_le_all", "least_is_attained"),
@@ -28,7 +28,8 @@ def with_extremes(context: Context, *claims: Term) -> Context:
     for atom in atoms_in(*claims, *(fact.claim for fact in context.ground if is_comparison(fact.claim))):
         for lemma in filter(None, map(context.library.named.get, _LEMMAS.get(atom.op, ()))):
             facts += [
-                lemma.at(values, partial(holds, context)) for values in syntactic_values(lemma, atom, tuple)
+                lemma.at(values, partial(by_nearby_facts, context))
+                for values in syntactic_values(lemma, atom, tuple)
             ]
     return context.knowing(*filter(None, facts))
 
@@ -50,6 +51,6 @@ def at_any_member(goal: Goal) -> Fact | None:
         member = conjunction(in_range(index(), low, high), call(passes, index()))
         general = forall([index], implies(member, replace(goal.claim, {extreme: body_at(extreme, index())})))
         if context.is_plausible(general) and (found := goal.prove(context, general)):
-            there = instance(found, [place], partial(quick, context))
-            return follows(goal.claim, [there, rewritten(goal.claim, [flipped(attained)])])
+            there = instance(found, [place], partial(evident, context))
+            return by_z3(goal.claim, [there, rewritten(goal.claim, [flipped(attained)])])
     return None

@@ -18,13 +18,13 @@ from regretproof.logic.terms import (
     make,
     subterms,
 )
+from regretproof.prover.algebra.polynomials import Poly, polynomial, times
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, detached
 from regretproof.prover.formulas import is_comparison
 from regretproof.prover.goals import Goal, Search
 from regretproof.prover.instances import Shape, applications, instance, shape_of
-from regretproof.prover.polynomials import Poly, polynomial, times
-from regretproof.prover.quick import enter, quick
+from regretproof.prover.signs.side_conditions import enter, evident
 
 
 def lower_end(claim: Term) -> Term | None:
@@ -54,7 +54,7 @@ def over_all(context: Context, claim: Term, prove: Search) -> Fact | None:
     if start is None:
         return None
     guarded = enter(inner, body.args[0])
-    reached = quick(guarded, le(start, point()))
+    reached = evident(guarded, le(start, point()))
     found = context.library.apply("induction", premise, reached, P=predicate, a=start, k=point())
     return found and guarded.closed(detached(found, guarded.known[body.args[0]]), context)
 
@@ -86,15 +86,15 @@ def up_to(context: Context, claim: Term, horizon: Symbol, prove: Search) -> Fact
     lows = [t.args[0] for t in subterms(claim) if t.op in ("sum", "prod") and not t.args[0].loose]
     ends = (polynomial(low + extra, False).term for low in lows for extra in (0, 1))
     starts = [start for start in dict.fromkeys([ONE, *bounds, *ends, ZERO]) if horizon not in start.symbols]
-    starts = [start for start in starts if quick(context, le(start, horizon()))]
+    starts = [start for start in starts if evident(context, le(start, horizon()))]
     # The latest start asks least of the claim, where it is defined only from there on.
-    starts = [s for s in starts if not any(quick(context, lt(s, other)) for other in starts)][:2] or starts[
+    starts = [s for s in starts if not any(evident(context, lt(s, other)) for other in starts)][:2] or starts[
         :1
     ]
     starts += [
         start
         for start in dict.fromkeys([*lows, ZERO])
-        if start not in starts and horizon not in start.symbols and quick(context, le(start, horizon()))
+        if start not in starts and horizon not in start.symbols and evident(context, le(start, horizon()))
     ][:1]
     for moved in dict.fromkeys([substitute(claim, {horizon: n()}), _only_as_index(claim, horizon(), n())]):
         predicate = function_of([n], implies(le(n(), horizon()), moved))
@@ -104,7 +104,7 @@ def up_to(context: Context, claim: Term, horizon: Symbol, prove: Search) -> Fact
                 found = context.library.apply(
                     "induction", lambda p: prove(context, p), P=predicate, a=start, k=horizon()
                 )
-                reflexive = quick(context, le(horizon(), horizon()))
+                reflexive = evident(context, le(horizon(), horizon()))
                 if found and reflexive:
                     return detached(found, reflexive)
     return None
@@ -169,7 +169,7 @@ def over_all_states(goal: Goal) -> Fact | None:
             if not target.loose and (found := _for_every_state(shape, target, goal.claim)):
                 general, state, horizon = found
                 if proof := up_to(context, general, horizon, goal.prove):
-                    return goal.using(instance(proof, [state], partial(quick, context)))
+                    return goal.using(instance(proof, [state], partial(evident, context)))
     return None
 
 

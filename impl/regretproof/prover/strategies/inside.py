@@ -3,17 +3,17 @@
 from functools import partial
 
 from regretproof.logic.terms import INT, ZERO, Term, ite, le, make
-from regretproof.prover.atoms import atoms_in
+from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.polynomials import Poly, Stuck, leading_quotient, polynomial, split_off
 from regretproof.prover.domains import Domain, body_at
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import difference, indicator
 from regretproof.prover.goals import Goal
 from regretproof.prover.lemmas import syntactic_values
-from regretproof.prover.lifting import split_over, totalled, views
-from regretproof.prover.normal import normal_poly
-from regretproof.prover.polynomials import Poly, Stuck, leading_quotient, polynomial, split_off
-from regretproof.prover.quick import quick
-from regretproof.prover.strategies.shares import shares_of
+from regretproof.prover.normal.core import normal_poly
+from regretproof.prover.saturation.sum_pointwise_facts import split_over, totalled, views
+from regretproof.prover.signs.side_conditions import evident
+from regretproof.prover.strategies.distribute_remainder import distributions
 
 
 def _attempt(goal: Goal, domain: Domain, body: Term, telescoped: Fact | None) -> Fact | None:
@@ -41,13 +41,15 @@ def termwise(goal: Goal) -> Fact | None:
     """A bound on a sum of terms that are not negative bounds each, as a probability is at most 1."""
     context, lemma = goal.context, goal.context.library.named.get("terms_le_sum")
     sequences = {symbol for symbol in goal.claim.symbols if symbol.domain}
-    pool = goal.pool
-    stated = atoms_in(*(claim for constraint, claim in pool.sources.items() if pool.is_assumed(constraint)))
+    board = goal.board
+    stated = atoms_in(*(claim for constraint, claim in board.sources.items() if board.is_assumed(constraint)))
     sums = [atom for atom in stated if atom.op == "sum" and not sequences.isdisjoint(atom.symbols)]
     if lemma is None:
         return None
     values = (found for total in sums[:3] for found in syntactic_values(lemma, total, tuple))
-    informed = context.knowing(*filter(None, (lemma.at(found, partial(quick, context)) for found in values)))
+    informed = context.knowing(
+        *filter(None, (lemma.at(found, partial(evident, context)) for found in values))
+    )
     return None if informed is context else goal.prove(informed, goal.claim)
 
 
@@ -85,7 +87,7 @@ def inside(goal: Goal) -> Fact | None:
         _, point = domain.open(context)
         try:
             body, rest = split_over(context, goal.poly, domain, point, last)
-            for share, telescoped in shares_of(goal, domain, point, body, rest) if body else ():
+            for share, telescoped in distributions(goal, domain, point, body, rest) if body else ():
                 whole = body.term if share is ZERO else body.term + share
                 if (domain, whole) not in tried:
                     tried.add((domain, whole))

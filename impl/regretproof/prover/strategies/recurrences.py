@@ -5,12 +5,12 @@ from itertools import permutations
 
 from regretproof.logic.substitution import forall, function_of, substitute
 from regretproof.logic.terms import INT, ONE, Symbol, Term, conjunction, implies, le, make, subterms
-from regretproof.prover.constraints import tidied
+from regretproof.prover.algebra.constraints import normal_indices
+from regretproof.prover.algebra.polynomials import polynomial, split_off
 from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
 from regretproof.prover.instances import Shape, instance, shape_of
-from regretproof.prover.polynomials import polynomial, split_off
-from regretproof.prover.quick import quick
+from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.strategies.induction import over_all
 
 _N, _S = Symbol("#unrolled", INT), Symbol("#earlier", INT)
@@ -23,7 +23,8 @@ def _neighbours(shape: Shape) -> tuple[Symbol, Term, Term] | None:
         (t, later, earlier)
         for t in shape.variables
         for later, earlier in permutations(calls, 2)
-        if t.result is INT and tidied(substitute(earlier, {t: t() + 1})).right is tidied(later).right
+        if t.result is INT
+        and normal_indices(substitute(earlier, {t: t() + 1})).right is normal_indices(later).right
     ]
     return found[0] if len(found) == 1 else None
 
@@ -83,5 +84,5 @@ def unrolled(goal: Goal) -> Fact | None:
     for rule in context.rules:
         for claim, ends in _solutions(rule.claim):
             if claim not in context.known and (found := over_all(context, claim, goal.prove)):
-                facts += [found, instance(found, ends, lambda guard: quick(context, guard))]
+                facts += [found, instance(found, ends, lambda guard: evident(context, guard))]
     return goal.prove(context.knowing(*facts), goal.claim) if facts else None

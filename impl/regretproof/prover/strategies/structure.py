@@ -8,13 +8,13 @@ from regretproof.logic.algebra import literal_exponent
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import replace
 from regretproof.logic.terms import ONE, ZERO, Term, eq, le, make, subterms
-from regretproof.prover.closure import side_condition
+from regretproof.prover.algebra.polynomials import product, total
 from regretproof.prover.domains import Domain
-from regretproof.prover.facts import Fact, assumed, by_schema, follows, schema_variables
+from regretproof.prover.facts import Fact, assumed, by_schema, by_z3, schema_variables
 from regretproof.prover.goals import Goal
-from regretproof.prover.polynomials import product, total
-from regretproof.prover.quick import sign
-from regretproof.prover.signs import ANY, NOT_NEGATIVE, Sign
+from regretproof.prover.saturation.loop import by_saturation
+from regretproof.prover.signs.arithmetic import ANY, NOT_NEGATIVE, Sign
+from regretproof.prover.signs.side_conditions import sign
 from regretproof.prover.solving import nonlinear
 
 _INCREASING = ("ln", "exp", "sqrt", "floor", "sum", "prod", "integral", "expect")
@@ -35,7 +35,7 @@ def _under_one_operation(goal: Goal, left: Term, right: Term) -> Fact | None:
     values |= dict(zip(keys, (left.args[-1], right.args[-1]), strict=True))
     if relation == "eq" and not left.args[-1].inputs:
         inner = goal.prove(context, eq(left.args[-1], right.args[-1]))
-        return inner and follows(goal.claim, [inner])
+        return inner and by_z3(goal.claim, [inner])
     name = f"{left.op}_congr" if relation == "eq" else f"{left.op}_{relation}_{left.op}"
     found = context.library.apply(name, lambda premise: goal.prove(context, premise), **values)
     return found if found and found.claim is goal.claim else None
@@ -73,14 +73,14 @@ def _power(goal: Goal, left: Term, right: Term, order: Fact) -> Fact | None:
     context, has_one_exponent = goal.context, left.args[1] is right.args[1]
     names = ["pow_le_pow_left"] if has_one_exponent else ["pow_le_pow_right", "pow_le_pow_right_of_le_one"]
     values = {"x": order.left, "y": order.right, "z": left.args[has_one_exponent]}
-    found = (context.library.apply(name, partial(side_condition, context), order, **values) for name in names)
+    found = (context.library.apply(name, partial(by_saturation, context), order, **values) for name in names)
     return next((fact for fact in found if fact and fact.claim is goal.claim), None)
 
 
 def _signed(goal: Goal, part: Term) -> Sign:
     found = sign(goal.context, part)
     is_factor = "add" not in (side.op for side in goal.claim.args)
-    weak = side_condition(goal.context, le(ZERO, part)) if found.signs is ANY and is_factor else None
+    weak = by_saturation(goal.context, le(ZERO, part)) if found.signs is ANY and is_factor else None
     return Sign(NOT_NEGATIVE, weak) if weak else found
 
 

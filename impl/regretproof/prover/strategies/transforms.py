@@ -6,12 +6,12 @@ from flint import fmpq
 
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import ZERO, Term, eq, le, make
-from regretproof.prover.closure import side_condition
-from regretproof.prover.facts import Fact, by_schema, follows
+from regretproof.prover.algebra.polynomials import expanded, factorised, monomial_of, monomial_term, numeral
+from regretproof.prover.facts import Fact, by_schema, by_z3
 from regretproof.prover.goals import Goal
-from regretproof.prover.polynomials import expanded, factorised, monomial_of, monomial_term, numeral
-from regretproof.prover.quick import identity, sign
-from regretproof.prover.signs import NULL, direction, sign_claim
+from regretproof.prover.saturation.loop import by_saturation
+from regretproof.prover.signs.arithmetic import NULL, direction, sign_claim
+from regretproof.prover.signs.side_conditions import identity, sign
 
 
 def cancel(goal: Goal) -> Fact | None:
@@ -49,7 +49,7 @@ def cancel(goal: Goal) -> Fact | None:
         ]
 
     facts = identity(context, goal.poly.term, scale * smaller * way), signed.fact, found
-    return follows(
+    return by_z3(
         goal.claim,
         [goal.equation, by_schema(schema, (goal.poly.term, scale, smaller), facts, Theory.POLYNOMIAL)],
     )
@@ -65,7 +65,7 @@ def _through(goal: Goal, function: str, left: Term, right: Term) -> Fact | None:
 
     def prove(premise: Term) -> Fact | None:
         seen.append(premise)
-        return (goal.prove if len(seen) == len(lemma.premises) else side_condition)(context, premise)
+        return (goal.prove if len(seen) == len(lemma.premises) else by_saturation)(context, premise)
 
     return goal.using(context.library.apply(name, prove, x=left, y=right))
 
@@ -79,7 +79,7 @@ def take_logs(goal: Goal) -> Fact | None:
     has_exp = any(atom.op == "exp" for atom in goal.poly.atoms)
     stated = (
         atom
-        for c in goal.pool.sources
+        for c in goal.board.sources
         for atom in c.poly.atoms
         if not atom.symbols.isdisjoint(goal.claim.symbols)
     )
@@ -109,11 +109,11 @@ def both_directions(goal: Goal) -> Fact | None:
     left, right = goal.claim.args
     below = goal.prove(goal.context, le(left, right)) if goal.claim.op == "eq" else None
     above = below and goal.prove(goal.context, le(right, left))
-    return below and above and follows(goal.claim, [below, above])
+    return below and above and by_z3(goal.claim, [below, above])
 
 
 def as_written(goal: Goal) -> Fact | None:
     """Tries again without unfolding the equations among the hypotheses."""
     context = goal.context
-    has_equations = any(claim.op == "eq" and claim.args[0].op == "apply" for claim in goal.pool.stated)
+    has_equations = any(claim.op == "eq" and claim.args[0].op == "apply" for claim in goal.board.stated)
     return goal.prove(context.without_rewriting(), goal.claim) if context.rewrites and has_equations else None

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from regretproof.logic.terms import ZERO, Term, make, subterms
-from regretproof.prover.constraints import Constraint
+from regretproof.prover.algebra.constraints import Constraint
+from regretproof.prover.algebra.polynomials import Poly
 from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
-from regretproof.prover.polynomials import Poly
 
 
 def _unknowns(poly: Poly) -> set[Term]:
@@ -21,10 +21,10 @@ def _unknowns(poly: Poly) -> set[Term]:
 def _remainders(goal: Goal, must_shrink: bool) -> Iterator[tuple[tuple[int, int], Poly, Constraint]]:
     before = _unknowns(goal.poly)
     for monomial, value in goal.poly:
-        for constraint in goal.pool.by_monomial.get(monomial, ()) if monomial else ():
+        for constraint in goal.board.by_monomial.get(monomial, ()) if monomial else ():
             weight = value / constraint.poly[monomial]
             is_usable = constraint.relation == "eq" or (weight > 0 and goal.claim.op != "eq")
-            is_telling = goal.pool.is_assumed(constraint) or any(atom.op == "pow" for atom, _ in monomial)
+            is_telling = goal.board.is_assumed(constraint) or any(atom.op == "pow" for atom, _ in monomial)
             if is_usable and is_telling and len(constraint.poly) > 1:
                 rest = goal.poly - constraint.poly.scaled(weight)
                 after = _unknowns(rest)

@@ -11,11 +11,8 @@ from flint import fmpq
 
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import ZERO, Term, eq, make
-from regretproof.prover.constraints import Constraint
-from regretproof.prover.facts import Fact, by_schema, deferred
-from regretproof.prover.normal import equal, normal_poly
-from regretproof.prover.normal.elementary import is_reducible
-from regretproof.prover.polynomials import (
+from regretproof.prover.algebra.constraints import Constraint
+from regretproof.prover.algebra.polynomials import (
     Monomial,
     Poly,
     Stuck,
@@ -28,8 +25,11 @@ from regretproof.prover.polynomials import (
     product,
     times,
 )
-from regretproof.prover.pool import Need, Pool
-from regretproof.prover.signs import ANY, NULL, direction, sign_claim
+from regretproof.prover.facts import Fact, by_schema, deferred
+from regretproof.prover.normal.core import equal, normal_poly
+from regretproof.prover.normal.elementary import is_reducible
+from regretproof.prover.saturation.blackboard import Blackboard, Need
+from regretproof.prover.signs.arithmetic import ANY, NULL, direction, sign_claim
 
 _MAX_NEEDS = 40
 _MAX_DEGREE = 8
@@ -52,17 +52,17 @@ def _without_exp(monomial: Monomial) -> Monomial:
     return tuple(pair for pair in monomial if pair[0].op != "exp")
 
 
-def _reduced(pool: Pool, poly: Poly) -> Poly:
+def _reduced(board: Blackboard, poly: Poly) -> Poly:
     def part(monomial: Monomial) -> Poly:
         if is_reducible(monomial) or any(power > 0 and is_group(atom) for atom, power in monomial):
-            return normal_poly(pool.context, monomial_term(monomial))[0]
+            return normal_poly(board.context, monomial_term(monomial))[0]
         return Poly.single(monomial)
 
     return Poly((m, a * value) for monomial, value in poly for m, a in part(monomial))
 
 
-def _constraint(pool: Pool, recipe: _Product) -> Constraint:
-    scale = pool.sign_of(recipe.scale)
+def _constraint(board: Blackboard, recipe: _Product) -> Constraint:
+    scale = board.sign_of(recipe.scale)
     relations = [constraint.relation for constraint in recipe.constraints]
     way = 1 if "eq" in relations else direction(scale.signs)
     is_strict = set(relations) == {"lt"} and not scale.signs & NULL
@@ -73,7 +73,7 @@ def _constraint(pool: Pool, recipe: _Product) -> Constraint:
     poly = Poly.single(recipe.scale, way)
     for factor in factors:
         poly *= factor
-    poly = _reduced(pool, poly)
+    poly = _reduced(board, poly)
 
     def schema(r: Term, *parts: Term) -> list[Term]:
         givens = (make(op, ZERO, part) for op, part in zip(relations, parts, strict=False))
@@ -85,22 +85,24 @@ def _constraint(pool: Pool, recipe: _Product) -> Constraint:
         signed = by_schema(schema, terms, facts, Theory.POLYNOMIAL)
         return [
             signed,
-            deferred(eq(signed.right, poly.term), lambda: equal(pool.context, signed.right, poly.term)),
+            deferred(eq(signed.right, poly.term), lambda: equal(board.context, signed.right, poly.term)),
         ]
 
     return Constraint(poly, relation, reasons)
 
 
-def _stated_about(pool: Pool, atoms: list[Term]) -> Iterator[Constraint]:
-    found = dict.fromkeys(constraint for atom in atoms for constraint in pool.by_atom.get(atom, ()))
-    return (constraint for constraint in found if len(constraint.poly) > 1 and constraint not in pool.derived)
+def _stated_about(board: Blackboard, atoms: list[Term]) -> Iterator[Constraint]:
+    found = dict.fromkeys(constraint for atom in atoms for constraint in board.by_atom.get(atom, ()))
+    return (
+        constraint for constraint in found if len(constraint.poly) > 1 and constraint not in board.derived
+    )
 
 
 def _multiple(
-    pool: Pool, need: Need, constraint: Constraint, monomial: Monomial
+    board: Blackboard, need: Need, constraint: Constraint, monomial: Monomial
 ) -> tuple[int, _Product] | None:
     """The constraint, scaled so that this monomial of it is the needed one, if that is likely to help."""
-    (wanted, way), poly, far = need, constraint.poly, pool.needs[need]
+    (wanted, way), poly, far = need, constraint.poly, board.needs[need]
     factor = times(wanted, inverse(monomial))
     if not factor or sum(abs(power) for _, power in factor) > _MAX_DEGREE:
         return None
@@ -110,56 +112,56 @@ def _multiple(
     is_shifted = far <= 1 and _has_exp(wanted) and len(poly) <= 4 and divides(_without_exp(monomial), wanted)
     is_quotient = far == 0 and len(poly) <= 3 and divides(wanted, monomial)
     # As where an induction carries a bound c * exp(x) over to c * exp(x + y).
-    is_carried = is_shifted and far == 0 and _has_exp(monomial) and pool.is_assumed(constraint)
+    is_carried = is_shifted and far == 0 and _has_exp(monomial) and board.is_assumed(constraint)
     met = [times(m, factor) for m in others]
-    if not (is_direct or is_shifted or is_quotient or any(map(pool.has, met))):
+    if not (is_direct or is_shifted or is_quotient or any(map(board.has, met))):
         return None
-    signs = pool.sign_of(factor).signs
+    signs = board.sign_of(factor).signs
     is_defined = signs is not ANY or all(power > 0 for _, power in factor)
     if not (is_defined if constraint.relation == "eq" else direction(signs) * poly[monomial] * way > 0):
         return None
     if not is_direct or any(map(is_reducible, met)):
-        met = list(_reduced(pool, Poly((m, fmpq(1)) for m in met)).coefficients)
-    new = sum(not pool.has(m) for m in met)
+        met = list(_reduced(board, Poly((m, fmpq(1)) for m in met)).coefficients)
+    new = sum(not board.has(m) for m in met)
     is_useful = is_direct or is_quotient or is_carried or new < len(met)
     return (new + (not is_direct), _Product(factor, (constraint,))) if is_useful else None
 
 
-def _multiples(pool: Pool, need: Need) -> Iterator[tuple[int, _Product]]:
+def _multiples(board: Blackboard, need: Need) -> Iterator[tuple[int, _Product]]:
     """Each with the number of new monomials that it brings."""
     related = [atom for atom, _ in need[0]]
     related += [inner for atom in related if atom.op == "sqrt" for inner in polynomial(atom.args[0]).atoms]
-    if pool.needs[need] <= 1 and _has_exp(need[0]):
-        related += [atom for atom in pool.by_atom if atom.op == "exp"]
-    for constraint in _stated_about(pool, related):
+    if board.needs[need] <= 1 and _has_exp(need[0]):
+        related += [atom for atom in board.by_atom if atom.op == "exp"]
+    for constraint in _stated_about(board, related):
         yield from filter(
-            None, (_multiple(pool, need, constraint, monomial) for monomial, _ in constraint.poly)
+            None, (_multiple(board, need, constraint, monomial) for monomial, _ in constraint.poly)
         )
 
 
-def _pairs(pool: Pool, need: Need) -> Iterator[tuple[int, _Product]]:
+def _pairs(board: Blackboard, need: Need) -> Iterator[tuple[int, _Product]]:
     """Two short constraints whose product bounds the need, such as (G - x) * (G + x) for x**2."""
     wanted, way = need
     offers = [
         (constraint, monomial, value)
-        for constraint in _stated_about(pool, [atom for atom, _ in wanted])
+        for constraint in _stated_about(board, [atom for atom, _ in wanted])
         if len(constraint.poly) <= 3 and constraint.relation != "eq"
         for monomial, value in constraint.poly
         if monomial and divides(monomial, wanted)
     ]
     for (first, m, a), (second, n, b) in combinations_with_replacement(offers[:8], 2):
         factor = times(wanted, inverse(times(m, n)))
-        if divides(times(m, n), wanted) and direction(pool.sign_of(factor).signs) * a * b * way > 0:
-            new = sum(not pool.has(each) for each, _ in (first.poly * second.poly).scaled(1, factor))
+        if divides(times(m, n), wanted) and direction(board.sign_of(factor).signs) * a * b * way > 0:
+            new = sum(not board.has(each) for each, _ in (first.poly * second.poly).scaled(1, factor))
             yield new + 1, _Product(factor, (first, second))
 
 
-def _squares(pool: Pool, goal: Poly) -> Iterator[_Product]:
+def _squares(board: Blackboard, goal: Poly) -> Iterator[_Product]:
     """Completes squares on the goal's own monomials, as in Young's inequality."""
     for outer, a in goal if len(goal) <= 24 else ():
         for middle, b in goal if a > 0 else ():
             other = times(times(middle, middle), inverse(outer))
-            if middle != outer and middle and pool.has(other):
+            if middle != outer and middle and board.has(other):
                 first, second = dict(outer), dict(other)
                 shared = monomial_of(
                     (atom, min(first.get(atom, 0), second.get(atom, 0))) for atom in first | second
@@ -167,29 +169,29 @@ def _squares(pool: Pool, goal: Poly) -> Iterator[_Product]:
                 x, y = (
                     tuple((atom, n // 2) for atom, n in times(m, inverse(shared))) for m in (outer, other)
                 )
-                if direction(pool.sign_of(shared).signs) > 0:
+                if direction(board.sign_of(shared).signs) > 0:
                     yield _Product(shared, (), Poly.single(x) + Poly.single(y, b / (2 * a)))
 
 
-def multiply(pool: Pool, goal: Poly, done: set[object]) -> None:
+def multiply(board: Blackboard, goal: Poly, done: set[object]) -> None:
     """One round of products. `done` keeps those that earlier rounds made."""
     costs: dict[_Product, int] = {}
-    for need in sorted(pool.needs, key=pool.needs.__getitem__)[:_MAX_NEEDS]:
-        far = pool.needs[need]
-        pool.context.session.spend(3)
+    for need in sorted(board.needs, key=board.needs.__getitem__)[:_MAX_NEEDS]:
+        far = board.needs[need]
+        board.context.session.spend(3)
         try:
-            for new, recipe in chain(_multiples(pool, need), _pairs(pool, need) if far <= 1 else ()):
+            for new, recipe in chain(_multiples(board, need), _pairs(board, need) if far <= 1 else ()):
                 if recipe not in done:
                     costs.setdefault(recipe, new + far)
         except Stuck:
             continue
-    recipes = [*(() if done else _squares(pool, goal)), *sorted(costs, key=costs.__getitem__)[:_PER_ROUND]]
+    recipes = [*(() if done else _squares(board, goal)), *sorted(costs, key=costs.__getitem__)[:_PER_ROUND]]
     done.update(recipes or [None])
     for recipe in recipes:
         try:
-            constraint = _constraint(pool, recipe)
-            if pool.add(constraint, is_derived=True) and len(recipe.constraints) == 1:
-                pool.origins[constraint] = recipe.constraints[0]
+            constraint = _constraint(board, recipe)
+            if board.add(constraint, is_derived=True) and len(recipe.constraints) == 1:
+                board.origins[constraint] = recipe.constraints[0]
         except Stuck:
             continue
-    pool.add_signs()
+    board.add_signs()

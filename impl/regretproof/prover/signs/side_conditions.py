@@ -10,26 +10,8 @@ from regretproof.logic import kernel
 from regretproof.logic.algebra import denominator, is_arithmetic, skeleton
 from regretproof.logic.substitution import call
 from regretproof.logic.terms import INT, ZERO, Term, eq, make, nonzero, subterms
-from regretproof.prover import bounded
-from regretproof.prover.certificates import by_monomial, linear_sign, nonzero_terms
-from regretproof.prover.constraints import Constraint, flattened
-from regretproof.prover.context import Context, remembered
-from regretproof.prover.descriptions import DESCRIPTIONS
-from regretproof.prover.facts import (
-    Fact,
-    by_example,
-    by_schema,
-    cut,
-    deferred,
-    detached,
-    flipped,
-    follows,
-    same,
-)
-from regretproof.prover.formulas import denial, difference, is_comparison
-from regretproof.prover.instances import applications, assignments, instance, on_parameters, shape_of
-from regretproof.prover.lemmas import syntactic_values
-from regretproof.prover.polynomials import (
+from regretproof.prover.algebra.constraints import Constraint, flattened
+from regretproof.prover.algebra.polynomials import (
     Monomial,
     Stuck,
     factorised,
@@ -37,7 +19,24 @@ from regretproof.prover.polynomials import (
     numeral,
     polynomial,
 )
-from regretproof.prover.signs import (
+from regretproof.prover.consequences import consequences_of, parts_of
+from regretproof.prover.context import Context, remembered
+from regretproof.prover.facts import (
+    Fact,
+    by_example,
+    by_schema,
+    by_z3,
+    cut,
+    deferred,
+    detached,
+    flipped,
+    same,
+)
+from regretproof.prover.formulas import denial, difference, is_comparison
+from regretproof.prover.instances import applications, assignments, instance, on_parameters, shape_of
+from regretproof.prover.lemmas import syntactic_values
+from regretproof.prover.signs import bounded
+from regretproof.prover.signs.arithmetic import (
     NEGATIVE,
     NOT_ZERO,
     NULL,
@@ -52,23 +51,24 @@ from regretproof.prover.signs import (
     sign_claim,
     signs_of_number,
 )
-from regretproof.prover.splitting import consequences_of, parts_of
+from regretproof.prover.signs.descriptions import DESCRIPTIONS
+from regretproof.prover.signs.linear_combination import by_monomial, linear_sign, nonzero_terms
 
 _STRICT = (POSITIVE, NEGATIVE, NULL)
 
 
 def enter(context: Context, assumption: Term) -> Context:
     """The context with one more assumption, and with what that releases from conditional facts."""
-    return settled(context.assuming(assumption))
+    return with_consequences(context.assuming(assumption))
 
 
 @remembered()
-def settled(context: Context) -> Context:
+def with_consequences(context: Context) -> Context:
     near = (
         fact for fact in context.ground if context.subject is None or context.subject in fact.claim.symbols
     )
     informed = context.knowing(*filter(None, (_released(context, fact) for fact in near)))
-    return context if informed is context else settled(informed)
+    return context if informed is context else with_consequences(informed)
 
 
 def _released(context: Context, fact: Fact) -> Fact | None:
@@ -76,16 +76,16 @@ def _released(context: Context, fact: Fact) -> Fact | None:
     claim = fact.claim
     if claim.op == "implies" and claim.args[1] not in context.known:
         with context.session.pending(claim, 1) as is_allowed:
-            guard = quick(context, claim.args[0]) if is_allowed else None
+            guard = evident(context, claim.args[0]) if is_allowed else None
         return guard and (_released(context, inner := detached(fact, guard)) or inner)
     if claim.op == "possible" and claim.args[2].op == "ext":
         meaning = next(iter(description(context, claim)), None)
         return meaning and detached(meaning, fact)
     if claim.op == "or" and claim.args and not any(part in context.known for part in claim.args):
         with context.session.pending(claim, 1) as is_allowed:
-            denied = [quick(context, denial(part)) if is_allowed else None for part in claim.args]
+            denied = [evident(context, denial(part)) if is_allowed else None for part in claim.args]
         left = [part for part, found in zip(claim.args, denied, strict=True) if found is None]
-        return follows(left[0], [fact, *filter(None, denied)]) if len(left) == 1 else None
+        return by_z3(left[0], [fact, *filter(None, denied)]) if len(left) == 1 else None
     return None
 
 
@@ -123,7 +123,7 @@ def _nonzero(context: Context, term: Term) -> Fact | None:
     found = sign(context, term)
     if found.signs & NULL and is_arithmetic(term):
         found = _structural_sign(context.apart("nonzero"), term)
-    return None if found.signs & NULL else follows(nonzero(term), [found.fact])
+    return None if found.signs & NULL else by_z3(nonzero(term), [found.fact])
 
 
 def _instance_unless_nested(context: Context, rule: Fact, values: tuple[Term, ...]) -> tuple[Fact, ...]:
@@ -134,8 +134,8 @@ def _instance_unless_nested(context: Context, rule: Fact, values: tuple[Term, ..
 
 @remembered(())
 def _instance_parts(context: Context, rule: Fact, values: tuple[Term, ...]) -> tuple[Fact, ...]:
-    found = instance(rule, values, lambda guard: quick(context, guard))
-    if found.claim.op == "implies" and quick(context, denial(found.left)):
+    found = instance(rule, values, lambda guard: evident(context, guard))
+    if found.claim.op == "implies" and evident(context, denial(found.left)):
         return ()
     pieces: list[Fact] = []
     for part in consequences_of(found, context.library):
@@ -200,7 +200,7 @@ def _description(context: Context, atom: Term) -> tuple[Fact, ...]:
     for names in DESCRIPTIONS.get(atom.op, ()):
         lemmas = (context.library.named[name] for name in names if name in context.library.named)
         facts = (
-            lemma.at(values, lambda premise: quick(context, premise))
+            lemma.at(values, lambda premise: evident(context, premise))
             for lemma in lemmas
             for values in syntactic_values(lemma, atom, lambda: _indices(context, atom))
         )
@@ -256,7 +256,7 @@ def _factored_sign(context: Context, term: Term) -> Sign:
     form = numeral(content) * monomial_term(factors)
     found = _structural_sign(context, form)
     return Sign(
-        found.signs, follows(sign_claim(found.signs, term), [found.fact, identity(context, term, form)])
+        found.signs, by_z3(sign_claim(found.signs, term), [found.fact, identity(context, term, form)])
     )
 
 
@@ -269,7 +269,7 @@ def _stated_nonzero(context: Context, term: Term) -> Sign:
     poly, equation = flattened(term)
     about = nonzero_terms(fact for atom in poly.atoms for fact in hypotheses_about(context, atom))
     reasons = _disequalities(context).get(poly.term) or about.get(poly.term)
-    return Sign(NOT_ZERO, follows(nonzero(term), [equation, *reasons])) if reasons else UNKNOWN
+    return Sign(NOT_ZERO, by_z3(nonzero(term), [equation, *reasons])) if reasons else UNKNOWN
 
 
 def note_sign(context: Context, term: Term, found: Sign) -> None:
@@ -286,7 +286,7 @@ def sign(context: Context, term: Term) -> Sign:
 def _sign(context: Context, term: Term) -> Sign:
     if term.op == "number":
         signs = signs_of_number(term.data)
-        return Sign(signs, follows(sign_claim(signs, term)))
+        return Sign(signs, by_z3(sign_claim(signs, term)))
     best, outer = UNKNOWN, context.parent
     if outer and context.home(term) is not context:
         best = sign(context.home(term), term)
@@ -309,13 +309,13 @@ def _sign(context: Context, term: Term) -> Sign:
 
 
 @remembered()
-def quick(context: Context, claim: Term) -> Fact | None:
+def evident(context: Context, claim: Term) -> Fact | None:
     if claim in context.known:
         return context.known[claim]
     if claim.op == "implies" and (denied := context.known.get(denial(claim.args[0]))):
-        return follows(claim, [denied])
+        return by_z3(claim, [denied])
     if claim.op in ("and", "implies", "forall"):
-        return introduce(context, claim, quick)
+        return introduce(context, claim, evident)
     if claim.op == "eq" and claim.args[0] is claim.args[1]:
         return same(claim.args[0])
     comparison = claim.args[0] if claim.op == "not" else claim
@@ -325,15 +325,15 @@ def quick(context: Context, claim: Term) -> Fact | None:
         wanted = NOT_ZERO if comparison is not claim else RELATION_SIGNS[claim.op]
         found = sign(context, term)
         if is_within(found.signs, combined("mul", wanted, NEGATIVE) if right is ZERO else wanted):
-            return follows(claim, [found.fact])
+            return by_z3(claim, [found.fact])
     elif claim.op == "or":
-        part = next(filter(None, (quick(context, part) for part in claim.args)), None)
-        return part and follows(claim, [part])
+        part = next(filter(None, (evident(context, part) for part in claim.args)), None)
+        return part and by_z3(claim, [part])
     elif claim.op == "not" and denial(comparison) is not claim:
-        pushed = quick(context, denial(comparison))
-        return pushed and follows(claim, [pushed])
+        pushed = evident(context, denial(comparison))
+        return pushed and by_z3(claim, [pushed])
     elif claim.op == "bounded":
-        return bounded.prove(context, claim, quick, hypotheses_about)
+        return bounded.prove(context, claim, evident, hypotheses_about)
     elif claim.op == "not" and comparison.op == "forall":
         return _by_plain_example(context, claim)
     else:
@@ -341,7 +341,7 @@ def quick(context: Context, claim: Term) -> Fact | None:
         for fact in about:
             if fact.claim is claim:
                 return fact
-            if fact.claim.op == "eq" and fact.left is claim and (meant := quick(context, fact.right)):
+            if fact.claim.op == "eq" and fact.left is claim and (meant := evident(context, fact.right)):
                 return detached(flipped(fact), meant)
     return None
 
@@ -351,4 +351,4 @@ def _by_plain_example(context: Context, claim: Term) -> Fact | None:
     quantified = claim.args[0]
     guards = (term for term in subterms(quantified) if term.op == "le" and term.args[1].op == "bound")
     starts = [guard.args[0] for guard in guards if not guard.args[0].loose]
-    return by_example(claim, [*starts[:1], *_indices(context, quantified)], partial(quick, context))
+    return by_example(claim, [*starts[:1], *_indices(context, quantified)], partial(evident, context))

@@ -12,7 +12,7 @@ from flint import fmpq
 from regretproof.logic.algebra import literal_exponent
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import FALSE, TRUE, ZERO, Term, eq, le, lt, make, nonzero
-from regretproof.prover.facts import Fact, by_schema, follows
+from regretproof.prover.facts import Fact, by_schema, by_z3
 
 
 class Signs(IntFlag):
@@ -84,7 +84,7 @@ class Sign(NamedTuple):
     fact: Fact  # its claim is `sign_claim(signs, term)`
 
 
-UNKNOWN = Sign(ANY, follows(TRUE))
+UNKNOWN = Sign(ANY, by_z3(TRUE))
 
 
 def meet(term: Term, first: Sign, second: Sign) -> Sign:
@@ -92,7 +92,7 @@ def meet(term: Term, first: Sign, second: Sign) -> Sign:
     signs = first.signs & second.signs
     if not signs or signs in (first.signs, second.signs):
         return second if signs == second.signs != first.signs else first
-    return Sign(signs, follows(sign_claim(signs, term), [first.fact, second.fact]))
+    return Sign(signs, by_z3(sign_claim(signs, term), [first.fact, second.fact]))
 
 
 def signs_of_product(powers: Iterable[tuple[Signs, int]]) -> Signs:

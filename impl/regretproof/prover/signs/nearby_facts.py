@@ -1,11 +1,11 @@
 """Side conditions that `quick` cannot settle go to Z3, with only the nearest facts."""
 
 from regretproof.logic.terms import Term
-from regretproof.prover.atoms import atoms_in
+from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import is_linear
-from regretproof.prover.quick import description, hypotheses_about, introduce, quick
+from regretproof.prover.signs.side_conditions import description, evident, hypotheses_about, introduce
 from regretproof.prover.solving import linear, nonlinear
 
 _MAX_UNKNOWNS = 10
@@ -30,10 +30,10 @@ def _nearby_facts(context: Context, claim: Term) -> list[Fact]:
 
 
 @remembered()
-def holds(context: Context, claim: Term) -> Fact | None:
-    found = quick(context, claim)
+def by_nearby_facts(context: Context, claim: Term) -> Fact | None:
+    found = evident(context, claim)
     if found or claim.op in ("and", "implies", "forall"):
-        return found or introduce(context, claim, holds)
+        return found or introduce(context, claim, by_nearby_facts)
     facts = _nearby_facts(context, claim)
     context.session.spend(20 + len(facts))
     if (found := linear(claim, facts)) or not context.is_plausible(claim):

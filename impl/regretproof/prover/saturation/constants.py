@@ -7,11 +7,11 @@ from regretproof.logic import kernel
 from regretproof.logic.calculus import enclosure
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import ZERO, Term, conjunction, le, lt, make, number
-from regretproof.prover.atoms import atoms_in
+from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.polynomials import Poly, Stuck, is_group, numeral, polynomial
 from regretproof.prover.context import Context, remembered
-from regretproof.prover.facts import Fact, established, follows
+from regretproof.prover.facts import Fact, by_z3, established
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Poly, Stuck, is_group, numeral, polynomial
 
 _Interval = tuple[Fraction, Fraction]
 
@@ -53,9 +53,9 @@ def constant_bounds(context: Context, atom: Term) -> Fact | None:
     except Stuck:
         return None
     low, high = map(number, ends)
-    orders = [follows(claim, known, Theory.POLYNOMIAL) for claim in (le(low, argument), le(argument, high))]
+    orders = [by_z3(claim, known, Theory.POLYNOMIAL) for claim in (le(low, argument), le(argument, high))]
     signs = (lt(ZERO, argument), le(ZERO, argument)) if ends[0] > 0 else ()
-    positive = [follows(claim, orders[:1]) for claim in signs]
+    positive = [by_z3(claim, orders[:1]) for claim in signs]
     steps = [
         by_lemma(context, f"{atom.op}_le_{atom.op}", order, *positive, x=order.left, y=order.right)
         for order in orders
@@ -64,4 +64,4 @@ def constant_bounds(context: Context, atom: Term) -> Fact | None:
     if outer[0] is None or outer[1] is None or None in steps:
         return None
     claim = conjunction(le(outer[0].left.args[0], atom), le(atom, outer[1].right.args[1]))
-    return follows(claim, filter(None, [*steps, *outer]))
+    return by_z3(claim, filter(None, [*steps, *outer]))

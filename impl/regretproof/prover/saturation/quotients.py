@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from regretproof.logic.terms import ZERO, Term
-from regretproof.prover.atoms import atoms_in
-from regretproof.prover.facts import Fact
-from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import (
+from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.polynomials import (
     Stuck,
     inverse,
     monomial_term,
@@ -15,12 +13,14 @@ from regretproof.prover.polynomials import (
     polynomial,
     times,
 )
-from regretproof.prover.pool import Pool
+from regretproof.prover.facts import Fact
+from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.saturation.blackboard import Blackboard
 
 
-def _fractions(pool: Pool) -> Iterator[tuple[Term, Term]]:
+def _fractions(board: Blackboard) -> Iterator[tuple[Term, Term]]:
     """The top and the bottom of each floor of a quotient in sight."""
-    for atom in atoms_in(*pool.written, *pool.atoms, *pool.stated):
+    for atom in atoms_in(*board.written, *board.atoms, *board.stated):
         if atom.op == "floor":
             try:
                 top, outer = over_one_denominator(polynomial(atom.args[0]))
@@ -31,11 +31,11 @@ def _fractions(pool: Pool) -> Iterator[tuple[Term, Term]]:
                 yield top.scaled(1, times(outer, bottom)).term, monomial_term(bottom)
 
 
-def quotient_links(pool: Pool) -> Iterator[Fact | None]:
-    fractions = list(dict.fromkeys(_fractions(pool)))[:4]
+def quotient_facts(board: Blackboard) -> Iterator[Fact | None]:
+    fractions = list(dict.fromkeys(_fractions(board)))[:4]
     for top, bottom in fractions:
-        yield by_lemma(pool.context, "quotient_bounds", x=top, m=bottom)
-        yield by_lemma(pool.context, "quotients_in_order", x=top, y=ZERO, m=bottom)
+        yield by_lemma(board.context, "quotient_bounds", x=top, m=bottom)
+        yield by_lemma(board.context, "quotients_in_order", x=top, y=ZERO, m=bottom)
     for (x, m), (y, other) in combinations(fractions, 2):
         if m is other:
-            yield by_lemma(pool.context, "quotients_in_order", x=x, y=y, m=m)
+            yield by_lemma(board.context, "quotients_in_order", x=x, y=y, m=m)

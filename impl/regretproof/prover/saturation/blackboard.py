@@ -10,16 +10,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from regretproof.logic.algebra import skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import INT, REAL, ZERO, Term, le, subterms
-from regretproof.prover.atoms import atoms_in, spare_terms
-from regretproof.prover.constraints import Constraint
+from regretproof.prover.algebra.atoms import atoms_in, spare_terms
+from regretproof.prover.algebra.constraints import Constraint
+from regretproof.prover.algebra.polynomials import Monomial, Poly, Stuck, is_group, monomial_term, polynomial
+from regretproof.prover.consequences import parts_of
 from regretproof.prover.context import Context, remembered
-from regretproof.prover.facts import Fact, by_schema, detached, flipped, follows, rewritten
+from regretproof.prover.facts import Fact, by_schema, by_z3, detached, flipped, rewritten
 from regretproof.prover.formulas import difference, is_comparison
-from regretproof.prover.normal import normal_formula, normal_poly
+from regretproof.prover.normal.core import normal_formula, normal_poly
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Monomial, Poly, Stuck, is_group, monomial_term, polynomial
-from regretproof.prover.quick import description, instances_for, sign
-from regretproof.prover.signs import (
+from regretproof.prover.signs.arithmetic import (
     NOT_NEGATIVE,
     NOT_POSITIVE,
     NULL,
@@ -34,7 +34,7 @@ from regretproof.prover.signs import (
     signs_of_number,
     signs_of_product,
 )
-from regretproof.prover.splitting import parts_of
+from regretproof.prover.signs.side_conditions import description, instances_for, sign
 
 MAX_CONSTRAINTS = 700
 Need = tuple[Monomial, int]
@@ -48,7 +48,7 @@ def _tightened(context: Context, fact: Fact) -> Fact:
     whole = [found for t in powers if (found := by_lemma(context, "integer_pow", a=t.args[0], n=t.args[1]))]
     integral = detached(rewritten(fact.claim, list(map(flipped, whole))), fact)
     left, right = integral.claim.args
-    return follows(le(left + 1, right), [integral]) if left.sort is right.sort is INT else fact
+    return by_z3(le(left + 1, right), [integral]) if left.sort is right.sort is INT else fact
 
 
 @remembered()
@@ -73,7 +73,7 @@ def _signed(poly: Poly, found: Sign) -> Constraint | None:
     return Constraint(poly.scaled(way), relation, lambda: [found.fact]) if way else None
 
 
-class Pool:
+class Blackboard:
     def __init__(self, context: Context, written: Sequence[Term]) -> None:
         self.context = context
         self.written = list(written)  # terms as they were before normalisation; they suggest instances too
@@ -188,7 +188,7 @@ class Pool:
                 scaled = POSITIVE if offset else RELATION_SIGNS[constraint.relation]
                 signs = combined("mul", scaled, signs_of_number(slope)) & found.signs
                 if signs and signs != found.signs:
-                    found = Sign(signs, follows(sign_claim(signs, atom), [constraint.fact, found.fact]))
+                    found = Sign(signs, by_z3(sign_claim(signs, atom), [constraint.fact, found.fact]))
         return found
 
     def sign_of(self, monomial: Monomial) -> Sign:

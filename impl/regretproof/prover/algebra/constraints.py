@@ -9,8 +9,8 @@ from regretproof.logic import kernel
 from regretproof.logic.algebra import denominator, is_arithmetic, skeleton
 from regretproof.logic.substitution import replace
 from regretproof.logic.terms import INT, ZERO, Term, eq, le, lt, make, subterms
-from regretproof.prover.facts import Fact, chain, deferred, follows, rewritten, same, schema_variables
-from regretproof.prover.polynomials import UNIT, Monomial, Poly, polynomial
+from regretproof.prover.algebra.polynomials import UNIT, Monomial, Poly, polynomial
+from regretproof.prover.facts import Fact, by_z3, chain, deferred, rewritten, same, schema_variables
 
 
 def ring_identity(left: Term, right: Term) -> Fact:
@@ -31,7 +31,7 @@ def ring_identity(left: Term, right: Term) -> Fact:
 
 
 @cache
-def tidied(term: Term) -> Fact:
+def normal_indices(term: Term) -> Fact:
     """The term with its integer arguments multiplied out, so that p[(t - 1) + 1] is p[t]."""
     indices = dict.fromkeys(
         arg
@@ -46,7 +46,7 @@ def tidied(term: Term) -> Fact:
 @cache
 def flattened(term: Term) -> tuple[Poly, Fact]:
     """The term as a polynomial, whatever the context."""
-    tidy = tidied(term)
+    tidy = normal_indices(term)
     poly = polynomial(tidy.right, False)
     return poly, chain(tidy, ring_identity(tidy.right, poly.term))
 
@@ -65,12 +65,12 @@ class Constraint:
             if any(atom.op == "floor" for atom in poly.atoms):
                 # Among facts on reals, Z3 may not find that a positive integer is at least 1.
                 weak = le(ZERO, self.poly.term)
-                self.reasons = lambda: [follows(weak, [follows(lt(ZERO, poly.term), reasons())])]
+                self.reasons = lambda: [by_z3(weak, [by_z3(lt(ZERO, poly.term), reasons())])]
 
     @cached_property
     def fact(self) -> Fact:
         claim = make(self.relation, ZERO, self.poly.term)
-        return deferred(claim, lambda: follows(claim, self.reasons()))
+        return deferred(claim, lambda: by_z3(claim, self.reasons()))
 
     @cached_property
     def offers(self) -> list[tuple[Monomial, int]]:

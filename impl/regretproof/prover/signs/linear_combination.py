@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 from flint import fmpq
 
 from regretproof.logic.terms import INT, Term
-from regretproof.prover.constraints import Constraint, flattened
-from regretproof.prover.facts import (
-    Fact,
-    follows,
-)
-from regretproof.prover.formulas import difference, is_comparison
-from regretproof.prover.polynomials import (
+from regretproof.prover.algebra.constraints import Constraint, flattened
+from regretproof.prover.algebra.polynomials import (
     Monomial,
     Poly,
     Stuck,
 )
-from regretproof.prover.signs import (
+from regretproof.prover.facts import (
+    Fact,
+    by_z3,
+)
+from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.signs.arithmetic import (
     NEGATIVE,
     NOT_NEGATIVE,
     NOT_POSITIVE,
@@ -77,7 +77,7 @@ def _next_steps(lookup: Lookup, rest: Poly, used: tuple[Constraint, ...]) -> lis
     return fewest or []
 
 
-def _certificate(lookup: Lookup, poly: Poly, strict: bool) -> tuple[Constraint, ...] | None:
+def _combination(lookup: Lookup, poly: Poly, strict: bool) -> tuple[Constraint, ...] | None:
     """Constraints whose sum shows that the polynomial is not negative, or positive."""
     waiting: deque[tuple[Poly, bool, tuple[Constraint, ...]]] = deque([(poly, strict, ())])
     is_index = all(atom.sort is INT and atom.op not in _COSTLY for atom in poly.atoms)
@@ -101,12 +101,12 @@ def linear_sign(lookup: Lookup, term: Term, known: Signs) -> Sign:
     poly, equation = flattened(term)
     for weak, strong, scale in ((NOT_NEGATIVE, POSITIVE, 1), (NOT_POSITIVE, NEGATIVE, -1)):
         scaled = poly.scaled(scale)
-        used = _certificate(lookup, scaled, False) if known & strong or not poly else None
+        used = _combination(lookup, scaled, False) if known & strong or not poly else None
         if used is not None:
-            stricter = _certificate(lookup, scaled, True)
+            stricter = _combination(lookup, scaled, True)
             signs = weak if stricter is None else strong
-            if stricter is None and (denied := _certificate(lookup, poly.scaled(-scale), False)) is not None:
+            if stricter is None and (denied := _combination(lookup, poly.scaled(-scale), False)) is not None:
                 signs, used = NULL, used + denied
             reasons = [equation, *(fact for constraint in stricter or used for fact in constraint.reasons())]
-            return Sign(signs, follows(sign_claim(signs, term), reasons))
+            return Sign(signs, by_z3(sign_claim(signs, term), reasons))
     return UNKNOWN

@@ -10,16 +10,16 @@ from flint import fmpq
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.substitution import substitute
 from regretproof.logic.terms import BOOL, INT, REAL, SortError, Term, make, subterms
-from regretproof.prover.atoms import atoms_in, spare_terms
+from regretproof.prover.algebra.atoms import atoms_in, spare_terms
+from regretproof.prover.algebra.polynomials import Monomial, Poly, Stuck, monomial_of, monomial_term, times
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import denial, difference, is_comparison
 from regretproof.prover.lemmas import Lemma, Prove, Values
 from regretproof.prover.matching import factors_of, suggestions
-from regretproof.prover.normal import normal_poly
-from regretproof.prover.polynomials import Monomial, Poly, Stuck, monomial_of, monomial_term, times
-from regretproof.prover.pool import Pool
-from regretproof.prover.quick import quick
+from regretproof.prover.normal.core import normal_poly
+from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.signs.side_conditions import evident
 
 _MAX_TARGETS = 40
 _PRODUCT_OF_SUMS, _SUM_OF_QUOTIENTS = "product of sums", "sum of quotients"
@@ -43,20 +43,20 @@ def joined_logs(poly: Poly) -> Iterator[Term]:
                 yield make("ln", monomial_term(monomial_of((x, int(value / unit)) for x, value in members)))
 
 
-def targets_of(pool: Pool, goal: Poly) -> list[Term]:
+def targets_of(board: Blackboard, goal: Poly) -> list[Term]:
     near = [
         source
-        for constraint, source in pool.sources.items()
-        if any(a in pool.atoms for a in constraint.poly.atoms)
+        for constraint, source in board.sources.items()
+        if any(a in board.atoms for a in constraint.poly.atoms)
     ]
     found = [
-        *(pool.near_atoms(1) or pool.atoms),
+        *(board.near_atoms(1) or board.atoms),
         *joined_logs(goal),
-        *atoms_in(*pool.written),
+        *atoms_in(*board.written),
         *atoms_in(*near),
     ]
     sides = [
-        side for claim in pool.written if is_comparison(claim) for side in claim.args if is_arithmetic(side)
+        side for claim in board.written if is_comparison(claim) for side in claim.args if is_arithmetic(side)
     ]
     return [term for term in dict.fromkeys(found) if term.args and term.symbols][:_MAX_TARGETS] + sides
 
@@ -80,27 +80,27 @@ def _features(term: Term) -> frozenset[str]:
     return frozenset(found)
 
 
-def _is_relevant(pool: Pool, claim: Term) -> bool:
+def _is_relevant(board: Blackboard, claim: Term) -> bool:
     """Whether the claim speaks more of what the goal has than of new sums, logs and roots."""
     if not is_comparison(claim):
         return True
-    poly, _ = normal_poly(pool.context, difference(claim))
+    poly, _ = normal_poly(board.context, difference(claim))
     compound = [atom for atom in poly.atoms if atom.op not in ("apply", "add") and atom.symbols]
     # The log of a size comes with every average.
-    compound = [a for a in compound if not (a.op == "ln" and a.args[0].sort is INT) or a in pool.atoms]
-    known = sum(atom in pool.atoms or atom in pool.by_atom for atom in compound)
-    return any(atom in pool.atoms for atom in poly.atoms) and 2 * known >= len(compound)
+    compound = [a for a in compound if not (a.op == "ln" and a.args[0].sort is INT) or a in board.atoms]
+    known = sum(atom in board.atoms or atom in board.by_atom for atom in compound)
+    return any(atom in board.atoms for atom in poly.atoms) and 2 * known >= len(compound)
 
 
-def _instance(context: Context, lemma: Lemma, values: Values, pool: Pool, prove: Prove) -> Fact | None:
+def _instance(context: Context, lemma: Lemma, values: Values, board: Blackboard, prove: Prove) -> Fact | None:
     key = "lemma", lemma, *values.values()
     if key not in context.memo:
         try:
             premises = (substitute(premise, values) for premise in lemma.premises if is_comparison(premise))
             # A premise that plainly fails is much cheaper to see than the conclusion's normal form.
-            if any(quick(context, denial(premise)) for premise in premises):
+            if any(evident(context, denial(premise)) for premise in premises):
                 return None
-            if not _is_relevant(pool, substitute(lemma.conclusion, values)):
+            if not _is_relevant(board, substitute(lemma.conclusion, values)):
                 return None
             context.memo[key] = lemma.at(values, prove)
         except (Stuck, SortError):
@@ -109,16 +109,16 @@ def _instance(context: Context, lemma: Lemma, values: Values, pool: Pool, prove:
     return found
 
 
-def lemma_facts(pool: Pool, targets: Sequence[Term], prove: Prove) -> Iterator[Fact | None]:
-    context = pool.context
-    near = [monomial_term(monomial) for (monomial, _), far in pool.needs.items() if far <= 1]
+def lemma_facts(board: Blackboard, targets: Sequence[Term], prove: Prove) -> Iterator[Fact | None]:
+    context = board.context
+    near = [monomial_term(monomial) for (monomial, _), far in board.needs.items() if far <= 1]
     present = {feature for term in (*targets, *near) for feature in _features(term)}
     if "sqrt" in present:
         present.add(_PRODUCT_OF_SUMS)
-    spare = spare_terms(context, [*pool.written, *pool.atoms])
+    spare = spare_terms(context, [*board.written, *board.atoms])
     spare += [
         atom
-        for atom in pool.atoms
+        for atom in board.atoms
         if atom.op in ("witness", "apply")
         and not (atom.op == "apply" and atom.args)
         and atom.sort is not BOOL
@@ -129,4 +129,4 @@ def lemma_facts(pool: Pool, targets: Sequence[Term], prove: Prove) -> Iterator[F
         if not wanted or not wanted.isdisjoint(present):
             for values in suggestions(lemma, targets, spare):
                 context.session.spend(2)
-                yield _instance(context, lemma, values, pool, prove)
+                yield _instance(context, lemma, values, board, prove)

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
 from regretproof.logic.terms import Term
-from regretproof.prover.atoms import atoms_in
+from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.polynomials import Poly
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import is_linear
-from regretproof.prover.normal import normal
+from regretproof.prover.normal.core import normal
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Poly
-from regretproof.prover.pool import Pool
-from regretproof.prover.quick import sign
+from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.signs.side_conditions import sign
 from regretproof.prover.solving import nonlinear
 
 _MAX_UNKNOWNS = 9
@@ -56,10 +56,10 @@ def _laws(context: Context, atoms: list[Term], unknowns: set[Term]) -> Iterator[
     yield from (law for law in merged if _unknowns(law.right) <= unknowns)
 
 
-def by_polynomial_solver(pool: Pool, claim: Term, goal: Poly) -> Fact | None:
-    context = pool.context
-    stated = [c for c in pool.constraints.values() if c not in pool.derived and len(c.poly) <= _MAX_TERMS]
-    chosen, unknowns = _within_reach([*(c.fact for c in stated), *pool.clauses.values()], _unknowns(claim))
+def by_polynomial_solver(board: Blackboard, claim: Term, goal: Poly) -> Fact | None:
+    context = board.context
+    stated = [c for c in board.constraints.values() if c not in board.derived and len(c.poly) <= _MAX_TERMS]
+    chosen, unknowns = _within_reach([*(c.fact for c in stated), *board.clauses.values()], _unknowns(claim))
     chosen += _laws(context, atoms_in(claim, *(fact.claim for fact in chosen)), unknowns)
     monomials = [m for poly in (goal, *(c.poly for c in stated if c.fact in chosen)) for m, _ in poly]
     divisors = dict.fromkeys(atom for monomial in monomials for atom, power in monomial if power < 0)

@@ -5,18 +5,18 @@ from collections.abc import Callable
 
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import ZERO, Symbol, Term, make
-from regretproof.prover.atoms import atoms_in
-from regretproof.prover.constraints import Constraint
+from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.constraints import Constraint
+from regretproof.prover.algebra.polynomials import Poly, Stuck, monomial_term, polynomial, times
 from regretproof.prover.context import Context
 from regretproof.prover.domains import LINEAR_BINDERS, Domain, body_at
 from regretproof.prover.facts import Fact, deferred
-from regretproof.prover.monotone import atom_needs
-from regretproof.prover.normal import equal, normal, normal_poly
 from regretproof.prover.normal.binders import exchanges
+from regretproof.prover.normal.core import equal, normal, normal_poly
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Poly, Stuck, monomial_term, polynomial, times
-from regretproof.prover.pool import Pool
-from regretproof.prover.quick import quick
+from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.saturation.monotone import atom_needs
+from regretproof.prover.signs.side_conditions import evident
 
 _MAX_LIFTED = 70
 
@@ -54,11 +54,11 @@ def totalled(context: Context, domain: Domain, inner: Context, point: Symbol, po
     return by_lemma(context, f"{domain.op}_{suffix}", given, **domain.values, f=body)
 
 
-def _lifted(
+def _summed(
     context: Context, domain: Domain, inner: Context, point: Symbol, constraint: Constraint
 ) -> Constraint | None:
     whole = domain.over(point, constraint.poly.term)
-    if domain.op == "integral" and not quick(context, make("bounded", whole.args[0])):
+    if domain.op == "integral" and not evident(context, make("bounded", whole.args[0])):
         return None
     total = Poly(
         (m, a * value)
@@ -75,10 +75,10 @@ def _lifted(
     return Constraint(total, relation, reasons)
 
 
-def lift(pool: Pool, goal: Poly, gather: Callable[[Pool, Poly], None]) -> None:
-    context = pool.context
+def sum_pointwise_facts(board: Blackboard, goal: Poly, gather: Callable[[Blackboard, Poly], None]) -> None:
+    context = board.context
     wanted: dict[Domain, list[tuple[Term, int]]] = defaultdict(list)
-    for atom, way in atom_needs(pool, 2):
+    for atom, way in atom_needs(board, 2):
         for domain, view in views(context, atom).items():
             wanted[domain].append((view, way))
     for domain, needs in list(wanted.items())[:3]:
@@ -86,9 +86,9 @@ def lift(pool: Pool, goal: Poly, gather: Callable[[Pool, Poly], None]) -> None:
             continue
         inner, point = domain.open(context)
         written = [
-            body_at(t, point()) for t in atoms_in(*pool.written) if t.op == domain.op and t.args[-1].inputs
+            body_at(t, point()) for t in atoms_in(*board.written) if t.op == domain.op and t.args[-1].inputs
         ]
-        below = Pool(inner, written)
+        below = Blackboard(inner, written)
         try:
             for view, way in needs[:12]:
                 below.want(normal_poly(inner, body_at(view, point()))[0], [way])
@@ -105,6 +105,6 @@ def lift(pool: Pool, goal: Poly, gather: Callable[[Pool, Poly], None]) -> None:
         ]
         for constraint in sorted(chosen, key=distance.__getitem__)[:_MAX_LIFTED]:
             try:
-                pool.add(_lifted(context, domain, inner, point, constraint))
+                board.add(_summed(context, domain, inner, point, constraint))
             except Stuck:
                 continue

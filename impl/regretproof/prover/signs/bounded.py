@@ -6,13 +6,13 @@ from regretproof.logic.algebra import literal_exponent, skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import INT, ONE, PARAMETER, ZERO, Term, eq, ite, le, make
-from regretproof.prover.atoms import atoms_in
-from regretproof.prover.constraints import ring_identity, tidied
+from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.constraints import normal_indices, ring_identity
+from regretproof.prover.algebra.polynomials import polynomial, total
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, follows
+from regretproof.prover.facts import Fact, by_z3
 from regretproof.prover.formulas import in_indicators, indicator, is_comparison, is_connective
 from regretproof.prover.matching import factors_of
-from regretproof.prover.polynomials import polynomial, total
 
 
 def _simpler(body: Term) -> Term | None:
@@ -43,13 +43,13 @@ def _simpler(body: Term) -> Term | None:
 def prove(
     context: Context,
     claim: Term,
-    quick: Callable[[Context, Term], Fact | None],
+    evident: Callable[[Context, Term], Fact | None],
     about: Callable[[Context, Term], Sequence[Fact]],
 ) -> Fact | None:
     """`about` gives what the hypotheses say of a term."""
     for fact in about(context, claim):
-        if fact.claim.op == "bounded" and tidied(fact.claim).right is tidied(claim).right:
-            return follows(claim, [fact])
+        if fact.claim.op == "bounded" and normal_indices(fact.claim).right is normal_indices(claim).right:
+            return by_z3(claim, [fact])
     w = context.fresh(PARAMETER)
     body = call(claim.args[0], w())
 
@@ -57,7 +57,7 @@ def prove(
         values = {
             key: function_of([w], part) if key in ("f", "g", "u") else part for key, part in parts.items()
         }
-        return context.library.apply(name, lambda premise: quick(context, premise), *given, **values)
+        return context.library.apply(name, lambda premise: evident(context, premise), *given, **values)
 
     def away_from_zero(name: str, f: Term, **parts: Term) -> Fact | None:
         """Some operations keep a function bounded only if it stays above a positive number."""
@@ -113,5 +113,5 @@ def prove(
     if (simpler := _simpler(body)) is None:
         return None
     inner = context.fixing(w)
-    pointwise = inner.closed(follows(eq(simpler, body), (), Theory.POLYNOMIAL), context)
+    pointwise = inner.closed(by_z3(eq(simpler, body), (), Theory.POLYNOMIAL), context)
     return by("bounded_congr", pointwise, f=simpler, g=body)

@@ -8,9 +8,9 @@ from regretproof.prover.facts import (
     assumed,
     at_counterexample,
     by_schema,
+    by_z3,
     detached,
     discharged,
-    follows,
     generalised,
     specialised,
 )
@@ -50,7 +50,7 @@ def _weaker_comparisons(fact: Fact) -> list[Fact]:
         pairs += [(part, right) for part in left.args]
     if right.op == "min":
         pairs += [(left, part) for part in right.args]
-    return [follows(make(fact.claim.op, *pair), [fact]) for pair in pairs]
+    return [by_z3(make(fact.claim.op, *pair), [fact]) for pair in pairs]
 
 
 def _lengths(claim: Term, library: Library) -> Iterator[Fact | None]:
@@ -70,7 +70,7 @@ def _positive_term(fact: Fact, library: Library) -> Fact | None:
     if total.op != "sum" or not is_positive or any(term.op == "witness" for term in subterms(total)):
         return None
     a, b, f = total.args
-    return library.apply("sum_pos_exists", lambda _: None, follows(lt(ZERO, total), [fact]), a=a, b=b, f=f)
+    return library.apply("sum_pos_exists", lambda _: None, by_z3(lt(ZERO, total), [fact]), a=a, b=b, f=f)
 
 
 def parts_of(fact: Fact) -> Iterator[Fact]:
@@ -83,7 +83,7 @@ def parts_of(fact: Fact) -> Iterator[Fact]:
         inner = [at_counterexample(fact)]
         yield fact
     elif claim.op == "not" and denial(claim.args[0]) is not claim:
-        inner = [follows(denial(claim.args[0]), [fact])]
+        inner = [by_z3(denial(claim.args[0]), [fact])]
     else:
         inner = _weaker_comparisons(fact) if claim.op in ("le", "lt") else []
         yield fact

@@ -6,16 +6,16 @@ from itertools import permutations
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import INT, ONE, Symbol, Term, subterms
-from regretproof.prover.atoms import is_series
-from regretproof.prover.constraints import tidied
+from regretproof.prover.algebra.atoms import is_series
+from regretproof.prover.algebra.constraints import normal_indices
+from regretproof.prover.algebra.polynomials import Stuck, monomial_term, polynomial, split_off, times
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.domains import LINEAR_BINDERS, Domain, body_at
 from regretproof.prover.facts import Fact
 from regretproof.prover.matching import factors_of
-from regretproof.prover.normal import normal_poly
+from regretproof.prover.normal.core import normal_poly
 from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import Stuck, monomial_term, polynomial, split_off, times
-from regretproof.prover.pool import Pool
+from regretproof.prover.saturation.blackboard import Blackboard
 
 _MEANS = ("integral", "expect")
 
@@ -51,7 +51,7 @@ def _telescoped(context: Context, later: Term, earlier: Term) -> Fact | None:
     """The difference of the two sums, if the first's term at i is the second's at i + 1."""
     a, b, f = earlier.args
     i = context.fresh(INT)
-    is_next = tidied(body_at(later, i())).right is tidied(body_at(earlier, i() + 1)).right
+    is_next = normal_indices(body_at(later, i())).right is normal_indices(body_at(earlier, i() + 1)).right
     return by_lemma(context, "sum_telescope", a=a, b=b, f=f) if is_next else None
 
 
@@ -110,23 +110,23 @@ def _geometric(context: Context, series: Term) -> Fact | None:
     return by_lemma(context, "exp_geometric_sum", a=a, b=b, c=slope.term) if is_geometric else None
 
 
-def range_links(pool: Pool) -> Iterator[Fact | None]:
-    needed = [atom for atom in pool.atoms if atom.op in ("sum", "prod")][:16]
-    stated = [atom for atom in pool.by_atom if atom.op in ("sum", "prod") and atom not in pool.atoms][:8]
+def reindexed_sums(board: Blackboard) -> Iterator[Fact | None]:
+    needed = [atom for atom in board.atoms if atom.op in ("sum", "prod")][:16]
+    stated = [atom for atom in board.by_atom if atom.op in ("sum", "prod") and atom not in board.atoms][:8]
     for series in filter(is_series, needed):
-        yield from _without_offset(pool.context, series)
+        yield from _without_offset(board.context, series)
         if series.op == "sum":
-            yield _geometric(pool.context, series)
-    if any(term.op in _MEANS for term in subterms(*pool.atoms)):
+            yield _geometric(board.context, series)
+    if any(term.op in _MEANS for term in subterms(*board.atoms)):
         yield from (
-            _exchanged(pool.context, atom) for atom in pool.near_atoms(2) if atom.op in LINEAR_BINDERS
+            _exchanged(board.context, atom) for atom in board.near_atoms(2) if atom.op in LINEAR_BINDERS
         )
     for first, second in permutations(needed + stated, 2):
         if first.op != second.op or (first in stated and second in stated):
             continue
         if first.args[2] is second.args[2]:
-            yield from _splits(pool.context, first, second)
+            yield from _splits(board.context, first, second)
         elif _could_be_reindexed(first, second):
-            yield from _reindexed(pool.context, first, second)
+            yield from _reindexed(board.context, first, second)
             if first.op == "sum" and first.args[:2] == second.args[:2]:
-                yield _telescoped(pool.context, first, second)
+                yield _telescoped(board.context, first, second)

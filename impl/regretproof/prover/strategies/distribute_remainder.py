@@ -7,20 +7,20 @@ from flint import fmpq
 
 from regretproof.logic.substitution import function_of, replace
 from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, subterms
-from regretproof.prover.domains import Domain
-from regretproof.prover.facts import Fact
-from regretproof.prover.goals import Goal
-from regretproof.prover.lifting import split_over
-from regretproof.prover.normal.steps import by_lemma
-from regretproof.prover.polynomials import (
+from regretproof.prover.algebra.polynomials import (
     Poly,
     inverse,
     leading_quotient,
     polynomial,
     times,
 )
-from regretproof.prover.quick import sign
-from regretproof.prover.signs import NULL, POSITIVE
+from regretproof.prover.domains import Domain
+from regretproof.prover.facts import Fact
+from regretproof.prover.goals import Goal
+from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.saturation.sum_pointwise_facts import split_over
+from regretproof.prover.signs.arithmetic import NULL, POSITIVE
+from regretproof.prover.signs.side_conditions import sign
 
 _MULTIPLIERS = (fmpq(1), fmpq(1, 2), fmpq(2))
 _MAX_WEIGHTS = 6
@@ -42,7 +42,7 @@ def _at_index(poly: Poly, index: Term, point: Term) -> Term | None:
 def _potentials(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> Iterator[_Share]:
     """What the goal or a hypothesis says of the first or last value may be a potential that telescopes."""
     low, high = domain.arguments
-    stated = [constraint.poly.scaled(-1) for constraint in goal.pool.sources if len(constraint.poly) <= 6]
+    stated = [constraint.poly.scaled(-1) for constraint in goal.board.sources if len(constraint.poly) <= 6]
     candidates = [_at_index(rest, low, point()), _at_index(rest.scaled(-1), high, point())]
     for poly in stated:
         shared = next(
@@ -94,8 +94,8 @@ def _weights(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> list[Term
     found: list[Term] = []
     free: list[Poly] = []  # bodies whose total is known to be 0, or not negative
     units: list[Poly] = []  # bodies whose total is a number, scaled so that it is 1
-    for constraint in list(goal.pool.constraints.values()):
-        if constraint in goal.pool.derived or len(constraint.poly) > 4:
+    for constraint in list(goal.board.constraints.values()):
+        if constraint in goal.board.derived or len(constraint.poly) > 4:
             continue
         body, value = split_over(context, constraint.poly, domain, point)
         if body and len(value) > 1:
@@ -106,7 +106,7 @@ def _weights(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> list[Term
             found.append(-(leading_quotient(rest, value) * body).term)
             if not any(sign(context, atom).signs & NULL for atom in value.atoms):
                 found.append(-(rest.term * body.term / value.term))
-        elif body and not value and goal.pool.is_assumed(constraint):
+        elif body and not value and goal.board.is_assumed(constraint):
             free.append(body)
     free += [first - second for first, second in permutations(units[:2], 2) if not rest]
     multiples = [body.scaled(-factor).term for factor in _MULTIPLIERS for body in free]
@@ -123,7 +123,7 @@ def _distinct(terms: list[Term]) -> list[Term]:
     return [term for term in dict.fromkeys(polynomial(term).term for term in terms) if term is not ZERO]
 
 
-def shares_of(goal: Goal, domain: Domain, point: Symbol, body: Poly, rest: Poly) -> Iterator[_Share]:
+def distributions(goal: Goal, domain: Domain, point: Symbol, body: Poly, rest: Poly) -> Iterator[_Share]:
     if domain.op != "sum":
         yield from ((share, None) for share in (ZERO, rest.term, *_weights(goal, domain, point, rest)))
         return

@@ -1,0 +1,1 @@
+"""Polynomials over the parts of a term that arithmetic cannot look into."""

@@ -1,0 +1,1 @@
+"""Signs and side conditions, from terms as they are written."""
