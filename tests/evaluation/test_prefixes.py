@@ -44,7 +44,9 @@ def test_sides_are_those_of_the_tightest_comparator(tmp_path, monkeypatch, body,
     monkeypatch.setattr(prefixes.arrays, "CHUNK_CELLS", chunk)
     rng, claim = np.random.default_rng(1), inequality(tmp_path, body)
     rows, index, p = rng.random((4, EXPERTS)), rng.integers(4, size=ROUNDS), rng.random(ROUNDS)
-    sides = claim.sides({"M": EXPERTS, "a": Rows(rows, index), "p": p}, ROUNDS, np.arange(EXPERTS))
+    sides = claim.sides(
+        {"M": EXPERTS, "a": Rows(rows, index), "p": p}, claim.horizons(ROUNDS), np.arange(EXPERTS)
+    )
     scale = math.log2 if claim.logarithmic else float
     for horizon in range(1, ROUNDS + 1):
         pairs = []
@@ -59,15 +61,42 @@ def test_sides_are_those_of_the_tightest_comparator(tmp_path, monkeypatch, body,
             assert [sides.left[horizon - 1], sides.right[horizon - 1]] == pytest.approx(tightest)
 
 
+TINY = "let q = prod(p[t] * 1e-200 for t in range(T))\nlet r = prod(a[t, k] * 1e-200 for t in range(T))\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "show -ln(q) <= -ln(r)",
+        "show ln(sqrt(q) + 3 * r) <= log2(max(q, r) - min(q, r) / 2)",
+        "assume r > 0 and q * 1e-900 < r\nshow abs(-q) / (q + r) <= ln(exp(5000 * T) + 1 / r) / 1e4",
+        "show ln((-q)**2) <= ln(sum(prod(a[t, i]**900 for t in range(T)) for i in range(M)))",
+        "rec w(t: nat): real\n    w(0) = 1\n    w(t + 1) = w(t) * p[t] * 1e200\nshow ln(w(T)) <= ceil(r)",
+        "assume 1 - 0.9 >= 0.1 and 0.1 + 0.2 - 0.3 <= 0 and not 0.1 * 3 * p[0] > 0.3 * p[0]\nshow p[0] <= T",
+    ],
+)
+def test_no_underflow_overflow_or_rounded_tie_misleads_the_screen(tmp_path, monkeypatch, body):
+    test_sides_are_those_of_the_tightest_comparator(tmp_path, monkeypatch, TINY + body, 2**21)
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"), [("q - 2 * q >= 0", False), ("q + q >= q", True), ("q <= -q", False)]
+)
+def test_the_room_keeps_its_sign_however_small(tmp_path, claim, holds):
+    claim = inequality(tmp_path, f"{TINY}show {claim}")
+    room = claim.sides({"M": 1, "p": np.ones(9)}, claim.horizons(9), np.arange(1)).room
+    assert (room > 0).all() if holds else (room < 0).all()
+
+
 def test_exponential_sides_do_not_overflow(tmp_path):
     claim = inequality(tmp_path, "show 3**T <= M * 4**T")
-    sides = claim.sides({"M": 2}, 5000, np.arange(2))
+    sides = claim.sides({"M": 2}, claim.horizons(5000), np.arange(2))
     assert (sides.left[-1], sides.right[-1]) == pytest.approx((5000 * math.log2(3), 10_001))
 
 
 def test_a_summand_that_depends_on_the_horizon_is_sampled(tmp_path):
     claim = inequality(tmp_path, "show sum(p[t] / T for t in range(T)) <= 1")
-    sides = claim.sides({"M": 1, "p": np.full(20_000, 0.25)}, 20_000, np.arange(1))
+    sides = claim.sides({"M": 1, "p": np.full(20_000, 0.25)}, claim.horizons(20_000), np.arange(1))
     assert len(sides.horizons) <= prefixes.SAMPLED_HORIZONS and sides.horizons[-1] == 20_000
     assert sides.left == pytest.approx(0.25)
 
@@ -75,12 +104,12 @@ def test_a_summand_that_depends_on_the_horizon_is_sampled(tmp_path):
 def test_a_condition_that_only_looks_like_a_range_is_refused(tmp_path):
     claim = inequality(tmp_path, "assume all(n < 5 for n in int if 0 <= k and k < 3)\nshow T <= 1")
     with pytest.raises(InputError, match="over a range"):
-        claim.sides({"M": 1}, 3, np.arange(1))
+        claim.sides({"M": 1}, claim.horizons(3), np.arange(1))
 
 
 def test_a_quadratic_table_is_refused(tmp_path):
     claim = inequality(tmp_path, "show sum(sum(p[s] * p[t] for s in range(t)) for t in range(T)) <= 1")
-    sides = claim.sides({"M": 1, "p": np.ones(300)}, 300, np.arange(1))
+    sides = claim.sides({"M": 1, "p": np.ones(300)}, claim.horizons(300), np.arange(1))
     assert sides.left[-1] == 300 * 299 / 2
     with pytest.raises(InputError, match="fewer rounds"):
-        claim.sides({"M": 1, "p": np.ones(100_000)}, 100_000, np.arange(1))
+        claim.sides({"M": 1, "p": np.ones(100_000)}, claim.horizons(100_000), np.arange(1))

@@ -41,9 +41,11 @@ class Referee:
         stream, scored = run.stream, len(run.outputs)
         values = self._values(run, errors)
         screened = for_screen(values)
-        sides = inequality.sides(screened, len(stream), self._comparators(stream, screened))
+        sides = inequality.sides(
+            screened, inequality.horizons(len(stream)), self._comparators(stream, screened)
+        )
         fits = self.contract.fits(screened, len(stream))[sides.horizons - 1]
-        sides = replace(sides, applies=sides.applies & fits)
+        sides = replace(sides, room=np.where(fits, sides.room, np.inf))
         allowance = np.cumsum(game.drift(errors) + self.slack)[sides.horizons - 1]
         with np.errstate(invalid="ignore"):
             room = sides.right + allowance - sides.left

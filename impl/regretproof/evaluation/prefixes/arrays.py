@@ -4,18 +4,20 @@ The last axis is the horizon, the one before it the comparator, and each binder 
 to the horizon is then one running total.
 """
 
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regretproof.errors import InputError
+from regretproof.evaluation.prefixes import wide
 from regretproof.evaluation.shapes import conjuncts, limits
 from regretproof.logic.statements import Definition, Recursion, Statement
-from regretproof.logic.terms import PARAMETER, REAL, Symbol, Term, subterms
+from regretproof.logic.terms import PARAMETER, REAL, ZERO, Symbol, Term, subterms
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -28,9 +30,11 @@ _POINTWISE: dict[str, Callable[..., Any]] = {
     "pow": np.float_power, "ipow": np.float_power, "min": np.minimum, "max": np.maximum, "abs": np.abs,
     "ln": np.log, "log2": np.log2, "exp": np.exp, "sqrt": np.sqrt, "tanh": np.tanh,
     "floor": np.floor, "ceil": np.ceil, "ite": np.where, "not": np.logical_not,
-    "lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal,
     "implies": lambda a, b: np.logical_or(np.logical_not(a), b),
 }  # fmt: skip
+_ORDERS = {"lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal, "eq": np.equal}
+# How far rounding may have moved a computed number: beside itself, and beside the terms of its sum.
+_TIE, _CANCELLED = 1e-11, 2.0**-50
 _FOLDS: dict[str, tuple[np.ufunc, Any]] = {
     "add": (np.add, 0.0), "mul": (np.multiply, 1.0), "and": (np.logical_and, True),
     "or": (np.logical_or, False),
@@ -81,8 +85,13 @@ TOP = _Scope()
 
 
 class ArrayWalk:
-    def __init__(self, statement: Statement, values: dict[str, Any], prior: Floats, rounds: int) -> None:
+    """A value that plain floats cannot hold is `wide`, unless the caller knows that they are enough."""
+
+    def __init__(
+        self, statement: Statement, values: dict[str, Any], prior: Floats, rounds: int, plain: bool = False
+    ) -> None:
         self.statement, self.values, self.prior, self.rounds = statement, values, prior, rounds
+        self.apply: Callable[..., Any] = operator.call if plain else wide.apply
         self.width = 1
         self.constants: dict[Term, Any] = {}
         self.tables: dict[Symbol, Any] = {}
@@ -101,7 +110,7 @@ class ArrayWalk:
 
     def value(self, term: Term, scope: _Scope) -> Any:
         if term.op == "number":
-            return float(term.data) if abs(term.data) < 1e308 else np.inf if term.data > 0 else -np.inf
+            return wide.of(term.data)
         if term.op == "bound":
             return scope.bound[term.data[0]]
         if term.loose or not term.symbols.isdisjoint(scope.local):
@@ -111,7 +120,7 @@ class ArrayWalk:
         return self.constants[term]
 
     def log2(self, term: Term, scope: _Scope) -> Any:
-        """The log2 of a positive term, also where the term itself would overflow."""
+        """The log2 of a product of positive terms, more quickly than from its wide value; else NaN."""
         rule = self.statement.defined.get(term.data) if term.op == "apply" else None
         if isinstance(rule, Definition) and term.data.name not in self.values:
             return self.log2(rule.body, self._entered(rule, term, scope))
@@ -121,13 +130,13 @@ class ArrayWalk:
             case "div":
                 return self.log2(term.args[0], scope) - self.log2(term.args[1], scope)
             case "pow" | "ipow":
-                return self.log2(term.args[0], scope) * self.value(term.args[1], scope)
+                return self.log2(term.args[0], scope) * wide.narrowed(self.value(term.args[1], scope))
             case "exp":
-                return self.value(term.args[0], scope) / np.log(2)
+                return wide.narrowed(self.value(term.args[0], scope)) / np.log(2)
             case "prod":
                 low, high, factor = term.args
                 return self._fold("sum", low, high, lambda inner: self.log2(factor.args[0], inner), scope)
-        return np.log2(self.value(term, scope))
+        return self.apply(np.log2, self.value(term, scope))
 
     def _compute(self, term: Term, scope: _Scope) -> Any:
         op, args = term.op, term.args
@@ -135,16 +144,31 @@ class ArrayWalk:
             return self._apply(term, scope)
         if args and args[-1].op == "lambda":
             return self._binder(term, scope)
+        if op in _ORDERS:
+            return self._compare(op, args, scope)
+        if op == "ne":
+            return np.logical_not(self._compare("eq", args, scope))
         values = [self.value(arg, scope) for arg in args]
-        if op in ("eq", "ne"):
-            rounded = any(arg.sort is REAL and self._is_computed(arg) for arg in args)
-            same = np.isclose(values[0], values[1], rtol=1e-10, atol=0) if rounded else np.equal(*values)
-            return same if op == "eq" else ~same
         if op in _FOLDS:
-            return reduce(_FOLDS[op][0], values) if values else _FOLDS[op][1]
+            return reduce(partial(self.apply, _FOLDS[op][0]), values) if values else _FOLDS[op][1]
         if op not in _POINTWISE:
             raise InputError("a bound on label histories cannot be evaluated on one recorded run")
-        return _POINTWISE[op](*values)
+        return self.apply(_POINTWISE[op], *values)
+
+    def _compare(self, op: str, sides: tuple[Term, ...], scope: _Scope) -> Any:
+        """Computed numbers that differ only by rounding count as equal, as 1 - 0.9 and 0.1 are."""
+        a, b = (self.value(side, scope) for side in sides)
+        holds, is_strict = self.apply(_ORDERS[op], a, b), op in ("lt", "gt")
+        is_rounded = any(side.sort is REAL and self._is_computed(side) for side in sides)
+        if not is_rounded or (is_strict and ZERO in sides):
+            return holds
+        tied = abs(wide.narrowed(self.apply(np.divide, a, b)) - 1) <= _TIE
+        if is_strict:
+            return holds & ~tied
+        if firsts := [side.args[0] for side in sides if side.op in ("add", "sub")]:
+            size = self.apply(np.multiply, self.apply(np.abs, self.value(firsts[0], scope)), _CANCELLED)
+            tied = tied | self.apply(np.less, self.apply(np.abs, self.apply(np.subtract, a, b)), size)
+        return holds | tied
 
     def _is_computed(self, term: Term) -> bool:
         return term.op != "number" and (term.op != "apply" or term.data.name not in self.values)
@@ -192,8 +216,9 @@ class ArrayWalk:
         if function.inputs == (PARAMETER,) and op in ("integral", "forall", "exists"):
             inner = scope.under(np.arange(len(self.prior)))
             cells = _spread(self.value(body, inner), inner)
-            weighted = cells * self.prior[inner.bound[0]] if op == "integral" else cells
-            return _FOLDS["sum" if op == "integral" else op][0].reduce(weighted, axis=0)
+            if op == "integral":
+                return wide.total(np.add, self.apply(np.multiply, cells, self.prior[inner.bound[0]]))
+            return wide.total(_FOLDS[op][0], cells)
         if op in ("sum", "prod"):
             return self._fold(op, term.args[0], term.args[1], lambda inner: self.value(body, inner), scope)
         if op in ("least", "greatest"):
@@ -218,7 +243,7 @@ class ArrayWalk:
         ends: _Scope | None = None,
     ) -> Any:
         combine, neutral = _FOLDS[op]
-        start, stop = (np.asarray(self.value(end, ends or scope)).astype(np.intp) for end in (low, high))
+        start, stop = (_whole(self.value(end, ends or scope)) for end in (low, high))
         first, last = int(start.min(initial=2**62)), int(stop.max(initial=-(2**62)))
         total = neutral
         step = max(1, CHUNK_CELLS // scope.cells)
@@ -231,14 +256,12 @@ class ArrayWalk:
             if start.ndim:
                 cells = np.where(points >= start, cells, neutral)
             if stop.ndim:
-                running = np.concatenate(
-                    [np.full_like(cells[:1], neutral), combine.accumulate(cells, axis=0)]
-                )
+                running = np.concatenate([np.full_like(cells[:1], neutral), wide.accumulate(combine, cells)])
                 counts = np.clip(stop - begin, 0, len(points))
                 part = np.take_along_axis(running, counts[(None,) * (running.ndim - counts.ndim)], axis=0)[0]
             else:
-                part = combine.reduce(cells, axis=0)
-            total = combine(total, part)
+                part = wide.total(combine, cells)
+            total = self.apply(combine, total, part)
         return total
 
 
@@ -257,6 +280,10 @@ def _range_of(binder: Term) -> tuple[Term, Term]:
             case (((low, 0),), ((high, 0),), None), (guard, _) if len(conjuncts(guard)) == 2:
                 return low, high
     raise InputError("on a recorded run, every sum, all and any must be over a range")
+
+
+def _whole(value: Any) -> Integers:
+    return np.asarray(wide.narrowed(value)).astype(np.intp, copy=False)
 
 
 def _check_size(cells: int) -> None:
@@ -281,7 +308,7 @@ def _look_up(table: Any, indices: list[Any]) -> Any:
         comparators, horizons = table.cells.shape[-2:]
         return _look_up(table.cells, [*indices, np.arange(comparators)[:, None], np.arange(horizons)])
     shape = (len(table.index), table.distinct.shape[1]) if isinstance(table, Rows) else table.shape
-    places = [np.asarray(index).astype(np.intp, copy=False) for index in indices]
+    places = [*map(_whole, indices)]
     _check_size(np.broadcast(*places).size)
     if any(place.min() < 0 or place.max() >= size for place, size in zip(places, shape, strict=True)):
         inside = reduce(

@@ -77,7 +77,10 @@ class Record:
         inequality = _inequality(self.theorem, horizon, frozenset(self.values))
         screened = for_screen(self.values)
         sides = inequality.sides(
-            screened, len(stream), np.arange(self.values.get("M", 1)), [*map(float, self.prior)]
+            screened,
+            inequality.horizons(len(stream)),
+            np.arange(self.values.get("M", 1)),
+            [*map(float, self.prior)],
         )
         if not sides.applies.any():
             return Outcome(stream, 0)
