@@ -1,16 +1,15 @@
 """What the shape of a term says about how to evaluate it."""
 
-from functools import cache
 from typing import Any, NamedTuple
 
 from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import HISTORY, INT, Term
+from regretproof.logic.terms import HISTORY, INT, Term, term_cache
 
 MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 
 
-@cache
+@term_cache
 def loose_indices(term: Term) -> tuple[int, ...]:
     """The de Bruijn indices of the enclosing variables that the term uses."""
     if not term.loose:
@@ -21,7 +20,7 @@ def loose_indices(term: Term) -> tuple[int, ...]:
     return tuple(sorted({i - shift for arg in term.args for i in loose_indices(arg) if i >= shift}))
 
 
-@cache
+@term_cache
 def as_lambdas(definition: Definition | Recursion) -> tuple[Term, ...]:
     """A `let` as one lambda; a `rec` as its base and its step, which takes a new label last."""
     if isinstance(definition, Definition):
@@ -64,7 +63,7 @@ class Limits(NamedTuple):
     paths: tuple[Term, Term] | None  # for a history, whose length is what is limited: its source and alphabet
 
 
-@cache
+@term_cache
 def limits(quantifier: Term) -> Limits:
     """Read from the leading guards only, so that every instance outside the range is defined."""
     lows: list[tuple[Term, int]] = []

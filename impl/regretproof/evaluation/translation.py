@@ -20,7 +20,7 @@ from regretproof.evaluation.quantifiers import finite_range
 from regretproof.evaluation.shapes import as_lambdas, equation_at, limits, loose_indices
 from regretproof.evaluation.values import Table, Value
 from regretproof.evaluation.walk import Scope, Walk
-from regretproof.logic.notation import ABBREVIATIONS
+from regretproof.logic.notation import written_out
 from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.terms import BOOL, HISTORY, INT, NAT, PARAMETER, REAL, TRUE, Sort, Symbol, Term
 
@@ -131,8 +131,8 @@ class Translation:
         self.walk.spend(_STEP_COST)
         if op == "apply":
             return self._application(term.data, tuple(self.value(arg, scope) for arg in args))
-        if op in ABBREVIATIONS:
-            return self.value(ABBREVIATIONS[op](*args), scope)
+        if meaning := written_out(op, *args):
+            return self.value(meaning, scope)
         if op in ("and", "or", "implies", "ite"):
             return self._lazy(term, scope)
         if any(arg.inputs for arg in args):

@@ -1,17 +1,15 @@
 """Decides identities between rational functions of opaque terms."""
 
-from functools import cache
-
 from flint import fmpq, fmpq_mpoly_ctx
 
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import Term, term_cache
 
 MAX_POWER = 64
 MAX_NESTED_POWER = 256
 MAX_NUMERAL_BITS = 100_000
 
 
-@cache
+@term_cache
 def literal_exponent(term: Term) -> int | None:
     """n, if the term is a power that is read as n repeated factors."""
     if term.op != "pow" or term.args[1].op != "number" or term.args[1].data.denominator != 1:
@@ -24,7 +22,7 @@ def literal_exponent(term: Term) -> int | None:
     return exponent if is_small else None
 
 
-@cache
+@term_cache
 def _nested_power(term: Term) -> int:
     """The highest power to which the term's arithmetic raises any of its parts."""
     if not is_arithmetic(term):

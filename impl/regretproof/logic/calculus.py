@@ -5,11 +5,11 @@ from fractions import Fraction
 from flint import arb, ctx, fmpq
 
 from regretproof.logic.algebra import literal_exponent
-from regretproof.logic.terms import ONE, ZERO, Symbol, Term, lt, make, nonzero
+from regretproof.logic.operators import OPERATORS
+from regretproof.logic.terms import BUILDER, ONE, ZERO, Symbol, Term, nonzero
 
-MAX_EXPONENT = 20_000
+MAX_BITS = 30_000  # of the power of 2 in an end of an enclosure
 PRECISION_BITS = 64
-_BALL_FUNCTIONS = {"exp": arb.exp, "ln": arb.log, "sqrt": arb.sqrt}
 
 
 def derivative(term: Term, x: Symbol, conditions: list[Term]) -> Term | None:
@@ -18,46 +18,39 @@ def derivative(term: Term, x: Symbol, conditions: list[Term]) -> Term | None:
         return ZERO
     if term is x():
         return ONE
-    if term.op not in ("add", "mul", "div", "pow", "exp", "ln", "sqrt"):
+    rule = OPERATORS[term.op].derivative if term.op in OPERATORS else None
+    if rule is None:
         return None
     args = term.args
     slopes = [slope for arg in args if (slope := derivative(arg, x, conditions)) is not None]
     if len(slopes) < len(args):
         return None
-    exponent = literal_exponent(term)
-    if term.op in ("ln", "sqrt") or (term.op == "pow" and exponent is None):
-        conditions.append(lt(ZERO, args[0]))
-    elif term.op == "div" or (exponent or 0) < 0:
-        conditions.append(nonzero(args[term.op == "div"]))
-    match term.op:
-        case "add":
-            return make("add", *slopes)
-        case "mul":
-            products = (make("mul", *args[:i], slope, *args[i + 1 :]) for i, slope in enumerate(slopes))
-            return make("add", *products)
-        case "div":
-            return (slopes[0] - term * slopes[1]) / args[1]
-        case "exp":
-            return term * slopes[0]
-        case "ln":
-            return slopes[0] / args[0]
-        case "sqrt":
-            return slopes[0] / (term * 2)
-    if exponent is None:
-        return term * (slopes[1] * make("ln", args[0]) + args[1] * slopes[0] / args[0])
-    return args[0] ** (exponent - 1) * slopes[0] * exponent if exponent else ZERO
+    if (exponent := literal_exponent(term)) is not None:  # repeated factors need no positive base
+        if exponent < 0:
+            conditions.append(nonzero(args[0]))
+        return args[0] ** (exponent - 1) * slopes[0] * exponent if exponent else ZERO
+    if rule.smooth:
+        conditions.append(rule.smooth(BUILDER, *args))
+    result: Term = rule.slope(BUILDER, term, args, slopes)
+    return result
 
 
 def enclosure(term: Term) -> tuple[Fraction, Fraction] | None:
-    """Rational bounds on the exp, ln or sqrt of a numeral, from Arb's ball arithmetic."""
-    if term.op not in _BALL_FUNCTIONS or term.args[0].op != "number":
+    """Rational bounds on a function of a numeral, from Arb's ball arithmetic."""
+    method = OPERATORS[term.op].ball if term.op in OPERATORS else None
+    if method is None or [arg.op for arg in term.args] != ["number"]:
         return None
     value = term.args[0].data
-    if (abs(value) > MAX_EXPONENT) if term.op == "exp" else (value <= 0):
-        return None
     with ctx.workprec(PRECISION_BITS):
-        ball = _BALL_FUNCTIONS[term.op](arb(fmpq(value.numerator, value.denominator)))
+        ball = getattr(arb(fmpq(value.numerator, value.denominator)), method)()
+        # Outside a function's domain, Arb gives a ball that is not finite.
+        if not ball.is_finite() or not all(map(_is_writable, (ball.lower(), ball.upper()))):
+            return None
         return _exactly(ball.lower()), _exactly(ball.upper())  # both are rounded outwards
+
+
+def _is_writable(point: arb) -> bool:
+    return bool(abs(point.man_exp()[1]) <= MAX_BITS)
 
 
 def _exactly(point: arb) -> Fraction:

@@ -1,10 +1,14 @@
 """What must hold for every term of a formula to have a value."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import assert_never
 
+from regretproof.logic.binders import Range, binder_of, binding
+from regretproof.logic.operators import OPERATORS, Over, UnknownOperator
 from regretproof.logic.statements import Definition, Recursion, Statement, for_every
 from regretproof.logic.substitution import call, forall, substitute
 from regretproof.logic.terms import (
+    BUILDER,
     HISTORY,
     INT,
     NAT,
@@ -21,7 +25,6 @@ from regretproof.logic.terms import (
     lt,
     make,
     negation,
-    nonzero,
 )
 
 # The recursions whose equations are being read. A call of one of them is there either an earlier value,
@@ -36,21 +39,59 @@ def _is_natural(term: Term) -> bool:
     return bool(term.data >= 0 if term.op == "number" else term.op == "apply" and term.data.result is NAT)
 
 
-def _not_negative(*terms: Term) -> list[Term]:
-    return [le(ZERO, term) for term in terms if not _is_natural(term)]
+def _is_wholeness(claim: Term) -> bool:
+    return claim.op == "eq" and claim.args[0].op == "floor" and claim.args[0].args[0] is claim.args[1]
+
+
+def _is_evident(claim: Term) -> bool:
+    """Whether sorts and numerals alone show the claim."""
+    match claim.op, claim.args:
+        case "or", parts:
+            return any(map(_is_evident, parts))
+        case "le", (low, term) if low is ZERO:
+            return _is_natural(term)
+        case "lt", (low, term) if low is ZERO:
+            return term.op == "number" and term.data > 0
+        case "not", (inner,) if inner.op == "eq" and inner.args[1] is ZERO:
+            return inner.args[0].op == "number" and inner.args[0] is not ZERO
+    return _is_wholeness(claim) and claim.args[1].sort is INT
+
+
+def conditions(op: str, args: Sequence[Term]) -> list[tuple[Term, str]]:
+    """The operator has a value at these arguments exactly if all the claims hold. Each has its `failure`."""
+    claims = [(condition.holds(BUILDER, *args), condition.failure) for condition in OPERATORS[op].conditions]
+    return [(claim, failure) for claim, failure in claims if not _is_evident(claim)]
+
+
+def _own_obligations(term: Term) -> list[Term]:
+    """What the operation itself asks of arguments that have values."""
+    if term.op == "apply":
+        naturals = (arg for arg, sort in zip(term.args, term.data.domain, strict=True) if sort is NAT)
+        return [le(ZERO, arg) for arg in naturals if not _is_natural(arg)]
+    # A proof is not offered the way out that a real number happens to be whole.
+    return [
+        claim.args[0] if claim.op == "or" and _is_wholeness(claim.args[-1]) else claim
+        for claim, _ in conditions(term.op, term.args)
+    ]
+
+
+def reached_if(term: Term, place: int) -> tuple[Term, ...]:
+    """The conditions under which a lazy operator evaluates the argument at this place."""
+    earlier = term.args[:place]
+    match term.op:
+        case "and" | "implies":
+            return earlier
+        case "or":
+            return tuple(map(negation, earlier))
+        case "ite":
+            return earlier if place < 2 else (negation(earlier[0]),)
+    raise UnknownOperator(term.op)
 
 
 def _variable_sort(binder: Term) -> Sort:
-    """NAT if `all` first tests that its variable is at least some fixed natural, else the variable's sort."""
-    (function,) = binder.args
-    if binder.op == "forall" and function.args[0].op == "implies":
-        guard = function.args[0].args[0]
-        first = guard.args[0] if guard.op == "and" and guard.args else guard
-        if first.op == "le" and first.args[1] is make("bound", data=(0, INT)):
-            low = first.args[0]
-            if not low.loose and _is_natural(low):
-                return NAT
-    return function.inputs[0]
+    """NAT if the variable starts at some natural, else the variable's sort."""
+    variable, domain, _, _ = binding(binder)
+    return NAT if isinstance(domain, Range) and _is_natural(domain.low) else variable.sort
 
 
 def _reached(term: Term, history: Term) -> tuple[Term, list[Term]]:
@@ -60,32 +101,6 @@ def _reached(term: Term, history: Term) -> tuple[Term, list[Term]]:
         return make("len", term.args[2]), [visited]
     steps, start = term.args[2:4]
     return (steps, [visited]) if start is NIL else (make("len", start) + steps, [])
-
-
-def _own_conditions(term: Term) -> list[Term]:
-    """What the operation itself asks of arguments that have values."""
-    match term.op, term.args:
-        case "div" | "floordiv" | "mod", (_, divisor):
-            return [] if divisor.op == "number" and divisor.data else [nonzero(divisor)]
-        case "ln" | "log2", (x,):
-            return [lt(ZERO, x)]
-        case ("sqrt", (x,)) | ("ipow" | "ext", (_, x)) | ("expect", (_, _, x, _, _)):
-            return _not_negative(x)
-        case "pow", (base, exponent) if exponent.sort is INT:
-            return [make("or", sign, nonzero(base)) for sign in _not_negative(exponent)]
-        case "pow", (base, exponent):
-            return [le(ZERO, base), make("or", le(ZERO, exponent), lt(ZERO, base))]
-        case "at", (history, index):
-            return [in_range(index, ZERO, make("len", history))]
-        case "take", (history, index):
-            return [le(ZERO, index), le(index, make("len", history))]
-        case "integral", (integrand,):
-            return [make("bounded", integrand)]
-        case "apply", arguments:
-            return _not_negative(
-                *(x for x, sort in zip(arguments, term.data.domain, strict=True) if sort is NAT)
-            )
-    return []
 
 
 class Definedness:
@@ -110,47 +125,59 @@ class Definedness:
             guard = tuple(conditions)
             return [implies(conjunction(*guard), o) if guard else o for o in self._of(part, depth, unfolding)]
 
-        def inside(variables: list[Symbol], guard: Term, part: Term) -> list[Term]:
-            return [forall(variables, implies(guard, o)) for o in self._of(part, depth + 2, unfolding)]
-
-        def local(sort: Sort, offset: int = 0) -> Symbol:
-            return Symbol(f"#open{depth + offset}", sort)
-
         op, args = term.op, term.args
-        if op in ("and", "or", "implies"):
-            for place, arg in enumerate(args):
-                yield from given(map(negation, args[:place]) if op == "or" else args[:place], arg)
+        if op == "number":
             return
-        if op == "ite":
-            yield from given((), args[0]) + given(args[:1], args[1]) + given([negation(args[0])], args[2])
+        if op != "apply" and OPERATORS[op].is_lazy:
+            for place, arg in enumerate(args):
+                yield from given(reached_if(term, place), arg)
             return
         for arg in args:
             yield from () if arg.inputs else given((), arg)
-        yield from _own_conditions(term)
-        if op in ("sum", "prod", "least", "greatest"):
-            i = local(NAT if _is_natural(args[0]) else INT)
-            member = in_range(i(), *args[:2])
-            if op in ("least", "greatest"):
-                yield from inside([i], member, call(args[2], i()))
-                member = conjunction(member, call(args[2], i()))
-                yield negation(forall([i], negation(member)))
-            yield from inside([i], member, call(args[-1], i()))
-        elif op in ("expect", "possible"):
-            h, y = local(HISTORY), local(NAT, 1)
-            end, reached = _reached(term, h())
-            earlier = conjunction(lt(make("len", h()), end), *reached, in_range(y(), ZERO, args[1]))
-            yield from inside([h, y], earlier, call(args[0], h(), y()))
-            if op == "expect":
-                yield from inside([h], conjunction(eq(make("len", h()), end), *reached), call(args[4], h()))
-        elif args and args[0].inputs:
-            x = local(_variable_sort(term))
-            yield from (forall([x], o) for o in self._of(call(args[0], x()), depth + 1, unfolding))
+        yield from _own_obligations(term)
+        if any(arg.inputs for arg in args):
+            yield from self._binder(term, depth, unfolding)
         elif op == "apply" and term.data not in unfolding:
             match self.statement.defined.get(term.data):
                 case Definition(_, parameters, body):
                     yield from given((), substitute(body, dict(zip(parameters, args, strict=True))))
                 case Recursion() as recursion:
                     yield from self._recursion(recursion, args, depth, unfolding | {term.data})
+
+    def _binder(self, term: Term, depth: int, unfolding: _Unfolding) -> Iterator[Term]:
+        """The lambdas are defined at all the values that the binder gives them."""
+
+        def inside(variables: list[Symbol], guard: Term, part: Term) -> list[Term]:
+            return [forall(variables, implies(guard, o)) for o in self._of(part, depth + 2, unfolding)]
+
+        def local(sort: Sort, offset: int = 0) -> Symbol:
+            return Symbol(f"#open{depth + offset}", sort)
+
+        binder, args = binder_of(term), term.args
+        match binder.over:
+            case Over.RANGE:
+                i = local(_variable_sort(term))
+                member = in_range(i(), *args[:2])
+                for kept in args[2:-1]:
+                    yield from inside([i], member, call(kept, i()))
+                    member = conjunction(member, call(kept, i()))
+                if binder.if_empty:
+                    yield negation(forall([i], negation(member)))
+                yield from inside([i], member, call(args[-1], i()))
+            case Over.PATHS | Over.PREFIXES:
+                h, y = local(HISTORY), local(NAT, 1)
+                end, reached = _reached(term, h())
+                earlier = conjunction(lt(make("len", h()), end), *reached, in_range(y(), ZERO, args[1]))
+                yield from inside([h, y], earlier, call(args[0], h(), y()))
+                if binder.over is Over.PATHS:
+                    yield from inside(
+                        [h], conjunction(eq(make("len", h()), end), *reached), call(args[4], h())
+                    )
+            case Over.SORT | Over.PRIOR:
+                (function,), x = args, local(_variable_sort(term))
+                yield from (forall([x], o) for o in self._of(call(function, x()), depth + 1, unfolding))
+            case _:
+                assert_never(binder.over)
 
     def _recursion(
         self, recursion: Recursion, arguments: tuple[Term, ...], depth: int, unfolding: _Unfolding

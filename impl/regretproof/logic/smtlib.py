@@ -4,12 +4,23 @@ so an unsatisfiable text means unsatisfiable formulas. No name that a user wrote
 from collections.abc import Sequence
 from enum import StrEnum
 from fractions import Fraction
-from functools import cache
 
 from flint import fmpz
 
 from regretproof.logic.algebra import literal_exponent
-from regretproof.logic.terms import BOOL, HISTORY, INT, PARAMETER, REAL, ZERO, Sort, Term, make, number
+from regretproof.logic.terms import (
+    BOOL,
+    HISTORY,
+    INT,
+    PARAMETER,
+    REAL,
+    ZERO,
+    Sort,
+    Term,
+    make,
+    number,
+    term_cache,
+)
 
 
 class Theory(StrEnum):
@@ -28,7 +39,7 @@ _SORTS = {BOOL: "Bool", INT: "Int", REAL: "Real", PARAMETER: "W", HISTORY: "H"}
 _SHARED_FROM = 60  # a longer text gets a name, so that shared terms are written once
 
 
-@cache
+@term_cache
 def _as_application(term: Term) -> tuple[object, tuple[Term, ...]]:
     """A term is some function of the largest closed terms in it. Terms of one shape share that function."""
     holes: list[Term] = []

@@ -1,9 +1,8 @@
 """Binding and substitution. Nothing is captured, because a bound variable has no name."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 
-from regretproof.logic.terms import SortError, Symbol, Term, make
+from regretproof.logic.terms import SortError, Symbol, Term, make, term_cache
 
 
 def transform(term: Term, visit: Callable[[Term, int], Term | None]) -> Term:
@@ -32,7 +31,7 @@ def _lifted(term: Term, by: int) -> Term:
     return transform(term, visit) if term.loose and by else term
 
 
-@cache
+@term_cache
 def call(function: Term, *arguments: Term) -> Term:
     """The body of a lambda, at these arguments."""
     if not arguments:
@@ -78,7 +77,7 @@ def forall(variables: Sequence[Symbol], claim: Term) -> Term:
     return claim
 
 
-@cache
+@term_cache
 def as_function(symbol: Symbol) -> Term:
     """A function symbol as a lambda; a plain variable as itself."""
     inputs = [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]

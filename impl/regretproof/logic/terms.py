@@ -2,31 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from enum import StrEnum
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeVar, cast
+from weakref import WeakValueDictionary
 
-
-class Sort(StrEnum):
-    """`INT` is a subset of `REAL`. `NAT` occurs only in declarations: its terms are `INT`."""
-
-    BOOL = "bool"
-    NAT = "nat"
-    INT = "int"
-    REAL = "real"
-    PARAMETER = "W"
-    HISTORY = "H"
-
-    @property
-    def carrier(self) -> Sort:
-        return INT if self is NAT else self
-
-    def accepts(self, other: Sort) -> bool:
-        return other is self.carrier or (self is REAL and other is INT)
-
-
-BOOL, NAT, INT, REAL, PARAMETER, HISTORY = Sort
+from regretproof.logic.operators import ANY, NARROWEST, OPERATORS, Operator
+from regretproof.logic.sorts import BOOL as BOOL
+from regretproof.logic.sorts import HISTORY as HISTORY
+from regretproof.logic.sorts import INT as INT
+from regretproof.logic.sorts import NAT as NAT
+from regretproof.logic.sorts import PARAMETER as PARAMETER
+from regretproof.logic.sorts import REAL as REAL
+from regretproof.logic.sorts import Sort as Sort
 
 
 class Symbol(NamedTuple):
@@ -48,7 +37,7 @@ class Term:
     """Built by `make` alone. `data` is a number's value, an application's symbol, a bound variable's
     (index, sort), or a lambda's (sort, name)."""
 
-    __slots__ = ("args", "data", "inputs", "loose", "op", "size", "sort", "symbols")
+    __slots__ = ("__weakref__", "args", "data", "inputs", "loose", "op", "size", "sort", "symbols")
     op: str
     args: tuple[Term, ...]
     data: Any
@@ -85,34 +74,6 @@ class Term:
 
 
 _Shape = Sort | tuple[Sort, ...]
-# An argument is a sort, or (inputs..., result) for a lambda. A final ... repeats the argument before it.
-# A result of None is the narrowest sort that holds every argument declared as REAL or as returning REAL.
-_RANGE, _TRANSITIONS = (INT, INT), (HISTORY, INT, REAL)
-_SIGNATURES: dict[str, tuple[tuple[Any, ...], Sort | None]] = {
-    **dict.fromkeys(("add", "mul"), ((REAL, ...), None)),
-    **dict.fromkeys(("sub", "mod", "min", "max"), ((REAL, REAL), None)),
-    **dict.fromkeys(("neg", "abs"), ((REAL,), None)),
-    **dict.fromkeys(("div", "pow"), ((REAL, REAL), REAL)),
-    **dict.fromkeys(("ln", "log2", "exp", "sqrt", "tanh"), ((REAL,), REAL)),
-    **dict.fromkeys(("floor", "ceil"), ((REAL,), INT)),
-    "floordiv": ((REAL, REAL), INT),
-    "ipow": ((INT, INT), INT),
-    **dict.fromkeys(("lt", "le", "gt", "ge"), ((REAL, REAL), BOOL)),
-    **dict.fromkeys(("and", "or"), ((BOOL, ...), BOOL)),
-    "not": ((BOOL,), BOOL),
-    "implies": ((BOOL, BOOL), BOOL),
-    **dict.fromkeys(("sum", "prod"), ((*_RANGE, (INT, REAL)), None)),
-    **dict.fromkeys(("least", "greatest"), ((*_RANGE, (INT, BOOL), (INT, REAL)), None)),
-    "integral": (((PARAMETER, REAL),), REAL),
-    "bounded": (((PARAMETER, REAL),), BOOL),
-    "expect": ((_TRANSITIONS, INT, INT, HISTORY, (HISTORY, REAL)), REAL),
-    "possible": ((_TRANSITIONS, INT, HISTORY), BOOL),
-    "nil": ((), HISTORY),
-    "ext": ((HISTORY, INT), HISTORY),
-    "len": ((HISTORY,), INT),
-    "at": ((HISTORY, INT), INT),
-    "take": ((HISTORY, INT), HISTORY),
-}
 
 
 def _fits(shape: _Shape, term: Term) -> bool:
@@ -121,61 +82,96 @@ def _fits(shape: _Shape, term: Term) -> bool:
     return not term.inputs and (term.sort is shape or shape.accepts(term.sort))
 
 
-def _common_sort(terms: tuple[Term, ...]) -> Sort:
+def _any_sort(row: Operator, args: tuple[Term, ...]) -> Sort:
+    """The sort that ANY stands for: that of a lambda's variable, or one that holds all such arguments."""
+    terms = [arg for shape, arg in zip(row.arguments, args, strict=False) if shape is ANY]
+    if not terms:
+        return args[0].inputs[0] if args and args[0].inputs else REAL
     sort = REAL if any(term.sort is REAL for term in terms) else terms[0].sort
     if not all(_fits(sort, term) for term in terms):
         raise SortError(f"cannot mix {' and '.join(term.sort for term in terms)}")
     return sort
 
 
+def _signature(row: Operator, args: tuple[Term, ...]) -> tuple[tuple[_Shape, ...], Sort]:
+    shapes, result = row.arguments, row.result
+    if shapes[-1:] == (...,):
+        shapes = shapes[:1] * len(args)
+    elif ANY in shapes or (ANY, BOOL) in shapes:
+        sort = _any_sort(row, args)
+        shapes = tuple(
+            sort if each is ANY else (sort, BOOL) if each == (ANY, BOOL) else each for each in shapes
+        )
+        result = sort if result is ANY else result
+    if result is NARROWEST:
+        result = REAL if any(arg.sort is REAL for arg in args) else INT
+    return shapes, cast(Sort, result)
+
+
 def _sort_of(op: str, args: tuple[Term, ...], data: Any) -> Sort:
-    result: Sort | None
     match op, args:
+        case _ if op in OPERATORS:
+            shapes, result = _signature(OPERATORS[op], args)
+        case "apply", _:
+            shapes, result = data.domain, data.result.carrier
         case "number", () if isinstance(data, Fraction):
             return INT if data.denominator == 1 else REAL
         case "bound", () if data[0] >= 0:
             return Sort(data[1]).carrier
         case "lambda", (body,):
             return body.sort
-        case "eq" | "ne", (_, _):
-            _common_sort(args)
-            return BOOL
-        case "ite", (condition, _, _) if _fits(BOOL, condition):
-            return _common_sort(args[1:])
-        case "forall" | "exists" | "witness", (body,) if len(body.inputs) == 1 and body.sort is BOOL:
-            return body.inputs[0] if op == "witness" else BOOL
-        case "apply", _:
-            shapes, result = data.domain, data.result.carrier
-        case _ if op in _SIGNATURES:
-            shapes, result = _SIGNATURES[op]
         case _:
             raise SortError(f"{op} cannot take ({', '.join(arg.sort for arg in args)})")
-    if shapes[-1:] == (...,):
-        shapes = shapes[:1] * len(args)
     if len(shapes) != len(args) or not all(map(_fits, shapes, args)):
         wanted = ", ".join(shape if isinstance(shape, Sort) else shape[-1] for shape in shapes)
         raise SortError(f"expected ({wanted}), not ({', '.join(arg.sort for arg in args)})")
-    return result or (REAL if any(arg.sort is REAL for arg in args) else INT)
+    return result
 
 
-_TERMS: dict[tuple[str, tuple[Term, ...], Any], Term] = {}
+_Key = tuple[str, tuple[Term, ...], Any]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+# Every living term is in one of the two tables. An older one lives only while something else refers to it.
+_TERMS: dict[_Key, Term] = {}
+_OLDER: WeakValueDictionary[_Key, Term] = WeakValueDictionary()
+_CACHES: list[Any] = []
+MAX_RECENT_TERMS = 60_000
 _NO_SYMBOLS: frozenset[Symbol] = frozenset()
 
 
+def term_cache(function: _Function) -> _Function:
+    """`functools.cache` for a pure function of terms. It may be emptied at any time, to let terms go."""
+    _CACHES.append(cache(function))
+    return cast(_Function, _CACHES[-1])
+
+
+def _release() -> None:
+    _OLDER.update(_TERMS)
+    _TERMS.clear()
+    for cached in _CACHES:
+        cached.cache_clear()
+
+
+def _new(op: str, args: tuple[Term, ...], data: Any) -> Term:
+    term = Term()
+    term.op, term.args, term.data, term.sort = op, args, data, _sort_of(op, args, data)
+    loose, size, symbols = 0, 1, frozenset((data,)) if op == "apply" else _NO_SYMBOLS
+    for arg in args:
+        loose, size = max(loose, arg.loose), size + arg.size
+        if not arg.symbols <= symbols:
+            symbols = arg.symbols if symbols <= arg.symbols else symbols | arg.symbols
+    term.size, term.symbols = size, symbols
+    term.inputs = (data[0].carrier, *args[0].inputs) if op == "lambda" else ()
+    term.loose = data[0] + 1 if op == "bound" else max(loose - 1, 0) if op == "lambda" else loose
+    return term
+
+
 def _interned(op: str, args: tuple[Term, ...], data: Any) -> Term:
-    term = _TERMS.get((op, args, data))
+    key = op, args, data
+    term = _TERMS.get(key)
     if term is None:
-        term = Term()
-        term.op, term.args, term.data, term.sort = op, args, data, _sort_of(op, args, data)
-        loose, size, symbols = 0, 1, frozenset((data,)) if op == "apply" else _NO_SYMBOLS
-        for arg in args:
-            loose, size = max(loose, arg.loose), size + arg.size
-            if not arg.symbols <= symbols:
-                symbols = arg.symbols if symbols <= arg.symbols else symbols | arg.symbols
-        term.size, term.symbols = size, symbols
-        term.inputs = (data[0].carrier, *args[0].inputs) if op == "lambda" else ()
-        term.loose = data[0] + 1 if op == "bound" else max(loose - 1, 0) if op == "lambda" else loose
-        _TERMS[op, args, data] = term
+        if len(_TERMS) >= MAX_RECENT_TERMS:
+            _release()
+        term = _TERMS[key] = _OLDER.get(key) or _new(op, args, data)
     return term
 
 
@@ -239,3 +235,16 @@ def ite(condition: Term, then: Term, otherwise: Term) -> Term:
 
 def in_range(index: Term, low: Term, high: Term) -> Term:
     return make("and", le(low, index), lt(index, high))
+
+
+class Builder:
+    """The `t` of the formulas in the table of operators."""
+
+    def __getattr__(self, name: str) -> Callable[..., Term]:
+        return lambda *args: make(name.removesuffix("_"), *map(_term, args))
+
+    def complement(self, predicate: Term) -> Term:
+        return make("lambda", negation(predicate.args[0]), data=predicate.data)
+
+
+BUILDER = Builder()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 from regretproof.evaluation.shapes import conjuncts, limits
@@ -25,6 +24,7 @@ from regretproof.logic.terms import (
     make,
     negation,
     number,
+    term_cache,
 )
 from regretproof.refuter.isolation import Isolation, Solution
 
@@ -172,7 +172,7 @@ def _rule(clause: Clause, target: Term, solution: Solution, value: Symbol) -> Ru
     return Rule(solution.op, outer, function_of(parameters, bound))
 
 
-@cache
+@term_cache
 def rules(clause: Clause, target: Term, is_scale: bool, negative: bool) -> tuple[Rule, ...]:
     """What the clause asks of `target`, an application in it: bounds if it can be solved, else a check."""
     value = Symbol("#value", target.sort)

@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 from regretproof.evaluation.shapes import limits, loose_indices
-from regretproof.logic.terms import BOOL, INT, PARAMETER, REAL, Sort, Term
+from regretproof.logic.terms import BOOL, INT, PARAMETER, REAL, Sort, Term, term_cache
 
 Scope = tuple[Any, ...]  # the values of the bound variables, innermost first
 Key = tuple[Any, ...]  # a symbol's name, then its arguments
@@ -91,7 +90,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }  # fmt: skip
 
 
-@cache
+@term_cache
 def compiled(term: Term, noisy: bool) -> Code:
     """A lambda's code is that of its body. `noisy` exaggerates rounding, to show what depends on it."""
     if term.op == "lambda":
@@ -166,7 +165,7 @@ def _operation(term: Term, noisy: bool) -> Code:
     return lambda c, s: function()
 
 
-@cache
+@term_cache
 def cost(term: Term) -> int:
     """The work of one evaluation, apart from the bodies of binders."""
     return 1 if term.inputs else 1 + sum(map(cost, term.args))
@@ -178,7 +177,7 @@ def _branches(source: Code, cells: Cells, scope: Scope, alphabet: int, history: 
     return [((*history, label), weight) for label, weight in enumerate(weights) if weight]
 
 
-@cache
+@term_cache
 def instances(quantifier: Term, noisy: bool) -> Callable[[Cells, Scope], tuple[Sequence[Any], bool]]:
     """The values at which to evaluate a quantifier's body, and whether they are all that count."""
     sort, each = quantifier.args[0].inputs[0], cost(quantifier.args[0].args[0]) + 3

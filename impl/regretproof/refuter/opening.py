@@ -1,9 +1,7 @@
 """A claim about all numbers or histories, with those variables freed for the search to move."""
 
-from functools import cache
-
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import Symbol, Term, implies
+from regretproof.logic.terms import Symbol, Term, implies, term_cache
 from regretproof.refuter.clauses import is_endless
 
 
@@ -14,7 +12,7 @@ def free_name(function: Term, taken: set[str]) -> str:
     return name
 
 
-@cache
+@term_cache
 def opened(claim: Term, earlier: tuple[Symbol, ...] = ()) -> tuple[Term, tuple[Symbol, ...]]:
     if claim.op == "implies":
         body, variables = opened(claim.args[1], earlier)

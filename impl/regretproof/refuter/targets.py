@@ -1,10 +1,9 @@
 """What can be moved to meet a clause: one value, or a whole row of values by scaling or shifting it."""
 
-from functools import cache
 from typing import NamedTuple
 
 from regretproof.logic.substitution import function_of, transform
-from regretproof.logic.terms import REAL, Symbol, Term, subterms
+from regretproof.logic.terms import REAL, Symbol, Term, subterms, term_cache
 from regretproof.refuter.clauses import Clause, Rule, inputs_of, rules
 from regretproof.refuter.outline import range_ends
 
@@ -45,7 +44,7 @@ class Target(NamedTuple):
     adjustment: Adjustment | None
 
 
-@cache
+@term_cache
 def targets_in(clause: Clause, variables: frozenset[Symbol]) -> list[Target]:
     ends = {symbol for end in range_ends(clause.atom) for symbol in end.symbols}
     targets = []
@@ -59,7 +58,7 @@ def targets_in(clause: Clause, variables: frozenset[Symbol]) -> list[Target]:
     return targets
 
 
-@cache
+@term_cache
 def rules_for(clause: Clause, target: Target, negative: bool) -> tuple[Rule, ...]:
     term, adjustment = target
     if adjustment is None:

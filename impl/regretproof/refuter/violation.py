@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
-from regretproof.logic.terms import REAL, ZERO, Term, subterms
+from regretproof.logic.terms import REAL, ZERO, Term, subterms, term_cache
 from regretproof.refuter.floats import TIE, Cells, Scope, compiled, instances
 
 
@@ -48,7 +47,7 @@ def _comparison(op: str, term: Term, noisy: bool) -> Measure:
     return measure
 
 
-@cache
+@term_cache
 def violation(claim: Term, noisy: bool, holds: bool = True) -> Measure:
     """Of the claim, or with `holds` false of its negation."""
     op, args = claim.op, claim.args
