@@ -133,7 +133,24 @@ def test_use_takes_the_copy_in_its_own_folder_or_any_of_equal_copies(tmp_path):
         ("calc x\n <= 1\nfix y: real\n <= y\nexample x = 0\n < 3", "x < 3"),
         ("calc x\n <= 1\n assume x < 0\n < 2", "x < 2"),
         ("calc (x\n > 0)\n == (0 < x)", "(1 if x > 0 else 0) == (1 if 0 < x else 0)"),
-        ("show x > 0\n assume x > 1", "x > 0"),
+        ("show x > 0\nexample x = 1", "x > 0"),
+        ("show x > 0:\n let y = x\n have y > 0", "x > 0"),
+        ("have y > 0\nlet y = 1\nassume x > y\nshow x > 0", "x > 0"),
+        (
+            "let max = max(x, 1)\nlet sum(n: nat) = sum(x for i in range(n))\nshow max > sum(1)",
+            "max > sum[1]",
+        ),
+        ("let abs(y: real) = y\nshow abs(x) == x", "abs(x) == x"),
+        ("fix y, z: real\nshow x == y == z <= 1", "x == y and y == z and z <= 1"),
+        ("show 0 < x == 1", "0 < x and x == 1"),
+        (
+            "show max(0,5) > max(1,2,3) + min(0,1-x,x)",
+            "max(0, 5) > max(max(1, 2), 3) + min(min(0, 1 - x), x)",
+        ),
+        ('"""See\nProof sketch:\nwe\nshow that x > 0."""\nshow x > 0', "x > 0"),
+        ('show x > 0\n"""\ntheorem u:\n show 1 > 2\n"""', "x > 0"),
+        ("show x > 0\n# theorem u:\n#  show 1 > 2", "x > 0"),
+        ("rec s(t: nat)\ns(0) = x\ns(n + 1) = s(n) + n\nshow s(1) == x", "s[1] == x"),
         ("have all(i >= 0 for i in nat):\n let f(i: nat) = i + x\nshow x > 0", "x > 0"),
     ],
 )
@@ -148,9 +165,24 @@ def test_an_induction_on_histories_hides_no_name():
     assert entry.steps[0].steps[0].claim.term.symbols == set(entry.statement.variables)
 
 
-def test_a_comparison_in_brackets_is_a_number_in_a_chain():
-    (entry,) = load(["theorem t:\n fix x: real\n calc (x > 0)\n <= (x >= 0) = 1 < 2"])
-    assert [link.term.op for link in entry.steps[0].links] == ["le", "eq", "lt"]
+def test_the_definitions_that_a_statement_rests_on_are_given_as_written():
+    text = CLEAN.replace("    show w(N)", "    let  c = (0.5 +\n w(N))  # so\n    show c")
+    assert load([text])[0].definition_lines() == [
+        "rec w(n: nat): real",
+        "    w(0) = 1",
+        "    w(n + 1) = w(n) * exp(-eta * p[n])",
+        "let c = (0.5 + w(N))",
+    ]
+
+
+def test_a_name_in_a_file_beside_is_not_taken_for_the_bundled_one(tmp_path):
+    (tmp_path / "main.thm").write_text("theorem b:\n use hedge\n show 1 > 0")
+    assert load([tmp_path / "main.thm"])[0].uses[0].lemma.file.name == "experts.thm"
+    (tmp_path / "mine.thm").write_text("theorem hedge:\n show 1 > 2")
+    with pytest.raises(InputError, match=r"mine\.thm, which is not being checked"):
+        load([tmp_path / "main.thm"])
+    main, mine = load([tmp_path])
+    assert main.uses[0].lemma is mine
 
 
 @pytest.mark.parametrize(
@@ -231,6 +263,35 @@ def test_a_comparison_in_brackets_is_a_number_in_a_chain():
         ("show x > 0\ntheorem u [sign forward]:\nshow 1 > 0", 4, "TAG, TAG"),
         ("show x > 0\nerratum u [sign]:\nshow 1 > 0", 4, "takes no tags"),
         ("example none\nexample x = 1\nshow x > 0", 4, "delete one"),
+        ("show x > 0\n assume x > 1", 4, "ends on line 3"),
+        ("calc x\n > 0\nassume x > 1", 5, "ends on line 4"),
+        ("show x > 0:\n have 1 > 0\nassume x > 1", 5, "ends on line 3"),
+        ("show y > 0\nfix y: nat", 4, "ends on line 3"),
+        ("show y > 0:\n let y = 1\n have 1 > 0", 4, "ends on line 3"),
+        ("show exp(0) == 0\nrec exp(n: nat)\nexp(0) = 0\nexp(n + 1) = 0", 4, "ends on line 3"),
+        ("calc x > 0\n# theorem u:\nassume x > 1\nshow x > 1", 5, "line 4 is a comment"),
+        ("have abs(x) == x\nlet abs(y: real) = y\nshow x == x", 4, "built-in one on line 3"),
+        ("assume ln(x) > 0\nfix ln: real -> real\nshow ln(x) > 0", 4, "built-in one on line 3"),
+        ("let exp(n: nat) = 2 * exp(n - 1)\nshow x > 0", 3, "built-in one on line 3"),
+        ("show abs(x) == x\nproof t:\nlet abs(y: real) = y", 5, "built-in one on line 3"),
+        ("show x > 0\nproof t:\nlet x = 1", 5, "already declared"),
+        ("fix nil: H\nrec f(h: H)\nf(nil) = 0\nf(ext(h, y)) = 0\nshow x > 0", 5, "built-in nil"),
+        ("assume x >= 0 == -x <= 0\nshow x > 0", 3, "two ways"),
+        ("show x < 1 != x >= 1", 3, "two ways"),
+        ("show x <= x**2 == exp(x) <= exp(x**2)", 3, "two ways"),
+        ("show x == 0 == -x == 0", 3, "two ways"),
+        ("show x > 0 == True", 3, "two ways"),
+        ("show max(x, 0,5) >= 1", 3, "does not join digits"),
+        ("show max(x,-1,500) >= 1", 3, "does not join digits"),
+        ("show min(0,5 * x, 1) <= 0", 3, "does not join digits"),
+        ("calc (x + 5 <= x)\n <= x**2 + 1", 3, "counts as 0 or 1"),
+        ("calc -1\n <= (x + 5 <= x)", 4, "counts as 0 or 1"),
+        ("calc not x < 0\n <= 1", 3, "counts as 0 or 1"),
+        ('"""Open.\nshow 1 > 2\ntheorem u:\n"""#2"""\nshow 2 > 1', 3, "left open"),
+        (" '''Open.\nshow 1 > 2\ntheorem u:\n Not opened.'''\nshow 2 > 1", 3, "left open"),
+        ("rec s(x: nat)\ns(0) = 0\ns(n + 1) = s(n) + x\nshow x > 0", 5, "argument 1"),
+        ("rec s(x: nat)\ns(0) = x\ns(x + 1) = 0\nshow x > 0", 4, "argument 1"),
+        ("rec s(t: nat, i: nat)\ns(i, 0) = i\ns(i, t + 1) = 0\nshow x > 0", 4, "keep it there"),
         ("let y = y + 1\nshow y > 0", 3, "unknown name y"),
     ],
 )
@@ -287,6 +348,34 @@ def test_a_folder_is_searched_but_not_its_hidden_parts(tmp_path):
         load([tmp_path])
     (tmp_path / "env" / "B.THM").write_text(CLEAN)
     assert len(load([tmp_path, tmp_path / "env" / "B.THM"])) == 1
+
+
+def test_linked_folders_are_searched_once(tmp_path):
+    for name in ("paper/own/a.thm", "lemmas/b.thm"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(CLEAN)
+    for link, target in {
+        "paper/lemmas": "lemmas",
+        "paper/alias": "paper/own",
+        "lemmas/back": "paper",
+    }.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    found = [entry.file.relative_to(tmp_path).as_posix() for entry in load([tmp_path / "paper"])]
+    assert found == ["paper/own/a.thm", "paper/lemmas/b.thm"]
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"\\contentsline {theorem}{{Th\xe9or\xe8me}{1}{}}{1}{theorem.1}%\n"]
+)
+def test_what_latex_wrote_is_passed_over_unless_it_is_named(tmp_path, content):
+    (tmp_path / "main.thm").write_bytes(content)
+    (tmp_path / "bound.thm").write_text(CLEAN)
+    assert len(load([tmp_path])) == 1
+    with pytest.raises(InputError, match="no theorem"):
+        load([tmp_path, tmp_path / "main.thm"])
+    (tmp_path / "main.thm").write_text("\\section{Bounds}\n" + CLEAN)
+    with pytest.raises(InputError, match="expected `theorem"):
+        load([tmp_path])
 
 
 @pytest.mark.parametrize(

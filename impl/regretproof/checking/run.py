@@ -20,7 +20,8 @@ from regretproof.checking.verdicts import Examination, moved, unchecked
 from regretproof.checking.workers import cores
 from regretproof.errors import InputError
 from regretproof.language import bundled
-from regretproof.language.reader import read_entries, thm_files
+from regretproof.language.folders import thm_files
+from regretproof.language.reader import read_entries
 from regretproof.language.source import read_blocks, split_blocks
 from regretproof.language.syntax import Entry
 from regretproof.logic.terms import Term

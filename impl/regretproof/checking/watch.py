@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from regretproof.errors import InputError
-from regretproof.language.reader import thm_files
+from regretproof.language.folders import thm_files
 
 _POLL_SECONDS = 0.2
 

@@ -4,17 +4,15 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from regretproof.language.reader import read_entries, read_files, thm_files
+from regretproof.language.folders import PROOFS, thm_files
+from regretproof.language.folders import SPEC as SPEC
+from regretproof.language.reader import read_entries, read_files
 from regretproof.language.source import Block, read_blocks
 from regretproof.language.syntax import Entry
 from regretproof.logic import axioms as logic_axioms
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE, Term
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel holds the two folders inside the package; a checkout holds them beside impl/.
-_ROOT = _PACKAGE if (_PACKAGE / "spec").is_dir() else _PACKAGE.parents[1]
-SPEC, PROOFS = _ROOT / "spec", _ROOT / "proofs"
 LIBRARY = PROOFS / "library"
 AXIOM_FILE = Path(logic_axioms.__file__)
 

@@ -3,16 +3,17 @@
 import ast
 import keyword
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from regretproof.language.expressions import Scope
 from regretproof.language.generators import SORT_NAMES
 from regretproof.language.limits import MAX_NAMES
 from regretproof.language.parsing import parse
-from regretproof.language.signs import NAME, folded
+from regretproof.language.signs import NAME, folded, names_in
 from regretproof.language.source import Line
-from regretproof.language.syntax import POINT, POINT_NUMBER, Example
+from regretproof.language.syntax import POINT, POINT_NUMBER, Example, WrittenDefinition
+from regretproof.language.text import display_name
 from regretproof.logic.statements import Claim, Definition, DefinitionError, Recursion, Statement
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import (
@@ -60,7 +61,19 @@ def expression(text: str, line: Line, scope: Scope) -> tuple[Scope, ast.expr]:
     if not text.strip():
         raise line.error(f"an expression is missing after `{line.keyword}`")
     tree, source = parse(text, line)
-    return Scope(line, source, scope.names, scope.depth, scope.integers), tree
+    return replace(scope, line=line, source=source), tree
+
+
+def _refuse_other_names(line: Line, head: Sequence[Symbol], bound: Mapping[str, Symbol], value: Term) -> None:
+    """In an equation of a `rec`, a name from its first line may not stand for anything else."""
+    outer = {symbol.name for symbol in value.symbols}
+    for place, parameter in enumerate(head, 1):
+        name = display_name(parameter)
+        if name in outer:
+            cause = f"{name} is the theorem's here, but argument {place} in the `rec` line"
+            raise line.error(f"{cause}: rename that argument, or write it on the left of this equation")
+        if bound.get(name, parameter) != parameter:
+            raise line.error(f"{name} is argument {place} in the `rec` line: keep it there, or rename it")
 
 
 @dataclass
@@ -73,6 +86,8 @@ class Declarations:
     hypotheses: list[Claim] = field(default_factory=list)
     bounded: set[Symbol] = field(default_factory=set)
     natural_lets: list[Definition] = field(default_factory=list)
+    places: dict[Symbol, Line] = field(default_factory=dict)  # where each is declared
+    written: dict[str, WrittenDefinition] = field(default_factory=dict)
 
     def statement(self, conclusion: Claim) -> Statement:
         parts = tuple(self.variables), tuple(self.definitions), tuple(self.hypotheses)
@@ -88,6 +103,19 @@ class Declarations:
         if bounded or (symbol.result is BOOL and symbol.domain.count(PARAMETER) == 1):
             self.bounded.add(symbol)
         self.scope = replace(self.scope, names={**self.scope.names, symbol.name: symbol})
+        self.places[symbol] = line
+
+    def _keep_text(self, name: str, *lines: Line) -> None:
+        rows = tuple(" ".join(line.text.split()) for line in lines)
+        self.written[name] = WrittenDefinition(name, lines[0].file, lines[0].number, rows)
+
+    def needed_by(self, lines: Iterable[Line]) -> tuple[WrittenDefinition, ...]:
+        """The definitions that these lines name, and those that they name in turn."""
+        wanted = names_in(" ".join(line.text for line in lines))
+        for name, definition in reversed(self.written.items()):
+            if name in wanted:
+                wanted |= names_in(" ".join(definition.rows))
+        return tuple(definition for name, definition in self.written.items() if name in wanted)
 
     def fix(self, line: Line) -> None:
         names, colon, sort = line.rest.partition(":")
@@ -141,6 +169,7 @@ class Declarations:
         self.bounded.discard(symbol)
         let = Definition(symbol, tuple(variables), body, line.number)
         self.definitions.append(let)
+        self._keep_text(name, line)
         self.scope = replace(self.scope, integers=self.scope.integers.with_let(let))
         if result and _sort(result, line) is NAT:
             self.natural_lets.append(let)
@@ -151,6 +180,7 @@ class Declarations:
         symbol = Symbol(name, _sort(result or "real", line), tuple(sort for _, sort in parameters))
         variables = tuple(Symbol(f"{name}#{place}", sort) for place, (name, sort) in enumerate(parameters))
         self._declare(symbol, line, bool(bounded))
+        self._keep_text(name, line, *equations)
         cases = [self._equation(equation, symbol, variables) for equation in equations]
         cases.sort(key=lambda case: case[1])
         if [case[1] for case in cases] != [False, True] or cases[0][0] != cases[1][0]:
@@ -181,6 +211,10 @@ class Declarations:
         found: list[tuple[int, bool, Symbol | None]] = []
         for place, (pattern, variable) in enumerate(zip(patterns, variables, strict=True)):
             match pattern, variable.result:
+                case ast.Name("nil" as name) | ast.Call(ast.Name("ext" as name)), _ if (
+                    name in self.scope.names
+                ):
+                    raise line.error(f"a recursion on histories needs the built-in {name}: rename yours")
                 case (ast.Constant(0), Sort.NAT) | (ast.Name("nil"), Sort.HISTORY):
                     found.append((place, False, None))
                 case ast.BinOp(ast.Name(name), ast.Add(), ast.Constant(1)), Sort.NAT:
@@ -199,7 +233,9 @@ class Declarations:
             )
         scope, tree = expression(value, line, self.scope)
         scope = replace(scope, names={**scope.names, **dict(names)}, depth=len(variables) + 1)
-        return *found[0], scope.typed(tree, symbol.result)
+        term = scope.typed(tree, symbol.result)
+        _refuse_other_names(line, variables, dict(names), term)
+        return *found[0], term
 
     def example(self, line: Line) -> Example:
         bracketed = line.rest if line.rest.startswith("(") else f"({line.rest})"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from regretproof.errors import InputError
+from regretproof.language.ambiguities import may_equate_conditions, may_hold_decimal_comma
 from regretproof.language.generators import BINDERS, generator
 from regretproof.language.hints import unknown_name
 from regretproof.language.integers import Integers
@@ -57,15 +58,6 @@ def _comparison(op: str, left: Term, right: Term) -> Term:
     return make(op, *(ite(side, ONE, ZERO) if side.sort is BOOL else side for side in (left, right)))
 
 
-def _may_equate_conditions(ops: list[ast.cmpop], sides: list[Term]) -> bool:
-    """Python reads b == x > 0 as b == x and x > 0."""
-    return any(
-        sides[place].sort is not BOOL and type(op) in (ast.Eq, ast.NotEq) and neighbour.sort is BOOL
-        for place in range(1, len(ops))
-        for op, neighbour in ((ops[place - 1], sides[place - 1]), (ops[place], sides[place + 1]))
-    )
-
-
 @dataclass(frozen=True)
 class Scope:
     """The names in force while one line is read."""
@@ -75,6 +67,7 @@ class Scope:
     names: Mapping[str, Symbol]
     depth: int = 0  # local variables so far; it makes each one's symbol distinct from those around it
     integers: Integers = field(default_factory=Integers)
+    calls: dict[str, list[Line]] = field(default_factory=dict)  # where each name that is built in is called
 
     def error(self, node: ast.AST, cause: str) -> InputError:
         return self.line.error(cause, getattr(node, "lineno", 1) - 1)
@@ -141,8 +134,9 @@ class Scope:
                 return make("and" if type(op) is ast.And else "or", *(self.typed(v, BOOL) for v in values))
             case ast.Compare(left, ops, rights) if all(type(op) in RELATIONS for op in ops):
                 sides = [self.term(side) for side in (left, *rights)]
-                if _may_equate_conditions(ops, sides):
-                    raise self.error(node, "put each condition in brackets, as in b == (x > 0)")
+                if may_equate_conditions(node, sides):
+                    advice = "put each condition in brackets, as in (x > 0) == (y > 0)"
+                    raise self.error(node, f"`{self.text(node)}` reads two ways: {advice}, or write `and`")
                 return conjunction(*map(_comparison, (RELATIONS[type(op)] for op in ops), sides, sides[1:]))
             case ast.Compare(ops=ops) if any(type(op) in (ast.In, ast.NotIn) for op in ops):
                 raise self.error(node, "`in` belongs in a generator: write a range as 0 <= k < N")
@@ -159,7 +153,7 @@ class Scope:
         raise self.error(node, f"`{self.text(node)}` is not part of the language")
 
     def _arithmetic(self, op: str, left: Term, right: Term) -> Term:
-        if op == "pow" and left.op != "number" and not self.integers.is_natural(left):
+        if op == "pow" and not self.integers.is_natural(left):
             right = self.integers.evident(right)  # only an integer exponent allows a negative base
         term = make(op, left, right)
         return self.integers.evident(term) if op == "mod" else term
@@ -177,6 +171,7 @@ class Scope:
             named = self.names.get(inner.id) if isinstance(inner, ast.Name) else None
             is_prefix = isinstance(inner, ast.Subscript) and isinstance(inner.slice, ast.Slice)
             is_extension = isinstance(inner, ast.Call) and self.text(inner.func) == "ext"
+            is_extension = is_extension and "ext" not in self.names
             if not arguments and (is_prefix or is_extension or (named and named[1:] == (HISTORY, ()))):
                 return make("at", self.typed(inner, HISTORY), self.typed(head.slice, INT))
             indices = head.slice.elts if isinstance(head.slice, ast.Tuple) else [head.slice]
@@ -203,6 +198,9 @@ class Scope:
         return list(map(self.typed, given, sorts))
 
     def _application(self, node: ast.expr, name: str, arguments: list[ast.expr]) -> Term:
+        is_call = arguments and not isinstance(arguments[0], ast.GeneratorExp | ast.ListComp)
+        if name == "nil" or (is_call and name in (*_FUNCTIONS, "min", "max", "possible")):
+            self.calls.setdefault(name, []).append(self.line)
         if name in self.names:
             return self.names[name](*self._arguments(node, name, arguments, self.names[name].domain))
         if name in _FUNCTIONS:
@@ -219,6 +217,9 @@ class Scope:
             case "min" | "max", [first, second, *others]:
                 if len(others) > MAX_NESTING:
                     raise self.error(node, TOO_DEEP)
+                if may_hold_decimal_comma(arguments, [segment(self.source, each) for each in arguments]):
+                    advice = "write 0.5 or 1500 for one number, and a space after the comma between two"
+                    raise self.error(node, f"in `{self.text(node)}`, a comma does not join digits: {advice}")
                 result = make(name, self.typed(first, REAL), self.typed(second, REAL))
                 for other in others:
                     result = make(name, result, self.typed(other, REAL))

@@ -1,13 +1,17 @@
 """Declarations belong to the whole theorem. This refuses those whose place in the text says otherwise."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from regretproof.errors import InputError
+from regretproof.language.declarations import Declarations
 from regretproof.language.source import SUMMARY, Block, Line
 from regretproof.language.steps import LINKS, STRAY_LINK, opens_steps
 from regretproof.language.syntax import Have, Step, nested
 from regretproof.language.text import display_name
 from regretproof.logic.statements import Definition, Recursion
+
+DECLARATIONS = ("fix", "assume", "let", "rec")
+STEPS = ("have", "show", "calc", "use", *LINKS)
 
 
 def _under(lines: Sequence[Line]) -> Iterator[tuple[Line, tuple[Line, ...]]]:
@@ -38,6 +42,42 @@ def refuse_misplaced_hypotheses(lines: Sequence[Line]) -> None:
             chain_indent = line.indent
         if line.keyword != SUMMARY:
             hypothesis = line if line.keyword == "assume" else None
+
+
+def conclusion_lines(lines: Sequence[Line]) -> list[Line]:
+    """The `show` that ends a theorem, or else the lines of its last chain."""
+    found: list[Line] = []
+    for line, around in _under(lines):
+        if line.keyword in ("show", "calc") and not around:
+            found = [line]
+        elif line.keyword in LINKS and not around:
+            found.append(line)
+    return found
+
+
+def refuse_late_declarations(lines: Sequence[Line], conclusion: Line, needed: Collection[Line]) -> None:
+    """Below the conclusion, a declaration may only serve the steps that prove a `show`.
+
+    `needed` are the lines that declare the conclusion's names.
+    """
+    last_step = max(line.number for line in lines if line.keyword in STEPS)
+    for line in lines:
+        serves_steps = line.keyword != "assume" and line not in needed and line.number < last_step
+        if line.keyword in DECLARATIONS and line.number > conclusion.number and not serves_steps:
+            cause = f"this `{line.keyword}` would change the theorem that ends on line {conclusion.number}"
+            raise line.error(f"{cause}: move it above that line, or start another theorem")
+
+
+def refuse_rebinding(declared: Declarations, lines: Sequence[Line]) -> None:
+    """A function may take the name of a built-in one, unless that is called earlier in these lines."""
+    order = {line: place for place, line in enumerate(lines)}
+    for symbol, line in declared.places.items():
+        if not symbol.domain and symbol.name != "nil":
+            continue
+        for call in declared.scope.calls.get(symbol.name, ()):
+            if call in order and order[call] <= order[line]:
+                place = f"line {call.number}" if call.file == line.file else f"{call.file}:{call.number}"
+                raise line.error(f"{symbol.name} is the built-in one on {place}: give this another name")
 
 
 def refuse_captures(

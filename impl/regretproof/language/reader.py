@@ -1,26 +1,33 @@
 """Reads .thm files into entries, and joins each theorem with its proof."""
 
 import difflib
-import os
 from collections import ChainMap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.language.declarations import Declarations
 from regretproof.language.expressions import Scope
+from regretproof.language.folders import headers_beside, thm_files
 from regretproof.language.integers import promises
-from regretproof.language.layout import refuse_captures, refuse_misplaced_hypotheses
+from regretproof.language.layout import (
+    STEPS,
+    conclusion_lines,
+    refuse_captures,
+    refuse_late_declarations,
+    refuse_misplaced_hypotheses,
+    refuse_rebinding,
+)
 from regretproof.language.source import SUMMARY, Block, Line, read_blocks, refuse_look_alikes
 from regretproof.language.steps import INDUCTION, LINKS, StepReader
-from regretproof.language.syntax import Calc, Entry, Have, Promise
+from regretproof.language.syntax import Calc, Entry, Have, Promise, Use
 from regretproof.language.tags import tag_fault
 from regretproof.logic.statements import Claim
 from regretproof.logic.terms import TRUE
 
-_STEPS = ("have", "show", "calc", "use", *LINKS)
 _KEYWORDS = ("fix", "assume", "let", "rec", "example", "have", "show", "calc", "use")
 
 
@@ -32,7 +39,7 @@ def _declarations(block: Block, declared: Declarations) -> tuple[list[Line], lis
     index = 0
     while index < len(block.lines):
         line, end = block.lines[index], index + 1
-        if line.keyword in _STEPS:
+        if line.keyword in STEPS:
             steps.append(line)
         elif line.keyword == SUMMARY:
             summary.append(line.rest)
@@ -81,6 +88,10 @@ class _Draft:
             conclusion = chains[-1].ends or Claim(TRUE, header.number)
         else:
             raise header.error(f"{block.name} claims nothing: end it with `show` or `calc`")
+        ending = conclusion_lines(block.lines)
+        needed = [line for symbol, line in self.declared.places.items() if symbol in conclusion.term.symbols]
+        refuse_late_declarations(block.lines, ending[-1], needed)
+        hypotheses = [line for line in block.lines if line.keyword == "assume"]
         statement = self.declared.statement(conclusion)
         written = [Claim(part, rec.line) for rec in statement.recursions for part in (rec.base, rec.step)]
         for claim in (*written, *statement.hypotheses):
@@ -92,12 +103,13 @@ class _Draft:
         self.entry = Entry(
             block.name, header.file, header.number, summary, header.keyword == "erratum",
             statement, tuple(map(self.declared.example, given)), header.file, statement, steps, block.text,
-            example_none=given != examples,
+            example_none=given != examples, rests_on=self.declared.needed_by([*hypotheses, *ending]),
         )  # fmt: skip
         self.proof: Block | None = None
 
     def finish(self, lemmas: Mapping[str, Entry]) -> None:
         self._read_proof(lemmas)
+        refuse_rebinding(self.declared, [*self.block.lines, *(self.proof.lines if self.proof else ())])
         *others, last = self.entry.steps
         self.entry.steps = (*others, *self._promises, last)
         for block in filter(None, [self.block, self.proof]):
@@ -163,6 +175,14 @@ def _attach(proof: Block, stated: Sequence[_Draft]) -> None:
     raise proof.header.error(f"{proof.name} {cause}")
 
 
+def _refuse_unread(use: Use, file: Path, beside: Mapping[tuple[str, str], Path]) -> None:
+    """The name would mean the user's own theorem if the whole folder were checked."""
+    name = use.lemma.name
+    if other := beside.get(("theorem", name)) or beside.get(("erratum", name)):
+        cause = f"{name} is a bundled theorem, and also one in {other}, which is not being checked"
+        raise InputError(f"{cause}: check both files to use that one, or rename it", file, use.line)
+
+
 def read_entries(files: Iterable[Sequence[Block]], known: Mapping[str, Entry]) -> list[Entry]:
     """The entries of these files, in order. `use` may also name those that are `known`."""
     files = list(files)
@@ -176,6 +196,7 @@ def read_entries(files: Iterable[Sequence[Block]], known: Mapping[str, Entry]) -
             _attach(block, named.get(block.name, []))
     everywhere = {name: same[-1].entry for name, same in named.items()}
     repeated = {name: same for name, same in named.items() if same[1:]}
+    beside = cache(headers_beside)
     for file in filter(None, drafts):
         folder = next(iter(file.values())).entry.file.parent
         rivals = {
@@ -188,34 +209,13 @@ def read_entries(files: Iterable[Sequence[Block]], known: Mapping[str, Entry]) -
         for draft in file.values():
             draft.finish(lemmas)
             for use in draft.entry.uses:
+                if use.lemma.name not in named:
+                    _refuse_unread(use, draft.entry.proof_file, beside(draft.entry.proof_file))
                 for rival in rivals.get(use.lemma.name, ()):
                     if rival.block.text.split() != nearest[use.lemma.name].block.text.split():
                         cause = f"{use.lemma.name} is stated in both {rival.entry.file} and {use.lemma.file}"
                         raise InputError(f"{cause}: rename one", draft.entry.proof_file, use.line)
     return [draft.entry for file in drafts for draft in file.values()]
-
-
-def _in_folder(folder: Path) -> Iterator[Path]:
-    """Hidden files are editors' own, and an installed package may hold theorems that are not the user's."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"cannot be read: {error.strerror}", error.filename)
-
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if name[0] != "." and name != "site-packages"]
-        yield from (Path(parent, name) for name in names if name[0] != "." and name.lower().endswith(".thm"))
-
-
-def thm_files(paths: Iterable[Path]) -> list[Path]:
-    """The files named, and the .thm files in the folders named, each once."""
-    files: dict[str, Path] = {}
-    for path in paths:
-        found = sorted(_in_folder(path)) if os.path.isdir(path) else [path]
-        if not found:
-            raise InputError("holds no .thm file", path)
-        for file in found:
-            files.setdefault(os.path.realpath(file), file)
-    return list(files.values())
 
 
 def read_files(paths: Iterable[Path], known: Mapping[str, Entry]) -> list[Entry]:

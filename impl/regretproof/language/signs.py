@@ -46,6 +46,10 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name)
 
 
+def names_in(text: str) -> set[str]:
+    return set(map(folded, re.findall(NAME, text)))
+
+
 def appearance(name: str) -> str:
     """The same for two names that the eye takes for one."""
     return name.translate(_AS_LATIN)

@@ -9,10 +9,11 @@ from pathlib import Path
 from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.language import signs
+from regretproof.language.folders import MAX_FILE_BYTES, is_from_latex
 
-MAX_FILE_BYTES = 8 * 2**20
 MAX_LINE_LENGTH = 50_000
 SUMMARY = '"'
+_COMMENT = "#"
 
 _HEADERS = ("theorem", "erratum", "proof")
 _OTHER_HEADERS = ("lemma", "corollary", "proposition", "claim")
@@ -20,6 +21,9 @@ _KEYWORD = re.compile(r"[<>=!]=?|\w+|")
 _NAME_AND_TAGS = re.compile(r"\w[\w.-]*\s*(\[\s*\w+\s*(,\s*\w+\s*)*\]\s*)?:")
 _BRACKET = re.compile(r"[][()]")
 _ONE_LINE_SUMMARY = re.compile(r"""["“'](.*?)["”'][\s\u200b-\u200f\u2060\ufeff]*(?:#.*)?""")
+_HEADER_ROW = re.compile(r"\s*(theorem|erratum|theory)\s+\w[\w.-]*\s*(\[.*\]\s*)?:\s*(#.*)?", re.I)
+_CODE_ROW = re.compile(r"\s*(fix\s.*:|(assume|show|have)\s.*[<>=≤≥≠(]|calc\s)", re.I)
+_COMMENTED_HEADER = re.compile(r"\s*#+\s*(theorem|erratum|theory)\s+[^\W\d][\w.-]*\s*(\[.*\]\s*)?:\s*(#.*)?")
 _Rows = Iterator[tuple[int, str]]
 
 
@@ -65,8 +69,8 @@ def _code(row: str) -> str:
     return signs.plain_signs(row.partition("#")[0]).expandtabs(4)
 
 
-def _summary(first: str, rows: _Rows) -> str | None:
-    """The quoted text that starts here. Triple quotes may go on over the next rows."""
+def _summary(first: str, rows: _Rows, is_indented: bool) -> str | None:
+    """The quoted text that starts here, or None if it is left open. Triple quotes may span rows."""
     quote = first[:3]
     if quote not in ('"""', "'''"):
         summary = _ONE_LINE_SUMMARY.fullmatch(first)
@@ -76,7 +80,12 @@ def _summary(first: str, rows: _Rows) -> str | None:
         parts.append(row[1])
     # Text after the closing quotes shows that they open another summary, and that this one was left open.
     text, closing, after = "\n".join(parts).partition(quote)
-    return text if closing and not _code(after).strip(quote[0] + " ") else None
+    if not closing or _code(after).strip(quote[0] + " ") or (parts[1:] and quote in after):
+        return None
+    # As in Python, quotes that stand alone in the margin put the theorems between them aside.
+    is_set_aside = not is_indented and first.strip() == parts[-1].rstrip() == quote
+    holds_theorem = any(map(_HEADER_ROW.fullmatch, parts[1:])) and any(map(_CODE_ROW.match, parts[1:]))
+    return None if holds_theorem and not is_set_aside else text
 
 
 def _continued(first: str, number: int, rows: _Rows, file: Path) -> str:
@@ -113,13 +122,15 @@ def _logical_lines(text: str, file: Path) -> Iterator[Line]:
     rows = _rows(text, file)
     for number, row in rows:
         code = _code(row)
+        if _COMMENTED_HEADER.fullmatch(row):
+            yield Line(file, number, row.expandtabs(4).index("#"), _COMMENT, row.strip())
         if not code.strip():
             continue
         indent = len(code) - len(code.lstrip())
         if code[indent] in "\"“'":
-            summary = _summary(row[row.index(code[indent]) :], rows)
+            summary = _summary(row[row.index(code[indent]) :], rows, indent > 0)
             if summary is None:
-                raise InputError("a summary must end with its closing quote", file, number)
+                raise InputError("this summary is left open: end it with its closing quotes", file, number)
             yield Line(file, number, indent, SUMMARY, SUMMARY + " ".join(summary.split()))
             continue
         code = _continued(code, number, rows, file)
@@ -144,9 +155,26 @@ def refuse_look_alikes(lines: Iterable[Line]) -> None:
                 raise line.error(f"{pair} would be read as one name: use one of them, or rename one")
 
 
+def _without_commented_headers(lines: Iterable[Line]) -> Iterator[Line]:
+    """The lines under a header that is commented out would join the block above."""
+    margin, previous, comment = 0, None, None
+    for line in lines:
+        if line.keyword == _COMMENT:
+            is_in_block = previous is not None and previous.keyword not in (*_HEADERS, SUMMARY)
+            comment = line if is_in_block and line.indent <= margin else comment
+            continue
+        if line.keyword in _HEADERS:
+            margin, comment = line.indent, None
+        elif comment and line.keyword != SUMMARY:
+            cause = f"this line would join the theorem above, since line {comment.number} is a comment"
+            raise line.error(f"{cause}: put # before this one too, or delete that one")
+        previous = line
+        yield line
+
+
 def split_blocks(text: str, file: Path) -> list[Block]:
     blocks: list[Block] = []
-    for line in _logical_lines(text, file):
+    for line in _without_commented_headers(_logical_lines(text, file)):
         if line.keyword in _HEADERS:
             blocks.append(Block(line))
             if not _NAME_AND_TAGS.fullmatch(line.rest):
@@ -168,4 +196,9 @@ def split_blocks(text: str, file: Path) -> list[Block]:
 
 
 def read_blocks(file: Path) -> list[Block]:
-    return split_blocks(read_text(file, MAX_FILE_BYTES), file)
+    try:
+        return split_blocks(read_text(file, MAX_FILE_BYTES), file)
+    except InputError as error:
+        if error.line and is_from_latex(file):
+            raise InputError("holds no theorem: it looks like a list that LaTeX wrote", file) from None
+        raise

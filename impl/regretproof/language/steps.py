@@ -4,8 +4,8 @@ import ast
 import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 
+from regretproof.language.ambiguities import holds_comparison
 from regretproof.language.declarations import Declarations, expression
 from regretproof.language.expressions import RELATIONS, Scope
 from regretproof.language.generators import domain
@@ -49,15 +49,6 @@ def _with_equations(text: str) -> str:
 def _is_bare(tree: ast.expr) -> bool:
     """Whether it has no brackets of its own."""
     return (tree.lineno, tree.col_offset) == (1, 1)
-
-
-def _may_be_links(tree: ast.expr) -> bool:
-    """Whether a condition may be meant as links: joined by `and`, or bracketed only to continue a line."""
-    if isinstance(tree, ast.BoolOp):
-        return _is_bare(tree) and any(isinstance(part, ast.Compare) for part in tree.values)
-    return isinstance(tree, ast.Compare) and any(
-        left.end_lineno != right.lineno for left, right in pairwise([tree.left, *tree.comparators])
-    )
 
 
 def _chain_relation(ops: Iterable[str]) -> str | None:
@@ -115,7 +106,6 @@ class StepReader:
         for line in lines:
             scope, tree = expression(_with_equations(line.rest), line, outer)
             parts = [(LINKS.get(line.keyword, ""), tree)]
-            # In brackets of its own, a comparison is a number, 0 or 1.
             if (
                 isinstance(tree, ast.Compare)
                 and _is_bare(tree)
@@ -123,11 +113,12 @@ class StepReader:
             ):
                 ops = [RELATIONS[type(op)] for op in tree.ops]
                 parts = [(parts[0][0], tree.left), *zip(ops, tree.comparators, strict=True)]
-            elif _may_be_links(tree):
-                doubtful = doubtful or line
             for op, side in parts:
                 term = scope.term(side)
-                has_numbers |= term.sort is not BOOL
+                if term.sort is not BOOL:
+                    has_numbers = True
+                elif holds_comparison(side):
+                    doubtful = doubtful or line
                 sides.append(scope.as_sort(term, side, REAL))
                 if op:
                     links.append(self.claim(make(op, *sides[-2:]), line))

@@ -66,6 +66,16 @@ class Example:
     line: int
 
 
+@dataclass(frozen=True)
+class WrittenDefinition:
+    """A definition in its author's words. A `rec` has a row for its first line and one for each equation."""
+
+    name: str
+    file: Path
+    line: int
+    rows: tuple[str, ...]
+
+
 @dataclass(eq=False)
 class Entry:
     """A `theorem` or an `erratum`, with its proof. The last step ends in the conclusion."""
@@ -83,6 +93,15 @@ class Entry:
     source: str = ""  # its lines and those of its proof, without comments
     tags: tuple[str, ...] = ()  # of its header and of its proof's
     example_none: bool = False  # its author gives no example of the hypotheses, and wants none asked for
+    rests_on: tuple[WrittenDefinition, ...] = ()  # those that its hypotheses and its conclusion need
+
+    def definition_lines(self) -> list[str]:
+        """The definitions that the statement rests on, as they are written."""
+        return [
+            row
+            for first, *equations in (definition.rows for definition in self.rests_on)
+            for row in (first, *(f"    {equation}" for equation in equations))
+        ]
 
     @property
     def uses(self) -> list[Use]:

@@ -1,8 +1,10 @@
-"""Prints a term in the syntax of a .thm file."""
+"""Prints a term or a statement in the syntax of a .thm file."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
+from regretproof.logic.statements import Definition, Statement
 from regretproof.logic.substitution import call
 from regretproof.logic.terms import INT, NAT, NIL, ONE, TRUE, ZERO, Symbol, Term, make, number
 
@@ -151,3 +153,33 @@ def _within(term: Term, rank: int) -> str:
 
 def show(term: Term) -> str:
     return _ranked(term)[0]
+
+
+def _result(symbol: Symbol, statement: Statement) -> str:
+    return f"{symbol.result} bounded" if symbol in statement.bounded else str(symbol.result)
+
+
+def _sort(symbol: Symbol, statement: Statement) -> str:
+    inputs = f"{', '.join(symbol.domain)} -> " if symbol.domain else ""
+    return f"{inputs}{_result(symbol, statement)}"
+
+
+def statement_lines(statement: Statement) -> Iterator[str]:
+    sorts: dict[str, list[str]] = {}
+    for variable in statement.variables:
+        sorts.setdefault(_sort(variable, statement), []).append(variable.name)
+    yield from (f"fix {', '.join(names)}: {sort}" for sort, names in sorts.items())
+    for item in statement.definitions:
+        parameters = ", ".join(f"{display_name(each)}: {each.result}" for each in item.parameters)
+        head = f"{item.symbol.name}({parameters})" if parameters else item.symbol.name
+        if isinstance(item, Definition):
+            yield f"let {head} = {show(item.body)}"
+            continue
+        yield f"rec {head}: {_result(item.symbol, statement)}"
+        counter = item.parameters[item.position]
+        places = (NIL, make("ext", counter(), item.label())) if item.label else (ZERO, counter() + 1)
+        for place, value in zip(places, (item.base, item.step), strict=True):
+            left = item.symbol(*(place if each == counter else each() for each in item.parameters))
+            yield f"    {show(left)} = {show(value)}"
+    yield from (f"assume {show(claim.term)}" for claim in statement.hypotheses if claim.term is not TRUE)
+    yield f"show {show(statement.conclusion.term)}"

@@ -1,0 +1,94 @@
+"""Finds .thm files: the user's, and those that come with the package."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from regretproof.errors import InputError
+
+MAX_FILE_BYTES = 8 * 2**20
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds the two folders inside the package; a checkout holds them beside impl/.
+_ROOT = _PACKAGE if (_PACKAGE / "spec").is_dir() else _PACKAGE.parents[1]
+SPEC, PROOFS = _ROOT / "spec", _ROOT / "proofs"
+
+_LATEX_COMMAND = re.compile(r"\s*\\(?!begin|documentclass)[A-Za-z@]")
+_OUR_LINE = re.compile(r"^[ \t]*(theorem|erratum|proof|theory)\s+\S+\s*(\[.*\]\s*)?:", re.I | re.M)
+
+
+def _glance(file: Path) -> str | None:
+    """The text, for a search in it. What is wrong with a file is reported when it is read in earnest."""
+    try:
+        if not file.is_file():
+            return None
+        with file.open(encoding="utf-8-sig", errors="replace") as stream:
+            return stream.read(MAX_FILE_BYTES)
+    except OSError:
+        return None
+
+
+def is_from_latex(file: Path) -> bool:
+    """Whether it is a list of theorems that a LaTeX package such as ntheorem wrote. That may be empty."""
+    text = _glance(file)
+    if text is None:
+        return False
+    return not text.strip() or bool(_LATEX_COMMAND.match(text) and not _OUR_LINE.search(text))
+
+
+def _is_thm(name: str) -> bool:
+    """Hidden files are editors' own."""
+    return name[0] != "." and name.lower().endswith(".thm")
+
+
+def _in_folder(top: Path) -> Iterator[Path]:
+    """Links to folders come last, so that a file keeps its own path where it has one."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"cannot be read: {error.strerror}", error.filename)
+
+    waiting, seen = deque([top]), set()
+    while waiting:
+        found: list[Path] = []
+        for parent, folders, names in os.walk(waiting.popleft(), onerror=refuse):
+            if (place := os.path.realpath(parent)) in seen:
+                folders.clear()
+                continue
+            seen.add(place)
+            # An installed package may hold theorems that are not the user's.
+            folders[:] = sorted(name for name in folders if name[0] != "." and name != "site-packages")
+            waiting += (Path(parent, name) for name in folders if Path(parent, name).is_symlink())
+            found += (Path(parent, name) for name in names if _is_thm(name))
+        yield from sorted(file for file in found if not is_from_latex(file))
+
+
+def thm_files(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and the .thm files in the folders named, each once."""
+    files: dict[str, Path] = {}
+    for path in paths:
+        found = list(_in_folder(path)) if os.path.isdir(path) else [path]
+        if not found:
+            raise InputError("holds no .thm file with a theorem", path)
+        for file in found:
+            files.setdefault(os.path.realpath(file), file)
+    return list(files.values())
+
+
+def is_bundled(file: Path) -> bool:
+    return file.is_relative_to(SPEC) or file.is_relative_to(PROOFS)
+
+
+def headers_beside(file: Path) -> dict[tuple[str, str], Path]:
+    """The keyword and name of each header in the file's folder and in `theories` under it, with its file."""
+    if is_bundled(file) or not os.path.isfile(file):
+        return {}
+    folders = (file.parent, file.parent / "theories")
+    others = sorted(other for folder in folders for other in folder.glob("*") if _is_thm(other.name))
+    header = re.compile(r"^[ \t]*(theorem|erratum|theory|def)[ \t]+([\w.-]+)[ \t]*[\[:(=]", re.I | re.M)
+    return {
+        (keyword.lower(), name): other
+        for other in others
+        for keyword, name in header.findall(_glance(other) or "")
+    }
