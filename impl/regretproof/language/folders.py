@@ -3,7 +3,7 @@
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from regretproof.errors import InputError
@@ -38,20 +38,21 @@ def is_from_latex(file: Path) -> bool:
     return not text.strip() or bool(_LATEX_COMMAND.match(text) and not _OUR_LINE.search(text))
 
 
-def _is_thm(name: str) -> bool:
+def _ends_in(ending: str, name: str) -> bool:
     """Hidden files are editors' own."""
-    return name[0] != "." and name.lower().endswith(".thm")
+    return name[0] != "." and name.lower().endswith(ending)
 
 
-def _in_folder(top: Path) -> Iterator[Path]:
-    """Links to folders come last, so that a file keeps its own path where it has one."""
+def files_under(top: Path, ending: str) -> list[Path]:
+    """Each file once. Links come last, so that a file keeps its own path where it has one."""
 
     def refuse(error: OSError) -> None:
         raise InputError(f"cannot be read: {error.strerror}", error.filename)
 
     waiting, seen = deque([top]), set()
+    found: list[Path] = []
     while waiting:
-        found: list[Path] = []
+        start = len(found)
         for parent, folders, names in os.walk(waiting.popleft(), onerror=refuse):
             if (place := os.path.realpath(parent)) in seen:
                 folders.clear()
@@ -60,20 +61,29 @@ def _in_folder(top: Path) -> Iterator[Path]:
             # An installed package may hold theorems that are not the user's.
             folders[:] = sorted(name for name in folders if name[0] != "." and name != "site-packages")
             waiting += (Path(parent, name) for name in folders if Path(parent, name).is_symlink())
-            found += (Path(parent, name) for name in names if _is_thm(name))
-        yield from sorted(file for file in found if not is_from_latex(file))
+            found += (Path(parent, name) for name in names if _ends_in(ending, name))
+        found[start:] = sorted(found[start:], key=lambda file: (file.is_symlink(), file))
+    return _each_once(found)
+
+
+def _each_once(files: Iterable[Path]) -> list[Path]:
+    first: dict[str, Path] = {}
+    for file in files:
+        first.setdefault(os.path.realpath(file), file)
+    return list(first.values())
 
 
 def thm_files(paths: Iterable[Path]) -> list[Path]:
     """The files named, and the .thm files in the folders named, each once."""
-    files: dict[str, Path] = {}
+    files: list[Path] = []
     for path in paths:
-        found = list(_in_folder(path)) if os.path.isdir(path) else [path]
+        found = [path]
+        if os.path.isdir(path):
+            found = [file for file in files_under(path, ".thm") if not is_from_latex(file)]
         if not found:
             raise InputError("holds no .thm file with a theorem", path)
-        for file in found:
-            files.setdefault(os.path.realpath(file), file)
-    return list(files.values())
+        files += found
+    return _each_once(files)
 
 
 def is_bundled(file: Path) -> bool:
@@ -85,7 +95,7 @@ def headers_beside(file: Path) -> dict[tuple[str, str], Path]:
     if is_bundled(file) or not os.path.isfile(file):
         return {}
     folders = (file.parent, file.parent / "theories")
-    others = sorted(other for folder in folders for other in folder.glob("*") if _is_thm(other.name))
+    others = sorted(other for folder in folders for other in folder.glob("*") if _ends_in(".thm", other.name))
     header = re.compile(r"^[ \t]*(theorem|erratum|theory|def)[ \t]+([\w.-]+)[ \t]*[\[:(=]", re.I | re.M)
     return {
         (keyword.lower(), name): other
