@@ -84,3 +84,21 @@ def test_a_small_job_does_not_load_the_compiler():
     process = subprocess.run(command, input=f"{3**25:b}", capture_output=True, text=True, check=True)
     assert "numpy" in process.stderr
     assert "numba" not in process.stderr
+
+
+def test_many_sequences_are_summed_beside_their_baselines(cli):
+    result = result_of(cli, "0101010101\n0011\n", "--lines", "--states", 2)
+    first, second = result["sequences"]
+    assert (first["name"], first["best_mistakes"], second["symbols"]) == ("line 1", 0, 4)
+    assert result["mistakes"] == first["mistakes"] + second["mistakes"]
+    assert (result["guessing"], result["accuracy"], result["vacuous"]) == (
+        7,
+        1 - result["mistakes"] / 14,
+        True,
+    )
+
+
+def test_text_says_how_the_data_was_read(cli):
+    shown = cli("run", "automata", "-", "--states", 1, stdin="It was late, and\nwe went home.\n").stdout
+    assert "30, over the alphabet ␣ , . I a" in shown and "2, joined into one sequence" in shown
+    assert "in hindsight" in shown and "CTW" in shown and "vacuous" in shown

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 import pytest
 from regretproof.cli import app, run_network
+from regretproof.cli.reports import stream
 from regretproof.errors import InputError
-from regretproof.inductors.network.reports import stream
 from scipy import integrate, special
 from typer.testing import CliRunner
 
@@ -112,7 +112,7 @@ def test_own_inputs_replace_x(run):
     [
         ("x,label\n1,1\n\n3,0\n", r"data.csv:4: in round 2, the input \[3.0\] is outside X"),
         ("x,label\n1,0.5\n", "data.csv:2: in round 1, the label must be a whole number from 0 to 1"),
-        ("x,y\n1,1\n", "no column named 'label'"),
+        ("x,won\n1,1\n", "not certain .* --label"),
         ("", "no rows"),
     ],
 )

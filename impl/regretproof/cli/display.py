@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from pathlib import Path
@@ -12,9 +12,14 @@ from typing import Annotated
 import typer
 
 from regretproof.errors import InputError
+from regretproof.files import check_output
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object on standard output.")]
 NoCacheFlag = Annotated[bool, typer.Option("--no-cache", help="Prove from scratch, and keep nothing.")]
+LabelOption = Annotated[
+    str | None,
+    typer.Option("--label", metavar="COLUMN", help="The table's column of labels, by heading or by number."),
+]
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, help="Processes. One a core by default.")
 ]
@@ -36,12 +41,30 @@ def interval(lower: float, upper: float | None, places: int) -> str:
     return f"[{rounded(lower, places, up=False)}, {rounded(upper, places, up=True)}]"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def print_left_out(notes: Iterable[str]) -> None:
+    """Says what a table held that was not read."""
+    for note in notes:
+        print(f"Left out: {note}.")
+
+
+def print_table(headings: list[str], rows: list[list[str]]) -> None:
+    widths = [max(len(row[i]) for row in [headings, *rows] if i < len(row)) for i in range(len(headings))]
+    for row in [headings, *rows]:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=False)).rstrip())
+
+
 def check_picture_name(path: Path | None) -> None:
     """Refuses before the work, and not after it, a picture that could not be written."""
     if path and path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError("a picture's name must end in .png, .svg or .pdf", path)
     if path and not path.parent.is_dir():
         raise InputError("cannot write the picture: there is no such folder", path)
+    if path:
+        check_output(path, path.suffix.lower())
 
 
 @contextmanager

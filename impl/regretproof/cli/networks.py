@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from regretproof.cli.display import rounded
+from regretproof.cli.display import print_left_out, rounded
 
 Result = dict[str, Any]
 MODEL_HELP = "The model, w*, the prior and X."
@@ -33,8 +33,10 @@ def with_nulls(value: Any) -> Any:
     return None if value == math.inf else value
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def print_notes(result: Result) -> None:
+    print_left_out(result["left_out"])
+    for note in result["assumed"]:
+        print(f"Assumed: {note}.")
 
 
 def estimated(value: float | None, error: float | None, note: str, upper: float | None = None) -> str:

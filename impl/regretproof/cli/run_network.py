@@ -7,14 +7,23 @@ from typing import Annotated
 
 import typer
 
-from regretproof.cli.display import JsonFlag, check_picture_name, interval, print_json, progress, rounded
+from regretproof.cli.display import (
+    JsonFlag,
+    LabelOption,
+    check_picture_name,
+    counted,
+    interval,
+    print_json,
+    progress,
+    rounded,
+)
 from regretproof.cli.networks import (
     MODEL_HELP,
     Result,
     SeedOption,
-    counted,
     estimate_beside,
     network_bound,
+    print_notes,
     with_nulls,
 )
 from regretproof.errors import InputError
@@ -34,7 +43,7 @@ def command(
     eps: Annotated[
         float | None, typer.Option(help="The bound's tolerance.  [default: the best found]")
     ] = None,
-    label: Annotated[str, typer.Option(help="The name of the column of labels.")] = "label",
+    label: LabelOption = None,
     method: Annotated[Method, typer.Option(help="auto is rigorous up to 3 weights.")] = Method.auto,
     own_inputs: Annotated[
         bool, typer.Option("--own-inputs", help="Take the stream's inputs as X, not the model file's.")
@@ -54,17 +63,19 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Bayesian learning over a network's weights, with its continuous prior."""
-    from regretproof.inductors.network import load_problem
-    from regretproof.inductors.network.reports.figures import Deadline
-    from regretproof.inductors.network.reports.stream import StreamQuery, read_stream
+    from regretproof.cli.reports.figures import Deadline
+    from regretproof.cli.reports.stream import StreamQuery, read_stream
+    from regretproof.inductors.network.loading.model_file import load_with_notes
 
     deadline = None if seconds is None else Deadline(seconds)
     check_picture_name(plot)
     query = StreamQuery(
         eps=eps, method=method, particles=particles, seed=seed, predictions=predictions, by_round=bool(plot)
     )
-    stream = read_stream(data, load_problem(model), label, own_inputs=own_inputs)
+    problem, of_model, assumed = load_with_notes(model, label)
+    stream, left_out = read_stream(data, problem, label, own_inputs=own_inputs)
     result, losses = map(with_nulls, query.answer(stream, network_bound, deadline, progress))
+    result |= {"left_out": left_out + of_model, "assumed": assumed}
     if json:
         print_json(result)
     else:
@@ -85,6 +96,7 @@ def _describe(figures: Result) -> str:
 
 
 def _show(result: Result) -> None:
+    print_notes(result)
     for done, shares in enumerate(result.get("predictions", ()), 1):
         print(done, *(f"{share:.4f}" for share in shares))
     if result.get("prediction_error", 0) > 0.001:

@@ -5,7 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
-from regretproof.cli.display import JsonFlag, check_picture_name, interval, print_json, progress
+from regretproof.cli.display import (
+    JsonFlag,
+    LabelOption,
+    check_picture_name,
+    counted,
+    interval,
+    print_json,
+    print_left_out,
+    print_table,
+)
 from regretproof.errors import InputError
 
 Json = dict[str, Any]
@@ -16,6 +25,7 @@ def command(
     data: Annotated[
         str, typer.Argument(help="Rows of an input and a label, such as 0110,1. - is standard input.")
     ],
+    label: LabelOption = None,
     bits: Annotated[int, typer.Option(help="T, the length of every program.")] = 24,
     steps: Annotated[int | None, typer.Option(help="t, the time limit. [default: 4 times the cells]")] = None,
     cells: Annotated[
@@ -43,14 +53,14 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Mix all programs of T bits by Bayes' rule, and predict each label from those before it."""
-    from regretproof.inductors.programs.examples import parse_input, read_examples
-    from regretproof.inductors.programs.summary import summarise
-    from regretproof.stated import bound
+    from regretproof.cli.reports.programs import summarise
+    from regretproof.readers.examples import parse_input, read_examples_with_notes
 
     check_picture_name(plot)
     questions = [(parse_input(x, "--predict"), None) for x in predict or []]
+    examples, left_out = read_examples_with_notes(data, label)
     result = summarise(
-        read_examples(data) + questions,
+        examples + questions,
         bits,
         steps,
         cells,
@@ -59,9 +69,8 @@ def command(
         interpret=interpret,
         threads=threads,
         force=force,
-        bound=bound,
-        progress=progress,
     )
+    result["left_out"] = left_out
     (print_json if as_json else _show)(result)
     if plot:
         _plot(result, plot)
@@ -80,6 +89,7 @@ def _plot(result: Json, path: Path) -> None:
 
 
 def _show(result: Json) -> None:
+    print_left_out(result["left_out"])
     memory = result["peak_memory_bytes"]
     print(
         f"All 2^{result['bits']} programs, with {result['steps']} steps and {result['cells']} cells: "
@@ -89,7 +99,7 @@ def _show(result: Json) -> None:
     _show_predictions(result)
     if result["likeliest"]:
         print("\nLikeliest behaviours, each with its shortest program:")
-        _print_table(
+        print_table(
             ["posterior", "loss", "C", "2^-C", "prior mass", "program"],
             [
                 [f"{each['posterior']:.4f}", f"{each['loss']:.2f}", *_prior(each), each["code"] or "(empty)"]
@@ -104,10 +114,15 @@ def _show(result: Json) -> None:
         print(f"\nPrograms that are sure of every label have prior mass {mass}{beside}.")
     if not (best := result["comparator"]):
         print(f"\nLoss {result['loss']:.3f} bits. There is no bound, since every program asks for more bits.")
+        _show_baseline(result)
         return
-    print(f"\nThe best bound is from {best['code']} (C = {best['complexity']}, loss {best['loss']:.3f}):")
+    print(
+        f"\nThe best bound, chosen in hindsight, is from {best['code']} "
+        f"(C = {best['complexity']}, loss {best['loss']:.3f}):"
+    )
     print("\n".join("    " + line for line in best["pseudocode"].splitlines()))
     print(f"\nLoss {result['loss']:.3f} bits, bound {result['bound']:.3f} bits.")
+    _show_baseline(result)
     if second := result.get("second_machine"):
         print(
             f"\nOn the register machine, after a {second['prefix_bits']}-bit interpreter, it gives "
@@ -115,6 +130,14 @@ def _show(result: Json) -> None:
             f"in {second['slowdown']:.1f} times the steps.\n"
             f"With T >= {second['least_bits']}, {second['steps']:,} steps and {second['space']:,} bits "
             f"of space, that machine's mixture has the bound {second['bound']:.3f} bits."
+        )
+
+
+def _show_baseline(result: Json) -> None:
+    if result["accuracy"] is not None:
+        remark = ", so the bound is vacuous" if result["vacuous"] and result["comparator"] else ""
+        print(
+            f"Guessing loses {counted(result['guessing'], 'bit')}{remark}. Accuracy {result['accuracy']:.1%}."
         )
 
 
@@ -132,15 +155,9 @@ def _show_predictions(result: Json) -> None:
             rows.append(["..."])
     print("\nP(1) with no limits lies in each interval, found with t steps and s cells:" if levels else "")
     limits = [f"t={level['steps']}, s={level['cells']}" for level in levels]
-    _print_table(["row", "input", "label", "P(1)", "loss", "bound", *limits], rows)
+    print_table(["row", "input", "label", "P(1)", "loss", "bound", *limits], rows)
 
 
 def _prior(described: Json) -> list[str]:
     length, mass = described["complexity"], f"{2 ** -described['prior_bits']:.2e}"
     return ["-", "-", mass] if length is None else [str(length), f"{2**-length:.2e}", mass]
-
-
-def _print_table(headings: list[str], rows: list[list[str]]) -> None:
-    widths = [max(len(row[i]) for row in [headings, *rows] if i < len(row)) for i in range(len(headings))]
-    for row in [headings, *rows]:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=False)).rstrip())

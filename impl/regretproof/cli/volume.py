@@ -7,15 +7,24 @@ from typing import Annotated
 
 import typer
 
-from regretproof.cli.display import JsonFlag, check_picture_name, interval, print_json, progress, rounded
+from regretproof.cli.display import (
+    JsonFlag,
+    LabelOption,
+    check_picture_name,
+    counted,
+    interval,
+    print_json,
+    progress,
+    rounded,
+)
 from regretproof.cli.networks import (
     MODEL_HELP,
     Result,
     SeedOption,
-    counted,
     estimate_beside,
     estimated,
     network_bound,
+    print_notes,
     with_nulls,
 )
 from regretproof.errors import InputError
@@ -36,13 +45,14 @@ def command(
     exponents: Annotated[bool, typer.Option("--lambda", help="Estimate lambda and lambda'.")] = False,
     sgld: Annotated[bool, typer.Option("--sgld", help="Estimate lambda by SGLD.")] = False,
     plot: Annotated[Path | None, typer.Option(help="Draw the curves to a .png, .svg or .pdf file.")] = None,
+    label: LabelOption = None,
     seed: SeedOption = 0,
     json: JsonFlag = False,
 ) -> None:
     """Certify and estimate a network's complexity C(w*, eps, f)."""
-    from regretproof.inductors.network import load_problem
-    from regretproof.inductors.network.reports.figures import Deadline
-    from regretproof.inductors.network.reports.volume import VolumeQuery
+    from regretproof.cli.reports.figures import Deadline
+    from regretproof.cli.reports.volume import VolumeQuery
+    from regretproof.inductors.network.loading.model_file import load_with_notes
 
     deadline = None if seconds is None else Deadline(seconds)
     check_picture_name(plot)
@@ -57,7 +67,9 @@ def command(
         sgld=sgld,
     )
     bounds = {name: partial(network_bound, theorem=theorem) for name, theorem in _THEOREMS.items()}
-    result = with_nulls(query.answer(load_problem(model), bounds, deadline, progress))
+    problem, left_out, assumed = load_with_notes(model, label)
+    result = with_nulls(query.answer(problem, bounds, deadline, progress))
+    result |= {"left_out": left_out, "assumed": assumed}
     if json:
         print_json(result)
     else:
@@ -67,6 +79,7 @@ def command(
 
 
 def _show(result: Result) -> None:
+    print_notes(result)
     c = result["complexity"]
     print(f"{counted(result['weights'], 'weight')} counted; eps = {result['eps']:g}; all figures in bits\n")
     print("Certified")

@@ -73,25 +73,30 @@ def replay(
     bound: Bound | str,
     stream: Stream | Path | str,
     *,
+    label: str | int | None = None,
     shrink: bool = False,
     patience: float = PATIENCE,
 ) -> Result:
-    """Plays one stream, which may be a witness file (.json) or a CSV file."""
+    """Plays one stream, which may be a witness file (.json) or a table, with labels in column `label`."""
     if not isinstance(stream, Stream | Path | str):
         raise InputError("a stream is a file, or Stream.of([(repeat, advice, label), ...])")
     bound = Bound.of(bound)
     with Player(target, patience) as player:
         arena = LearnerArena(player, bound, Domain())
         file = None
+        left_out: list[str] = []
         try:
             if not isinstance(stream, Stream):
                 file = Path(stream)
-                stream = store.read(file).stream if store.is_witness(file) else read_csv(file, arena.game)
+                if store.is_witness(file):
+                    stream = store.read(file).stream
+                else:
+                    stream, left_out = read_csv(file, arena.game, label)
             if misfit := arena.admission.misfit(stream):
                 raise InputError(misfit)
         except InputError as error:
             raise InputError(error.cause, file, error.line) from None
-        result = Result(name_of(target), bound.name, streams=1)
+        result = Result(name_of(target), bound.name, streams=1, left_out=left_out)
         Search(arena, result, Budget()).replay(stream, shrinks=shrink)
         result.settings = arena.settings()
     if file and result.ok and not result.rounds_played:

@@ -16,6 +16,7 @@ def describe(result: Result, bound: Bound | None = None) -> str:
     """With the bound of a user's learner, a failure ends with a test to paste."""
     settings = ", ".join(f"{name} = {value:.40}" for name, value in result.settings.items())
     title = f"{result.target} against {result.bound}" + f" with {settings}" * bool(settings)
+    title = "".join(f"Left out: {note}.\n" for note in result.left_out) + title
     seed = "" if result.seed is None else f" (seed {result.seed})"
     if result.witness is None:
         slack = "" if result.least_slack is None else f", least slack {result.least_slack:.3g}"

@@ -94,6 +94,7 @@ class Result:
     curve: Curve | None = field(default=None, repr=False)
     witness_file: Path | None = None
     settings: Mapping[str, str] = field(default_factory=dict)  # the bound's parameters, defaults included
+    left_out: list[str] = field(default_factory=list)  # what a recorded stream's file held besides
 
     @property
     def ok(self) -> bool:

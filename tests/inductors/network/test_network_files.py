@@ -1,7 +1,7 @@
 import pytest
 from regretproof.errors import InputError
 from regretproof.inductors.network import GaussianPrior, load_problem
-from regretproof.inductors.network.tables import read_table
+from regretproof.readers.points import read_points, read_rounds
 
 GOOD = 'logit = "a * tanh(b * x)"\nprior_width = 8\n[weights]\na = 1\nb = 0.5\n[box]\nx = [-1, 1]\n'
 
@@ -23,7 +23,10 @@ def test_a_model_file_from_windows(saved):
 
 def test_a_gaussian_prior_and_inputs_from_a_table(saved):
     saved("id,Y,x\nfirst,1,2\nsecond,3,4\n", "x.csv")
-    problem = load_problem(saved('logit = "a*x + 1e-3*y"\nprior_std = 2\ncsv = "x.csv"\n[weights]\na = 9\n'))
+    with pytest.warns(UserWarning, match="left out: in x.csv, column 'id'"):
+        problem = load_problem(
+            saved('logit = "a*x + 1e-3*y"\nprior_std = 2\ncsv = "x.csv"\n[weights]\na = 9\n')
+        )
     assert problem.prior == GaussianPrior(2) and problem.input_names == ("x", "y")
     assert problem.inputs.values.tolist() == [[2, 1], [4, 3]]
 
@@ -79,7 +82,7 @@ def test_a_bad_model_file_names_line_and_cause(saved, old, new, line, cause):
     ],
 )
 def test_tables_as_people_save_them(saved, text, columns):
-    assert read_table(saved(text, "x.csv"), columns)[1].tolist() == [[1, 2.5], [-3, 4]]
+    assert read_points(saved(text, "x.csv"), columns, None)[0].tolist() == [[1, 2.5], [-3, 4]]
 
 
 @pytest.mark.parametrize(
@@ -87,21 +90,21 @@ def test_tables_as_people_save_them(saved, text, columns):
     [
         ("x,z\n1,2\n", 1, "no column named 'y'"),
         ("x,y,y\n1,2,3\n", 1, "more than one column named 'y'"),
-        ("x,y\n1,2\n3\n", 3, "has 1 values where 2"),
-        ("x,y\n1,2\n3,4,5\n", 3, "has 3 values where 2"),
-        ("x,y\n1,nan\n", 2, "y must be a finite number"),
+        ("x,y\n1,2\n3\n", 3, "has 1 cell where the other rows have 2"),
+        ("x,y\n1,2\n3,4,5\n", 3, "has 3 cells where the other rows have 2"),
+        ("x,y\n1,nan\n", 2, "'y' must be a finite number"),
         ("x;y\n1,500;2\n", 2, "decimal point"),
         ("x;y\n1,5;2.000\n", 2, "decimal point"),
-        (",2\n3,4\n", 1, "x must be a finite number"),
+        (",2\n3,4\n", 1, "column 1 must be a finite number"),
         ("1,oops\n3,4\n", 1, "not 'oops'"),
-        ("1,2,3\n", 1, "has 3 columns where 2"),
+        ("1,2,3\n", 1, "has 3 columns of inputs where 2"),
         ("x,y\n", None, "no rows"),
         ("", None, "no rows"),
     ],
 )
 def test_a_bad_table_names_line_and_cause(saved, text, line, cause):
     with pytest.raises(InputError, match=cause) as caught:
-        read_table(saved(text, "x.csv"), ("x", "y"))
+        read_points(saved(text, "x.csv"), ("x", "y"), None)
     assert caught.value.line == line
 
 
@@ -109,15 +112,16 @@ def test_a_bad_table_names_line_and_cause(saved, text, line, cause):
     "text", ["Label,age,dose\nTRUE,1,2\n", "0,1,label\n1,2,1\n", "id,x1,x0,label\n7,2,1,1"]
 )
 def test_unnamed_inputs_are_the_columns_beside_the_label(saved, text):
-    assert read_table(saved(text, "x.csv"), 2, "label").values.tolist() == [[1, 2, 1]]
+    x, labels, _ = read_rounds(saved(text, "x.csv"), 2, 2, None)
+    assert (x.tolist(), labels.tolist()) == ([[1, 2]], [1])
 
 
 def test_the_points_of_a_network_are_read_in_order_whatever_their_names(saved):
-    assert read_table(saved("x1,x0\n1,2\n", "x.csv"), 2).values.tolist() == [[1, 2]]
+    assert read_points(saved("x1,x0\n1,2\n", "x.csv"), 2, None)[0].tolist() == [[1, 2]]
     with pytest.raises(InputError, match="3 columns of inputs where 2"):
-        read_table(saved("x0,x1,x2\n1,2,3\n", "x.csv"), 2)
+        read_points(saved("x0,x1,x2\n1,2,3\n", "x.csv"), 2, None)
 
 
 def test_numbered_columns_do_not_pass_for_a_point(saved):
-    with pytest.raises(InputError, match="may be a header or an input"):
-        read_table(saved("0,1,2\n0.5,0.1,0.2\n", "x.csv"), 3)
+    with pytest.raises(InputError, match="may be a header or data"):
+        read_points(saved("0,1,2\n0.5,0.1,0.2\n", "x.csv"), 3, None)

@@ -10,14 +10,14 @@ from regretproof.inductors.network import (
     Points,
     Problem,
     load_problem,
-    onnx_graph,
     read_onnx,
 )
 from regretproof.inductors.network.certified import certify
+from regretproof.inductors.network.loading import onnx_chain, onnx_graph
 from skl2onnx import to_onnx
 from sklearn.datasets import load_iris
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
@@ -167,3 +167,48 @@ def test_weights_in_a_second_file(tmp_path, monkeypatch):
     (tmp_path / "net.data").unlink()
     with pytest.raises(InputError, match=r"keeps its weights in 'net\.data'"):
         read_onnx(path)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("estimator", "options"),
+    [
+        (MLPRegressor(hidden_layer_sizes=[3], max_iter=2), None),
+        (LinearRegression(), None),
+        (LogisticRegression(), {"raw_scores": True, "zipmap": False}),
+    ],
+)
+def test_values_and_raw_scores_are_no_logits(tmp_path, estimator, options, dtype):
+    x, y = load_iris(return_X_y=True)
+    onnx.save(to_onnx(estimator.fit(x, y % 2), x[:1].astype(dtype), options=options), tmp_path / "net.onnx")
+    with pytest.raises(InputError, match=r"regressor's values or raw scores|no binary or|LinearRegressor"):
+        read_onnx(tmp_path / "net.onnx")
+
+
+def test_integers_are_not_divided_as_reals(tmp_path):
+    divide, cast = ("Div", "x two", "h"), ("Cast", "h", "f", {"to": onnx.TensorProto.FLOAT})
+    path = save_graph(tmp_path / "net.onnx", [divide, cast, ("MatMul", "f m", "y")], m=[[1]], two=(2,))
+    model = onnx.load(path)
+    model.graph.input[0].type.tensor_type.elem_type = onnx.TensorProto.INT64
+    onnx.save(model, path)
+    with pytest.raises(InputError, match="Div works on integers"):
+        read_onnx(path)
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_weights_in_bfloat16(tmp_path, raw):
+    model = onnx.load(save_graph(tmp_path / "net.onnx", [("MatMul", "x m", "y")], m=[[0], [0]]))
+    model.graph.input[0].type.tensor_type.elem_type = onnx.TensorProto.BFLOAT16
+    bits = {"raw_data": b"\xc0\x3f\x00\xc0"} if raw else {"int32_data": [0x3FC0, 0xC000]}
+    tensor = onnx.TensorProto(name="m", dims=[2, 1], data_type=onnx.TensorProto.BFLOAT16, **bits)
+    model.graph.initializer[0].CopyFrom(tensor)
+    onnx.save(model, tmp_path / "net.onnx")
+    assert read_onnx(tmp_path / "net.onnx")[1].tolist() == [1.5, -2]
+
+
+def test_a_misreading_is_caught_by_the_reference_evaluator(tmp_path, monkeypatch):
+    nodes = [("MatMul", "x m", "h"), ("Tanh", "h", "a"), ("MatMul", "a m", "z"), ("Softmax", "z", "y")]
+    monkeypatch.setitem(onnx_chain._ACTIVATIONS, "Tanh", "identity")
+    with pytest.raises(InputError, match="computes something other"):
+        read_onnx(save_graph(tmp_path / "net.onnx", nodes, m=[[1, 2], [0, 1]]))

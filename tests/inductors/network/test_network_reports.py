@@ -1,6 +1,6 @@
 import pytest
+from regretproof.cli.reports.figures import reconciled
 from regretproof.inductors.network.balls import Enclosure
-from regretproof.inductors.network.reports.figures import reconciled
 from regretproof.inductors.network.sampling import Estimate
 
 

@@ -1,6 +1,5 @@
 """Weighted majority over all K-state predictors (Macleod), and the network that was said to compute it."""
 
-from regretproof.inductors.automata.data import read_symbols
 from regretproof.inductors.automata.network import Network, Reading, all_readings
 from regretproof.inductors.automata.online import OnlineMajority
 from regretproof.inductors.automata.predictor import Predictor, all_predictors, pool_size
@@ -8,6 +7,7 @@ from regretproof.inductors.automata.reference import BruteForceMajority, ClassMa
 from regretproof.inductors.automata.search import CurvePoint, best_predictor, error_curve
 from regretproof.inductors.automata.voter import Voter
 from regretproof.inductors.automata.voting import Vote, vote
+from regretproof.readers.symbols import read_sequences, read_symbols
 
 __all__ = [
     "BruteForceMajority",
@@ -24,6 +24,7 @@ __all__ = [
     "best_predictor",
     "error_curve",
     "pool_size",
+    "read_sequences",
     "read_symbols",
     "vote",
 ]

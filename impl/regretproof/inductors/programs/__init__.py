@@ -1,7 +1,6 @@
 """Bounded Solomonoff induction: the Bayes mixture of all programs of one length."""
 
 from regretproof.inductors.programs.census import Behaviour, Census, shortest_program
-from regretproof.inductors.programs.examples import read_examples
 from regretproof.inductors.programs.induction import Induction, induce
 from regretproof.inductors.programs.interpreter import Interpreter
 from regretproof.inductors.programs.listing import pseudocode, source
@@ -10,6 +9,7 @@ from regretproof.inductors.programs.online import ProgramMixture
 from regretproof.inductors.programs.reference import BoundedSolomonoff
 from regretproof.inductors.programs.registers import RegisterMachine
 from regretproof.inductors.programs.unbounded import unbounded_predictions
+from regretproof.readers.examples import read_examples
 
 __all__ = [
     "Behaviour",

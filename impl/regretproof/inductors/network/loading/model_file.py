@@ -3,27 +3,41 @@
 import difflib
 import re
 import tomllib
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.files import read_text
+from regretproof.inductors.network.loading.onnx_file import read_onnx_with_notes
 from regretproof.inductors.network.models import Floats, Formula, Model
-from regretproof.inductors.network.onnx_file import read_onnx
 from regretproof.inductors.network.problem import Box, GaussianPrior, Points, Problem, UniformPrior, finite
-from regretproof.inductors.network.tables import read_table
+from regretproof.readers.points import read_points
 
 MAX_MODEL_BYTES = 16 * 2**20
 _KEYS = ("logit", "probability", "onnx", "prior_width", "prior_std", "weights", "box", "points", "csv")
 
 
-def load_problem(path: str | Path) -> Problem:
-    """The problem that a model file describes. Files that it names are found relative to it."""
-    file = _ModelFile(Path(path))
+class Loaded(NamedTuple):
+    problem: Problem
+    left_out: list[str]  # What its table held besides.
+    assumed: list[str]  # What its network did not say.
+
+
+def load_problem(path: str | Path, label: str | int | None = None) -> Problem:
+    """The problem that a model file describes. `label` names a column of its table that is no input."""
+    loaded = load_with_notes(path, label)
+    for note in loaded.left_out:
+        warnings.warn(f"left out: {note}", stacklevel=2)
+    return loaded.problem
+
+
+def load_with_notes(path: str | Path, label: str | int | None) -> Loaded:
+    file = _ModelFile(Path(path), label)
     kind = file.one_of("logit", "probability", "onnx")
     prior_key = file.one_of("prior_width", "prior_std")
     with file.at(prior_key):
@@ -35,13 +49,16 @@ def load_problem(path: str | Path) -> Problem:
         problem = Problem(model, weights, prior, inputs, weight_names, input_names)
     with file.at(kind):
         _check_values(problem)
-    return problem
+    return Loaded(problem, file.left_out, file.assumed)
 
 
 class _ModelFile:
     """The settings, and the line on which each stands."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, label: str | int | None) -> None:
+        self.label = label
+        self.left_out: list[str] = []
+        self.assumed: list[str] = []
         self.path, self.text = path, read_text(path, MAX_MODEL_BYTES)
         try:
             self.settings = tomllib.loads(self.text)
@@ -116,7 +133,7 @@ def _onnx_problem(file: _ModelFile, kind: str) -> Parts:
     if "weights" in file.settings:
         with file.at("weights"):
             raise InputError("w* is read from the ONNX file; remove [weights]")
-    model, weights = read_onnx(file.named_file(kind))
+    model, weights, file.assumed = read_onnx_with_notes(file.named_file(kind))
     inputs, names = _inputs(file, model.n_inputs)
     if isinstance(inputs, Box) and inputs.n_inputs == 1 < model.n_inputs:
         inputs, names = Box(inputs.low.repeat(model.n_inputs), inputs.high.repeat(model.n_inputs)), ()
@@ -127,7 +144,8 @@ def _inputs(file: _ModelFile, columns: tuple[str, ...] | int) -> tuple[Box | Poi
     """X and the names of its inputs. `columns` is what to read from a CSV file: names, or how many."""
     key = file.one_of("box", "points", "csv")
     if key == "csv":
-        names, values, _ = read_table(file.named_file(key), columns)
+        values, names, table = read_points(file.named_file(key), columns, file.label)
+        file.left_out = [f"in {file.settings[key]}, {note}" for note in table.left_out]
         return Points(values), names
     lists: dict[str, list[float]] = {}
     for name, entry in file.table(key).items():

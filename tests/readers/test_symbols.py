@@ -3,7 +3,7 @@ from textwrap import wrap
 
 import pytest
 from regretproof.errors import InputError
-from regretproof.inductors.automata import read_symbols
+from regretproof.inductors.automata import read_sequences, read_symbols
 
 
 @pytest.fixture
@@ -108,15 +108,15 @@ def test_a_wrapped_string_is_read_whole_however_short_its_last_line(read, title,
         ("H\nT\nTotal\nH", {}, 3, "not a symbol like"),
         ("0,1,,1", {}, 1, "missing"),
         ("t,symbol\n1,0\n2,\n3,1", {}, 3, "missing"),
-        ("t,symbol\n1,0\n1\n3,1", {}, 3, "has 1 cells where the other rows have 2"),
+        ("t,symbol\n1,0\n1\n3,1", {}, 3, "has 1 cell where the other rows have 2"),
         ("0\n1\n0,1\n1\n", {}, 3, "has 2 cells where the other rows have 1"),
-        ("t,x\n1,0\n2,1", {}, 1, "choose one with --column"),
-        ("1,0\n2,1\n3,1", {}, 1, "choose one with --column"),
-        ("t,x\n1,0", {"column": "z"}, None, "no column 'z'"),
+        ("u,x\n1,0\n2,1", {}, 1, "not certain .* --label"),
+        ("1,0\n2,1\n3,1", {}, 1, "choose one with --label"),
+        ("t,x\n1,0", {"column": "z"}, 1, "no column named 'z'"),
         ("10\n11\n10", {}, 1, "one symbol or several"),
         ("01\n02\n01", {}, 1, "one symbol or several"),
         ("1101\n110\n10110", {}, 1, "one symbol or several"),
-        ("012\n012", {}, 1, "pass --column 1 or --alphabet 012"),
+        ("012\n012", {}, 1, "pass --split words or --split characters"),
         ("Weather log\nsun fog sun fog", {}, 1, "title or symbols"),
         ("t,symbol,a,b,c\n1,0,0,0,0\n2,1,0,0\n3,1,0,0", {}, 3, "has 4 cells"),
         ("sun\nfog\nsun.\nsun", {}, 3, "another spelling of 'sun'"),
@@ -128,3 +128,70 @@ def test_a_fault_is_named_by_line(read, text, options, line, cause):
     with pytest.raises(InputError, match=cause) as caught:
         read(text, **options)
     assert caught.value.line == line
+
+
+def spelt(data):
+    return "".join(data.alphabet[symbol] for symbol in data.symbols)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The rain had stopped, and the road was dry.\nWe walked on; nobody spoke,\nuntil it grew dark.",
+        "the quick brown fox jumps over the lazy dog",
+        "to be or not to be",
+        "hello world",
+        "Hello, world!",
+        'She said, "Wait for me.\nI am coming."\n\nHe did not wait, as it was 9 already.',
+        "Once, long ago\nthere lived, they say\na king, and a queen",
+        "The value of this data is in its label.\nEach class has one.",
+        "IT WAS A DARK AND STORMY NIGHT",
+        "A short title\n\nIt was the first day of the year, and it was cold in the\nhouse.",
+        "the cat sat on the mat. " * 30,
+    ],
+)
+def test_prose_is_read_by_character(read, text):
+    data = read(text)
+    assert (spelt(data), data.split, data.left_out) == (" ".join(text.split()), "characters", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
+        ("sun rain sun", {}, ["sun", "rain", "sun"]),
+        ("sun, rain, fog", {}, ["sun", "rain", "fog"]),
+        ("light rain, sun, light rain", {}, ["light rain", "sun", "light rain"]),
+        ("to be or not\nto be", {"split": "words"}, ["to", "be", "or", "not", "to", "be"]),
+        ("sky,day\nsun,mon\nfog,tue", {"label": "sky"}, ["sun", "fog"]),
+        ("city,Class\nRome,wet\nOslo,dry", {}, ["wet", "dry"]),
+        ("text,label\nIt was a fine day.,good\nThe food was cold and late.,bad", {}, ["good", "bad"]),
+        ("t,value\n5,sun\n9,fog", {}, ["sun", "fog"]),
+    ],
+)
+def test_a_list_is_read_by_word(read, text, options, words):
+    data = read(text, **options)
+    assert [data.alphabet[symbol] for symbol in data.symbols] == words
+
+
+@pytest.mark.parametrize(
+    ("texts", "options"),
+    [
+        (["ACCA", "GA\n"], {}),
+        (["ACCA\n\nGA\n"], {"lines": True}),
+        (["A C C A\nG A\n"], {"lines": True}),
+        ([">one\nAC\nCA\n>two of them\nGA\n"], {}),
+        (["who,base\n7,A\n7,C\n3,G\n7,C\n3,A\n7,A\n"], {"group": "who"}),
+        (["id,sequence\n1,ACCA\n2,GA\n"], {"lines": True}),
+    ],
+)
+def test_many_sequences_share_an_alphabet(tmp_path, texts, options):
+    paths = [tmp_path / f"{n}.txt" for n in range(len(texts))]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_text(text)
+    found = read_sequences(paths, **options)
+    assert [(data.alphabet, spelt(data)) for data in found] == [(list("ACG"), "ACCA"), (list("ACG"), "GA")]
+
+
+def test_joined_lines_and_dropped_titles_are_reported(read):
+    assert [read(text).joined_lines for text in ("0110", "0\n1\n1", "011\n01\n10")] == [0, 0, 3]
+    assert read("Flips, day 1\n0 1 1 0 1\n").left_out == ["line 1, as a title"]

@@ -11,13 +11,7 @@ from flint import arb
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from regretproof.errors import InputError
-from regretproof.inductors.network.balls import Enclosure
-from regretproof.inductors.network.certified import best_eps, certify
-from regretproof.inductors.network.models import Floats
-from regretproof.inductors.network.posterior import RigorousInductor
-from regretproof.inductors.network.problem import Points, Problem, check_eps
-from regretproof.inductors.network.reports.figures import (
+from regretproof.cli.reports.figures import (
     SECONDS_PER_PART,
     Bound,
     Deadline,
@@ -28,9 +22,15 @@ from regretproof.inductors.network.reports.figures import (
     reconciled,
     seconds_to_certify,
 )
+from regretproof.errors import InputError
+from regretproof.inductors.network.balls import Enclosure
+from regretproof.inductors.network.certified import best_eps, certify
+from regretproof.inductors.network.models import Floats
+from regretproof.inductors.network.posterior import RigorousInductor
+from regretproof.inductors.network.problem import Points, Problem, check_eps
 from regretproof.inductors.network.sampling import Estimate, SampledInductor
 from regretproof.inductors.network.sampling.energies import reference_logs
-from regretproof.inductors.network.tables import read_table
+from regretproof.readers.points import read_rounds
 
 _RIGOROUS_WEIGHTS = 3
 _WIDE = 1.0  # Bits. A wider enclosure gets an estimate beside it.
@@ -51,27 +51,22 @@ class Stream(NamedTuple):
         return (-logs / math.log(2)).cumsum()
 
 
-def read_stream(path: str, problem: Problem, label: str, *, own_inputs: bool) -> Stream:
-    if not label or label.casefold() in map(str.casefold, problem.input_names):
-        raise InputError(
-            f"the column of labels cannot be {label!r}; give it a name that no input has, with --label"
-        )
-    table = read_table(path, problem.input_names or problem.model.n_inputs, label)
-    x, labels = table.values[:, :-1], table.values[:, -1]
-
-    def refuse(index: int, cause: str) -> InputError:
-        return InputError(f"in round {index + 1}, {cause}", path, table.lines[index])
-
-    if not (valid := np.isin(labels, range(problem.model.n_labels))).all():
-        first, last = int(valid.argmin()), problem.model.n_labels - 1
-        raise refuse(first, f"the label must be a whole number from 0 to {last}, not {labels[first]:g}")
+def read_stream(
+    path: str, problem: Problem, label: str | None, *, own_inputs: bool
+) -> tuple[Stream, list[str]]:
+    """The stream, and what was left out of the file."""
+    x, labels, table = read_rounds(
+        path, problem.input_names or problem.model.n_inputs, problem.model.n_labels, label
+    )
     if own_inputs:
         problem = problem.with_inputs(Points(np.unique(x, axis=0)))
     elif not (inside := problem.inputs.contains(x)).all():
         first = int(inside.argmin())
-        cause = f"the input {x[first].tolist()} is outside X, where (2.1) says nothing"
-        raise refuse(first, f"{cause}; widen X in the model file, or pass --own-inputs")
-    return Stream(problem, x, labels.astype(np.intp))
+        cause = f"in round {first + 1}, the input {x[first].tolist()} is outside X, where (2.1) says nothing"
+        raise InputError(
+            f"{cause}; widen X in the model file, or pass --own-inputs", path, table.lines[first]
+        )
+    return Stream(problem, x, labels), table.left_out
 
 
 @dataclass

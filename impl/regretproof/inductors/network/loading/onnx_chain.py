@@ -11,8 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from regretproof.errors import InputError
+from regretproof.inductors.network.loading.onnx_graph import (
+    BOTH_LABELS,
+    FLOATS,
+    RESHAPES,
+    Graph,
+    Node,
+    Tensor,
+    fold,
+)
 from regretproof.inductors.network.models import MLP, Floats
-from regretproof.inductors.network.onnx_graph import BOTH_LABELS, RESHAPES, Graph, Node, Tensor, fold
 from regretproof.inductors.network.problem import finite
 
 _MAX_INPUT_SIZE = 2**24
@@ -22,7 +30,6 @@ _LAYERS = ("Gemm", "LinearClassifier", "MatMul")
 _LINKS = ("LogSoftmax", "Sigmoid", "Softmax")
 _OTHERS = ("Cast", "Concat", "Dropout", "Gather", "Normalizer", "Shape", "ZipMap", BOTH_LABELS)
 _SUPPORTED = {*_ACTIVATIONS, *_SCALINGS, *_LAYERS, *_LINKS, *RESHAPES, *_OTHERS}
-_FLOAT_TYPES = (1, 10, 11, 16)
 _SCALING = "the scaling of the inputs"
 
 
@@ -37,7 +44,18 @@ class _Layer:
         return int(self.matrix.shape[1])
 
 
-def read_chain(graph: Graph) -> tuple[MLP, Floats]:
+@dataclass
+class Network:
+    """`link` is the operator that turns logits into probabilities, if the graph has one."""
+
+    model: MLP
+    weights: Floats
+    link: str
+    input_shape: tuple[int, ...]
+    output: str
+
+
+def read_chain(graph: Graph) -> Network:
     if unknown := [node.operator for node in graph.nodes if node.operator not in _SUPPORTED]:
         raise InputError(
             f"unsupported ONNX operator {unknown[0][:60]}; "
@@ -46,7 +64,22 @@ def read_chain(graph: Graph) -> tuple[MLP, Floats]:
     chain = _Chain(graph)
     for node in graph.nodes:
         chain.read(node)
-    return chain.network()
+    network = chain.network()
+    if not network.link:
+        _check_are_logits(graph, network)
+    return network
+
+
+def _check_are_logits(graph: Graph, network: Network) -> None:
+    """scikit-learn's classifiers end in probabilities, so its other outputs are no logits."""
+    last = network.model.layers(network.weights)[-1]
+    is_score_twice = last.shape[1] == 2 and last.any() and (last[:, 0] == -last[:, 1]).all()
+    is_from_sklearn = graph.source.producer_name.casefold() in ("skl2onnx", "onnxmltools")
+    if is_from_sklearn or is_score_twice or network.output == "variable":
+        raise InputError(
+            "gives a regressor's values or raw scores, which are no probabilities; "
+            "export a classifier that has predict_proba, without raw_scores"
+        )
 
 
 def _blank(shape: tuple[int, ...]) -> Tensor:
@@ -68,8 +101,9 @@ class _Chain:
         self._factor, self._shift = np.ones(math.prod(shape)), np.zeros(math.prod(shape))
         self._layers: list[_Layer] = []
         self._link = ""
+        self._input_shape, self._is_float = shape, graph.input_type in FLOATS
 
-    def network(self) -> tuple[MLP, Floats]:
+    def network(self) -> Network:
         layers, inputs = self._layers, len(self._layers[0].matrix)
         scaling = finite([self._factor, self._shift], _SCALING).reshape(2, -1, inputs)
         if (scaling != scaling[:, :1]).any():
@@ -82,7 +116,7 @@ class _Chain:
             (factor, shift) if (factor != 1).any() or shift.any() else None,
         )
         parts = [part.ravel() for layer in layers for part in (layer.matrix, layer.bias) if part is not None]
-        return model, np.concatenate(parts)
+        return Network(model, np.concatenate(parts), self._link, self._input_shape, self._tensor)
 
     def read(self, node: Node) -> None:
         if node.operator == "Shape":
@@ -108,9 +142,14 @@ class _Chain:
         if operator in RESHAPES:
             return RESHAPES[operator](_blank(shape), *others, **settings).shape
         if operator == "Cast":
-            return shape if settings["to"] in _FLOAT_TYPES else None
+            self._is_float = settings["to"] in FLOATS
+            return shape if self._is_float else None
+        if not self._is_float:
+            raise InputError(
+                f"its {operator} works on integers, where it rounds or overflows; export it for floats"
+            )
         if operator == "Dropout":
-            if any(value.dtype == bool and value for value in others):
+            if any(value.dtype == bool and value.any() for value in others):
                 raise InputError("its Dropout is in training mode; export the network in evaluation mode")
             return shape
         if operator in _LAYERS:
@@ -123,7 +162,7 @@ class _Chain:
         if top.activation != "identity":
             return None
         if operator == "Add" and top.bias is None:
-            top.bias = self._bias(node.inputs[node.inputs[0] == self._tensor], top.units)
+            top.bias = self._bias(node.inputs[1 if node.inputs[0] == self._tensor else 0], top.units)
             fits = top.units == 1 or shape[-1] == top.units
             return np.broadcast_shapes(shape, top.bias.shape) if fits else None
         if self._unread and operator in _ACTIVATIONS:

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, Literal
 
 from regretproof.inductors.arguments import Reward
-from regretproof.inductors.automata.data import Data
+from regretproof.inductors.automata.context_tree import context_tree_shares, usual_depth
 from regretproof.inductors.automata.predictor import Predictor
 from regretproof.inductors.automata.search import CurvePoint, best_predictor, error_curve
 from regretproof.inductors.automata.voting import Vote, vote
-from regretproof.inductors.interface import Bound
 from regretproof.inductors.long_jobs import Report
+from regretproof.readers.symbols import Data
+from regretproof.stated import bound
 
 Json = dict[str, Any]
 
@@ -21,7 +23,6 @@ class Summary:
 
     data: Data
     states: int
-    stated_bound: Bound
     vote: Vote | None = None
     best: Predictor | None = None
     best_mistakes: int | None = None
@@ -30,7 +31,7 @@ class Summary:
     def bound(self, rival_mistakes: int) -> float:
         """The most mistakes that the vote can make while some predictor makes this many."""
         assert self.vote
-        return self.stated_bound(
+        return bound(
             "macleod_4", M=self.vote.predictors, lam=self.vote.reward, expert_mistakes=rival_mistakes
         )
 
@@ -38,23 +39,35 @@ class Summary:
         outcome = self.vote
         return bool(outcome and outcome.mistakes - len(outcome.undecided) > self.bound(outcome.best_mistakes))
 
+    @cached_property
+    def figures(self) -> Json:
+        """The counts that can be added up over sequences."""
+        symbols, alphabet = self.data.symbols, len(self.data.alphabet)
+        figures: Json = {"symbols": len(symbols)}
+        if not self.curve:
+            figures["guessing"] = len(symbols) * (alphabet - 1) / alphabet
+        if self.best_mistakes is not None:
+            figures["best_mistakes"] = self.best_mistakes
+        if self.vote:
+            shares = context_tree_shares(symbols, alphabet, usual_depth(alphabet))
+            # Rounding must not break a tie, which goes to the first symbol as the vote's does.
+            figures["ctw_mistakes"] = int((shares.round(9).argmax(axis=1) != symbols).sum())
+            figures["mistakes"], figures["bound"] = self.vote.mistakes, self.bound(self.vote.best_mistakes)
+        return figures
+
     def as_json(self) -> Json:
-        result: Json = {"alphabet": self.data.alphabet, "states": self.states}
+        result = totals([self]) | {"split": self.data.split, "joined_lines": self.data.joined_lines}
         if self.curve:
             result["curve"] = [
                 {"states": at.states, "errors": str(at.errors), "predictor": self._describe(at.predictor)}
                 for at in self.curve
             ]
-        if self.best_mistakes is not None:
-            result["best_mistakes"] = self.best_mistakes
         if self.best:
             result["best_predictor"] = self._describe(self.best)
         if outcome := self.vote:
             result |= {
                 "reward": str(outcome.reward),
                 "predictors": str(Decimal(outcome.predictors)),  # str refuses an int of over 4,300 digits
-                "mistakes": outcome.mistakes,
-                "bound": self.bound(outcome.best_mistakes),
                 "share_error": outcome.error,
                 "pruned": outcome.pruned,
                 "undecided": outcome.undecided,
@@ -69,6 +82,19 @@ class Summary:
         return {"start": predictor.start, "predictions": predictions, "transitions": predictor.transitions}
 
 
+def totals(summaries: list[Summary]) -> Json:
+    """The sums of the sequences' figures, and what follows from them."""
+    first = summaries[0]
+    result: Json = {"alphabet": first.data.alphabet, "states": first.states}
+    result |= {key: sum(each.figures.get(key, 0) for each in summaries) for key in first.figures}
+    if any(each.best_mistakes is None for each in summaries):
+        result.pop("best_mistakes", None)
+    if first.vote:
+        result["accuracy"] = 1 - result["mistakes"] / result["symbols"]
+        result["vacuous"] = result["bound"] >= result["guessing"]
+    return result | {"left_out": [*dict.fromkeys(note for each in summaries for note in each.data.left_out)]}
+
+
 def summarise(
     data: Data,
     states: int,
@@ -78,10 +104,9 @@ def summarise(
     tolerance: float,
     with_best: bool,
     force: bool,
-    bound: Bound,
     report: Report,
 ) -> Summary:
-    summary, best = Summary(data, states, bound), None
+    summary, best = Summary(data, states), None
     shared: Json = {"alphabet": len(data.alphabet), "force": force, "report": report}
     if job == "curve":
         summary.curve = tuple(error_curve(data.symbols, states, **shared))

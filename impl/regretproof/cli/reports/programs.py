@@ -2,15 +2,12 @@
 
 import sys
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from math import log2
 from pathlib import Path
 from typing import Any
 
-from regretproof.inductors.interface import Bound
-from regretproof.inductors.long_jobs import Report
+from regretproof.cli.display import progress
 from regretproof.inductors.programs.census import Behaviour, Census
 from regretproof.inductors.programs.cost import plan_within_limits
 from regretproof.inductors.programs.examples import Example
@@ -19,6 +16,7 @@ from regretproof.inductors.programs.interpreter import Interpreter
 from regretproof.inductors.programs.listing import pseudocode, source
 from regretproof.inductors.programs.machine import TapeMachine
 from regretproof.inductors.programs.unbounded import unbounded_predictions
+from regretproof.stated import bound
 
 Json = dict[str, Any]
 
@@ -36,8 +34,6 @@ def summarise(
     interpret: bool,
     threads: int | None,
     force: bool,
-    bound: Bound,
-    progress: Callable[[str], AbstractContextManager[Report]],
 ) -> Json:
     started, inputs = time.perf_counter(), {x for x, _ in examples}
     machine = TapeMachine.fitting(inputs, steps, cells)
@@ -47,23 +43,27 @@ def summarise(
         plan_within_limits(wider[-1], bits, len(inputs), len(examples), unbounded=True, **effort)
     with progress("Counting programs") as report:
         run = induce(examples, bits, machine, top=top, report=report, **effort)
-    result = _describe_run(examples, run, bound)
+    result = _describe_run(examples, run)
     for limits in wider if unbounded else ():
         with progress(f"Bounding with {limits.steps} steps") as report:
             ranges = unbounded_predictions(examples, bits, limits, report=report, **effort)
         level = {"steps": limits.steps, "cells": limits.cells, "predictions": ranges}
         result.setdefault("unbounded", []).append(level)
     if interpret:
-        result["second_machine"] = run.comparator and _second_machine(run.comparator, run.census, bound)
+        result["second_machine"] = run.comparator and _second_machine(run.comparator, run.census)
     return result | {"seconds": time.perf_counter() - started, "peak_memory_bytes": _peak_memory()}
 
 
-def _describe_run(examples: list[Example], run: Induction, bound: Bound) -> Json:
+def _describe_run(examples: list[Example], run: Induction) -> Json:
     census, best, bounds = run.census, run.comparator, None
-    if best:
+    if best and best.behaviour.complexity is not None:
         # The theorem bounds the regret, so one evaluation serves every row.
         regret = bound("program_mixture_bound", C=best.behaviour.complexity, comparator_loss=0)
         bounds = [loss + regret for loss in run.comparator_losses]
+    # A tie goes to label 0.
+    hits = [
+        (p > 0.5) == (y == 1) for p, (_, y) in zip(run.predictions, examples, strict=True) if y is not None
+    ]
     return {
         "bits": census.bits,
         "steps": census.machine.steps,
@@ -76,6 +76,9 @@ def _describe_run(examples: list[Example], run: Induction, bound: Bound) -> Json
         "bounds": bounds,
         "loss": run.losses[-1],
         "bound": bounds and bounds[-1],
+        "accuracy": hits.count(True) / len(hits) if hits else None,
+        "guessing": len(hits),
+        "vacuous": not bounds or bounds[-1] >= len(hits),
         "comparator": best and _describe(best.behaviour, census) | {"loss": best.loss},
         "likeliest": [
             _describe(each.behaviour, census) | {"loss": each.loss, "posterior": each.posterior}
@@ -97,7 +100,7 @@ def _describe(behaviour: Behaviour, census: Census) -> Json:
     }
 
 
-def _second_machine(comparator: Candidate, census: Census, bound: Bound) -> Json:
+def _second_machine(comparator: Candidate, census: Census) -> Json:
     interpreter, program = Interpreter.of(census.machine), comparator.behaviour.program
     pairs = [(census.machine.run(program, x), interpreter.run(program, x)) for x in census.inputs]
     direct_steps = sum(direct.steps for direct, _ in pairs)

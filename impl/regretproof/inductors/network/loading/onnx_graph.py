@@ -17,6 +17,11 @@ MAX_BYTES = 256 * 2**20
 # Stands for Concat(1 - p, p). No ONNX operator has a space in its name.
 BOTH_LABELS = "Sub and Concat"
 FAULTS = (DecodeError, onnx.checker.ValidationError, ValueError, TypeError, LookupError)
+SHORT_FLOATS = (onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
+FLOATS = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, *SHORT_FLOATS)
+_WHOLE_TYPES = ("BOOL", "INT8", "INT16", "INT32", "INT64", "UINT8", "UINT16", "UINT32", "UINT64")
+# Before version 7, these broadcast or drop out by other rules.
+_OLDEST_OPSET, _CHANGED = 7, ("Add", "Div", "Dropout", "Gemm", "Mul", "Sub")
 _MAX_RANK = 64
 _LABEL_PICKERS = ("ArgMax", "Binarizer")
 
@@ -39,7 +44,35 @@ class Graph:
     constants: dict[str, Tensor]
     input: str
     input_shape: list[int]
+    input_type: int
     opset: int
+    source: onnx.ModelProto
+
+
+def tensor_values(tensor: onnx.TensorProto) -> Tensor:
+    if tensor.data_type != onnx.TensorProto.BFLOAT16:
+        _check_type(tensor.data_type)
+        return onnx.numpy_helper.to_array(tensor)
+    # Each release of onnx hands these over differently. They are the upper halves of float32s.
+    halves = np.frombuffer(tensor.raw_data, "<u2") if tensor.raw_data else np.array(tensor.int32_data)
+    return (halves.astype(np.uint32) << 16).view(np.float32).reshape(tensor.dims)
+
+
+def _check_type(data_type: int) -> None:
+    name = onnx.TensorProto.DataType.Name(data_type)
+    if data_type not in FLOATS and name not in (*_WHOLE_TYPES, "STRING"):
+        raise InputError(
+            f"holds numbers of the type {name}; export it in float16, bfloat16, float32 or float64"
+        )
+
+
+def _cast(t: Tensor, to: int, **_: object) -> Tensor:
+    _check_type(to)
+    if to != onnx.TensorProto.BFLOAT16:
+        return t.astype(onnx.helper.tensor_dtype_to_np_dtype(to))
+    if (t.astype(np.float32).view(np.uint32) & 0xFFFF).any():
+        raise InputError("rounds its weights to bfloat16 as it runs; export it with the weights that it uses")
+    return t.astype(np.float32)
 
 
 def _reshape(t: Tensor, shape: Tensor, allowzero: int = 0) -> Tensor:
@@ -67,7 +100,7 @@ RESHAPES: dict[str, Callable[..., Tensor]] = {
     "Unsqueeze": lambda t, axes: np.expand_dims(t, tuple(np.ravel(axes))),
 }
 _FOLDS: dict[str, Callable[..., Tensor]] = RESHAPES | {
-    "Cast": lambda t, to, **_: t.astype(onnx.helper.tensor_dtype_to_np_dtype(to)),
+    "Cast": _cast,
     "Concat": _join_sizes,
     "Constant": lambda **value: np.array(*value.values()),
     "Gather": _pick_sizes,
@@ -84,7 +117,7 @@ def fold(node: Node, constants: dict[str, Tensor]) -> bool:
 
 def read_graph(path: Path) -> Graph:
     model = _load(path)
-    constants = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    constants = {tensor.name: tensor_values(tensor) for tensor in model.graph.initializer}
     inputs = [value for value in model.graph.input if value.name not in constants]
     if len(inputs) != 1:
         raise InputError(f"has {len(inputs)} input tensors, where a network has one")
@@ -98,7 +131,11 @@ def read_graph(path: Path) -> Graph:
             kept.append(node)
     shape = [max(size.dim_value, 0) for size in inputs[0].type.tensor_type.shape.dim]
     opset = max((entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx")), default=1)
-    return Graph(kept[::-1], constants, inputs[0].name, shape, opset)
+    if opset < _OLDEST_OPSET and any(node.operator in _CHANGED for node in kept):
+        raise InputError(f"uses version {opset} of ONNX's operators; export it with {_OLDEST_OPSET} or later")
+    input_type = inputs[0].type.tensor_type.elem_type
+    _check_type(input_type)
+    return Graph(kept[::-1], constants, inputs[0].name, shape, input_type, opset, model)
 
 
 def _load(path: Path) -> onnx.ModelProto:
@@ -120,12 +157,12 @@ def _load(path: Path) -> onnx.ModelProto:
 def _node(node: onnx.NodeProto) -> Node:
     values = {attribute.name: onnx.helper.get_attribute_value(attribute) for attribute in node.attribute}
     attributes = {
-        name: onnx.numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else value
+        name: tensor_values(value) if isinstance(value, onnx.TensorProto) else value
         for name, value in values.items()
     }
     standard = node.domain in ("", "ai.onnx", "ai.onnx.ml")
     operator = node.op_type if standard else f"{node.domain}.{node.op_type}"
-    output = node.output[operator == "LinearClassifier"]  # Its first output is the label.
+    output = node.output[1 if operator == "LinearClassifier" else 0]  # Its first output is the label.
     return Node(operator, [name for name in node.input if name], output, attributes)
 
 

@@ -2,6 +2,8 @@ import pytest
 from regretproof.errors import InputError
 from regretproof.inductors.programs import read_examples
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*left out")
+
 
 @pytest.fixture
 def read(tmp_path):
@@ -24,7 +26,7 @@ def read(tmp_path):
         ',input,label\n0,"01",1.0\n1,"11",0.0\n2,"00",\n',
         "id,input,label\n0,01,1\n1,11,0\n2,00,\n",
         "input,note,label\n01,seen,1\n11,,0\n00,new,?\n",
-        "x,y,result\n0,1,1\n1,1,0\n0,0,?\n",
+        "x,y,output\n0,1,1\n1,1,0\n0,0,?\n",
         "y,x\n1,01\n0,11\n?,00\n",
         "```csv\n01,1\n11,0\n00,?\n```\n",
         "0.0e+00 1.0e+00 1.0e+00\n1.0e+00 1.0e+00 0.0e+00\n0.0e+00 0.0e+00 ?\n",
@@ -41,7 +43,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, text):
 
 
 def test_a_label_column_with_no_values_is_not_padding(read):
-    assert read("a,b,result,\n0,1,,\n1,1,,\n") == [("01", None), ("11", None)]
+    assert read("a,b,label,\n0,1,,\n1,1,,\n") == [("01", None), ("11", None)]
 
 
 def test_the_empty_input(read):
@@ -59,8 +61,8 @@ def test_the_empty_input(read):
         ("01,1\n#N/A,0\n", 2, "'#', which is not 0 or 1"),
         ("0,,1,1\n", 1, "empty cell"),
         ("0110\n", 1, "an input and then a label"),
-        ("input,label\n", None, "no examples"),
-        ("", None, "no examples"),
+        ("input,label\n", None, "no rows of data"),
+        ("", None, "no rows of data"),
     ],
 )
 def test_a_bad_row_is_named_by_line(read, text, line, cause):

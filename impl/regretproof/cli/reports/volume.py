@@ -6,11 +6,7 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from regretproof.errors import InputError
-from regretproof.inductors.network import sampling
-from regretproof.inductors.network.certified import best_eps, certify
-from regretproof.inductors.network.problem import Problem, check_eps
-from regretproof.inductors.network.reports.figures import (
+from regretproof.cli.reports.figures import (
     SECONDS_PER_PART,
     Bound,
     Deadline,
@@ -20,6 +16,10 @@ from regretproof.inductors.network.reports.figures import (
     estimate_within,
     seconds_to_certify,
 )
+from regretproof.errors import InputError
+from regretproof.inductors.network import sampling
+from regretproof.inductors.network.certified import best_eps, certify
+from regretproof.inductors.network.problem import Problem, check_eps
 
 _MAX_HORIZON = 10**15
 

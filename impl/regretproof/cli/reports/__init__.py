@@ -1,0 +1,1 @@
+"""What `run` and `volume` compute, laid out as their JSON is."""

@@ -1,0 +1,1 @@
+"""Reads a problem from a model file, and a network from ONNX."""
