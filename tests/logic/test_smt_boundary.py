@@ -1,3 +1,4 @@
+import bisect
 from fractions import Fraction
 from random import Random
 
@@ -128,3 +129,21 @@ def test_an_interrupted_query_leaves_no_assertion():
         reply("(assert false)")
         raise KeyboardInterrupt
     assert not solver.is_unsatisfiable("(assert (= 1 1))", Theory.LINEAR)
+
+
+def test_what_a_query_costs_does_not_depend_on_those_before_it():
+    claim = shown("not (3 * m + 5 * k == 2 * x + 1 and m < 0 < x < y < 1 and 0 < k < 2 and abs(y - m) < 1)")
+    text = kernel.query(claim, (), "linear")
+
+    def least_efforts():
+        def in_a_search(effort):
+            with solver.isolated(), solver.scope(effort) as reply:
+                return reply(f"{text}(check-sat)").strip() == "unsat"
+
+        askers = (in_a_search, lambda effort: solver.is_unsatisfiable(text, Theory.LINEAR, effort))
+        return [bisect.bisect(range(100, 5000), False, key=ask) for ask in askers]
+
+    before = least_efforts()
+    for bound in range(30):
+        assert follows(f"implies(abs(x - m) < 1 and y > x + {bound}, y > m - 1)", Theory.LINEAR)
+    assert least_efforts() == before and 0 < min(before) <= max(before) < 4900
