@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+os.environ["REGRETPROOF_DEBUG"] = "1"  # a crash in a search fails the test
 
 
 @pytest.fixture

@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from regretproof.checking.results import Report, StepResult, TheoremResult
+    from regretproof.checking.report import Report
+    from regretproof.checking.results import TheoremResult
     from regretproof.checking.run import check
+    from regretproof.checking.steps import StepResult
     from regretproof.errors import InputError
     from regretproof.fuzzing import assert_bound, fuzz
 
@@ -16,7 +18,9 @@ _HOMES = {
     "check": "checking.run",
     "InputError": "errors",
     **dict.fromkeys(("assert_bound", "fuzz"), "fuzzing"),
-    **dict.fromkeys(("Report", "StepResult", "TheoremResult"), "checking.results"),
+    "Report": "checking.report",
+    "StepResult": "checking.steps",
+    "TheoremResult": "checking.results",
 }
 
 

@@ -1,4 +1,4 @@
-"""The one error that users see without a traceback."""
+"""The errors that users see without a traceback."""
 
 
 def file_name(path: object) -> object:
@@ -16,6 +16,10 @@ class InputError(Exception):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (file_name(self.file), self.line) if part is not None)
         return f"{place}: {self.cause}" if place else self.cause
+
+
+class InternalError(Exception):
+    """regretproof has a bug, as when its kernel and its evaluator contradict each other."""
 
 
 def missing_extra(extra: str, purpose: str) -> InputError:

@@ -29,7 +29,7 @@ class _Collection:
 
         while not self.entries and (files := [file for file in self.files if file not in self.errors]):
             try:
-                self.entries = {(entry.file, entry.name): entry for entry in load(files)}
+                self.entries = {(entry.file.resolve(), entry.name): entry for entry in load(files)}
             except InputError as error:
                 self.errors |= {
                     file: error for file in files if error.file == file or error.file not in files
@@ -39,7 +39,7 @@ class _Collection:
         self._read()
         if file in self.errors:
             raise self.errors[file]
-        return None if name is None else self.entries[file, name]
+        return None if name is None else self.entries[file.resolve(), name]
 
     def result(self, entry: "Entry", item: pytest.Item) -> "TheoremResult":
         from regretproof.checking.run import Checker, Options
@@ -55,13 +55,13 @@ class _Collection:
             self._checker = Checker(list(self.entries.values()), options)
         if entry not in self.results:
             chosen = [item] if is_worker else [each for each in item.session.items if each.path == item.path]
-            entries = [
-                self.entries[key] for each in chosen if (key := (item.path, each.name)) in self.entries
-            ]
+            file = item.path.resolve()
+            entries = [self.entries[key] for each in chosen if (key := (file, each.name)) in self.entries]
             self.results |= zip(entries, self._checker.report(entries).theorems, strict=True)
         return self.results[entry]
 
 
+_REMARK = "regretproof"  # the name of the property that holds a remark on a passing theorem
 _COLLECTION = pytest.StashKey[_Collection]()
 
 
@@ -73,17 +73,17 @@ class TheoremItem(pytest.Item):
         self.theorem, self.line = theorem, line
 
     def runtest(self) -> None:
-        from regretproof.checking.text import theorem_lines
-
         collection = self.config.stash[_COLLECTION]
         try:
-            entry = collection.entry(self.path, self.theorem)
-            if entry is None or (result := collection.result(entry, self)).ok:
+            if (entry := collection.entry(self.path, self.theorem)) is None:
                 return
-            fault = theorem_lines(result)
+            result = collection.result(entry, self)
         except InputError as error:
-            fault = [str(error)]
-        pytest.fail("\n".join(fault), pytrace=False)
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        if not result.ok:
+            pytest.fail(repr(result), pytrace=False)
+        self.add_report_section("call", "theorem", repr(result))
+        self.user_properties += [(_REMARK, str(remark)) for remark in result.remarks()]
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.line - 1, self.name
@@ -110,7 +110,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--thm-second-opinion", action="store_true", help="Replay their obligations in cvc5.")
 
 
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """Remarks are not warnings, since `-W error` would make them fail what the command passes."""
+    passed = terminalreporter.getreports("passed")
+    remarks = [text for report in passed for name, text in report.user_properties if name == _REMARK]
+    if remarks:
+        terminalreporter.section("remarks on theorems that passed", yellow=True)
+        for remark in remarks:
+            terminalreporter.line(remark)
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix.lower() == ".thm" and not file_path.name.startswith("."):
-        return TheoremFile.from_parent(parent, path=file_path)
-    return None
+    if file_path.suffix.lower() != ".thm" or file_path.name.startswith("."):
+        return None
+    from regretproof.language.folders import is_from_latex
+
+    if is_from_latex(file_path) and not parent.session.isinitpath(file_path):
+        return None
+    return TheoremFile.from_parent(parent, path=file_path)

@@ -55,6 +55,22 @@ def test_a_users_theorem_hides_a_bundled_one(paper):
     assert statuses(audit(paths)) == {"note/1": ("open", False)}
 
 
+@pytest.mark.parametrize("place", ["papers/note.thm", "papers/deep/note.thm", "proofs/note.thm"])
+def test_a_namesake_that_the_command_leaves_out_is_not_taken_for_a_bundled_theorem(tmp_path, place):
+    ledger, own = tmp_path / "papers" / "note.toml", tmp_path / place
+    for folder in (tmp_path / ".git", ledger.parent, own.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    ledger.write_text('[[claim]]\nid = "1"\ntitle = "t"\nstatus = "holds"\nevidence = ["ln_mul"]')
+    [evidence] = audit(ledger).evidence
+    assert evidence.source.name == "bundled:ln_mul" and "not one of yours" in evidence.finding.cautions[0]
+    own.write_text("theorem ln_mul:\n show 1 < 0")
+    with pytest.raises(InputError, match=r"note.toml:1: ln_mul is stated in .*note.thm.*bundled:ln_mul"):
+        audit(ledger)
+    assert statuses(audit([ledger, own])) == {"note/1": ("open", False)}
+    ledger.write_text(ledger.read_text().replace("ln_mul", "bundled:ln_mul"))
+    assert statuses(audit([ledger, own])) == {"note/1": ("holds", True), "note/ln_mul": ("false", False)}
+
+
 def test_a_name_in_two_files_must_say_which(paper, tmp_path):
     other = tmp_path / "other.thm"
     other.write_text("theorem repaired:\n    show 1 < 0\n")
@@ -89,7 +105,7 @@ def test_a_ledger_as_an_editor_saves_it(paper):
         ((EVIDENCE, 'evidence = ["repaired"]'), 4, "needs an erratum"),
         ((EVIDENCE, 'evidence = ["printed", "repared"]'), 4, "did you mean repaired"),
         ((EVIDENCE, 'evidence = ["check:os.system"]'), 4, "no theorem, check or fuzz run"),
-        ((EVIDENCE, "evidence = [1]"), 4, "names in quotes"),
+        ((EVIDENCE, "evidence = [1]"), 4, "evidence[0] must be text in quotes"),
         ((EVIDENCE, "evidence = " + "[" * 50_000), None, "nested too deeply"),
         (
             (EVIDENCE, EVIDENCE + '\n[[claim]]\nid = "1"\ntitle = "t"\nstatus = "open"\nwhy = "w"'),

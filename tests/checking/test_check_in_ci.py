@@ -4,7 +4,6 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
 from xml.etree import ElementTree
 
 import pytest
@@ -14,6 +13,7 @@ from regretproof.checking import obligations
 from regretproof.checking.catalogue import search
 from regretproof.checking.ci import annotations, junit
 from regretproof.checking.results import Opinion
+from regretproof.checking.stack import stop_if_interrupted
 from regretproof.language import bundled
 
 GOOD = "theorem good:\n fix x: real\n assume x > 0\n show (x + 1) / x > 1\n"
@@ -30,7 +30,7 @@ def test_the_command_writes_every_form_at_once(cli, tmp_path):
     assert [(step["line"], step["verdict"]) for step in bad["steps"]] == [(7, "proved"), (8, "refuted")]
     assert "::error file=a.thm,line=8,title=bad::refuted" in done.stderr
     cases = ElementTree.parse(tmp_path / "r.xml").findall("testsuite/testcase")
-    assert [(case.get("name"), len(case)) for case in cases] == [("good", 0), ("bad", 1)]
+    assert [(case.get("name"), case[0].tag) for case in cases] == [("good", "system-out"), ("bad", "failure")]
     scripts = list((tmp_path / "smt" / "1-good").iterdir())
     assert good["second_opinion"] == {"confirmed": len(scripts), "unknown": 0, "disagrees": 0}
     for script in scripts:
@@ -74,6 +74,38 @@ def test_a_disagreement_of_cvc5_fails_the_check(checked, monkeypatch):
     assert (result.verdict, result.second_opinion, result.ok) == ("proved", Opinion(disagrees=1), False)
 
 
+@pytest.mark.parametrize(
+    "script", ["(assert (> x 1))(check-sat)", "(set-logic ALL)(assert", "(set-logic ALL)"]
+)
+def test_a_script_that_cvc5_cannot_read_fails_the_check(checked, monkeypatch, script):
+    monkeypatch.setattr(obligations, "texts", lambda theorems: [script])
+    result = checked(GOOD, second_opinion=True)["good"]
+    assert (result.ok, result.second_opinion) == (False, Opinion()) and "could not read" in repr(result)
+
+
+def test_annotations_that_github_would_not_show_are_listed_in_the_last(checked):
+    *shown, last = annotations(checked("".join(f"theorem t{k}:\n show {k} < 0\n" for k in range(12))))
+    assert len(shown) == 9 and last.startswith("::error") and "3 more errors" in last and "t11" in last
+
+
+def test_wrong_input_leaves_no_passing_junit_behind(cli, tmp_path):
+    for text, status, errors in ((GOOD, 0, "0"), (GOOD.replace("x + 1", "y"), 2, "1")):
+        assert cli("check", "-", "--junit", "r.xml", stdin=text).returncode == status
+        assert ElementTree.parse(tmp_path / "r.xml").find("testsuite").get("errors") == errors
+
+
+def test_junit_does_not_replace_a_ledger(cli, tmp_path):
+    (tmp_path / "ledger.toml").write_text("format = 1")
+    done = cli("check", "-", "--junit", "ledger.toml", stdin=GOOD)
+    assert (done.returncode, done.stdout, (tmp_path / "ledger.toml").read_text()) == (2, "", "format = 1")
+
+
+def test_a_full_disk_gives_a_message():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*COMMAND, "-"], input=GOOD, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and done.stderr.endswith("could not go on: No space left on device\n")
+
+
 def test_a_file_name_stays_text_in_xml_and_in_annotations(tmp_path):
     file = tmp_path / "a,<b>\n::error::%\x01.thm"
     file.write_text(BAD)
@@ -111,11 +143,14 @@ def test_pytest_makes_a_test_of_each_theorem(tmp_path):
     (tmp_path / "a.thm").write_text(GOOD + BAD)
     (tmp_path / "b.thm").write_text("proof good:\n have x + 1 > x\n")
     (tmp_path / "c.thm").write_text("theorem broken:\n show y > 0\n")
+    (tmp_path / "main.thm").write_text("\\contentsline {theorem}{Theorem 1}{1}\n")
+    (tmp_path / "link.thm").symlink_to("a.thm")
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-v"], cwd=tmp_path, capture_output=True, text=True, timeout=600
     )
     for outcome in ("good PASSED", "bad FAILED", "proofs PASSED", "broken FAILED"):
         assert f".thm::{outcome}" in done.stdout
+    assert "main.thm" not in done.stdout and "link.thm::good PASSED" in done.stdout
     assert "line 8: refuted" in done.stdout and "c.thm:2: unknown name y" in done.stdout
 
 
@@ -151,9 +186,9 @@ def test_the_lemmas_command(cli):
 def test_an_interrupt_stops_the_work_and_leaves_no_note_of_a_failure(checked, monkeypatch):
     def interrupted(*_):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        with suppress(KeyboardInterrupt):
-            while True:
-                time.sleep(0.01)
+        while True:
+            time.sleep(0.01)
+            stop_if_interrupted()
 
     text, usual = "theorem stopped:\n fix x: real\n show x * x >= 0", signal.getsignal(signal.SIGINT)
     signal.signal(signal.SIGINT, signal.default_int_handler)

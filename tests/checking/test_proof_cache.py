@@ -77,18 +77,17 @@ def test_a_second_run_searches_for_nothing_and_says_the_same(checked, searches):
 
 
 def test_an_edit_to_a_chain_searches_only_the_two_links_that_it_touches(checked, searches):
-    assert checked(chain(range(1, 13)), jobs=2).ok
-    assert len(searches) <= 1, "the workers share the links, and only the conclusion is tested here"
+    assert checked(chain(range(1, 13))).ok
     searches.clear()
     assert checked(chain([*range(1, 6), 6.5, *range(7, 13)])).ok
     assert len(searches) == 4
 
 
-def test_jobs_and_cache_do_not_change_a_report(checked, folder):
+def test_the_cache_does_not_change_a_report(checked, folder):
     text = MIXED + chain([1, 2, 3, 4, 2, 5, 6, 7, 8])
     plain = checked(text, cache=False).to_json()
     assert not folder.exists()
-    assert checked(text, jobs=3).to_json() == plain == checked(text, jobs=2).to_json()
+    assert checked(text).to_json() == plain == checked(text).to_json()
 
 
 def test_a_weakened_hypothesis_is_not_covered_by_the_old_proof(checked):

@@ -1,9 +1,9 @@
 import json
-import os
 
 import pytest
 from regretproof.checking import run
-from regretproof.checking.results import InternalError
+from regretproof.checking.verdicts import Examination
+from regretproof.errors import InternalError
 from regretproof.prover import derivation, search
 from regretproof.prover.facts import assumed
 from regretproof.refuter.search import Search
@@ -205,13 +205,12 @@ def test_a_cycle_of_uses_is_open(checked):
     assert report.counts() == {"open": 4} and "circle" in notes(report["d"])
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_an_earlier_theorem_serves_unasked_and_a_later_one_does_not(checked, prover_misses, jobs):
+def test_an_earlier_theorem_serves_unasked_and_a_later_one_does_not(checked, prover_misses):
     prover_misses("z", unless=lambda context: any(lemma.name == "mine" for lemma in context.library.matched))
     hard = "theorem {}:\n fix z: real\n show exp(z) + z * z > 0\n"
     mine = "theorem mine:\n fix x: real\n show exp(x) + x * x > 0\n"
     user = "theorem user:\n fix z: real\n use after\n show exp(z) + z * z > 0\n"
-    report = checked(user + hard.format("before") + mine + hard.format("after"), jobs=jobs, cache=False)
+    report = checked(user + hard.format("before") + mine + hard.format("after"), cache=False)
     assert [each.verdict for each in report.theorems] == ["proved", "open", "proved", "proved"]
     assert report["user"].steps[0].lemmas == ("after",)
 
@@ -222,14 +221,6 @@ def test_a_theorem_checked_alone_has_the_verdict_of_a_whole_run(prover_misses):
     entries = run.load([text.format("mine", "x") + text.format("after", "z")])
     report = run.Checker(entries, run.Options(cache=False, jobs=1)).report(entries[1:])
     assert [(each.name, each.verdict) for each in report] == [("after", "proved")]
-
-
-def test_workers_pass_on_what_they_proved_without_a_cache(checked, prover_misses):
-    prover_misses("z", unless=lambda context: any(claim.op == "le" for claim in context.known))
-    text = "theorem a{0}:\n fix x: real\n show x * x >= -{0}\n"
-    text += "theorem b{0}:\n fix z: real\n use a{0}(x=z)\n show z * z >= -{0}\n"
-    report = checked("".join(map(text.format, (1, 2, 3))), jobs=2, cache=False)
-    assert report.ok and [report[f"b{k}"].steps[0].lemmas for k in (1, 2, 3)] == [("a1",), ("a2",), ("a3",)]
 
 
 def test_use_names_an_axiom_a_lemma_or_a_theorem_of_the_same_name(checked):
@@ -277,33 +268,28 @@ def test_a_prover_that_assumes_its_goal_proves_nothing(theorem, monkeypatch):
 
 @pytest.mark.parametrize(("module", "name"), [(search, "prove"), (derivation, "with_consequences")])
 @pytest.mark.parametrize("error", [ZeroDivisionError, RecursionError, MemoryError])
-def test_a_crash_in_the_prover_leaves_a_line_open_and_is_not_remembered(
-    theorem, monkeypatch, module, name, error
-):
+def test_a_crash_in_the_prover_is_reported_and_is_not_remembered(theorem, monkeypatch, module, name, error):
     def crash(*_):
         raise error
 
     lines = ["fix x: real", f"assume x > {len(error.__name__ + name)}", "show x * x >= 0"]
     with monkeypatch.context() as patch:
         patch.setattr(module, name, crash)
-        assert verdicts(theorem(*lines)) == [(4, "open")]
+        if error is ZeroDivisionError:
+            with pytest.raises(InternalError, match="Traceback"):
+                theorem(*lines)
+        patch.delenv("REGRETPROOF_DEBUG")
+        assert verdicts(result := theorem(*lines)) == [(4, "open")]
+        assert ("bug in regretproof" if error is ZeroDivisionError else "stack or memory") in notes(result)
         assert theorem("fix x: real", "show x > 0").verdict == "refuted"
     assert theorem(*lines).ok
 
 
-def test_a_worker_that_dies_costs_only_its_theorem(checked, monkeypatch):
-    examine = run.Examination
-    monkeypatch.setattr(run, "Examination", lambda p, e: os._exit(9) if e.name == "t1" else examine(p, e))
-    report = checked("".join(f"theorem t{k}:\n show {k} >= 0\n" for k in range(4)), jobs=2)
-    assert [each.verdict for each in report.theorems] == ["proved", "open", "proved", "proved"]
-
-
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_proved_and_refuted_at_once_is_loud(checked, monkeypatch, jobs):
+def test_proved_and_refuted_at_once_is_loud(checked, monkeypatch):
     def lie(self, claim, thorough):
         return Finding("refuted", Witness({})) if claim.args[1].data == 3 else Finding(None)
 
     monkeypatch.setattr(Search, "refute", lie)
-    monkeypatch.setattr(run.Examination, "_is_passed_over", lambda *_: False)
+    monkeypatch.setattr(Examination, "_is_passed_over", lambda *_: False)
     with pytest.raises(InternalError, match="both proved and refuted"):
-        checked("theorem a:\n show 1 < 2\ntheorem b:\n show 1 < 3\n", jobs=jobs, cache=False)
+        checked("theorem a:\n show 1 < 2\ntheorem b:\n show 1 < 3\n", cache=False)

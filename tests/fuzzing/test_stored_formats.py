@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from regretproof.audit import experiments
+from regretproof.audit.citations import Citations
 from regretproof.audit.ledger import read_ledgers
 from regretproof.fuzzing import Bound, fuzz, replay, witnesses
 from regretproof.fuzzing.campaigns import Job, campaign, runners
@@ -41,7 +41,7 @@ def test_a_finished_campaign_gives_its_stored_result(monkeypatch):
 
 def test_a_ledger_opens_whole():
     written = tomllib.loads(Path("paper.toml").read_text())
-    [ledger] = read_ledgers([Path("paper.toml")], experiments.sources())
+    [ledger] = read_ledgers([Path("paper.toml")], Citations([]).resolve)
     assert all(getattr(ledger, name) == written[name] for name in ("title", "author", "summary"))
     for claim, fields, name in zip(ledger.claims, written["claim"], ("old/1", "other/2"), strict=True):
         assert [source.name for source in claim.evidence] == fields.pop("evidence", [])

@@ -41,7 +41,7 @@ def test_nothing_is_both_proved_and_refuted(monkeypatch):
     prove = search.prove
     monkeypatch.setattr(search, "prove", lambda context, claim, effort=0: prove(context, claim, 300))
     monkeypatch.setattr(Search, "plausible", lambda self, formula: True)
-    random, proofs, seen = Random(7), Proofs(Cache(False)), Counter()
+    random, proofs, seen = Random(7), Proofs(Cache()), Counter()
     for _ in range(150):
         entry = random_theorem(random)
         claim = entry.statement.conclusion.term

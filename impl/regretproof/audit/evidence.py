@@ -39,6 +39,7 @@ class Finding:
     table: Table | None = None
     plot: Plot | None = field(default=None, repr=False)
     slack: float | None = None
+    cautions: tuple[str, ...] = ()  # what limits the trust in evidence that succeeded
 
 
 @dataclass(frozen=True)

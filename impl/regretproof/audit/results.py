@@ -28,10 +28,12 @@ class Evidence:
             "ok": finding.ok,
             "refutes": self.source.refutes,
             "summary": finding.summary,
+            "cautions": list(finding.cautions),
             "least_slack": finding.slack,
             "table": finding.table and asdict(finding.table),
             "verdict": None if theorem is None else theorem.verdict,
             "counterexample": witness and witness.to_json(),
+            "theorem": None if theorem is None else theorem.to_json(),
         }
 
 
@@ -47,6 +49,14 @@ class Ruling:
     @property
     def ok(self) -> bool:
         return all(item.finding.ok for item in self.evidence)
+
+    @property
+    def is_slip(self) -> bool:
+        return self.claim.slip and self.ok
+
+    @property
+    def cautions(self) -> list[str]:
+        return [caution for item in self.evidence for caution in item.finding.cautions]
 
     @property
     def least_slack(self) -> float | None:

@@ -1,29 +1,28 @@
 """Runs the evidence of each claim, and rules on the claim."""
 
+import pickle
 import re
 import shlex
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from regretproof.audit.citations import BUNDLED, Citations
 from regretproof.audit.evidence import Finding, Kind, Source
-from regretproof.audit.ledger import MAX_BYTES, Claim, Ledger, Status, read_ledgers, suggestion
+from regretproof.audit.ledger import Claim, Ledger, Status, read_ledgers
 from regretproof.audit.results import Audit, Evidence, Paper, Ruling
-from regretproof.checking.results import TheoremResult
+from regretproof.checking.results import Note, TheoremResult
 from regretproof.checking.run import Options, check_entries, load
 from regretproof.checking.stack import with_deep_stack
-from regretproof.checking.text import remarks
-from regretproof.checking.workers import cores, shared_out
+from regretproof.checking.workers import Workers, cores
 from regretproof.errors import InputError
-from regretproof.files import read_text
-from regretproof.language import bundled
+from regretproof.language.folders import SPEC, files_under, is_from_latex
 from regretproof.language.syntax import Entry
+from regretproof.schemas import suggestion
 
 Progress = Callable[[float, float], None]
-_STATUSES = {"proved": Status.HOLDS, "refuted": Status.FALSE}
 _CLAIM_HEADER = re.compile(rb"(?im)^\W*\[\[\s*claim")
-_EXPERIMENT = re.compile(r"(check|fuzz):")
 
 
 def _ledger_files(paths: Sequence[Path]) -> list[Path]:
@@ -31,9 +30,10 @@ def _ledger_files(paths: Sequence[Path]) -> list[Path]:
     files = []
     for path in paths:
         if path.is_dir():
-            found = (file for file in sorted(path.rglob("*.[tT][oO][mM][lL]")) if file.is_file())
             try:
-                files += [file for file in found if _CLAIM_HEADER.search(file.read_bytes())]
+                files += [
+                    file for file in files_under(path, ".toml") if _CLAIM_HEADER.search(file.read_bytes())
+                ]
             except OSError as error:
                 raise InputError(f"cannot be read: {error.strerror}", error.filename) from None
         elif path.suffix.lower() == ".toml":
@@ -41,27 +41,21 @@ def _ledger_files(paths: Sequence[Path]) -> list[Path]:
     return list({file.resolve(): file for file in files}.values())
 
 
-def _named(entries: Sequence[Entry]) -> dict[str, Entry]:
-    """A name that several files state is cited as FILE:NAME."""
-    counts = Counter(entry.name for entry in entries)
-    return {e.name if counts[e.name] == 1 else f"{e.file}:{e.name}": e for e in entries}
+def _holds_theorems(folder: Path) -> bool:
+    return not all(map(is_from_latex, files_under(folder, ".thm")))
 
 
-def _source(name: str, entry: Entry) -> Source:
-    return Source(name, Kind.COUNTEREXAMPLE if entry.is_erratum else Kind.PROOF, entry.is_erratum)
-
-
-def _uncited(own: Mapping[str, Entry], ledgers: Sequence[Ledger]) -> list[Ledger]:
+def _uncited(citations: Citations, ledgers: Sequence[Ledger]) -> list[Ledger]:
     """Each theorem that no ledger cites is a claim of its own, under the name of its file."""
     cited = {source.name for ledger in ledgers for claim in ledger.claims for source in claim.evidence}
     claims: dict[Path, list[Claim]] = {}
-    for name, entry in own.items():
+    for name, entry in citations.own.items():
         if name not in cited:
             claim = Claim(
                 f"{entry.file.stem}/{entry.name}",
                 entry.summary or entry.name,
                 Status.FALSE if entry.is_erratum else Status.HOLDS,
-                (_source(name, entry),),
+                (citations.source_of(name, entry),),
                 where=f"line {entry.line}",
                 is_statement=True,
             )
@@ -69,24 +63,14 @@ def _uncited(own: Mapping[str, Entry], ledgers: Sequence[Ledger]) -> list[Ledger
     return [Ledger(str(file), tuple(found)) for file, found in claims.items()]
 
 
-def _read(paths: Sequence[Path]) -> tuple[list[Ledger], dict[str, Entry]]:
-    files = _ledger_files(paths or [bundled.SPEC])
+def _read(paths: Sequence[Path]) -> tuple[list[Ledger], dict[Source, Entry]]:
+    files = _ledger_files(paths or [SPEC])
     theorem_paths = [path for path in paths if path.is_dir() or path.suffix.lower() != ".toml"]
     if files:  # a folder may hold only a ledger
-        theorem_paths = [p for p in theorem_paths if not p.is_dir() or any(p.rglob("*.[tT][hH][mM]"))]
-    own = _named(load(theorem_paths)) if theorem_paths else {}
-    if not files:
-        return _uncited(own, []), own
-    hidden = {entry.name for entry in own.values()}
-    standard = bundled.library() | bundled.specification()
-    entries = {name: entry for name, entry in standard.items() if name not in hidden} | own
-    sources = {name: _source(name, entry) for name, entry in entries.items()}
-    if any(_EXPERIMENT.search(read_text(file, MAX_BYTES)) for file in files):
-        from regretproof.audit import experiments  # loads the inductors, which is slow
-
-        sources |= experiments.sources()
-    ledgers = read_ledgers(files, sources)
-    return ledgers + _uncited(own, ledgers), entries
+        theorem_paths = [p for p in theorem_paths if not p.is_dir() or _holds_theorems(p)]
+    citations = Citations(load(theorem_paths) if theorem_paths else [])
+    ledgers = read_ledgers(files, citations.resolve)
+    return ledgers + _uncited(citations, ledgers), citations.entries
 
 
 def _chosen(ledgers: list[Ledger], wanted: Collection[str]) -> list[Ledger]:
@@ -108,42 +92,61 @@ def _chosen(ledgers: list[Ledger], wanted: Collection[str]) -> list[Ledger]:
     ]
 
 
-def _theorem_finding(result: TheoremResult) -> Finding:
-    if not result.ok:
-        faults = [f"line {remark.line}: {remark.text}" for remark in remarks(result) if remark.is_fault]
-        return Finding(False, f"The verdict is {result.verdict}{f' ({faults[0]})' if faults else ''}.")
-    if result.is_erratum:
-        return Finding(True, f"Refuted by {result.counterexample}.")
-    return Finding(True, "Proved for all values.")
+def _shows_its_verdict(result: TheoremResult) -> bool:
+    """A check lets a line pass that only repeats a hypothesis. That is no evidence for a claim."""
+    return not result.is_in_doubt and not result.assumes_conclusion
+
+
+def _theorem_finding(source: Source, result: TheoremResult) -> Finding:
+    def told(notes: Iterable[Note]) -> list[str]:
+        return [f"{note.file.name}:{note.line}: {note.text}" for note in notes]
+
+    if result.ok and _shows_its_verdict(result):
+        summary = f"Refuted by {result.counterexample}." if result.is_erratum else "Proved for all values."
+        cautions = told(result.cautions)
+        if source.name.startswith(BUNDLED):
+            cautions.append(f"{result.name} is a theorem that comes with regretproof, and not one of yours")
+        return Finding(True, summary, cautions=tuple(cautions))
+    faults = told(remark for remark in result.remarks() if remark.is_fault) or told(result.cautions)
+    return Finding(False, f"The verdict is {result.verdict} ({'; '.join(faults)}).")
+
+
+def _experiments(
+    sources: Sequence[Source], jobs: int
+) -> Generator[tuple[Source, Finding | None], None, None]:
+    from regretproof.audit.experiments import perform
+
+    workers = Workers(perform, pickle.dumps(perform), jobs)
+    workers.add(sorted(sources, key=lambda source: source.kind is not Kind.FUZZ))  # the longest first
+    return workers.results()
 
 
 def _gathered(
-    sources: Sequence[Source], entries: Mapping[str, Entry], options: Options, progress: Progress
+    sources: Sequence[Source], entries: Mapping[Source, Entry], options: Options, progress: Progress
 ) -> dict[Source, Evidence]:
-    stated = [source for source in sources if source.name in entries]
-    # Fuzz runs take longest, so they start first.
-    others = sorted((s for s in sources if s.name not in entries), key=lambda s: s.kind is not Kind.FUZZ)
+    stated = [source for source in sources if source in entries]
     report = check_entries(
-        [entries[source.name] for source in stated],
+        [entries[source] for source in stated],
         options,
         lambda done, total: progress(done / total * len(stated), len(sources)),
     )
     found = {
-        source: Evidence(source, _theorem_finding(result), entries[source.name], result)
+        source: Evidence(source, _theorem_finding(source, result), entries[source], result)
         for source, result in zip(stated, report.theorems, strict=True)
     }
-    if others:
-        from regretproof.audit.experiments import perform
-
-        for place, finding in shared_out(lambda n: perform(others[n]), len(others), options.jobs or cores()):
-            found[others[place]] = Evidence(others[place], finding or Finding(False, "Its process died."))
-            progress(len(found), len(sources))
+    if others := [source for source in sources if source not in entries]:
+        with closing(_experiments(others, options.jobs or cores())) as findings:
+            for source, finding in findings:
+                found[source] = Evidence(source, finding or Finding(False, "Its process died."))
+                progress(len(found), len(sources))
     return found
 
 
 def _status(claim: Claim, evidence: Sequence[Evidence]) -> Status:
     if claim.is_statement and (theorem := evidence[0].theorem) is not None:
-        return _STATUSES.get(theorem.verdict, Status.OPEN)
+        if theorem.verdict == "refuted":
+            return Status.FALSE
+        return Status.HOLDS if theorem.verdict == "proved" and _shows_its_verdict(theorem) else Status.OPEN
     return claim.status if all(item.finding.ok for item in evidence) else Status.OPEN
 
 

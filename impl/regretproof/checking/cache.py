@@ -8,6 +8,9 @@ import hashlib
 import hmac
 import json
 import os
+import shutil
+import tempfile
+import weakref
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,12 +21,11 @@ from typing import Any
 import z3
 from platformdirs import user_state_path
 
-from regretproof.checking.stack import interrupted
 from regretproof.files import cache_folder, write_whole
 from regretproof.language import bundled
 from regretproof.language.syntax import Entry
 from regretproof.logic.statements import Definition
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import Term, term_cache
 
 _ENGINE_FOLDERS = ("logic", "language", "evaluation", "prover", "refuter", "checking")
 _MAX_BYTES = 256 * 2**20
@@ -34,7 +36,7 @@ def _hash(content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=16).hexdigest()
 
 
-@cache
+@term_cache
 def _term_digest(term: Term) -> str:
     return digest(term.op, term.data, *term.args)
 
@@ -79,6 +81,7 @@ def _setting(entry: Entry) -> str:
 class Notes:
     """On one theorem. The values are JSON."""
 
+    name: str
     evidence: dict[str, Any] = field(default_factory=dict)
     sealed: dict[str, Any] = field(default_factory=dict)
     wanted: set[str] = field(default_factory=set)  # the keys that this run asked for
@@ -98,67 +101,56 @@ class Notes:
         (self.evidence if is_evidence else self.sealed)[key] = value
         self.is_changed = True
 
-    def absorb(self, other: "Notes") -> None:
-        self.evidence, self.sealed = other.evidence | self.evidence, other.sealed | self.sealed
-        self.wanted |= other.wanted
-
-    def pruned(self) -> list[dict[str, Any]]:
-        def kept(notes: dict[str, Any]) -> dict[str, Any]:
-            old = [key for key in notes if key not in self.wanted][-_OLD_NOTES_KEPT:]
-            return {key: notes[key] for key in (*old, *(key for key in notes if key in self.wanted))}
-
-        return [kept(self.evidence), kept(self.sealed)]
+    def prune(self) -> None:
+        for notes in (self.evidence, self.sealed):
+            for key in [key for key in notes if key not in self.wanted][:-_OLD_NOTES_KEPT]:
+                del notes[key]
 
 
+@dataclass
 class Cache:
-    """Notes in memory, and on disk too if `is_kept` and there is a folder that can be written."""
+    """A folder of notes, through which the processes of one run also share what they find."""
 
-    def __init__(self, is_kept: bool) -> None:
-        self._folder = cache_folder("proofs") if is_kept else None
-        self._notes: dict[str, Notes] = {}
-        self._saved: dict[str, Notes] = {}
-        # Both are read before any worker is forked, so that all agree on them.
-        self._engine, self._key = (_engine(), _key()) if self._folder else ("", b"")
+    folder: Path | None = None  # with none, nothing is kept
+    engine: str = ""
+    key: bytes = b""
+
+    @classmethod
+    def opened(cls, is_kept: bool) -> "Cache":
+        """If it is not kept, or cannot be, it lasts as long as this object."""
+        if is_kept and (folder := cache_folder("proofs")):
+            return cls(folder, _engine(), _key())
+        try:
+            passing = cls(Path(tempfile.mkdtemp(prefix="regretproof-")), key=os.urandom(32))
+        except OSError:
+            return cls()
+        weakref.finalize(passing, shutil.rmtree, str(passing.folder), ignore_errors=True)
+        return passing
 
     def notes(self, entry: Entry) -> Notes:
-        return self._named(_setting(entry))
-
-    def _named(self, name: str) -> Notes:
-        if name not in self._notes:
-            self._notes[name] = self._read(name)
-        return self._notes[name]
+        return self._read(_setting(entry))
 
     def _seal(self, name: str, sealed: object) -> str:
-        return hmac.new(self._key, json.dumps([name, self._engine, sealed]).encode(), "sha256").hexdigest()
+        return hmac.new(self.key, json.dumps([name, self.engine, sealed]).encode(), "sha256").hexdigest()
 
     def _read(self, name: str) -> Notes:
         with suppress(OSError, ValueError, RecursionError, MemoryError, zlib.error):
-            content = (self._folder / name).read_bytes() if self._folder else b""
+            content = (self.folder / name).read_bytes() if self.folder else b""
             match json.loads(zlib.decompressobj().decompress(content, _MAX_BYTES)):
-                case [self._engine, dict(evidence), dict(sealed), seal]:
-                    return Notes(evidence, sealed if seal == self._seal(name, sealed) else {})
-        return Notes()
+                case [self.engine, dict(evidence), dict(sealed), seal]:
+                    return Notes(name, evidence, sealed if seal == self._seal(name, sealed) else {})
+        return Notes(name)
 
-    def save(self, entry: Entry) -> None:
-        notes = self._named(name := _setting(entry))
-        if notes.is_changed:
-            notes.is_changed, self._saved[name] = False, notes
-            if self._folder and not interrupted.is_set():
-                notes.absorb(self._read(name))  # another process may be at work on the same theorem
-                evidence, sealed = notes.pruned()
-                text = json.dumps([self._engine, evidence, sealed, self._seal(name, sealed)])
-                with suppress(OSError):
-                    write_whole(self._folder / name, zlib.compress(text.encode(), 1))
-
-    def news(self) -> dict[str, Notes]:
-        """What was saved since the last call, for a worker to send to its parent."""
-        saved, self._saved = self._saved, {}
-        return saved
-
-    def merge(self, news: dict[str, Notes]) -> None:
-        for name, notes in news.items():
-            ours = self._notes.setdefault(name, notes)
-            if ours is not notes:
-                notes.absorb(ours)
-                ours.evidence, ours.sealed, ours.wanted = notes.evidence, notes.sealed, notes.wanted
-                ours.is_changed = True
+    def save(self, notes: Notes, *, prune: bool = False) -> None:
+        """Only after a whole examination is it known which notes are no longer wanted."""
+        if self.folder and notes.is_changed:
+            stored = self._read(notes.name)  # another process may be at work on the same theorem
+            notes.evidence, notes.sealed = stored.evidence | notes.evidence, stored.sealed | notes.sealed
+            notes.is_changed = False
+            if prune:
+                notes.prune()
+            text = json.dumps(
+                [self.engine, notes.evidence, notes.sealed, self._seal(notes.name, notes.sealed)]
+            )
+            with suppress(OSError):
+                write_whole(self.folder / notes.name, zlib.compress(text.encode(), 1))

@@ -1,16 +1,15 @@
 """Picks the user's own theorems that look most like the lines that stayed open."""
 
 from collections.abc import Iterable
-from functools import cache
 from heapq import nlargest
 
 from regretproof.language.syntax import Entry
-from regretproof.logic.terms import Term, subterms
+from regretproof.logic.terms import Term, subterms, term_cache
 
 MAX_SPARE_LEMMAS = 24
 
 
-@cache
+@term_cache
 def _features(claim: Term) -> frozenset[object]:
     """Each operation, alone and with each that is directly under it."""
     nodes = list(subterms(claim))

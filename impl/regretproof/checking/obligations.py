@@ -1,7 +1,7 @@
 """The steps of a proof that the kernel leaves to Z3 or to algebra, as SMT-LIB for any other solver."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -20,6 +20,7 @@ _EFFORT = 6_000
 # Its complete nonlinear procedure can ignore the limit, so it gets only the shortest scripts.
 _COMPLETE = {"nl-cov": "true", "nl-ext": "light", "rlimit-per": "30000"}
 _SHORT = 450
+_ANSWERS = ("unsat", "unknown", "sat")  # in the order of an opinion's counts
 
 
 def prepare(folder: Path | None, second_opinion: bool) -> None:
@@ -53,10 +54,12 @@ def texts(theorems: Sequence[Theorem]) -> list[str]:
 
 
 def export(scripts: Iterable[str], folder: Path) -> None:
-    for old in folder.glob("[0-9][0-9][0-9][0-9]*.smt2"):
-        old.unlink()
-    for number, script in enumerate(scripts, 1):
-        write_whole(folder / f"{number:04}.smt2", script.encode())
+    with writing(folder):
+        for old in folder.glob("*.smt2"):
+            if old.stem.isdigit():
+                old.unlink()
+        for number, script in enumerate(scripts, 1):
+            write_whole(folder / f"{number:04}.smt2", script.encode())
 
 
 def _cvc5(script: str, settings: dict[str, str]) -> str:
@@ -68,21 +71,30 @@ def _cvc5(script: str, settings: dict[str, str]) -> str:
     parser = cvc5.InputParser(solver)
     # Told the expected status, cvc5 would abort where it should answer.
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script.replace("(set-info :status unsat)", ""), "")
-    answer = ""
+    reply = "the script asks nothing"
     try:
         while not (command := parser.nextCommand()).isNull():
-            answer = command.invoke(solver, parser.getSymbolManager()).strip()
-    except RuntimeError:
-        return "unknown"
-    return answer if answer in ("sat", "unsat") else "unknown"
+            if (reply := command.invoke(solver, parser.getSymbolManager()).strip()).startswith("(error"):
+                break
+    except RuntimeError as error:
+        return str(error)
+    return "unknown" if reply.startswith("unknown") else reply
 
 
-@cache
+@lru_cache(maxsize=2_000)
 def _answer(script: str) -> str:
+    """One of `_ANSWERS`, or else what cvc5 said against the script."""
     answer = _cvc5(script, {})
-    return _cvc5(script, _COMPLETE) if answer == "unknown" and len(script) <= _SHORT else answer
+    if answer == "unknown" and len(script) <= _SHORT and (second := _cvc5(script, _COMPLETE)) in _ANSWERS:
+        return second
+    return answer
 
 
-def second_opinion(scripts: Iterable[str]) -> Opinion:
+def second_opinion(scripts: Iterable[str]) -> tuple[Opinion, list[str]]:
+    """The counts, and a message for each script that cvc5 refused."""
     answers = list(map(_answer, scripts))
-    return Opinion(answers.count("unsat"), answers.count("unknown"), answers.count("sat"))
+    refusals = (" ".join(answer.split()) for answer in answers if answer not in _ANSWERS)
+    errors = [
+        f"cvc5 could not read an obligation, so that step has no second opinion: {r:.200}" for r in refusals
+    ]
+    return Opinion(*map(answers.count, _ANSWERS)), errors

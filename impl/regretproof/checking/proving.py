@@ -1,27 +1,27 @@
 """Derives entries: from remembered proofs where the kernel accepts them, and otherwise by search."""
 
-import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from time import monotonic
 from typing import NamedTuple
 
 from regretproof.checking.cache import Cache, digest
+from regretproof.checking.crashes import Crashes
 from regretproof.checking.lemma_store import LemmaStore
 from regretproof.checking.replay import premises, recorded, replayed
 from regretproof.language import bundled
 from regretproof.language.syntax import Entry
+from regretproof.logic import solver
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.kernel import KernelError, Theorem
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import Term, term_cache
 from regretproof.prover.context import Session
 from regretproof.prover.derivation import Derivation, Line
 from regretproof.prover.lemmas import Lemma
 from regretproof.prover.tasks import Outcome, Task
 from regretproof.refuter.search import Search
 
-_LOG = logging.getLogger(__name__)
 _SECONDS_BETWEEN_SAVES = 3  # an interrupt loses no more work than this
 
 
@@ -37,7 +37,7 @@ class Sources(NamedTuple):
     axioms: frozenset[str]
 
 
-@cache
+@term_cache
 def _reference(lemma: Lemma) -> str:
     """A user's theorem may have a standard lemma's name, so a stored proof names the statement too."""
     return f"{lemma.name} {digest(lemma.conclusion, *lemma.premises)}"
@@ -48,7 +48,7 @@ class Attempt:
 
     def __init__(self, proofs: "Proofs", entry: Entry, is_false: Callable[[Line], bool]) -> None:
         self.entry, self.notes, self._store = entry, proofs.cache.notes(entry), proofs.store
-        self._cache, self._saved = proofs.cache, monotonic()
+        self._cache, self._saved, self._guarded = proofs.cache, monotonic(), proofs.crashes.guarded
         self.search = Search(entry.scope, entry.examples)
         self._permit = permit = proofs.permits.get(entry, Permit())
         self._library = proofs.store.library_for(entry)
@@ -57,18 +57,12 @@ class Attempt:
         self.derivation = Derivation(entry, session, self._lemma, is_false, self._remembered, spare)
 
     def run(self) -> Certificate:
-        try:
-            self.derivation.run()
-        except Exception:
-            _LOG.debug("the derivation crashed", exc_info=True)
+        with solver.isolated():
+            self._guarded(self.derivation.run, None)
         return Certificate(self.entry.scope, self.derivation.derived.theorems)
 
     def _is_plausible(self, formula: Term) -> bool:
-        try:
-            return self.search.plausible(formula)
-        except Exception:
-            _LOG.debug("the refuter crashed", exc_info=True)
-            return True
+        return self._guarded(lambda: self.search.plausible(formula), True)
 
     def _lemma(self, entry: Entry) -> Lemma | None:
         is_standard = bundled.is_standard(entry) and entry.name in self._library.named
@@ -102,7 +96,11 @@ class Attempt:
         rows, is_sealed = self.notes.get(key)
         if rows is not None and (outcome := self._replayed(rows, task, is_sealed)) is not None:
             return outcome
-        outcome, earlier = find(), set(task.earlier)
+        with solver.isolated():
+            outcome = self._guarded(find, None)
+        if outcome is None:
+            return [None] * len(task.goals)
+        earlier = set(task.earlier)
 
         def name_of(theorem: Theorem) -> str | None:
             if theorem in earlier:
@@ -112,7 +110,7 @@ class Attempt:
 
         self.notes.put(key, recorded(outcome, name_of), is_evidence=bool(task.goals) and all(outcome))
         if monotonic() > self._saved + _SECONDS_BETWEEN_SAVES:
-            self._cache.save(self.entry)
+            self._cache.save(self.notes)
             self._saved = monotonic()
         return outcome
 
@@ -121,10 +119,14 @@ class Proofs:
     """What the theorems of one run share."""
 
     def __init__(self, cache: Cache) -> None:
-        self.cache, self.store = cache, LemmaStore(self._theorem)
+        self.cache, self.store, self.crashes = cache, LemmaStore(self._theorem), Crashes()
         self.permits: dict[Entry, Permit] = {}
         self.certificates: dict[Entry, Certificate] = {}
         self._sources: dict[Theorem, Sources] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A theorem cannot be copied, so another process derives its own."""
+        return Proofs, (self.cache,), {"permits": self.permits}
 
     def _theorem(self, entry: Entry) -> Theorem:
         # What it uses is derived first, so that a long line of theorems needs no deep recursion.
@@ -134,8 +136,9 @@ class Proofs:
             if missing := [lemma for lemma in used if lemma not in self.certificates]:
                 waiting += missing
             elif (last := waiting.pop()) not in self.certificates:
-                self.certificates[last] = Attempt(self, last, lambda line: False).run()
-                self.cache.save(last)
+                attempt = Attempt(self, last, lambda line: False)
+                self.certificates[last] = attempt.run()
+                self.cache.save(attempt.notes)
         theorem = self.certificates[entry].theorem(entry.scope.meaning(entry.scope.conclusion.term))
         if theorem is None:
             raise KernelError(f"the lemma {entry.name} is not proved")

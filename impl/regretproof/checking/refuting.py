@@ -1,36 +1,26 @@
 """Asks the refuter about one theorem. A remembered witness is confirmed again before it counts."""
 
-import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from regretproof.checking.cache import Notes, digest
+from regretproof.checking.crashes import Crashes
 from regretproof.logic.statements import Claim
 from regretproof.logic.terms import Term
 from regretproof.refuter.judging import Judge, judged
 from regretproof.refuter.search import Search
 from regretproof.refuter.witness import Finding, Witness
 
-_LOG = logging.getLogger(__name__)
-
-
-def _safely(ask: Callable[[], Finding]) -> Finding | None:
-    try:
-        return ask()
-    except Exception:
-        _LOG.debug("the refuter crashed", exc_info=True)
-        return None
-
 
 class Refuter:
-    def __init__(self, search: Search, notes: Notes) -> None:
-        self._search, self._notes = search, notes
+    def __init__(self, search: Search, notes: Notes, crashes: Crashes) -> None:
+        self._search, self._notes, self._guarded = search, notes, crashes.guarded
         self._findings: dict[str, Finding] = {}
 
     def _finding(self, key: str, find: Callable[[], Finding], confirm: Callable[[Any], Finding]) -> Finding:
         if key not in self._findings:
-            self._findings[key] = self._recalled(key, confirm) or self._noted(key, _safely(find))
+            self._findings[key] = self._recalled(key, confirm) or self._noted(key, self._guarded(find, None))
         return self._findings[key]
 
     def _recalled(self, key: str, confirm: Callable[[Any], Finding]) -> Finding | None:
@@ -40,7 +30,7 @@ class Refuter:
             case {"verdict": verdict, "witness": stored, "tested": str(tested)}, is_sealed if (
                 is_sealed or verdict != "undefined"
             ):
-                found = _safely(partial(confirm, stored))
+                found = self._guarded(partial(confirm, stored), None)
                 if found and found.witness and found.verdict == verdict:
                     return Finding(found.verdict, found.witness, tested)
         return None
@@ -80,10 +70,5 @@ class Refuter:
 
     def failed_examples(self) -> tuple[int, ...]:
         """The lines of the written examples that are not confirmed."""
-        examples = self._search.examples
-        try:
-            failed = self._search.failed_examples()
-        except Exception:
-            _LOG.debug("the refuter crashed", exc_info=True)
-            failed = list(examples)
+        failed = self._guarded(self._search.failed_examples, list(self._search.examples))
         return tuple(example.line for example in failed)

@@ -5,12 +5,11 @@ A proof is a list of rows, and a number in a row is the place of an earlier row.
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 from regretproof.logic import kernel
 from regretproof.logic.kernel import Theorem
-from regretproof.logic.terms import Sort, Symbol, Term, make
+from regretproof.logic.terms import Sort, Symbol, Term, make, term_cache
 
 Row = list[Any]
 
@@ -54,7 +53,7 @@ def recorded(theorems: Sequence[Theorem | None], name_of: Callable[[Theorem], st
     return rows
 
 
-@lru_cache(maxsize=100_000)
+@term_cache
 def _applied(rule: str, *inputs: Any) -> Theorem:
     """Neighbouring links share a side, and with it much of their proofs."""
     return kernel.RULES[rule](*inputs)
@@ -71,8 +70,8 @@ def replayed(rows: Any, known: Callable[[str], Theorem]) -> list[Theorem | None]
                 value = _term(op, values[data], [values[arg] for arg in args])
             case ["rule", rule, *inputs]:
                 # A result is told from others by its identity, so it is never shared.
-                apply = _applied.__wrapped__ if place in results else _applied
-                value = apply(rule, *[values[given] for given in inputs])
+                given = [values[earlier] for earlier in inputs]
+                value = kernel.RULES[rule](*given) if place in results else _applied(rule, *given)
             case ["tuple", *parts]:
                 value = tuple(values[part] for part in parts)
             case ["known", str(name)]:

@@ -1,69 +1,39 @@
-"""What a check finds."""
+"""What a check finds about one theorem. Every form of output is drawn from `remarks` and `lines`."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 from regretproof.checking.stack import with_deep_stack
+from regretproof.checking.steps import StepResult, Verdict
+from regretproof.errors import file_name
 from regretproof.language.text import show
 from regretproof.logic.statements import Claim
-from regretproof.logic.terms import Term
 from regretproof.refuter.witness import Witness
 
-Verdict = Literal["proved", "refuted", "undefined", "vacuous", "open"]
-StepKind = Literal["have", "show", "link"]
+_WIDTH = len("undefined")
+_SPLIT_IT = "split the open step into smaller ones, or `use` a lemma that `regretproof lemmas WORDS` finds"
+_NO_EXAMPLE = (
+    "no values are known that meet the hypotheses, so they may contradict each other;"
+    " give some in an `example` line, or write `example none` to vouch for them"
+)
+_EXAMPLE_WAIVED = "no values are known that meet the hypotheses; `example none` vouches for them"
 
 
-class InternalError(Exception):
-    """The kernel and the evaluator contradict each other, so one of them has a bug."""
-
-
-@dataclass(frozen=True)
-class StepResult:
-    """A `have`, a `show` or a link of a chain. True if it is proved."""
-
-    line: int
-    kind: StepKind
-    level: int  # how many `have`s it is nested in
-    term: Term = field(repr=False)  # as written
-    verdict: Verdict
-    counterexample: Witness | None = None
-    lemmas: tuple[str, ...] = ()  # that its kernel proof applies
-    axioms: tuple[str, ...] = ()  # that its kernel proof rests on, also through lemmas
-    needs: tuple[str, ...] = ()  # conditions that were missing
-    tested: str = ""  # how hard a counterexample was looked for
-
-    @property
-    def text(self) -> str:
-        return show(self.term)
-
-    def __bool__(self) -> bool:
-        return self.verdict == "proved"
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "line": self.line,
-            "verdict": self.verdict,
-            "counterexample": self.counterexample and self.counterexample.to_json(),
-            "kind": self.kind,
-            "level": self.level,
-            "text": self.text,
-            "lemmas": list(self.lemmas),
-            "axioms": list(self.axioms),
-            "needs": list(self.needs),
-            "tested": self.tested or None,
-        }
-
-
-@dataclass(frozen=True)
-class Note:
-    """A remark on one line of a theorem or of its proof."""
+class Note(NamedTuple):
+    """Something to say about one line of a theorem or of its proof. A fault makes the check fail."""
 
     file: Path
     line: int
     text: str
+    is_fault: bool = False
+
+    def __str__(self) -> str:
+        return f"{file_name(self.file)}:{self.line}: {self.text}"
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"file": str(self.file)}
 
 
 @dataclass(frozen=True)
@@ -85,8 +55,11 @@ class TheoremResult:
     proof_file: Path
     is_erratum: bool
     summary: str
+    variables: tuple[str, ...]  # as `fix` lines
+    definitions: tuple[str, ...]  # as lines of a .thm file
     hypotheses: tuple[Claim, ...]
     conclusion: Claim
+    example_none: bool  # whether the author vouches for the hypotheses in place of an example
     verdict: Verdict
     steps: tuple[StepResult, ...]
     counterexample: Witness | None = None
@@ -100,17 +73,105 @@ class TheoremResult:
     @property
     def ok(self) -> bool:
         """Whether the check passes: a theorem is proved, an erratum is refuted, and nothing else is amiss."""
-        is_disputed = self.second_opinion is not None and self.second_opinion.disagrees > 0
-        expected = "refuted" if self.is_erratum else "proved"
-        return self.verdict == expected and not self.failed_examples and not is_disputed
+        return self.verdict == ("refuted" if self.is_erratum else "proved") and not self.is_in_doubt
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether it would fail with any verdict."""
+        return any(note.is_fault for note in self.cautions)
 
     def __bool__(self) -> bool:
         return self.ok
 
-    def __repr__(self) -> str:
-        from regretproof.checking.text import theorem_lines
+    @property
+    def cautions(self) -> Iterator[Note]:
+        """What decides how far the verdict can be trusted."""
+        yield from self.notes
+        for line in self.failed_examples:
+            yield Note(self.file, line, "this example breaks a hypothesis, or is too large to evaluate", True)
+        if self.verdict == "proved" and self.hypotheses and not self.example and not self.failed_examples:
+            text = _EXAMPLE_WAIVED if self.example_none else _NO_EXAMPLE
+            yield Note(self.file, self.line, text, not self.example_none)
+        if self.assumes_conclusion:
+            yield Note(self.file, self.conclusion.line, "the conclusion is merely assumed")
+        if self.second_opinion and self.second_opinion.disagrees:
+            yield Note(self.file, self.line, "cvc5 disagrees with a step that the kernel accepted", True)
 
-        return "\n".join(theorem_lines(self))
+    def _general_remarks(self) -> Iterator[Note]:
+        """All that is not about one step."""
+        witness, fails = self.counterexample, not self.ok
+        if witness and witness.line:
+            yield Note(self.file, witness.line, f"this hypothesis can be undefined: {witness}", fails)
+        elif self.verdict == "refuted" and all(step.term is not self.conclusion.term for step in self.steps):
+            yield Note(self.file, self.conclusion.line, f"the conclusion is refuted: {witness}", fails)
+        if self.is_erratum and self.verdict != "refuted":
+            yield Note(self.file, self.line, f"an erratum must be refuted, but this is {self.verdict}", True)
+        yield from self.cautions
+        for claim in self.unused_hypotheses:
+            yield Note(self.file, claim.line, f"the proof never uses {show(claim.term)}")
+
+    @with_deep_stack
+    def remarks(self) -> list[Note]:
+        """What an editor or a CI service should show beside the lines. A failure has a fault among them."""
+        steps = () if self.ok or self.verdict == "vacuous" else self.steps
+        found = [
+            Note(self.proof_file, step.line, "; ".join([step.verdict, *step.details()]), True)
+            for step in steps
+            if step.verdict != "proved"
+        ]
+        found += self._general_remarks()
+        if opinion := self.second_opinion:
+            text = f"cvc5 could not decide {opinion.unknown} of {sum(vars(opinion).values())} obligations"
+            found += [Note(self.file, self.line, text)] if opinion.unknown else []
+        is_explained = self.ok or any(remark.is_fault for remark in found)
+        return found if is_explained else [*found, Note(self.file, self.line, self.verdict, True)]
+
+    def _place(self, file: Path, line: int) -> str:
+        return f"line {line}" if file == self.file else f"{file_name(file)}:{line}"
+
+    def _statement_lines(self) -> Iterator[str]:
+        """What was proved, as it was read."""
+        yield from (*self.variables, *self.definitions)
+        yield from (f"assume {show(claim.term)}" for claim in self.hypotheses)
+        yield f"show {show(self.conclusion.term)}"
+        if self.hypotheses and self.example:
+            yield f"example: {self.example}"
+        if len(self.steps) > 1:
+            yield f"all {len(self.steps)} steps are proved"
+
+    def _step_lines(self) -> Iterator[str]:
+        yield from self.definitions
+        for step in self.steps:
+            head = f"{'  ' * step.level}{self._place(self.proof_file, step.line)}: {step.verdict}"
+            yield head if step.verdict == "proved" else f"{head}: {step.text}"
+            yield from (f"{'  ' * step.level}    {detail}" for detail in step.details())
+
+    def _advice(self) -> Iterator[str]:
+        """For an open theorem, where its lines do not give any."""
+        if any(step.verdict == "refuted" for step in self.steps):
+            yield "no counterexample to the conclusion was found: mend the refuted step"
+        elif any(step.verdict == "open" and not step.needs for step in self.steps) and not self.notes:
+            yield _SPLIT_IT
+
+    @with_deep_stack
+    def lines(self) -> list[str]:
+        """The text under the verdict."""
+        body: list[str] = []
+        if self.verdict != "vacuous":
+            body += self._statement_lines() if self.verdict == "proved" else self._step_lines()
+        body += [f"{self._place(note.file, note.line)}: {note.text}" for note in self._general_remarks()]
+        if self.verdict == "open" and not self.is_erratum:
+            body += self._advice()
+        if (opinion := self.second_opinion) and any(vars(opinion).values()):
+            body.append("cvc5: " + ", ".join(f"{n} {word}" for word, n in vars(opinion).items() if n))
+        return body
+
+    def __repr__(self) -> str:
+        kind = ", an erratum" if self.is_erratum else ""
+        head = f"{self.verdict:{_WIDTH}} {self.name}{kind} ({file_name(self.file)}:{self.line})"
+        if not self.ok and self.verdict == ("refuted" if self.is_erratum else "proved"):
+            head += ", but it fails"
+        return "\n".join([head, *(f"{'':{_WIDTH}} {line}" for line in self.lines())])
 
     @with_deep_stack
     def to_json(self) -> dict[str, Any]:
@@ -128,52 +189,16 @@ class TheoremResult:
             "kind": "erratum" if self.is_erratum else "theorem",
             "summary": self.summary,
             "proof_file": str(self.proof_file),
+            "variables": list(self.variables),
+            "definitions": list(self.definitions),
             "hypotheses": list(map(written, self.hypotheses)),
             "conclusion": written(self.conclusion),
             "example": self.example and self.example.to_json(),
+            "example_none": self.example_none,
             "failed_examples": list(self.failed_examples),
             "unused_hypotheses": list(map(written, self.unused_hypotheses)),
             "assumes_conclusion": self.assumes_conclusion,
-            "notes": [{"file": str(note.file), "line": note.line, "text": note.text} for note in self.notes],
+            "notes": [note.to_json() for note in self.notes],
+            "remarks": [note.to_json() for note in self.remarks()],
             "second_opinion": self.second_opinion and vars(self.second_opinion),
         }
-
-
-@dataclass(frozen=True, repr=False)
-class Report:
-    """The results in the order of the files. `report["name"]` finds one; the report is true if all pass."""
-
-    theorems: tuple[TheoremResult, ...]
-
-    @property
-    def ok(self) -> bool:
-        return all(theorem.ok for theorem in self.theorems)
-
-    def __bool__(self) -> bool:
-        return self.ok
-
-    def __iter__(self) -> Iterator[TheoremResult]:
-        return iter(self.theorems)
-
-    def __contains__(self, name: object) -> bool:
-        return any(name in (theorem.name, theorem) for theorem in self.theorems)
-
-    def __getitem__(self, name: str) -> TheoremResult:
-        found = [theorem for theorem in self.theorems if theorem.name == name]
-        if len(found) > 1:
-            raise KeyError(f"{name} is stated in both {found[0].file} and {found[1].file}")
-        if not found:
-            raise KeyError(name)
-        return found[0]
-
-    def counts(self) -> Counter[Verdict]:
-        return Counter(theorem.verdict for theorem in self.theorems)
-
-    @with_deep_stack
-    def to_json(self) -> dict[str, Any]:
-        return {"theorems": [theorem.to_json() for theorem in self.theorems], "ok": self.ok}
-
-    def __repr__(self) -> str:
-        from regretproof.checking.text import report_text
-
-        return report_text(self)

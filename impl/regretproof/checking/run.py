@@ -3,21 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 import z3
 
 from regretproof.checking import obligations
-from regretproof.checking.batch import Answer, Batch
+from regretproof.checking.batch import Batch
 from regretproof.checking.cache import Cache
+from regretproof.checking.examiner import Options, abandoned
 from regretproof.checking.likeness import likest
 from regretproof.checking.proving import Permit, Proofs
-from regretproof.checking.results import InternalError, Note, Report, TheoremResult
+from regretproof.checking.report import Report
+from regretproof.checking.results import TheoremResult
 from regretproof.checking.stack import with_deep_stack
-from regretproof.checking.verdicts import Examination, moved, unchecked
-from regretproof.checking.workers import cores
+from regretproof.checking.verdicts import moved
 from regretproof.errors import InputError
 from regretproof.language import bundled
 from regretproof.language.folders import thm_files
@@ -26,15 +27,9 @@ from regretproof.language.source import read_blocks, split_blocks
 from regretproof.language.syntax import Entry
 from regretproof.logic.terms import Term
 
+__all__ = ["Checker", "Options", "check", "check_entries", "load"]
+
 Progress = Callable[[float, float], None]
-
-
-@dataclass(frozen=True)
-class Options:
-    cache: bool = True
-    jobs: int | None = None  # processes; None for one a core
-    second_opinion: bool = False
-    smtlib: Path | None = None  # a folder for the obligations
 
 
 @with_deep_stack
@@ -53,10 +48,6 @@ def _lemmas(entry: Entry) -> list[Entry]:
     return [use.lemma for use in entry.uses if not bundled.is_standard(use.lemma)]
 
 
-def _abandoned(entry: Entry, cause: str) -> TheoremResult:
-    return unchecked(entry, Note(entry.file, entry.line, cause))
-
-
 class Checker:
     """Checks any of the entries when asked, with the verdicts that a check of them all would give."""
 
@@ -65,8 +56,8 @@ class Checker:
         # Left to itself, Z3 takes an interrupt for a failed search and goes on.
         z3.set_param("ctrl_c", False)
         self._options, self._progress = options, progress or (lambda done, total: None)
-        self._places = {entry: place for place, entry in enumerate(entries, 1)}
-        self._proofs = Proofs(Cache(options.cache))
+        self._places = {entry: place for place, entry in enumerate(entries)}
+        self._proofs = Proofs(Cache.opened(options.cache))
         self._final: set[Entry] = set()  # those that are not tried again
         self._results: dict[Entry, TheoremResult] = {}
 
@@ -90,8 +81,12 @@ class Checker:
         report = self.report(list(self._places))
         passed.clear()
         for entry in alone:
-            if self._results[entry].ok and not self._proofs.permits[entry].spare:
-                passed[entry.source] = self._results[entry]
+            if (
+                (result := self._results[entry]).ok
+                and not result.notes
+                and not self._proofs.permits[entry].spare
+            ):
+                passed[entry.source] = result
         return report
 
     def _check(self, entries: Iterable[Entry]) -> None:
@@ -100,7 +95,7 @@ class Checker:
         waiting = [entry for entry in entries if entry not in self._results]
         for entry in waiting:
             if entry not in uses:
-                self._places.setdefault(entry, len(self._places) + 1)
+                self._places.setdefault(entry, len(self._places))
                 uses[entry] = [lemma for lemma in _lemmas(entry) if lemma not in self._results]
                 waiting += uses[entry]
         self._examine_all(uses, self._permit)
@@ -109,7 +104,7 @@ class Checker:
         self._final.update(circular)
         for entry in circular:
             if (result := self._results[entry]).verdict in ("proved", "open"):
-                blank = _abandoned(entry, "its `use` lines lead into a circle")
+                blank = abandoned(entry, "its `use` lines lead into a circle")
                 self._results[entry] = replace(blank, steps=result.steps, example=result.example)
 
     def _is_proved(self, entry: Entry) -> bool:
@@ -150,37 +145,14 @@ class Checker:
     def _examine_all(self, uses: Mapping[Entry, Sequence[Entry]], permit: Callable[[Entry], Permit]) -> None:
         if not uses:
             return
-        batch = Batch(uses, self._proofs, permit, self._examine, self._options.jobs or cores())
         # Closed at once, so that no worker outlives an error whose traceback is kept.
-        with closing(batch.answers()) as answers:
+        with closing(Batch(self._places, uses, self._proofs, permit, self._options).answers()) as answers:
             for entry, answer in answers:
-                if isinstance(answer, Exception):
-                    raise answer
                 if answer is None:
                     self._final.add(entry)
-                    answer = _abandoned(entry, "the process that checked it died, perhaps for lack of memory")
+                    answer = abandoned(entry, "the process that checked it died, perhaps for lack of memory")
                 self._results[entry] = answer
                 self._progress(len(self._results), len(self._places))
-
-    def _examine(self, entry: Entry) -> Answer:
-        try:
-            examination = Examination(self._proofs, entry)
-            result = examination.result()
-        except InternalError as error:
-            return error
-        except Exception as error:
-            return _abandoned(entry, f"the checker failed on it: {error!r:.200}")
-        if self._options.smtlib or self._options.second_opinion:
-            texts = obligations.texts(examination.derived.theorems + examination.theorems)
-            if self._options.smtlib:
-                folder = self._options.smtlib / f"{self._places[entry]}-{entry.name[:50]}"
-                try:
-                    obligations.export(texts, folder)
-                except OSError as error:
-                    return InputError(f"cannot be written: {error.strerror}", folder)
-            if self._options.second_opinion:
-                result = replace(result, second_opinion=obligations.second_opinion(texts))
-        return result
 
 
 def check_entries(entries: Sequence[Entry], options: Options, progress: Progress | None = None) -> Report:

@@ -1,34 +1,26 @@
 """Gives a theorem and its steps their verdicts. Only a certificate proves, and only a witness refutes."""
 
-import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar
+from pathlib import Path
 
 from regretproof.checking import advice
 from regretproof.checking.proving import Attempt, Permit, Proofs
 from regretproof.checking.refuting import Refuter
-from regretproof.checking.results import InternalError, Note, StepKind, StepResult, TheoremResult, Verdict
+from regretproof.checking.results import Note, TheoremResult
+from regretproof.checking.steps import StepKind, StepResult, Verdict
+from regretproof.errors import InternalError
 from regretproof.language.bundled import is_standard
 from regretproof.language.syntax import Calc, Entry, Have, Promise, nested
+from regretproof.language.text import variable_lines
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.kernel import Theorem
 from regretproof.logic.statements import Claim
 from regretproof.logic.terms import TRUE, Term
+from regretproof.prover.contradiction import contradiction
 from regretproof.prover.derivation import Line
 from regretproof.refuter.witness import Finding
-
-_LOG = logging.getLogger(__name__)
-_Result = TypeVar("_Result")
-
-
-def _guarded(ask: Callable[[], _Result], otherwise: _Result) -> _Result:
-    try:
-        return ask()
-    except Exception:
-        _LOG.debug("the prover crashed", exc_info=True)
-        return otherwise
 
 
 def written_steps(entry: Entry) -> Iterator[tuple[Claim, StepKind, int]]:
@@ -46,7 +38,9 @@ def unchecked(entry: Entry, *notes: Note) -> TheoremResult:
     )
     return TheoremResult(
         entry.name, entry.file, entry.line, entry.proof_file, entry.is_erratum, entry.summary,
-        entry.statement.hypotheses, entry.statement.conclusion, "open", tuple(steps), notes=notes,
+        tuple(variable_lines(entry.statement)), tuple(entry.definition_lines()),
+        entry.statement.hypotheses, entry.statement.conclusion, entry.example_none,
+        "open", tuple(steps), notes=notes,
     )  # fmt: skip
 
 
@@ -79,7 +73,8 @@ class Examination:
     ) -> None:
         self.proofs, self.entry, self.scope, self._share = proofs, entry, entry.scope, share
         self.attempt = Attempt(proofs, entry, self._is_passed_over)
-        self.refuter = Refuter(self.attempt.search, self.attempt.notes)
+        self.refuter = Refuter(self.attempt.search, self.attempt.notes, proofs.crashes)
+        self._guarded = proofs.crashes.guarded
         self.derived = self.attempt.derivation.derived
         self.certificate = self.attempt.run()
         self.theorems: list[Theorem] = []  # those on which the proved steps rest
@@ -130,7 +125,7 @@ class Examination:
             return replace(blank, verdict=finding.verdict, counterexample=finding.witness)
         needs = [claim for claim in line.obligations if self.certificate.theorem(claim) is None]
         if not needs and not line.rests_on and self.certificate.theorem(line.claim) is None:
-            needs = _guarded(lambda: advice.missing_hypotheses(self.attempt.derivation, line), [])
+            needs = self._guarded(lambda: advice.missing_hypotheses(self.attempt.derivation, line), [])
         texts = (*map(advice.plainly, needs), *(f"a proof of line {earlier}" for earlier in line.rests_on))
         return replace(blank, needs=texts, tested=finding.tested)
 
@@ -140,30 +135,30 @@ class Examination:
         return [step for claim in promises if (step := self._step(claim, "have", 0)).verdict != "proved"]
 
     def _is_vacuous(self) -> bool:
-        falsehood = _guarded(self.attempt.derivation.contradiction, None)
+        falsehood = self._guarded(lambda: contradiction(self.attempt.derivation), None)
         if falsehood and Certificate(self.scope, [*self.derived.theorems, falsehood]).is_vacuous():
             self.theorems.append(falsehood)
             return True
         return False
 
-    def _notes(self) -> Iterator[Note]:
+    def _obstacles(self) -> Iterator[tuple[Path, int, str]]:
         """Why a theorem that is neither proved nor refuted may have stayed so."""
         entry, permit = self.entry, self.proofs.permits.get(self.entry, Permit())
         for hypothesis in self.certificate.undefined_hypotheses:
             for claim in self.certificate.missing(hypothesis.term)[:1]:
-                yield Note(entry.file, hypothesis.line, f"to be defined, this needs {advice.plainly(claim)}")
+                yield entry.file, hypothesis.line, f"to be defined, this needs {advice.plainly(claim)}"
         for promise in self._unkept:
             witness = promise.counterexample
             fault = f"is not always a nat ({witness})" if witness else "is not shown to be a nat"
-            yield Note(entry.file, promise.line, f"this {fault}: assume more, or write int")
+            yield entry.file, promise.line, f"this {fault}: assume more, or write int"
         for use in entry.uses:
             if use.lemma not in permit.used and not is_standard(use.lemma):
-                yield Note(entry.proof_file, use.line, f"{use.lemma.name} is not proved, so it is not used")
+                yield entry.proof_file, use.line, f"{use.lemma.name} is not proved, so it is not used"
         for use, premise in self.derived.unmet:
-            yield Note(entry.proof_file, use.line, f"{use.lemma.name} needs {advice.plainly(premise)}")
+            yield entry.proof_file, use.line, f"{use.lemma.name} needs {advice.plainly(premise)}"
         if self._claims_nothing():
             cause = "the chain changes direction, so it says nothing about its ends: mend it or add a `show`"
-            yield Note(entry.file, entry.line, cause)
+            yield entry.file, entry.line, cause
 
     def _claims_nothing(self) -> bool:
         return isinstance(self.entry.steps[-1], Calc) and self.scope.conclusion.term is TRUE
@@ -205,7 +200,8 @@ class Examination:
             result, verdict=verdict, steps=steps, counterexample=finding.witness, example=example
         )
         if verdict != "proved":
-            return result if verdict == "refuted" else replace(result, notes=tuple(self._notes()))
+            notes = () if verdict == "refuted" else (Note(*place, True) for place in self._obstacles())
+            return replace(result, notes=tuple(notes))
         self.proofs.certificates[self.entry] = self.certificate
         self.theorems += filter(
             None, [self.certificate.theorem(self.scope.meaning(self.scope.conclusion.term))]
@@ -213,13 +209,13 @@ class Examination:
         return replace(
             result,
             unused_hypotheses=tuple(advice.unused_hypotheses(self.scope, self.certificate, self.theorems)),
-            assumes_conclusion=_guarded(lambda: advice.assumes_conclusion(self.scope), False),
+            assumes_conclusion=self._guarded(lambda: advice.assumes_conclusion(self.scope), False),
         )
 
     def _contradicting(self) -> Iterator[Note]:
         used = self.theorems[-1].hypotheses
         lines = [claim.line for claim in self.scope.hypotheses if self.scope.meaning(claim.term) in used]
         for line in lines[-1:]:
-            others = f"line{'s' * (len(lines) > 2)} {', '.join(map(str, lines[:-1]))}"
+            others = f"line{'s' if len(lines) > 2 else ''} {', '.join(map(str, lines[:-1]))}"
             cause = f"this hypothesis contradicts {others}" if lines[1:] else "no values meet this hypothesis"
-            yield Note(self.entry.file, line, cause)
+            yield Note(self.entry.file, line, cause, True)

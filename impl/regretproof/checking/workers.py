@@ -1,100 +1,146 @@
-"""Shares tasks among forked processes, which inherit everything that the parent has read and proved."""
+"""Shares tasks between this process and new interpreters, which are started only if the work lasts.
+
+Nothing is forked, since that is unsafe after OpenMP has run, and on macOS.
+"""
 
 import os
+import pickle
 import signal
-import warnings
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager, suppress
+from queue import Empty, LifoQueue, SimpleQueue
+from typing import Any, Generic, TypeVar
 
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+from regretproof.checking.stack import stop_if_interrupted, with_deep_stack
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
+_SECONDS_ALONE = 0.15  # shorter work would end before a new process could help
+_POLL_SECONDS = 0.05
+_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}  # loky would take a growing store of lemmas for a leak
+_starting = threading.Lock()
+_work: Callable[[Any], Any]  # in a worker
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Workers(Generic[_Task, _Result]):
-    """Before each task, a worker calls `hear` on whatever was added to `news` since its last."""
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
 
-    def __init__(
-        self, work: Callable[[_Task], _Result], jobs: int, hear: Callable[[Any], None] = lambda news: None
-    ) -> None:
-        self._work, self._jobs, self._hear = work, jobs if hasattr(os, "fork") else 1, hear
-        self.news: list[object] = []
-        self._processes: dict[Connection, int] = {}
-        self._heard: dict[Connection, int] = {}  # how much of the news each living worker has
-        self._busy: dict[Connection, _Task] = {}
 
-    def results(self, waiting: deque[_Task]) -> Generator[tuple[_Task, _Result | None], None, None]:
-        """Each task with its result, or None if its worker died. The caller may add tasks as they come."""
+def _prepare(work: bytes) -> None:
+    global _work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    _work = with_deep_stack(pickle.loads)(work)
+
+
+@with_deep_stack
+def _answer(task: object) -> bytes:
+    """As bytes, since terms may be made only on the thread with the deep stack."""
+    return pickle.dumps(_work(task))
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """Python would otherwise import, in the new processes, any `pickle.py` that lies beside the paper."""
+    with _starting:
+        usual = os.environ.get("PYTHONSAFEPATH")
+        os.environ["PYTHONSAFEPATH"] = "1"
         try:
-            while waiting or self._busy:
-                if not self._processes and min(self._jobs, len(waiting)) < 2:
-                    task = waiting.popleft()
-                    yield task, self._work(task)
-                elif waiting and len(self._busy) < self._jobs:
-                    self._assign(waiting.popleft())
-                else:
-                    yield from self._finished()
+            yield
         finally:
-            for pipe, process in self._processes.items():
-                os.kill(process, signal.SIGKILL)
-                pipe.close()
-            for process in self._processes.values():
-                os.waitpid(process, 0)
-
-    def _assign(self, task: _Task) -> None:
-        pipe = next((pipe for pipe in self._heard if pipe not in self._busy), None) or self._fork()
-        self._busy[pipe] = task
-        with suppress(OSError):
-            pipe.send((self.news[self._heard[pipe] :], task))
-        self._heard[pipe] = len(self.news)
-
-    def _finished(self) -> Iterator[tuple[_Task, _Result | None]]:
-        from multiprocessing.connection import wait
-
-        # The timeout lets an interrupt land.
-        for pipe in cast("list[Connection]", wait(list(self._busy), timeout=0.2)):
-            try:
-                result = pipe.recv()
-            except (EOFError, OSError):
-                result = None
-                del self._heard[pipe]
-            yield self._busy.pop(pipe), result
-
-    def _fork(self) -> "Connection":
-        from multiprocessing.connection import Pipe
-
-        ours, theirs = Pipe()
-        # Python warns of forking beside another thread. Ours only waits for this one.
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            process = os.fork()
-        if not process:
-            try:
-                signal.signal(signal.SIGINT, signal.SIG_IGN)
-                for pipe in (ours, *self._processes):
-                    pipe.close()
-                self._serve(theirs)
-            finally:
-                os._exit(0)
-        self._processes[ours], self._heard[ours] = process, len(self.news)
-        theirs.close()
-        return ours
-
-    def _serve(self, pipe: "Connection") -> None:
-        while True:
-            news, task = pipe.recv()
-            for item in news:
-                self._hear(item)
-            pipe.send(self._work(task))
+            if usual is None:
+                del os.environ["PYTHONSAFEPATH"]
+            else:
+                os.environ["PYTHONSAFEPATH"] = usual
 
 
-def shared_out(work: Callable[[int], _Result], count: int, jobs: int) -> Iterator[tuple[int, _Result | None]]:
-    """Each number below `count` with `work(number)`, as they finish. None stands for a worker that died."""
-    return Workers(work, jobs).results(deque(range(count)))
+class Workers(Generic[_Task, _Result]):
+    """`work` does a task here. `copy` is a pickle of what does the same in another process, if any may."""
+
+    def __init__(self, work: Callable[[_Task], _Result], copy: bytes | None, jobs: int) -> None:
+        self._work, self._copy, self._jobs = work, copy, jobs if copy else 1
+        self._waiting = LifoQueue[_Task]()
+        self._replies = SimpleQueue[tuple[_Task, Future[bytes] | None]]()
+        self._unanswered, self._closed = 0, Future[Any]()
+
+    def add(self, tasks: Sequence[_Task]) -> None:
+        """They are taken in their order, and before any that wait already."""
+        self._unanswered += len(tasks)
+        for task in reversed(tasks):
+            self._waiting.put(task)
+
+    def results(self) -> Generator[tuple[_Task, _Result | None], None, None]:
+        """Each task with its result, or None if its worker died. The caller may add tasks as they come."""
+        threads = [threading.Thread(target=self._feed, args=[n], daemon=True) for n in range(self._jobs - 1)]
+        try:
+            for thread in threads:
+                thread.start()
+            while self._unanswered:
+                stop_if_interrupted()
+                if finished := self._next():
+                    self._unanswered -= 1
+                    yield finished
+        finally:
+            self._closed.set_result(None)
+            for thread in filter(threading.Thread.is_alive, threads):
+                thread.join()
+
+    def _next(self) -> tuple[_Task, _Result | None] | None:
+        if self._replies.empty() and (task := self._taken(0)) is not None:
+            return task, self._work(task)
+        try:
+            task, reply = self._replies.get(timeout=_POLL_SECONDS)
+        except Empty:
+            return None
+        return task, pickle.loads(reply.result()) if reply else None
+
+    def _taken(self, patience: float) -> _Task | None:
+        with suppress(Empty):
+            return self._waiting.get(timeout=patience)
+        return None
+
+    def _feed(self, place: int) -> None:
+        """Keeps one process at work. Where none can be started, the tasks are left to this one."""
+        with suppress(Exception):
+            while not wait([self._closed], _SECONDS_ALONE).done:
+                if self._waiting.qsize() > place:
+                    self._feed_until_it_dies()
+
+    def _feed_until_it_dies(self) -> None:
+        from loky import BrokenProcessPool, ProcessPoolExecutor
+
+        with _safe_path():
+            executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(self._copy,), env=_NO_RESTARTS)
+            if hasattr(signal, "pthread_sigmask"):
+                # The process inherits this, and so prints no traceback at a Ctrl-C while it starts.
+                signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            started = executor.submit(int)
+        try:
+            if self._finishes(started):
+                started.result()
+            while not self._closed.done():
+                if (task := self._taken(_POLL_SECONDS / 5)) is None:
+                    continue
+                try:
+                    reply = executor.submit(_answer, task)
+                except Exception:  # it died while idle, through no fault of this task
+                    self._waiting.put(task)
+                    return
+                if self._finishes(reply) and isinstance(reply.exception(), BrokenProcessPool):
+                    self._replies.put((task, None))
+                    return
+                self._replies.put((task, reply))
+        finally:
+            executor.shutdown(kill_workers=True)
+
+    def _finishes(self, future: Future[Any]) -> bool:
+        return future in wait([future, self._closed], return_when=FIRST_COMPLETED).done

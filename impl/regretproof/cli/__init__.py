@@ -2,7 +2,9 @@
 
 import gc
 import io
+import os
 import sys
+from contextlib import suppress
 
 import typer
 
@@ -17,7 +19,7 @@ from regretproof.cli import (
     run_programs,
     volume,
 )
-from regretproof.errors import InputError
+from regretproof.errors import InputError, InternalError
 
 
 def _group(summary: str) -> typer.Typer:
@@ -41,13 +43,27 @@ run.command("network")(run_network.command)
 app.add_typer(run, name="run")
 
 
+def _run() -> None:
+    try:
+        app(prog_name="regretproof")
+    finally:
+        sys.stdout.flush()  # so that a full disk is noticed here
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Greek name on a console that has no Greek
     try:
-        app(prog_name="regretproof")
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+        _run()
+    except InternalError as error:
+        sys.exit(f"internal error: {error}")
+    except (InputError, OSError) as error:
+        if isinstance(error, OSError):
+            # Python would try again, as it exits, to write what standard output refused.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            error = InputError(f"the command could not go on: {error.strerror or error}", error.filename)
+        with suppress(OSError):
+            print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     finally:
         gc.freeze()  # spares a last collection, which walks over every term that was made

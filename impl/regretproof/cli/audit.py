@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, proving
-from regretproof.errors import InputError
+from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, progress
 
 if TYPE_CHECKING:
     from regretproof.audit.results import Audit, Evidence, Paper, Ruling
@@ -43,18 +42,21 @@ def _print_table(paper: "Paper") -> None:
     if is_wide := console.width >= _TITLES_WIDTH:
         table.add_column("title")
     for ruling in paper.rulings:
-        status = Text(ruling.status + " (slip)" * (ruling.claim.slip and ruling.ok), _COLOURS[ruling.status])
+        status = Text(f"{ruling.status} (slip)" if ruling.is_slip else ruling.status, _COLOURS[ruling.status])
         evidence = Text.assemble(("" if ruling.ok else "FAILED: ", "bold red"), ruling.kinds)
         slack = "" if ruling.least_slack is None else f"{ruling.least_slack:.3g}"
-        titles = [Text(ruling.claim.title, "dim")] * is_wide
+        titles = [Text(ruling.claim.title, "dim")] if is_wide else []
         table.add_row(Text(ruling.claim.id), status, evidence, slack, *titles)
     with console.capture() as drawn:
         console.print(table)
     typer.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
-def _print_evidence(item: "Evidence") -> None:
+def _print_evidence(item: "Evidence", is_detailed: bool) -> None:
     typer.echo(f"  {'ok' if item.finding.ok else 'FAILED'} {item.source.name}: {item.finding.summary}")
+    details = item.theorem.lines() if item.theorem is not None and is_detailed else []
+    for line in (*details, *(f"caution: {text}" for text in item.finding.cautions)):
+        typer.echo(f"      {line}")
     if table := item.finding.table:
         rows = [table.header, *table.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -63,7 +65,7 @@ def _print_evidence(item: "Evidence") -> None:
 
 
 def _print_ruling(ruling: "Ruling", is_detailed: bool) -> None:
-    """Unless detailed, only the evidence that failed."""
+    """Unless detailed, only the evidence that failed or calls for caution."""
     claim = ruling.claim
     typer.secho(f"{claim.id}: {claim.title}", bold=True)
     texts = {
@@ -77,8 +79,8 @@ def _print_ruling(ruling: "Ruling", is_detailed: bool) -> None:
         if text and is_detailed:
             typer.echo(f"  {label}: {text}")
     for item in ruling.evidence:
-        if is_detailed or not item.finding.ok:
-            _print_evidence(item)
+        if is_detailed or not item.finding.ok or item.finding.cautions:
+            _print_evidence(item, is_detailed)
     typer.echo()
 
 
@@ -93,7 +95,7 @@ def _print_text(result: "Audit", is_detailed: bool) -> None:
             typer.secho(_heading(paper), bold=True)
             typer.echo(textwrap.fill(paper.summary, 80, initial_indent="  ", subsequent_indent="  ") + "\n")
     for ruling in result.rulings:
-        if is_detailed or not ruling.ok:
+        if is_detailed or not ruling.ok or ruling.cautions:
             _print_ruling(ruling, is_detailed)
     counts = ", ".join(f"{count} {status}" for status, count in result.counts().items() if count)
     failures = sum(not item.finding.ok for item in result.evidence)
@@ -117,11 +119,11 @@ def command(
     """Settle each claim of a paper by proof, counterexample, exhaustive check or fuzzing."""
     from regretproof.audit.run import audit
     from regretproof.checking.run import Options
-    from regretproof.files import write_whole, writing
+    from regretproof.files import check_output, write_output
 
-    if html and (html.suffix.lower() in (".thm", ".toml") or html.is_dir()):
-        raise InputError("--html would overwrite this; give it a name such as report.html", html)
-    with proving("Auditing") as advance:
+    if html:
+        check_output(html, ".html")
+    with progress("Auditing") as advance:
         result = audit(paths or [], claim or [], Options(cache=not no_cache, jobs=jobs), advance)
     if as_json:
         print_json(result.to_json())
@@ -130,7 +132,6 @@ def command(
     if html:
         from regretproof.audit.report import page
 
-        with writing(html):
-            write_whole(html, page(result).encode())
+        write_output(html, page(result).encode(), ".html")
         typer.echo(f"The report is in {html}.", err=as_json)
     raise typer.Exit(0 if result.ok else 1)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, proving
+from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, progress
 from regretproof.errors import InputError
 
 if TYPE_CHECKING:
@@ -58,14 +58,14 @@ def command(
     """Prove or refute each line of the theorems in .thm files."""
     from regretproof.checking import ci
     from regretproof.checking.run import Checker, Options, load
-    from regretproof.checking.text import report_text
+    from regretproof.files import check_output, write_output
 
     options = Options(not no_cache, jobs, second_opinion, smtlib)
     annotates = os.environ.get("GITHUB_ACTIONS") == "true" if github is None else github
     if watch and (not paths or Path("-") in paths):
         raise InputError("--watch needs the files or folders to watch")
-    if junit and junit.suffix.lower() == ".thm":
-        raise InputError("--junit would overwrite this; give it a name such as report.xml", junit)
+    if junit:
+        check_output(junit, ".xml")
     if not paths:
         typer.echo("Checking the bundled proofs. For your own, run `regretproof check .`", err=True)
     passed: dict[str, TheoremResult] = {}
@@ -77,18 +77,20 @@ def command(
     def check() -> bool:
         try:
             entries = load(paths or [])
-            with proving("Checking") as advance:
+            with progress("Checking") as advance:
                 report = Checker(entries, options, advance).report_again(passed)
         except InputError as error:
             annotate([ci.annotation("error", error.file, error.line, "regretproof", error.cause)])
+            if junit:
+                write_output(junit, ci.junit_of_error(error), ".xml")
             raise
         if as_json:
             print_json(report.to_json())
         else:
-            typer.echo(report_text(report, _coloured))
+            typer.echo(report.text(_coloured))
         annotate(ci.annotations(report))
         if junit:
-            ci.write_junit(report, junit)
+            write_output(junit, ci.junit(report), ".xml")
         return report.ok
 
     if watch:

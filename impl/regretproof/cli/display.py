@@ -79,15 +79,3 @@ def progress(title: str) -> Iterator[Callable[[float, float], None]]:
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-@contextmanager
-def proving(title: str) -> Iterator[Callable[[float, float], None]]:
-    """`progress` for a command that checks theorems, which stops if the checker contradicts itself."""
-    from regretproof.checking.results import InternalError
-
-    try:
-        with progress(title) as report:
-            yield report
-    except InternalError as error:
-        sys.exit(f"internal error: {error}")

@@ -9,7 +9,7 @@ from regretproof.logic.definedness import Definedness
 from regretproof.logic.kernel import Theorem
 from regretproof.logic.statements import Claim
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import FALSE, Symbol, Term
+from regretproof.logic.terms import Symbol, Term
 from regretproof.prover import search
 from regretproof.prover.context import Context, Session
 from regretproof.prover.facts import Fact, assumed, by_z3, discharged
@@ -57,7 +57,7 @@ class Derivation:
         spare: Sequence[Lemma] = (),
     ) -> None:
         self.entry, self.scope, self.lemma_of, self.is_false = entry, entry.scope, lemma_of, is_false
-        self._searcher = Searcher(entry.scope, memory, spare)
+        self.searcher = Searcher(entry.scope, memory, spare)
         self.definedness, self.derived = Definedness(entry.scope), Derived()
         self.root = Context(session, map(assumed, entry.scope.givens))
         self._postponed: list[tuple[Context, Term]] = []
@@ -70,21 +70,8 @@ class Derivation:
         # What a later line proves may show that an earlier one is defined.
         late = (self._closed(inner, claim) for inner, claim in self._postponed if inner is not context)
         for claim in dict.fromkeys(late):
-            self._keep(context, self._searcher.run(context, "defined", [claim], prove_obligations)[0])
+            self._keep(context, self.searcher.run(context, "defined", [claim], prove_obligations)[0])
         return self.derived
-
-    def contradiction(self) -> Theorem | None:
-        """False, from the hypotheses: one of them is refuted by the others."""
-        claims = [self.scope.meaning(hypothesis.term) for hypothesis in self.scope.hypotheses]
-        parts = [part for claim in claims for part in (claim.args if claim.op == "and" else [claim])]
-        context = with_consequences(self.root.knowing(*map(assumed, claims)))
-        if found := self._searcher.prove(context, FALSE, SIDE_EFFORT):
-            return found.theorem()
-        for part in reversed(parts):
-            others = self.root.knowing(*(context.known[other] for other in parts if other is not part))
-            if found := self._searcher.prove(with_consequences(others), denial(part), SIDE_EFFORT // 2):
-                return checked(by_z3(FALSE, [found, context.known[part]]))
-        return None
 
     def sufficient(self, line: Line, candidates: Sequence[Term]) -> list[Term]:
         """Those of the candidates with which a small search proves the line; none if it fails."""
@@ -95,17 +82,17 @@ class Derivation:
         for claim in new:
             context = context.assuming(claim)
         goal = self.scope.meaning(line.written.term)
-        found = self._searcher.prove(with_consequences(context), goal, SIDE_EFFORT // 2) if new else None
+        found = self.searcher.prove(with_consequences(context), goal, SIDE_EFFORT // 2) if new else None
         return [claim for claim in new if found and claim in found.theorem().hypotheses]
 
     def _goal(self, context: Context, claim: Term) -> Fact | None:
         """Proves a line. After an open step, most of the effort asks whether that is all it lacks."""
         if not self._unproved:
-            return self._searcher.prove(context, claim)
-        if found := self._searcher.prove(context, claim, SIDE_EFFORT):
+            return self.searcher.prove(context, claim)
+        if found := self.searcher.prove(context, claim, SIDE_EFFORT):
             return found
         granted = {self.scope.meaning(step.term): step.line for step in self._unproved}
-        found = self._searcher.prove(with_consequences(reduce(Context.assuming, granted, context)), claim)
+        found = self.searcher.prove(with_consequences(reduce(Context.assuming, granted, context)), claim)
         lines = [line for step, line in granted.items() if found and step in found.theorem().hypotheses]
         self._rested_on += lines
         return None if lines else found
@@ -121,12 +108,12 @@ class Derivation:
     def _with_invariants(self, context: Context) -> Context:
         if not context.rules:
             return context
-        return self._searcher.learn(context, *self._searcher.run(context, "invariants", [], invariants))
+        return self.searcher.learn(context, *self.searcher.run(context, "invariants", [], invariants))
 
     def _with_distributions(self, context: Context, claim: Term) -> Context:
         laws = [law for law in laws_of_probability(claim) if law not in context.known]
         return (
-            self._searcher.learn(context, *self._searcher.run(context, "laws", laws, prove_each))
+            self.searcher.learn(context, *self.searcher.run(context, "laws", laws, prove_each))
             if laws
             else context
         )
@@ -134,9 +121,9 @@ class Derivation:
     def _defined(self, context: Context, formula: Term) -> tuple[Context, list[Term]]:
         """The context with what shows the formula to be defined, and the obligations that are left."""
         claims = self.definedness.obligations(formula)
-        facts = self._searcher.run(context, "defined", claims, prove_obligations) if claims else []
+        facts = self.searcher.run(context, "defined", claims, prove_obligations) if claims else []
         left = [claim for claim, fact in zip(claims, facts, strict=False) if not self._keep(context, fact)]
-        return self._searcher.learn(context, *facts[len(claims) :]), left
+        return self.searcher.learn(context, *facts[len(claims) :]), left
 
     def _hypotheses(self) -> Context:
         context, waiting = self.root, []
@@ -183,7 +170,7 @@ class Derivation:
                     prove(context, self.scope.meaning(step.claim.term), only_steps=True)
                 facts = [found]
             if any(facts):
-                context = with_consequences(self._searcher.learn(context, *facts))
+                context = with_consequences(self.searcher.learn(context, *facts))
             elif not isinstance(step, Use) and not any(line.is_false for line in self.derived.lines[before:]):
                 self._unproved += filter(None, [step.ends if isinstance(step, Calc) else step.claim])
         return context
@@ -207,7 +194,7 @@ class Derivation:
         conditions: list[Term] = []
 
         def premise(claim: Term) -> Fact:
-            found = self._searcher.prove(context, claim, SIDE_EFFORT)
+            found = self.searcher.prove(context, claim, SIDE_EFFORT)
             if found is None:
                 conditions.append(claim)
             return found or assumed(claim)
@@ -245,7 +232,7 @@ class Derivation:
             def up_to(alone: Context, goal: Term) -> list[Fact | None]:
                 return [search.with_effort(alone, partial(induction.up_to, alone, goal, counter))]
 
-            return self._searcher.run(context, f"induction {counter.name}", [claim], up_to)[0]
+            return self.searcher.run(context, f"induction {counter.name}", [claim], up_to)[0]
         variables = [counter, *filter(None, [step.label]), *step.variables[1:]]
         results: list[Fact | None] = []
 

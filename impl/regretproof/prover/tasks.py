@@ -81,7 +81,7 @@ class Searcher:
     def run(
         self, context: Context, method: str, goals: Sequence[Term], find: Callable[..., Sequence[Fact | None]]
     ) -> list[Fact | None]:
-        """Runs `find(context, *goals)` as a task. A search that crashes has found nothing."""
+        """Runs `find(context, *goals)` as a task."""
         earlier = [fact.theorem() for fact in context.known.values() if fact in self._learned]
         allowed = frozenset([*self._premises, *_assumptions(context)])
 
@@ -89,11 +89,7 @@ class Searcher:
             library = replace(context.library, matched=[*context.library.matched, *spare])
             alone = _isolated(context, replace(context.session, library=library))
             task = Task(method, tuple(goals), alone, earlier, allowed)
-            try:
-                return self._memory(task, lambda: [_within(task, fact) for fact in find(alone, *goals)])
-            except Exception:
-                _LOG.debug("the search crashed", exc_info=True)
-                return [None] * len(goals)
+            return self._memory(task, lambda: [_within(task, fact) for fact in find(alone, *goals)])
 
         outcome = attempt(())
         if self._spare and not all(outcome[: len(goals)]):

@@ -11,7 +11,6 @@ from regretproof.audit.ledger import Status
 from regretproof.audit.report import figures, mathematics, trusted
 from regretproof.audit.results import Audit, Ruling
 from regretproof.checking.stack import with_deep_stack
-from regretproof.checking.text import remarks
 from regretproof.refuter.written import as_text
 
 _HEADLINES = 7
@@ -44,7 +43,6 @@ def page(audit: Audit) -> str:
         "definitions": mathematics.definitions,
         "figure": figures.Gallery().figure,
         "prose": _prose,
-        "remarks": remarks,
         "written": as_text,
     }
     return templates.get_template("page.html").render(
