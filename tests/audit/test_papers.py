@@ -9,11 +9,11 @@ from regretproof.audit import experiments
 from regretproof.audit.report import page
 from regretproof.audit.run import audit
 from regretproof.checking.run import Options
-from regretproof.inductors import majority, mixture
-from regretproof.inductors.automata import network, predictor, reference
-from regretproof.inductors.network import reference as networks
+from regretproof.inductors.automata import network
 from regretproof.inductors.programs import machine
-from regretproof.inductors.programs import reference as programs
+from regretproof.inductors.reference import automata, majority, mixture, predictor
+from regretproof.inductors.reference import network as networks
+from regretproof.inductors.reference import solomonoff as programs
 from regretproof.language import bundled
 
 
@@ -63,8 +63,8 @@ def plant(monkeypatch, owner, method, old, new):
         ),
         ("macleod/definition-1", majority.WeightedMajority, "update", "symbol == label", "symbol != label"),
         ("macleod/figure-1", predictor.Predictor, "update", "[label]", "[0]"),
-        ("macleod/10", reference.BruteForceMajority, "_learn", "(None, label)", "(None, 0)"),
-        ("macleod/10", reference.PredictionClass, "update", "share / growth", "share"),
+        ("macleod/10", automata.BruteForceMajority, "_learn", "(None, label)", "(None, 0)"),
+        ("macleod/10", automata.PredictionClass, "update", "share / growth", "share"),
         ("beyond/network-counts-symbols", network.Network, "_reward_connections", "*= factor", "+= 1"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),

@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from fuzzing import known_learners, other_learners
 from regretproof.fuzzing import fuzz
 from regretproof.fuzzing.search import Search
-from regretproof.inductors import majority, mixture
+from regretproof.inductors.reference import majority, mixture
 
 SWAPS = {
     ast.Add: [ast.Sub, ast.Mult], ast.Sub: [ast.Add], ast.Mult: [ast.Add, ast.Div], ast.Div: [ast.Mult],

@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb
 from regretproof.inductors.network import MLP, Box, Formula, GaussianPrior, Points, Problem, UniformPrior
 from regretproof.inductors.network.certified import search
-from regretproof.inductors.network.reference import _Tolerance
+from regretproof.inductors.reference.network import _Tolerance
 from threadpoolctl import threadpool_limits
 
 EPS, WIDTH = 0.1, 8

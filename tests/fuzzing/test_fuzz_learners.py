@@ -17,7 +17,7 @@ from regretproof.fuzzing import Bound, Domain, Result, Stream, assert_bound, fuz
 from regretproof.fuzzing.recorded import read_csv
 from regretproof.fuzzing.report import pasted_test
 from regretproof.fuzzing.strategies import streams
-from regretproof.inductors.majority import WeightedMajority
+from regretproof.inductors.reference.majority import WeightedMajority
 
 SHORT = Domain(max_rounds=200, experts=(2, 9))
 

@@ -2,13 +2,13 @@ from fractions import Fraction
 
 import pytest
 from regretproof.fuzzing.subjects import SUBJECTS, fuzz_subject
-from regretproof.inductors.automata import reference as automata
-from regretproof.inductors.majority import WeightedMajority
-from regretproof.inductors.mixture import BayesMixture
 from regretproof.inductors.network.balls import Enclosure
 from regretproof.inductors.network.posterior import RigorousInductor
-from regretproof.inductors.network.reference import GridInductor, PolynomialInductor
 from regretproof.inductors.programs import BoundedSolomonoff
+from regretproof.inductors.reference import automata
+from regretproof.inductors.reference.majority import WeightedMajority
+from regretproof.inductors.reference.mixture import BayesMixture
+from regretproof.inductors.reference.network import GridInductor, PolynomialInductor
 
 
 @pytest.mark.parametrize("name", [name for name in SUBJECTS if SUBJECTS[name].expected == "not-found"])

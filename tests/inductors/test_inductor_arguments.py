@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from regretproof.errors import InputError
 from regretproof.inductors import automata, programs
-from regretproof.inductors.majority import WeightedMajority
+from regretproof.inductors.reference.majority import WeightedMajority
 
 
 @pytest.mark.parametrize(

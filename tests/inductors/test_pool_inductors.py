@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from regretproof.errors import InputError
-from regretproof.inductors.majority import WeightedMajority
-from regretproof.inductors.mixture import BayesMixture
+from regretproof.inductors.reference.majority import WeightedMajority
+from regretproof.inductors.reference.mixture import BayesMixture
 
 probabilities = st.fractions(0, 1, max_denominator=4)
 PRIOR = [Fraction(1, 2), Fraction(1, 3), Fraction(1, 6)]

@@ -9,8 +9,8 @@ from regretproof.errors import InputError
 from regretproof.inductors.network import MLP, Box, Formula, GaussianPrior, Problem, UniformPrior
 from regretproof.inductors.network.likelihood import Observations
 from regretproof.inductors.network.posterior import RigorousInductor
-from regretproof.inductors.network.reference import PolynomialInductor
 from regretproof.inductors.network.taylor import Taylor
+from regretproof.inductors.reference.network import PolynomialInductor
 
 LINE = Box([-1], [1])
 

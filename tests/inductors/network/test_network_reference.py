@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from regretproof.errors import InputError
 from regretproof.inductors.network import MLP, Formula, Points, Problem, UniformPrior
-from regretproof.inductors.network.reference import GridInductor, PolynomialInductor
+from regretproof.inductors.reference.network import GridInductor, PolynomialInductor
 
 
 def polynomial(text, weights, points=(1,), width=2):

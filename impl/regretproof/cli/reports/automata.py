@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from regretproof.inductors.arguments import Reward
 from regretproof.inductors.automata.context_tree import context_tree_shares, usual_depth
-from regretproof.inductors.automata.predictor import Predictor
 from regretproof.inductors.automata.search import CurvePoint, best_predictor, error_curve
 from regretproof.inductors.automata.voting import Vote, vote
 from regretproof.inductors.long_jobs import Report
+from regretproof.inductors.reference.predictor import Predictor
 from regretproof.readers.symbols import Data
 from regretproof.stated import bound
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from regretproof.cli.reports.automata import Summary
-from regretproof.inductors.automata.predictor import Predictor
+from regretproof.inductors.reference.predictor import Predictor
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -13,7 +13,7 @@ from regretproof.fuzzing.streams import Stream
 from regretproof.fuzzing.subjects.expectations import in_expectation, normalised
 from regretproof.fuzzing.subjects.records import Record
 from regretproof.fuzzing.subjects.subject import Setup, Subject, weights
-from regretproof.inductors.mixture import BayesMixture, Distribution
+from regretproof.inductors.reference.mixture import BayesMixture, Distribution
 
 _INPUTS = range(3)
 _TOLERANCES = st.sampled_from(["1/10", "1/2", "1"])

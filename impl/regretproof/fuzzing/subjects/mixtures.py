@@ -14,8 +14,8 @@ from regretproof.fuzzing.streams import Stream
 from regretproof.fuzzing.subjects.expectations import in_expectation, normalised
 from regretproof.fuzzing.subjects.records import Record
 from regretproof.fuzzing.subjects.subject import Setup, Subject, play_bayesian, weights
-from regretproof.inductors.mixture import BayesMixture
 from regretproof.inductors.programs import BoundedSolomonoff, TapeMachine
+from regretproof.inductors.reference.mixture import BayesMixture
 
 
 class Mixture(Subject):

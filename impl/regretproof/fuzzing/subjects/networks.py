@@ -17,7 +17,7 @@ from regretproof.fuzzing.subjects.subject import Setup, Subject, play_bayesian, 
 from regretproof.inductors.network import MLP, Formula, Points, Problem, UniformPrior
 from regretproof.inductors.network.balls import Enclosure, ball, probabilities
 from regretproof.inductors.network.posterior import RigorousInductor
-from regretproof.inductors.network.reference import GridInductor, PolynomialInductor
+from regretproof.inductors.reference.network import GridInductor, PolynomialInductor
 
 _INPUTS = ((-1.0,), (0.5,), (1.0,), (0.0,))
 _LEVELS = (-2, 0, 1)

@@ -13,8 +13,8 @@ from regretproof.fuzzing.streams import Stream
 from regretproof.fuzzing.subjects.records import Mismatch, Record
 from regretproof.fuzzing.subjects.subject import SUREST, Setup, Subject
 from regretproof.inductors.automata import BruteForceMajority, ClassMajority, Network, all_predictors
-from regretproof.inductors.automata.voter import Voter
-from regretproof.inductors.majority import WeightedMajority
+from regretproof.inductors.reference.majority import WeightedMajority
+from regretproof.inductors.reference.voter import Voter
 
 _REWARDS = st.sampled_from(["2", "3/2", "10", "101/100"])
 

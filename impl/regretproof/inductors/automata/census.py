@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from regretproof.inductors.automata.leaves import ACTIVE, COUNTS, SET, USED, Buffer, Layout
-from regretproof.inductors.automata.predictor import pool_size
 from regretproof.inductors.automata.tiers import Tiered
 from regretproof.inductors.automata.walk import Walk
+from regretproof.inductors.reference.predictor import pool_size
 
 Polynomial = dict[int, int]  # exponent -> coefficient
 

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 from regretproof.errors import InputError
 from regretproof.inductors.arguments import Reward
-from regretproof.inductors.automata.voter import Voter
+from regretproof.inductors.reference.voter import Voter
 
 Order = Literal["15-16-17", "15-17-16", "16-15-17"]
 Flow = Literal["every-node", "input-node"]

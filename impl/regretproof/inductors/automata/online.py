@@ -9,10 +9,10 @@ from regretproof.inductors.automata import kernel
 from regretproof.inductors.automata.ballot import blank_ballot, contenders, rounding_error, with_room
 from regretproof.inductors.automata.census import Census, Polynomial
 from regretproof.inductors.automata.kernel import Ballot
-from regretproof.inductors.automata.predictor import Predictor
 from regretproof.inductors.automata.schedule import Supervision
-from regretproof.inductors.automata.voter import Voter
 from regretproof.inductors.automata.walk import Block, Floats, Walk, leaf_predictor, plan_layout
+from regretproof.inductors.reference.predictor import Predictor
+from regretproof.inductors.reference.voter import Voter
 
 HORIZON = 2**31 - 1
 

@@ -9,7 +9,6 @@ import numpy as np
 from regretproof.inductors.automata import kernel
 from regretproof.inductors.automata.kernel import Race
 from regretproof.inductors.automata.leaves import SET
-from regretproof.inductors.automata.predictor import Predictor, checked_pool
 from regretproof.inductors.automata.schedule import (
     HOPELESS,
     Leader,
@@ -21,6 +20,7 @@ from regretproof.inductors.automata.schedule import (
 )
 from regretproof.inductors.automata.walk import Block, Integers, as_symbols, leaf_predictor, plan_layout
 from regretproof.inductors.long_jobs import Report
+from regretproof.inductors.reference.predictor import Predictor, checked_pool
 
 NARROW_BEAM, WIDE_BEAM = 64, 16384
 BEAM_WORDS = 1 << 22

@@ -21,7 +21,6 @@ from regretproof.inductors.automata.ballot import (
     with_room,
 )
 from regretproof.inductors.automata.kernel import Ballot
-from regretproof.inductors.automata.predictor import Predictor, checked_pool, pool_size
 from regretproof.inductors.automata.schedule import (
     HOPELESS,
     SMALL_SAMPLE,
@@ -42,6 +41,7 @@ from regretproof.inductors.automata.walk import (
     plan_layout,
 )
 from regretproof.inductors.long_jobs import Report
+from regretproof.inductors.reference.predictor import Predictor, checked_pool, pool_size
 
 MIN_TOLERANCE = 1e-9
 

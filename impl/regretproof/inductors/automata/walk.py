@@ -12,8 +12,8 @@ from regretproof.errors import InputError
 from regretproof.inductors.automata import kernel
 from regretproof.inductors.automata.kernel import Arena, Ballot, Race
 from regretproof.inductors.automata.leaves import COUNTS, USED, Layout
-from regretproof.inductors.automata.predictor import Predictor
 from regretproof.inductors.automata.tiers import Tiered
+from regretproof.inductors.reference.predictor import Predictor
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]

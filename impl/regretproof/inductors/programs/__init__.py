@@ -6,9 +6,9 @@ from regretproof.inductors.programs.interpreter import Interpreter
 from regretproof.inductors.programs.listing import pseudocode, source
 from regretproof.inductors.programs.machine import Run, TapeMachine, assemble
 from regretproof.inductors.programs.online import ProgramMixture
-from regretproof.inductors.programs.reference import BoundedSolomonoff
 from regretproof.inductors.programs.registers import RegisterMachine
 from regretproof.inductors.programs.unbounded import unbounded_predictions
+from regretproof.inductors.reference.solomonoff import BoundedSolomonoff
 from regretproof.readers.examples import read_examples
 
 __all__ = [

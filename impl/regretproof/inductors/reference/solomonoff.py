@@ -1,11 +1,20 @@
-"""Bounded Solomonoff induction as Bushnaq defines it: run every program, and mix them by Bayes' rule."""
+"""Bounded Solomonoff induction as Bushnaq defines it: run every program, and mix them by Bayes' rule.
+
+Its bound on every stream is `program_mixture_bound`, in spec/mixture.thm. In expectation they are
+`bushnaq_1_1` to `bushnaq_1_3`, in spec/bushnaq.thm. The proofs are in the same files of proofs/.
+"""
+
+from __future__ import annotations
 
 from fractions import Fraction
 from itertools import product
+from typing import TYPE_CHECKING
 
 from regretproof.inductors.arguments import symbol_of, whole
-from regretproof.inductors.mixture import BayesMixture
-from regretproof.inductors.programs.machine import Machine, Run
+from regretproof.inductors.reference.mixture import BayesMixture
+
+if TYPE_CHECKING:
+    from regretproof.inductors.programs.machine import Machine, Run
 
 MAX_REFERENCE_BITS = 20
 

@@ -1,4 +1,7 @@
-"""Weighted majority (Macleod, Definition 1), in exact arithmetic."""
+"""Weighted majority (Macleod, Definition 1), in exact arithmetic.
+
+Its bound is `weighted_majority`, stated in spec/experts.thm and proved in proofs/experts.thm.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 
 from regretproof.inductors.arguments import Reward, exact_reward, symbol_of
-from regretproof.inductors.automata.predictor import checked_pool
+from regretproof.inductors.reference.predictor import checked_pool
 
 
 class Voter(ABC):

@@ -1,13 +1,16 @@
-"""Weighted majority over all K-state predictors, written to be read. Both forms give the same votes."""
+"""Weighted majority over all K-state predictors, written to be read. Both forms give the same votes.
+
+Their bound is `macleod_4`, stated in spec/macleod.thm and proved in proofs/macleod.thm.
+"""
 
 from dataclasses import dataclass
 from fractions import Fraction
 
 from regretproof.errors import InputError
 from regretproof.inductors.arguments import Reward
-from regretproof.inductors.automata.predictor import Transitions, all_predictors, all_transitions, pool_size
-from regretproof.inductors.automata.voter import Voter
-from regretproof.inductors.majority import WeightedMajority
+from regretproof.inductors.reference.majority import WeightedMajority
+from regretproof.inductors.reference.predictor import Transitions, all_predictors, all_transitions, pool_size
+from regretproof.inductors.reference.voter import Voter
 
 MAX_WEIGHTS = 2**23
 

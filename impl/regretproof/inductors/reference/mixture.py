@@ -1,4 +1,7 @@
-"""The Bayes mixture over a finite pool, in exact arithmetic."""
+"""The Bayes mixture over a finite pool, in exact arithmetic.
+
+Its bound is `mixture_bound`, stated in spec/mixture.thm and proved in proofs/mixture.thm.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
