@@ -4,10 +4,10 @@ import pytest
 from regretproof.checking import run
 from regretproof.checking.verdicts import Examination
 from regretproof.errors import InternalError
+from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.prover import derivation, search
 from regretproof.prover.facts import assumed
 from regretproof.refuter.search import Search
-from regretproof.refuter.witness import Finding, Witness
 
 pytestmark = pytest.mark.usefixtures("short_refuter")
 

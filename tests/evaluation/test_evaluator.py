@@ -208,7 +208,7 @@ def test_closed_forms_agree_with_mpmath(left, right):
     stated = statement(f"exp(ln({left})) / sqrt({right})**2 > 0")
     evaluator = Evaluator(stated, VALUES)
     form = evaluator.ask(
-        lambda walk: walk.value(stated.conclusion.term.args[0]) if walk.arithmetic.closed else None
+        lambda walk: walk.value(stated.conclusion.term.args[0]) if walk.numbers.closed else None
     )
     printed = evaluator.value(form.as_term()) if hasattr(form, "as_term") else form
     names = {

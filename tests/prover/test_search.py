@@ -2,8 +2,8 @@
 
 import pytest
 import regretproof
+from regretproof.evaluation.witnesses.witness import Finding
 from regretproof.refuter.search import Search
-from regretproof.refuter.witness import Finding
 
 DECLARATIONS = (
     "fix n, k: nat; fix x, y: real; fix p, q: nat -> real; fix arm: nat -> nat; fix f: real -> real"

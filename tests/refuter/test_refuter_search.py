@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from regretproof.evaluation.witnesses.written import numeral, read
 from regretproof.language.bundled import SPEC
 from regretproof.language.reader import read_entries, read_files
 from regretproof.language.source import split_blocks
@@ -14,7 +15,6 @@ from regretproof.logic.notation import plain
 from regretproof.logic.terms import REAL, Symbol, le, make, number
 from regretproof.refuter import hunting
 from regretproof.refuter.search import Search
-from regretproof.refuter.written import numeral, read
 
 HERE = Path(__file__).parent
 CLASSIC = read_files([HERE.parent / "quality" / "batches" / "classic_steps.thm"], {})

@@ -6,11 +6,11 @@ from typing import Any
 
 from regretproof.checking.cache import Notes, digest
 from regretproof.checking.crashes import Crashes
+from regretproof.evaluation.witnesses.judging import Judge, judged
+from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.logic.statements import Claim
 from regretproof.logic.terms import Term
-from regretproof.refuter.judging import Judge, judged
 from regretproof.refuter.search import Search
-from regretproof.refuter.witness import Finding, Witness
 
 
 class Refuter:

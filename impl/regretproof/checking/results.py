@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from regretproof.checking.stack import with_deep_stack
 from regretproof.checking.steps import StepResult, Verdict
 from regretproof.errors import file_name
+from regretproof.evaluation.witnesses.witness import Witness
 from regretproof.language.text import show
 from regretproof.logic.statements import Claim
-from regretproof.refuter.witness import Witness
 
 _WIDTH = len("undefined")
 _SPLIT_IT = "split the open step into smaller ones, or `use` a lemma that `regretproof lemmas WORDS` finds"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from regretproof.evaluation.witnesses.witness import Witness
 from regretproof.language.text import show
 from regretproof.logic.terms import Term
-from regretproof.refuter.witness import Witness
 
 Verdict = Literal["proved", "refuted", "undefined", "vacuous", "open"]
 StepKind = Literal["have", "show", "link"]

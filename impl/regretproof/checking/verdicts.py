@@ -11,6 +11,7 @@ from regretproof.checking.refuting import Refuter
 from regretproof.checking.results import Note, TheoremResult
 from regretproof.checking.steps import StepKind, StepResult, Verdict
 from regretproof.errors import InternalError
+from regretproof.evaluation.witnesses.witness import Finding
 from regretproof.language.bundled import is_standard
 from regretproof.language.syntax import Calc, Entry, Have, Promise, nested
 from regretproof.language.text import variable_lines
@@ -20,7 +21,6 @@ from regretproof.logic.statements import Claim
 from regretproof.logic.terms import TRUE, Term
 from regretproof.prover.contradiction import contradiction
 from regretproof.prover.derivation import Line
-from regretproof.refuter.witness import Finding
 
 
 def written_steps(entry: Entry) -> Iterator[tuple[Claim, StepKind, int]]:

@@ -8,12 +8,13 @@ from functools import reduce
 from flint import arb, ctx
 
 from regretproof.evaluation.closed_forms import ClosedForm
-from regretproof.evaluation.numbers import Arithmetic, ball, midpoint
-from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided
+from regretproof.evaluation.numbers import Numbers, ball, midpoint
+from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefined
+from regretproof.evaluation.quantifiers import decide_endless
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import Walk
-from regretproof.logic.statements import Statement, sort_claims
-from regretproof.logic.terms import Symbol, Term
+from regretproof.logic.statements import Claim, Statement, sort_claims
+from regretproof.logic.terms import TRUE, Symbol, Term
 
 WORK = 5_000_000
 # Bits of a ball, bits of a fraction, whether closed forms are kept, and how many times dearer a step is.
@@ -40,7 +41,7 @@ class Evaluator:
         self._named = {symbol.name: symbol for symbol in (*statement.variables, *statement.defined)}
         self._values = {self.symbol(key): value for key, value in values.items()}
         self._walks = [
-            Walk(statement, self._values, prior, Arithmetic(min(bits, work // 10), closed))
+            Walk(statement, self._values, prior, Numbers(min(bits, work // 10), closed), decide_endless)
             for _, bits, closed, _ in _PASSES
         ]
 
@@ -97,9 +98,9 @@ class Evaluator:
         """Whether the prior is one, the values fit their sorts, and every hypothesis holds."""
 
         def is_prior(walk: Walk) -> bool | None:
-            weights = walk.weights() or [1]
+            weights = walk.weights() if walk.prior else [1]
             truths = {walk.relation("ge", weight, 0) for weight in weights}
-            truths.add(walk.relation("eq", reduce(walk.arithmetic.add, weights), 1))
+            truths.add(walk.relation("eq", reduce(walk.numbers.add, weights), 1))
             return False if False in truths else None if None in truths else True
 
         truths = [self.ask(is_prior)]
@@ -122,6 +123,16 @@ def _may_be_simple(value: arb) -> bool:
     with suppress(Undecided):
         return bool(value.overlaps(ball(midpoint(value).limit_denominator(10**6))))
     return False
+
+
+def interval(term: Term) -> tuple[Fraction, Fraction] | None:
+    """Rational bounds on a number that uses no variable. None if it has no value, or none was found."""
+    with suppress(Undefined, Undecided, BadValue):
+        value = Evaluator(Statement((), (), (), Claim(TRUE, 0)), {}, work=100_000).value(term)
+        if isinstance(value, arb):
+            return midpoint(value.lower()), midpoint(value.upper())
+        return Fraction(value), Fraction(value)
+    return None
 
 
 def right_side(statement: Statement, values: Mapping[str, Value]) -> int | Fraction | arb:

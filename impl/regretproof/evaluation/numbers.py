@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from flint import arb
 
 from regretproof.evaluation.closed_forms import ClosedForm, TooLarge, rational_ball
-from regretproof.evaluation.outcomes import TooLong, Undecided, Undefined
+from regretproof.evaluation.outcomes import TooLong, Undecided
 
 Number: TypeAlias = int | Fraction | ClosedForm | arb
 RATIONAL = (int, Fraction)
@@ -40,7 +40,7 @@ def midpoint(value: arb) -> Fraction:
 
 def sign(value: Number) -> int | None:
     if isinstance(value, RATIONAL):
-        return (value > 0) - (value < 0)
+        return 1 if value > 0 else -1 if value else 0
     enclosure = ball(value)
     if enclosure > 0 or enclosure < 0:
         return 1 if enclosure > 0 else -1
@@ -56,8 +56,11 @@ def known_sign(value: Number) -> int:
     return result
 
 
-class Arithmetic:
-    """Fractions of more than `bits` bits become balls. With `closed`, irrationals keep a closed form."""
+class Numbers:
+    """Fractions of more than `bits` bits become balls. With `closed`, irrationals keep a closed form.
+
+    The arguments of an operation must meet the conditions in its row of the table of operators.
+    """
 
     def __init__(self, bits: int, closed: bool) -> None:
         self.bits, self.closed = bits, closed
@@ -93,8 +96,6 @@ class Arithmetic:
         return self.add(a, self.neg(b))
 
     def div(self, a: Number, b: Number) -> Number:
-        if not known_sign(b):
-            raise Undefined("division by zero")
         if isinstance(b, RATIONAL):
             return self._kept(Fraction(a, b)) if isinstance(a, RATIONAL) else self.mul(a, Fraction(1, b))
         return self.mul(a, self._inexact(lambda x: x.power(Fraction(-1)), lambda x: 1 / x, b))
@@ -102,7 +103,10 @@ class Arithmetic:
     def compare(self, a: Number, b: Number) -> int | None:
         if isinstance(a, RATIONAL) and isinstance(b, RATIONAL):
             return 0 if a == b else 1 if a > b else -1
-        return sign(self.sub(a, b))
+        if type(a) is int and not a:
+            direction = sign(b)
+            return direction and -direction
+        return sign(a if type(b) is int and not b else self.sub(a, b))
 
     def abs(self, a: Number) -> Number:
         direction = sign(a)
@@ -123,46 +127,31 @@ class Arithmetic:
         if not enclosure.rad() < 0.25:
             raise Undecided("a number is not known to the nearest integer")
         nearest = round(midpoint(enclosure))
-        return nearest - (known_sign(self.sub(a, nearest)) < 0)
-
-    def ceil(self, a: Number) -> int:
-        return -self.floor(self.neg(a))
+        return nearest - 1 if known_sign(self.sub(a, nearest)) < 0 else nearest
 
     def floordiv(self, a: Number, b: Number) -> int:
-        return a // b if isinstance(a, int) and isinstance(b, int) and b else self.floor(self.div(a, b))
+        return a // b if isinstance(a, int) and isinstance(b, int) else self.floor(self.div(a, b))
 
     def mod(self, a: Number, b: Number) -> Number:
         return self.sub(a, self.mul(b, self.floordiv(a, b)))
 
     def ln(self, a: Number) -> Number:
-        if known_sign(a) <= 0:
-            raise Undefined("logarithm of a number that is not positive")
         return 0 if type(a) is int and a == 1 else self._inexact(ClosedForm.ln, arb.log, a)
 
     def log2(self, a: Number) -> Number:
-        if isinstance(a, RATIONAL) and a > 0 and a.numerator.bit_count() == a.denominator.bit_count() == 1:
+        if isinstance(a, RATIONAL) and a.numerator.bit_count() == a.denominator.bit_count() == 1:
             return a.numerator.bit_length() - a.denominator.bit_length()
         return self.div(self.ln(a), self.ln(2))
 
     def exp(self, a: Number) -> Number:
         return 1 if type(a) is int and not a else self._inexact(ClosedForm.exp, arb.exp, a)
 
-    def tanh(self, a: Number) -> Number:
-        return self.sub(1, self.div(2, self.add(self.exp(self.mul(2, a)), 1)))
-
     def sqrt(self, a: Number) -> Number:
-        if (direction := known_sign(a)) < 0:
-            raise Undefined("square root of a negative number")
         if isinstance(a, RATIONAL):
             above, below = isqrt(a.numerator), isqrt(a.denominator)
             if above * above == a.numerator and below * below == a.denominator:
                 return self.div(above, below)
-        return self._inexact(lambda x: x.power(Fraction(1, 2)), arb.sqrt, a) if direction else 0
-
-    def ipow(self, a: Number, b: Number) -> Number:
-        if known_sign(b) < 0:
-            raise Undefined("integer power with a negative exponent")
-        return self.pow(a, b)
+        return self._inexact(lambda x: x.power(Fraction(1, 2)), arb.sqrt, a) if known_sign(a) else 0
 
     def pow(self, a: Number, b: Number) -> Number:
         if type(b) is int and 0 <= b <= 2:
@@ -171,13 +160,9 @@ class Arithmetic:
         if direction is None and type(b) is int and b > 0:
             return self._inexact(lambda x: x.power(Fraction(b)), lambda x: _ball_power(x, b), a)
         if not (direction or known_sign(a)):
-            if (exponent_sign := known_sign(b)) < 0:
-                raise Undefined("zero to a negative power")
-            return 1 - exponent_sign
+            return 0 if known_sign(b) else 1
         if direction == -1:
             whole = self.floor(b)
-            if known_sign(self.sub(b, whole)):
-                raise Undefined("a negative number to a power that is not whole")
             return self.mul(-1 if whole % 2 else 1, self.pow(self.neg(a), whole))
         if isinstance(a, RATIONAL) and isinstance(b, int):
             limit = _MAX_INTEGER_BITS if a.denominator == 1 and b > 0 else self.bits

@@ -22,10 +22,9 @@ class Undefined(Exception):
     `term` is that term, with its bound variables named, and `indices` gives their values.
     """
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: str, term: Term | None = None) -> None:
         super().__init__(reason)
-        self.reason = reason
-        self.term: Term | None = None
+        self.reason, self.term = reason, term
         self.indices: dict[str, object] = {}
 
     def leave(self, function: Term, argument: object) -> None:

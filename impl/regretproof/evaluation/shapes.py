@@ -2,11 +2,13 @@
 
 from typing import Any, NamedTuple
 
+from regretproof.logic.binders import Paths, Range, binding
+from regretproof.logic.definedness import conditions
+from regretproof.logic.notation import written_out
+from regretproof.logic.operators import MIRRORED, UnknownOperator
 from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import HISTORY, INT, Term, term_cache
-
-MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
+from regretproof.logic.terms import BOOL, HISTORY, INT, PARAMETER, Term, conjunction, make, term_cache
 
 
 @term_cache
@@ -16,8 +18,36 @@ def loose_indices(term: Term) -> tuple[int, ...]:
         return ()
     if term.op == "bound":
         return (term.data[0],)
-    shift = term.op == "lambda"
+    shift = 1 if term.op == "lambda" else 0
     return tuple(sorted({i - shift for arg in term.args for i in loose_indices(arg) if i >= shift}))
+
+
+@term_cache
+def cost(term: Term) -> int:
+    """The nodes in one evaluation, apart from the bodies of binders."""
+    return 1 if term.inputs else 1 + sum(map(cost, term.args))
+
+
+def _arguments(term: Term) -> list[Term]:
+    """Variables for the term's arguments, in a scope of just their values. A numeral stands for itself."""
+    return [
+        arg if arg.op == "number" else make("bound", data=(n, arg.sort)) for n, arg in enumerate(term.args)
+    ]
+
+
+@term_cache
+def conditions_on_arguments(term: Term) -> list[tuple[Term, str]]:
+    """The `conditions` of the term's operator, in a scope that holds the values of its arguments."""
+    return conditions(term.op, _arguments(term))
+
+
+@term_cache
+def meaning_on_arguments(term: Term) -> Term:
+    """What the term's operator abbreviates, in a scope that holds the values of its arguments."""
+    meaning = written_out(term.op, *_arguments(term))
+    if meaning is None:
+        raise UnknownOperator(f"{term.op} has no value of this kind, and abbreviates nothing")
+    return meaning
 
 
 @term_cache
@@ -56,38 +86,45 @@ def _guards(body: Term, universal: bool) -> list[Term]:
 
 
 class Limits(NamedTuple):
-    """A quantifier's range. Each end is (a term under the lambda that ignores its variable, a shift)."""
+    """The ends of a quantifier's range, which do not use its variable."""
 
-    lows: tuple[tuple[Term, int], ...]
-    highs: tuple[tuple[Term, int], ...]  # the first value past the range
+    lows: tuple[Term, ...]
+    highs: tuple[Term, ...]  # the first value past the range
     paths: tuple[Term, Term] | None  # for a history, whose length is what is limited: its source and alphabet
 
 
 @term_cache
 def limits(quantifier: Term) -> Limits:
-    """Read from the leading guards only, so that every instance outside the range is defined."""
-    lows: list[tuple[Term, int]] = []
-    highs: list[tuple[Term, int]] = []
-    is_history = quantifier.args[0].inputs[0] is HISTORY
-
-    def is_variable(term: Term) -> bool:
-        term = term.args[0] if term.op == "len" else term
-        return term.op == "bound" and term.data[0] == 0
-
-    for guard in _guards(quantifier.args[0].args[0], quantifier.op == "forall"):
-        if guard.op == "possible" and is_variable(guard.args[2]) and highs:
+    """The domain, narrowed by the leading guards only, so that every instance outside it is defined."""
+    variable, domain, filters, body = binding(quantifier)
+    match domain:
+        case Paths(source, alphabet, steps, _):
+            return Limits((steps,), (steps + 1,), (source, alphabet))
+        case Range(low, Term() as high):
+            return Limits((low,), (high,), None)
+    lows = [domain.low] if isinstance(domain, Range) else []
+    highs: list[Term] = []
+    measure = make("len", variable) if domain is HISTORY else variable
+    for guard in (*conjuncts(conjunction(*filters)), *_guards(body, quantifier.op == "forall")):
+        if guard.op == "possible" and guard.args[2] is variable and highs:
             source, alphabet, _ = guard.args
-            if 0 not in (*loose_indices(source), *loose_indices(alphabet)):
+            if variable.data not in source.symbols | alphabet.symbols:
                 return Limits(tuple(lows), tuple(highs), (source, alphabet))
-        if guard.op not in ("lt", "le", "gt", "ge", "eq") or (highs and (lows or is_history)):
+        if guard.op not in ("lt", "le", "gt", "ge", "eq") or (highs and (lows or domain is HISTORY)):
             break
         op, (left, right) = guard.op, guard.args
-        if not is_variable(left):
+        if left is not measure:
             op, left, right = MIRRORED[op], right, left
-        if not is_variable(left) or 0 in loose_indices(right) or not left.sort is right.sort is INT:
+        if left is not measure or variable.data in right.symbols or not left.sort is right.sort is INT:
             break
         if op in ("gt", "ge", "eq"):
-            lows.append((right, int(op == "gt")))
+            lows.append(right + 1 if op == "gt" else right)
         if op in ("lt", "le", "eq"):
-            highs.append((right, int(op != "lt")))
+            highs.append(right if op == "lt" else right + 1)
     return Limits(tuple(lows), tuple(highs), None)
+
+
+def is_endless(quantifier: Term) -> bool:
+    lows, highs, paths = limits(quantifier)
+    sort = quantifier.args[0].inputs[0]
+    return not (sort in (BOOL, PARAMETER) or paths or (sort is INT and lows and highs))

@@ -7,10 +7,11 @@ import z3
 
 from regretproof.evaluation.numbers import simplest
 from regretproof.evaluation.outcomes import TooLong, Undecided
+from regretproof.evaluation.scalar import Scope
 from regretproof.evaluation.shapes import as_lambdas
 from regretproof.evaluation.translation import Expression, Translation
 from regretproof.evaluation.values import Value
-from regretproof.evaluation.walk import Scope, Walk
+from regretproof.evaluation.walk import Walk
 from regretproof.logic.statements import Recursion
 from regretproof.logic.terms import HISTORY, INT, NAT, REAL, Symbol, Term
 
@@ -51,7 +52,8 @@ class _Inductive(Translation):
     def _sign(self, recursion: Recursion) -> str | None:
         """None if the recursion is not even known to be defined everywhere."""
         result = recursion.symbol.result
-        for sign in ["gt", "ge"] * REAL.accepts(result.carrier) + ["any"] * (result is not NAT):
+        signs = ["gt", "ge"] if REAL.accepts(result.carrier) else []
+        for sign in signs if result is NAT else [*signs, "any"]:
             step = _Inductive(self.walk, {**self.signs, recursion.symbol: sign}, unfolds=False)
             inputs = [step.fresh(sort) for sort in (*recursion.symbol.domain, NAT)]
             values = [step.formula(f, tuple(inputs[: len(f.inputs)][::-1])) for f in as_lambdas(recursion)]

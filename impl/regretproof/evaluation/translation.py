@@ -5,10 +5,10 @@ is true, and a model is only a suggestion. A fact must restrict new unknowns onl
 undefined: otherwise it hides values of the quantified variable.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import reduce
-from typing import Any
+from functools import partial, reduce
+from typing import Any, NamedTuple, assert_never
 
 import z3
 from flint import arb
@@ -16,17 +16,42 @@ from flint import arb
 from regretproof.evaluation.closed_forms import ClosedForm
 from regretproof.evaluation.numbers import ball, midpoint
 from regretproof.evaluation.outcomes import TooLong, Undefined
-from regretproof.evaluation.quantifiers import finite_range
-from regretproof.evaluation.shapes import as_lambdas, equation_at, limits, loose_indices
+from regretproof.evaluation.scalar import Scope
+from regretproof.evaluation.shapes import (
+    as_lambdas,
+    conditions_on_arguments,
+    equation_at,
+    limits,
+    loose_indices,
+)
 from regretproof.evaluation.values import Table, Value
-from regretproof.evaluation.walk import Scope, Walk
+from regretproof.evaluation.walk import RIGOROUS, Walk
+from regretproof.logic import axioms
+from regretproof.logic.binders import binder_of
+from regretproof.logic.definedness import conditions
 from regretproof.logic.notation import written_out
+from regretproof.logic.operators import NEUTRAL, OPERATORS, Over, UnknownOperator
 from regretproof.logic.statements import Definition, Recursion
-from regretproof.logic.terms import BOOL, HISTORY, INT, NAT, PARAMETER, REAL, TRUE, Sort, Symbol, Term
+from regretproof.logic.substitution import function_of, replace
+from regretproof.logic.terms import (
+    BOOL,
+    HISTORY,
+    INT,
+    NAT,
+    PARAMETER,
+    REAL,
+    TRUE,
+    Sort,
+    Symbol,
+    Term,
+    subterms,
+    term_cache,
+)
 
 Expression = Any  # of Z3
 _STEP_COST = 40  # beside a step of plain evaluation
-_MAX_ORDERED = 8  # uses of exp or ln that are told how they compare
+_MAX_ORDERED = 8  # uses of one function that are told how they compare
+_MAX_FACTORS = 12  # of a power that is multiplied out
 
 
 def is_unknown(value: Value) -> bool:
@@ -35,6 +60,28 @@ def is_unknown(value: Value) -> bool:
 
 def _real(expression: Expression) -> Expression:
     return z3.ToReal(expression) if z3.is_int(expression) else expression
+
+
+class _Facts(NamedTuple):
+    """Lambdas over the arguments and the value of one use of an operator, and over those of two uses."""
+
+    of_one: list[Term]
+    of_two: list[Term]
+
+
+@term_cache
+def _facts(op: str) -> _Facts:
+    if all(use.op != op for use in axioms.KNOWN_OF) and OPERATORS[op].ball is None:
+        raise UnknownOperator(f"{op} has no value, and no axiom speaks of it")
+    facts = _Facts([], [])
+    for use, claims in axioms.KNOWN_OF.items():
+        for claim in claims if use.op == op else ():
+            uses = dict.fromkeys([use, *(part for part in subterms(claim) if part.op == op)])
+            values = {each: Symbol(f"#value{place}", each.sort)() for place, each in enumerate(uses)}
+            variables = [part.data for each in uses for part in (*each.args, values[each])]
+            lambdas = facts.of_one if len(uses) == 1 else facts.of_two
+            lambdas.append(function_of(variables, replace(claim, values)))
+    return facts
 
 
 class Translation:
@@ -47,7 +94,7 @@ class Translation:
         self.has_balls = self.is_discrete = False
         self._named: dict[object, Expression] = {}
         self._calls: dict[object, tuple[Value, list[Expression]]] = {}
-        self._uses: dict[str, list[tuple[Expression, Expression]]] = {}
+        self._uses: dict[str, list[tuple[Expression, ...]]] = {}  # the arguments, then the value
 
     def fresh(self, sort: Sort) -> Expression:
         integers = z3.IntSort(self.context)
@@ -133,135 +180,119 @@ class Translation:
             return self._application(term.data, tuple(self.value(arg, scope) for arg in args))
         if meaning := written_out(op, *args):
             return self.value(meaning, scope)
-        if op in ("and", "or", "implies", "ite"):
+        if OPERATORS[op].is_lazy:
             return self._lazy(term, scope)
         if any(arg.inputs for arg in args):
-            return self._quantifier(term, scope) if op == "forall" else self._binder(term, scope)
-        values = [self.value(arg, scope) for arg in args]
-        if op in ("pow", "ipow"):
-            return self._power(term, *values)
-        return self._operation(op, *map(self.lift, values))
+            return self._binder(term, scope)
+        values = tuple(self.value(arg, scope) for arg in args)
+        for claim, _ in conditions_on_arguments(term):
+            self.needs.append(self.formula(claim, values))
+        if op in ("pow", "ipow") and isinstance(values[1], int) and abs(values[1]) <= _MAX_FACTORS:
+            product = self._joined("mul", [self.lift(values[0])] * abs(values[1]))
+            return 1 / _real(product) if op == "pow" and values[1] < 0 else product
+        if OPERATORS[op].solver is None:
+            return self.opaque(term, values)
+        lifted = list(map(self.lift, values))
+        return self._joined(op, lifted) if op in NEUTRAL else self._operation(op, *lifted)
 
     def _lazy(self, term: Term, scope: Scope) -> Value:
         op, (first, *rest) = term.op, term.args
+        if op not in ("and", "or", "implies", "ite"):
+            raise UnknownOperator(op)
         head = self.value(first, scope)
         if op == "ite" and isinstance(head, bool):
-            return self.value(rest[not head], scope)
+            return self.value(rest[0] if head else rest[1], scope)
         if isinstance(head, bool) and head == (op == "or"):
             return op != "and"
         head = self.lift(head)
         if op == "ite":
             return z3.If(head, self._under(head, rest[0], scope), self._under(z3.Not(head), rest[1], scope))
         for part in rest:
-            following = self._under(z3.Not(head) if op == "or" else head, part, scope)
-            head = {"and": z3.And, "or": z3.Or, "implies": z3.Implies}[op](head, following)
+            head = self._operation(op, head, self._under(z3.Not(head) if op == "or" else head, part, scope))
         return head
 
-    def _operation(self, op: str, a: Expression, *others: Expression) -> Expression:
-        b = others[0] if others else a
-        if op in ("ln", "exp", "sqrt"):
-            self.needs += [a > 0] if op == "ln" else [a >= 0] if op == "sqrt" else []
-            return self.function(op, _real(a))
-        self.is_discrete |= op == "floor"
-        if op in ("div", "ext"):
-            self.needs.append(b != 0 if op == "div" else b >= 0)
-        if op in ("at", "take"):
-            self.needs += [b >= 0, b < z3.Length(a) + int(op == "take")]
-        # A label is not negative. As a fact, that would also rule out the values at which `ext` is undefined.
-        operations: dict[str, Callable[[], Expression]] = {
-            "add": lambda: sum(others, a), "mul": lambda: reduce(lambda x, y: x * y, others, a),
-            "div": lambda: _real(a) / _real(b), "floor": lambda: z3.ToInt(_real(a)),
-            "abs": lambda: z3.If(a >= 0, a, -a),
-            "min": lambda: z3.If(a <= b, a, b), "max": lambda: z3.If(a >= b, a, b),
-            "lt": lambda: a < b, "le": lambda: a <= b, "eq": lambda: a == b, "not": lambda: z3.Not(a),
-            "len": lambda: z3.Length(a), "ext": lambda: z3.Concat(a, z3.Unit(b)),
-            "at": lambda: z3.Abs(a[b]), "take": lambda: z3.SubSeq(a, self.lift(0), b),
-        }  # fmt: skip
-        return operations[op]()
-
-    def function(self, op: str, argument: Expression) -> Expression:
-        x, uses = z3.simplify(argument, som=True, sort_sums=True), self._uses.setdefault(op, [])
-        for other, value in uses:
-            if other.eq(x):
-                return value
-        y = self.fresh(REAL)
-        if op == "exp":
-            self.facts += [y > 0, y >= 1 + x, y * (1 - x) <= 1]
-        else:
-            known = z3.And(y <= x - 1, y * x >= x - 1) if op == "ln" else z3.And(y >= 0, y * y == x)
-            self.facts.append(z3.Implies(x > 0 if op == "ln" else x >= 0, known))
-        for other, value in uses[:_MAX_ORDERED] if op != "sqrt" else ():
-            alike = z3.And((x < other) == (y < value), (x == other) == (y == value))
-            self.facts.append(alike if op == "exp" else z3.Implies(z3.And(x > 0, other > 0), alike))
-        uses.append((x, y))
-        return y
-
-    def _power(self, term: Term, base: Value, exponent: Value) -> Expression:
-        a, b = self.lift(base), self.lift(exponent)
-        if term.op == "ipow":
-            self.needs.append(b >= 0)
-        if isinstance(exponent, int) and abs(exponent) <= 12:
-            product = reduce(lambda x, y: x * y, [a] * abs(exponent), self.lift(1))
-            return (
-                product
-                if exponent >= 0 or term.op == "ipow"
-                else self._operation("div", self.lift(1), product)
+    def _operation(self, op: str, *args: Expression) -> Expression:
+        row = OPERATORS[op]
+        if row.solver is None:
+            raise UnknownOperator(f"Z3 has no form of {op}")
+        self.is_discrete |= row.result is INT
+        if row.result in (REAL, INT):  # Z3 would divide integers with rounding, and cannot round them
+            args = tuple(
+                _real(arg) if sort is REAL else arg for arg, sort in zip(args, row.arguments, strict=True)
             )
-        self.needs.append(z3.Or(a > 0, z3.And(a == 0, b >= 0), z3.And(a < 0, z3.IsInt(_real(b)))))
-        if is_unknown(base) or self.walk.relation("gt", base, 0) is not True:
-            logarithm = self.function("ln", _real(a))
-        else:
-            logarithm = self.lift(self.walk.arithmetic.ln(base))
-        power, result = self.function("exp", _real(b * logarithm)), self.fresh(term.sort)
-        applies = a > 0 if term.op == "pow" else z3.And(a > 0, b >= 0)
-        self.facts += [z3.Implies(applies, result == power), z3.Implies(z3.And(a == 0, b > 0), result == 0)]
-        self.facts.append(z3.Implies(b == 0, result == 1))
+        return row.solver(z3, *args)
+
+    def _joined(self, op: str, items: list[Expression]) -> Expression:
+        return reduce(partial(self._operation, op), items) if items else self.lift(NEUTRAL.get(op, 0))
+
+    def opaque(self, term: Term, values: tuple[Value, ...]) -> Expression:
+        """An unknown for an operation that Z3 cannot express, with what the axioms say of it."""
+        arguments = [z3.simplify(_real(self.lift(value)), som=True, sort_sums=True) for value in values]
+        uses = self._uses.setdefault(term.op, [])
+        for *others, result in uses:
+            if all(map(z3.eq, others, arguments)):
+                return result
+        result, facts = self.fresh(term.sort), _facts(term.op)
+        inputs = [(fact, (*values, result)) for fact in facts.of_one]
+        inputs += [(fact, (*values, result, *use)) for use in uses[:_MAX_ORDERED] for fact in facts.of_two]
+        uses.append((*arguments, result))
+        # A fact holds also where its terms are undefined, and the question does not pay for it.
+        needs, work, self.needs = self.needs, self.walk.work, []
+        for fact, given in inputs:
+            self.facts.append(self.formula(fact, given[::-1]))
+            self.walk.work = work
+        self.needs = needs
         return result
 
     def instances(self, quantifier: Term, scope: Scope) -> Iterable[Value]:
         """One unknown stands for an infinite range: a valid formula holds at the worst instance too."""
         lows, highs, paths = limits(quantifier)
-        ends = [*(end for end, _ in (*lows, *highs)), *(paths or ())]
-        if not any(self.is_open(end, (None, *scope)) for end in ends):
+        if not any(self.is_open(end, scope) for end in (*lows, *highs, *(paths or ()))):
             try:
-                if (values := finite_range(self.walk, quantifier, scope)) is not None:
+                if (values := RIGOROUS.domain(quantifier)(self.walk, scope)) is not None:
                     return values
             except Undefined:
                 self.needs.append(self.lift(False))
         return [self.fresh(quantifier.args[0].inputs[0])]
 
-    def _quantifier(self, term: Term, scope: Scope) -> Expression:
-        return self.all(
-            [self.formula(term.args[0], (value, *scope)) for value in self.instances(term, scope)]
-        )
-
     def _binder(self, term: Term, scope: Scope) -> Expression:
-        op, body = term.op, term.args[-1]
-        if op in ("integral", "bounded"):
-            heights = [self.formula(body, (point, *scope)) for point in self.walk.points()]
-            weighted = [self.lift(w) * height for w, height in zip(self.walk.weights(), heights, strict=True)]
-            return self.lift(True) if op == "bounded" else z3.Sum(weighted)
-        if op == "witness":
-            raise TooLong("a choice has no value")
+        binder, body = binder_of(term), term.args[-1]
+        for claim, _ in conditions(term.op, term.args):
+            self.needs += [] if claim.op == "bounded" else [self.formula(claim, scope)]  # W is finite here
         plain = [self.value(arg, scope) for arg in term.args if not arg.inputs]
-        if op in ("expect", "possible"):
-            label, history = self.fresh(NAT), self.fresh(HISTORY)
-            self._under(label < self.lift(plain[0]), term.args[0], (label, history, *scope))
-            if op == "expect":
-                self.needs.append(self.lift(plain[1]) >= 0)
-                self.value(body, (history, *scope))
-            return self.fresh(term.sort)
-        low, high = map(self.lift, plain)
-        is_total = op in ("sum", "prod")
-        if not is_total:
-            self.needs.append(low < high if term.args[2].args[0] is TRUE else self.lift(False))
-        if any(map(is_unknown, plain)):
-            index = self.fresh(INT)
-            self._under(z3.And(low <= index, index < high), body, (index, *scope))
-            return self.fresh(term.sort)
-        items = [self.formula(body, (index, *scope)) for index in self.walk.span(*plain)]
-        join = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max"}[op]
-        return reduce(lambda a, b: self._operation(join, a, b), items or [self.lift(int(op == "prod"))])
+        match binder.over:
+            case Over.SORT if binder.join == "and":
+                return self.all(
+                    [self.formula(body, (value, *scope)) for value in self.instances(term, scope)]
+                )
+            case Over.RANGE if binder.join:
+                low, high = map(self.lift, plain)
+                # Nothing is promised of a filter: the term may then be undefined.
+                if any(kept.args[0] is not TRUE for kept in term.args[2:-1]):
+                    self.needs.append(self.lift(False))
+                self.needs += [low < high] if binder.if_empty else []
+                if any(map(is_unknown, plain)):
+                    index = self.fresh(INT)
+                    self._under(z3.And(low <= index, index < high), body, (index, *scope))
+                    return self.fresh(term.sort)
+                return self._joined(
+                    binder.join, [self.formula(body, (i, *scope)) for i in self.walk.span(*plain)]
+                )
+            case Over.SORT | Over.RANGE:
+                raise TooLong("a choice has no value")
+            case Over.PRIOR:
+                heights = [self.formula(body, (point, *scope)) for point in self.walk.points()]
+                weighted = [
+                    self.lift(w) * height for w, height in zip(self.walk.weights(), heights, strict=True)
+                ]
+                return self._joined(binder.join, weighted) if binder.join else self.lift(True)
+            case Over.PATHS | Over.PREFIXES:
+                label, history = self.fresh(NAT), self.fresh(HISTORY)
+                self._under(label < self.lift(plain[0]), term.args[0], (label, history, *scope))
+                if binder.over is Over.PATHS:
+                    self.value(body, (history, *scope))
+                return self.fresh(term.sort)
+        assert_never(binder.over)
 
     def _application(self, symbol: Symbol, args: tuple[Value, ...]) -> Value:
         for sort, arg in zip(symbol.domain, args, strict=True):

@@ -10,7 +10,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from regretproof.evaluation.numbers import simplest
-from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided
+from regretproof.evaluation.outcomes import BadValue, TooLong
 from regretproof.logic.terms import HISTORY, Symbol
 
 # A number, a bool, a history (a tuple of labels), or a point of W (its position in the prior).
@@ -78,12 +78,6 @@ def as_value(given: Any, symbol: Symbol) -> Value:
     if isinstance(given, int) or not isinstance(given, Real):
         return given
     return int(given) if isinstance(given, Integral) else simplest(Fraction(float(given)))
-
-
-def whole(value: Value) -> int:
-    if not isinstance(value, int):
-        raise Undecided("an integer is not known exactly")
-    return value
 
 
 def entry(items: list[Value] | tuple[Value, ...], index: int | Generic) -> Value:

@@ -141,3 +141,25 @@ def _histories() -> dict[str, Term]:
 
 
 AXIOMS = {**_over_ranges(), **_real_functions(), **_prior(), **_histories()}
+
+
+def _increases(f: Callable[..., Term]) -> Term:
+    return conjunction(
+        implies(lt(x, y), lt(f(x), f(y))),
+        implies(lt(y, x), lt(f(y), f(x))),
+        implies(eq(x, y), eq(f(x), f(y))),
+    )
+
+
+# What the evaluator tells Z3 of an operation that Z3 cannot express. Each fact is an axiom or follows from
+# them, and the tests derive it through the kernel. One that has the operation twice is told of pairs of uses.
+KNOWN_OF = {
+    exp(x): (AXIOMS["exp_tangent"], lt(ZERO, exp(x)), le(exp(x) * (ONE - x), ONE), _increases(exp)),
+    ln(x): (
+        _given(lt(ZERO, x), conjunction(le(ln(x), x - 1), le(x - 1, ln(x) * x))),
+        _given(lt(ZERO, x), lt(ZERO, y), _increases(ln)),
+    ),
+    sqrt(x): (AXIOMS["sqrt_square"],),
+    x**y: (AXIOMS["pow_exp"], AXIOMS["zero_pow"], AXIOMS["pow_zero"]),
+    make("ipow", a, n): (AXIOMS["integer_pow"],),
+}

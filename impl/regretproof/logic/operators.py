@@ -48,6 +48,7 @@ class Condition(NamedTuple):
 
     holds: Formula
     failure: str  # what to call a term that breaks it
+    is_native: bool = False  # where it is broken, the value in floats raises, and that in NumPy is not finite
 
 
 class Derivative(NamedTuple):
@@ -105,8 +106,10 @@ class Operator(NamedTuple):
 
 
 TOTAL: tuple[Condition, ...] = ()
-_DIVISOR = (Condition(lambda t, a, b: t.not_(t.eq(b, 0)), "division by zero"),)
-_POSITIVE = (Condition(lambda t, x: t.lt(0, x), "logarithm of a number that is not positive"),)
+_DIVISOR = (Condition(lambda t, a, b: t.not_(t.eq(b, 0)), "division by zero", is_native=True),)
+_POSITIVE = (
+    Condition(lambda t, x: t.lt(0, x), "logarithm of a number that is not positive", is_native=True),
+)
 _ONE, _TWO, _RANGE = (REAL,), (REAL, REAL), (INT, INT)
 _SOURCE = (HISTORY, INT, REAL)
 
@@ -159,9 +162,12 @@ _ARITHMETIC = (
         (
             Condition(
                 lambda t, a, b: t.or_(t.le(0, a), t.eq(t.floor(b), b)),
-                "a negative number to a power that is not whole",
+                "a negative number to a power that is not whole", is_native=True,
             ),
-            Condition(lambda t, a, b: t.or_(t.le(0, b), t.not_(t.eq(a, 0))), "zero to a negative power"),
+            Condition(
+                lambda t, a, b: t.or_(t.le(0, b), t.not_(t.eq(a, 0))),
+                "zero to a negative power", is_native=True,
+            ),
         ),
         derivative=Derivative(
             lambda t, y, x, dx: y * (dx[1] * t.ln(x[0]) + x[1] * dx[0] / x[0]),
@@ -213,7 +219,7 @@ _FUNCTIONS = (
     ),
     Operator(
         "sqrt", _ONE, REAL, Notation(CALL, "sqrt", r"\sqrt"),
-        (Condition(lambda t, x: t.le(0, x), "square root of a negative number"),),
+        (Condition(lambda t, x: t.le(0, x), "square root of a negative number", is_native=True),),
         derivative=Derivative(lambda t, y, x, dx: dx[0] / (y * 2), smooth=lambda t, x: t.lt(0, x)),
         inverse=Inverse(lambda t, y: y**2, is_reached=lambda t, y: t.le(0, y)),
         exact="sqrt", ball="sqrt", floats=math.sqrt, array="sqrt",
@@ -264,7 +270,7 @@ _COMPARISONS = (
 _CONNECTIVES = (
     Operator(
         "not", (BOOL,), BOOL, Notation(PREFIX, "not", r"\lnot"), TOTAL,
-        exact=operator.not_, floats=operator.not_, array="logical_not", solver=lambda z, p: z.Not(p),
+        array="logical_not", solver=lambda z, p: z.Not(p),
     ),
     Operator(
         "and", (BOOL, ...), BOOL, Notation(INFIX, "and", r"\land"), TOTAL,

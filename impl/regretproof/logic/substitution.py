@@ -12,7 +12,7 @@ def transform(term: Term, visit: Callable[[Term, int], Term | None]) -> Term:
     def walk(node: Term, depth: int) -> Term:
         result = done.get((node, depth)) or visit(node, depth)
         if result is None:
-            inner = depth + (node.op == "lambda")
+            inner = depth + 1 if node.op == "lambda" else depth
             result = make(node.op, *[walk(arg, inner) for arg in node.args], data=node.data)
         done[node, depth] = result
         return result
@@ -77,10 +77,15 @@ def forall(variables: Sequence[Symbol], claim: Term) -> Term:
     return claim
 
 
+def inputs_of(symbol: Symbol) -> list[Symbol]:
+    """A variable for each argument of the symbol."""
+    return [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]
+
+
 @term_cache
 def as_function(symbol: Symbol) -> Term:
     """A function symbol as a lambda; a plain variable as itself."""
-    inputs = [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]
+    inputs = inputs_of(symbol)
     return function_of(inputs, symbol(*(variable() for variable in inputs)))
 
 

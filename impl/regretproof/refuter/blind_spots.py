@@ -5,20 +5,20 @@ from contextlib import suppress
 from fractions import Fraction
 from random import Random
 
+from regretproof.evaluation.floats import DOMAIN_ERRORS, RANGE_ERRORS
 from regretproof.logic.terms import REAL
 from regretproof.refuter.exploring import Explorer
-from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS
 from regretproof.refuter.samples import Sample
-from regretproof.refuter.violation import Gauge, violation
+from regretproof.refuter.violation import Tolerance
 
-_TIES_FAIL = Gauge(-1e-10, -1e-12, 1)
+_TIES_FAIL = Tolerance(-1e-10, -1e-12, 1)
 _DIGITS = (20, 400, 9990)  # past a float's precision, past its range, and near the longest numeral
 
 
 def _is_blind(explorer: Explorer, sample: Sample) -> bool:
     with suppress(*DOMAIN_ERRORS, *RANGE_ERRORS):
         twin = sample.fork(Random(0), sample.limit, explorer.locals)
-        return bool(sample.exact) or violation(explorer.claim, False)(twin, (), _TIES_FAIL) > 0
+        return bool(sample.exact) or twin.violation(explorer.claim, _TIES_FAIL) > 0
     return True
 
 

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from regretproof.evaluation.shapes import conjuncts, limits
+from regretproof.evaluation.shapes import conjuncts, is_endless, limits
 from regretproof.logic.substitution import call, forall, function_of, replace, substitute
 from regretproof.logic.terms import (
-    BOOL,
     FALSE,
     INT,
     NAT,
-    PARAMETER,
     REAL,
     TRUE,
     ZERO,
@@ -61,25 +59,12 @@ class Rule:
     bound: Term
 
 
-def inputs_of(symbol: Symbol) -> list[Symbol]:
-    return [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]
-
-
-def is_endless(quantifier: Term) -> bool:
-    lows, highs, paths = limits(quantifier)
-    sort = quantifier.args[0].inputs[0]
-    return not (sort in (BOOL, PARAMETER) or paths or (sort is INT and lows and highs))
-
-
 def _variable(quantifier: Term, name: str) -> Variable:
     function = quantifier.args[0]
     symbol, ends = Symbol(name, function.inputs[0]), None
     if symbol.result is INT and not is_endless(quantifier):
-        low, high = (
-            call(make("lambda", side[-1][0] + side[-1][1], data=function.data), symbol())
-            for side in limits(quantifier)[:2]
-        )
-        ends = low, high
+        lows, highs, _ = limits(quantifier)
+        ends = lows[-1], highs[-1]
     return Variable(symbol, ends, is_endless(quantifier))
 
 

@@ -10,13 +10,16 @@ from typing import Any
 from flint import ctx
 
 from regretproof.evaluation.closed_forms import ClosedForm
-from regretproof.evaluation.numbers import Arithmetic, ball
+from regretproof.evaluation.floats import DOMAIN_ERRORS, RANGE_ERRORS
+from regretproof.evaluation.numbers import Numbers, ball
 from regretproof.evaluation.outcomes import BadValue, Undecided, Undefined
+from regretproof.evaluation.quantifiers import decide_endless
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import Walk
+from regretproof.evaluation.witnesses.written import Written, history_of, numeral, read, tabulate, write
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.language.text import show
-from regretproof.logic.substitution import call, function_of, substitute
+from regretproof.logic.substitution import call, function_of, inputs_of, substitute
 from regretproof.logic.terms import (
     BOOL,
     HISTORY,
@@ -32,10 +35,7 @@ from regretproof.logic.terms import (
     make,
     number,
 )
-from regretproof.refuter.clauses import inputs_of
-from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS
 from regretproof.refuter.samples import OTHER_HISTORY, POINTS, WEIGHT, Sample, real_key
-from regretproof.refuter.written import Written, history_of, numeral, read, tabulate, write
 
 _MAX_NODES = 3000  # of one value's closed form
 
@@ -86,9 +86,11 @@ class ExactSample:
             PARAMETER in (symbol.result, *symbol.domain) for symbol in self.plan.statement.variables
         )
         if not self.prior and (uses_points or POINTS in sample.free):
-            weights = [_as_fraction(sample.free[WEIGHT, w]) for w in range(len(sample.prior()))]
+            weights = [_as_fraction(sample.free[WEIGHT, w]) for w in range(len(sample.weights()))]
             self.prior = [number(weight / sum(weights)) for weight in weights]
-        self.walk = Walk(self.plan.statement, values, self.prior, Arithmetic(20_000, closed=True))
+        self.walk = Walk(
+            self.plan.statement, values, self.prior, Numbers(20_000, closed=True), decide_endless
+        )
         self.walk.work = 100_000 + 20 * len(sample)
         self.done: dict[Symbol, Written] = {}
 

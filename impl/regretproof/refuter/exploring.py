@@ -6,17 +6,18 @@ from itertools import chain
 from random import Random
 from typing import NamedTuple
 
+from regretproof.evaluation.floats import DOMAIN_ERRORS, FLOATS, NOISY_FLOATS, RANGE_ERRORS, Floats, OutOfWork
+from regretproof.evaluation.shapes import cost
 from regretproof.logic.terms import INT, REAL, TRUE, Symbol, Term, subterms
 from regretproof.refuter.draws import draw_style
-from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS, OutOfWork, cost
 from regretproof.refuter.genes import Genome
 from regretproof.refuter.moves import Genes, move, onward
 from regretproof.refuter.plans import Plan
 from regretproof.refuter.samples import Sample
-from regretproof.refuter.violation import EXACT_TIE, Gauge, violation
+from regretproof.refuter.violation import EXACT_TIE, Tolerance
 
-_HYPOTHESES, _AT_ALL_REALS = Gauge(1e-13, 0, 1e-3), Gauge(1e-10, 1e-9, 1e-3)
-_GAUGES = tuple(Gauge(1e-10, 1e-12, unit) for unit in (1e-9, 1, 1e-9, 1e-9, 1, 1e4, 1e-9))
+_HYPOTHESES, _AT_ALL_REALS = Tolerance(1e-13, 0, 1e-3), Tolerance(1e-10, 1e-9, 1e-3)
+_TOLERANCES = tuple(Tolerance(1e-10, 1e-12, unit) for unit in (1e-9, 1, 1e-9, 1e-9, 1, 1e4, 1e-9))
 _OVERHEAD = 120  # the work of setting up one case
 _HOPELESS = -1e9
 _NEAR = -2e-3  # the lowest score that a tie can have
@@ -57,7 +58,7 @@ class Explorer:
         self.plans, self.effort, self.claim = plans, effort, claim
         self.hypotheses = [hypothesis.term for hypothesis in plans[0].statement.hypotheses]
         self.locals: Mapping[str, Symbol] = {variable.name: variable for variable in variables}
-        self.random, self.gauge = Random(effort.work), _GAUGES[0]
+        self.random, self.tolerance = Random(effort.work), _TOLERANCES[0]
         self.work = self.tested = self.largest = 0
         self.dearest = 0  # the most work that one case took
         self.unsure: list[Sample] = []  # where the claim's sides are nearly equal, or floats cannot hold them
@@ -65,13 +66,13 @@ class Explorer:
         symbols = (*plans[0].statement.variables, *variables)
         self._integers = [(symbol.name,) for symbol in symbols if symbol.result.carrier is INT]
         self._successes = [1] * len(plans)
-        self._gauges = [
+        self._tolerances = [
             _AT_ALL_REALS if any(REAL in term.inputs for term in subterms(hypothesis)) else _HYPOTHESES
             for hypothesis in self.hypotheses
         ]
 
-    def _sample(self, genome: Genome, noisy: bool = False) -> Sample:
-        sample = Sample(genome, self.random, self.effort.case_work, noisy)
+    def _sample(self, genome: Genome, floats: Floats = FLOATS) -> Sample:
+        sample = Sample(genome, self.random, self.effort.case_work, floats)
         sample.locals = self.locals
         return sample
 
@@ -83,7 +84,7 @@ class Explorer:
         score = _HOPELESS
         if not shortfall and undefined is None:
             try:
-                score = violation(self.claim, False)(sample, (), self.gauge)
+                score = sample.violation(self.claim, self.tolerance)
                 self.tested += 1
                 for key in self._integers:
                     self.largest = max(self.largest, abs(sample.free.get(key, 0)))
@@ -104,7 +105,7 @@ class Explorer:
         sample.stride = stride
         for place, hypothesis in enumerate(self.hypotheses):
             try:
-                amount = violation(hypothesis, False)(sample, (), self._gauges[place])
+                amount = sample.violation(hypothesis, self._tolerances[place])
                 shortfall += 0.1 + amount if amount > 0 else 0
             except DOMAIN_ERRORS:
                 undefined = place if undefined is None else undefined
@@ -126,9 +127,9 @@ class Explorer:
         """And not by rounding alone. A tie is left for exact arithmetic to judge."""
         if case.score <= 0 or case.score == EXACT_TIE or case.score < 1e-20:
             return case.score > 0
-        sample = self._sample(case.sample.varied({}), noisy=True)
+        sample = self._sample(case.sample.varied({}), NOISY_FLOATS)
         with suppress(*DOMAIN_ERRORS, *RANGE_ERRORS):
-            score = violation(self.claim, True)(sample, (), self.gauge)
+            score = sample.violation(self.claim, self.tolerance)
             self.work += 2 * sample.work + self._overhead
             return abs(score - case.score) < case.score / 2
         return False
@@ -199,7 +200,7 @@ class Explorer:
         starts.sort(key=lambda case: case.score if case.score < -1e-8 else -0.3, reverse=True)
         for count in range(len(starts)):
             start = starts.pop(int(len(starts) * self.random.random() ** (1 if count % 3 == 2 else 6)))
-            self.gauge = _GAUGES[count % len(_GAUGES)]
+            self.tolerance = _TOLERANCES[count % len(_TOLERANCES)]
             until = min(total, self.work + total // 4)
             for case in self.climb(self.varied(start, {}), until, keeps_size=count % 5 != 4):
                 if self.is_valid(case) and (case.undefined is not None or case.score > 0):

@@ -4,10 +4,10 @@ import math
 from random import Random
 from typing import Any, NamedTuple
 
+from regretproof.evaluation.floats import TIE, Key
 from regretproof.logic.terms import BOOL, HISTORY, PARAMETER, REAL, Symbol
 from regretproof.refuter.clauses import Rule
 from regretproof.refuter.draws import Habit, Style, draw_habit, draw_integer, draw_real
-from regretproof.refuter.floats import TIE, Key
 from regretproof.refuter.plans import Plan
 from regretproof.refuter.targets import RAW
 

@@ -5,18 +5,18 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TypeVar
 
+from regretproof.evaluation.witnesses.judging import Judge, judged
+from regretproof.evaluation.witnesses.witness import Finding, Witness
+from regretproof.evaluation.witnesses.written import write
 from regretproof.language.syntax import Example
 from regretproof.language.text import show
 from regretproof.logic.terms import TRUE, Term
 from regretproof.refuter.blind_spots import extremes, unjudged
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Effort, Explorer
-from regretproof.refuter.judging import Judge, judged
 from regretproof.refuter.pool import Pool
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.shrinking import shrunk
-from regretproof.refuter.witness import Finding, Witness
-from regretproof.refuter.written import write
 
 # Each stage allows larger cases than the one before, so that a few of those cannot use up all the work.
 STAGES = (

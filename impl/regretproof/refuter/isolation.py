@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from regretproof.evaluation.shapes import MIRRORED
+from regretproof.logic.operators import MIRRORED
 from regretproof.logic.substitution import substitute
 from regretproof.logic.terms import ONE, ZERO, Symbol, Term, le, lt, make, number
 

@@ -4,8 +4,8 @@ import math
 from random import Random
 from typing import Any
 
+from regretproof.evaluation.floats import Key
 from regretproof.refuter.draws import ROUND
-from regretproof.refuter.floats import Key
 
 Genes = dict[Key, Any]
 _LARGEST = 10**30  # integer that is moved any further

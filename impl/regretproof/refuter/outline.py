@@ -16,7 +16,7 @@ def range_ends(*terms: Term) -> Iterator[Term]:
         elif term.op == "expect":
             yield from term.args[1:3]
         elif term.op in ("forall", "exists"):
-            yield from (end for end, _ in limits(term).highs)
+            yield from limits(term).highs
 
 
 def _turn(clause: Clause) -> tuple[bool, bool]:

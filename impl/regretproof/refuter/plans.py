@@ -9,9 +9,9 @@ from typing import Any
 
 from regretproof.evaluation.shapes import conjuncts
 from regretproof.language.syntax import POINT, POINT_NUMBER, Example
-from regretproof.logic.substitution import call, function_of, replace, substitute
+from regretproof.logic.substitution import call, function_of, inputs_of, replace, substitute
 from regretproof.logic.terms import HISTORY, INT, PARAMETER, REAL, TRUE, ZERO, Symbol, Term
-from regretproof.refuter.clauses import Clause, Rule, inputs_of
+from regretproof.refuter.clauses import Clause, Rule
 from regretproof.refuter.outline import Outline
 from regretproof.refuter.targets import RAW, Adjustment, Target, rules_for, targets_in
 from regretproof.refuter.templates import instances, template
@@ -37,7 +37,7 @@ class Plan:
         self.formulas: dict[Symbol, Rule] = {}  # symbols that are given by one rule, and not by a table
         self.adjustments: dict[Symbol, Adjustment] = {}
         self.neutral: dict[str, int] = {}  # the amount that leaves a row as it is
-        self.recipes: tuple[dict[str, Any], ...] = ({}, {})  # the compiled rules, without and with noise
+        self.recipes: dict[object, dict[str, Any]] = {}  # the compiled rules, without and with noise
         self._equated: set[tuple[Symbol, tuple[Term, ...]]] = set()
         self._random = Random(variant)
         extra = [*outline.choices, POINT, POINT_NUMBER]

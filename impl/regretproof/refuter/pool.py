@@ -6,22 +6,22 @@ from functools import cached_property
 from itertools import islice
 from random import Random
 
+from regretproof.evaluation.floats import DOMAIN_ERRORS, NOISY_FLOATS, RANGE_ERRORS
+from regretproof.evaluation.witnesses.judging import Judge, judged
+from regretproof.evaluation.witnesses.opening import opened
 from regretproof.language.syntax import Example
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE, Term
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Effort, Explorer
-from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS
-from regretproof.refuter.judging import Judge, judged
-from regretproof.refuter.opening import opened
 from regretproof.refuter.outline import Outline
 from regretproof.refuter.plans import Plan
 from regretproof.refuter.samples import Sample
-from regretproof.refuter.violation import Gauge, violation
+from regretproof.refuter.violation import Tolerance
 
 _EFFORT = Effort(work=60_000, case_work=15_000, largest=6, plans=4, patience=8)
 _SIZE = 36
-_CLEARLY = Gauge(1e-7, 1e-7, 1)
+_CLEARLY = Tolerance(1e-7, 1e-7, 1)
 _TEST_WORK = 15_000
 
 
@@ -82,10 +82,10 @@ class Pool:
         for place, pooled in enumerate(self.samples):
             sample = pooled.fork(random, _TEST_WORK // 2)
             with suppress(*DOMAIN_ERRORS, *RANGE_ERRORS):
-                amount = violation(formula, False)(sample, (), _CLEARLY)
+                amount = sample.violation(formula, _CLEARLY)
                 if amount > _CLEARLY.relative and not sample.guessed:
-                    shaken = Sample(sample.varied({}), random, _EFFORT.work, noisy=True)
-                    is_steady = abs(violation(formula, True)(shaken, (), _CLEARLY) - amount) < amount / 100
+                    shaken = Sample(sample.varied({}), random, _EFFORT.work, NOISY_FLOATS)
+                    is_steady = abs(shaken.violation(formula, _CLEARLY) - amount) < amount / 100
                     if is_steady and self._is_reliable(place):
                         return True
             work += sample.work

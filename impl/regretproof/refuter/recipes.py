@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from regretproof.evaluation.shapes import as_lambdas
+from regretproof.evaluation.floats import Floats
+from regretproof.evaluation.scalar import Code
+from regretproof.evaluation.shapes import as_lambdas, cost
 from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.terms import BOOL, NAT, PARAMETER, REAL, Symbol, Term
 from regretproof.refuter.clauses import Rule
-from regretproof.refuter.floats import Code, compiled, cost
 from regretproof.refuter.plans import Plan
 
 CELL_COST = 45  # of making one value, beside a node evaluated
@@ -24,8 +25,8 @@ class Recipe(NamedTuple):
     work: int
 
 
-def recipe_for(plan: Plan, symbol: Symbol, noisy: bool) -> Recipe:
-    rules = [(compiled(r.guard, noisy), compiled(r.bound, noisy), r) for r in plan.rules.get(symbol, ())]
+def recipe_for(plan: Plan, symbol: Symbol, floats: Floats) -> Recipe:
+    rules = [(floats.code(r.guard), floats.code(r.bound), r) for r in plan.rules.get(symbol, ())]
     definition = plan.statement.defined.get(symbol)
     functions = as_lambdas(definition) if definition else ()
     endless = () if symbol in plan.formulas else plan.outline.endless.get(symbol, ())
@@ -43,7 +44,7 @@ def recipe_for(plan: Plan, symbol: Symbol, noisy: bool) -> Recipe:
         [rule for rule in rules if rule[2].op not in ("eq", "check")],
         [rule for rule in rules if rule[2].op == "check"],
         definition,
-        [compiled(function, noisy) for function in functions],
+        [floats.code(function) for function in functions],
         (CELL_COST // 3 if definition else CELL_COST) + sum(cost(_body(term)) + 2 for term in terms),
     )
 

@@ -9,15 +9,17 @@ from itertools import product
 from random import Random
 from typing import Any
 
+from regretproof.evaluation.floats import DOMAIN_ERRORS, FLOATS, Floats, Key
+from regretproof.evaluation.scalar import Scope
 from regretproof.evaluation.shapes import equation_at
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.logic.statements import Recursion
 from regretproof.logic.terms import HISTORY, INT, NAT, PARAMETER, REAL, Sort, Symbol
 from regretproof.refuter.clauses import Rule
-from regretproof.refuter.floats import DOMAIN_ERRORS, Cells, Key, Scope, compiled
 from regretproof.refuter.genes import EXTENT, Bounds, Genome, patterned_gene, random_gene, whole_end
 from regretproof.refuter.recipes import CELL_COST, Recipe, recipe_for
 from regretproof.refuter.targets import RAW
+from regretproof.refuter.violation import Measured
 
 POINTS, WEIGHT = ("#points",), "#weight"  # of W
 _SHORT_HISTORIES = [labels for length in range(3) for labels in product(range(2), repeat=length)]
@@ -37,11 +39,12 @@ def real_key(value: float) -> float:
     return float(f"{value:.12g}")
 
 
-class Sample(Cells):
+class Sample(Measured):
     """Adds to its genome the genes that it draws. With a `stride`, it copies them from so far back."""
 
-    def __init__(self, genome: Genome, random: Random, limit: int, noisy: bool = False) -> None:
-        super().__init__(limit, noisy)
+    def __init__(self, genome: Genome, random: Random, limit: int, floats: Floats = FLOATS) -> None:
+        super().__init__(limit)
+        self.floats = floats
         self.genome, self.random = genome, random
         self.stride = 0
         self.free: dict[Key, Any] = {}  # the genes that count, and the values that they gave
@@ -50,7 +53,7 @@ class Sample(Cells):
         self.exact: dict[Key, int | Fraction] = {}  # values that a witness takes in place of the floats
         self._making: set[Key] = set()
         self._prior: list[float] = []
-        self._recipes: dict[str, Recipe] = genome.plan.recipes[noisy]
+        self._recipes: dict[str, Recipe] = genome.plan.recipes.setdefault(floats, {})
 
     def fork(self, random: Random, limit: int, variables: Mapping[str, Symbol] | None = None) -> Sample:
         """The same values, to which more can be added without changing this sample.
@@ -71,11 +74,11 @@ class Sample(Cells):
         self.free[key] = value = max(self.genome.genes.setdefault(key, drawn), least)
         return value
 
-    def prior(self) -> Sequence[float]:
+    def weights(self) -> Sequence[float]:
         if not self._prior:
             example = self.genome.plan.example
             if example and example.prior:
-                self._prior = [compiled(weight, False)(self, ()) for weight in example.prior]
+                self._prior = [FLOATS.code(weight)(self, ()) for weight in example.prior]
             else:
                 count = self._setting(POINTS, self.random.randint(1, min(self.genome.style.size + 1, 5)), 1)
                 self.spend(CELL_COST * count)
@@ -119,9 +122,9 @@ class Sample(Cells):
     def _recipe(self, name: str) -> Recipe:
         plan = self.genome.plan
         if name not in plan.symbols:
-            return recipe_for(plan, self.locals[name], self.noisy)
+            return recipe_for(plan, self.locals[name], self.floats)
         if name not in self._recipes:
-            self._recipes[name] = recipe_for(plan, plan.symbols[name], self.noisy)
+            self._recipes[name] = recipe_for(plan, plan.symbols[name], self.floats)
         return self._recipes[name]
 
     def __missing__(self, key: Key) -> Any:
@@ -215,7 +218,7 @@ class Sample(Cells):
             if sort is REAL:
                 value, source = bounds.clip(gene, genome.style.digits)
             elif sort is PARAMETER:
-                value = gene % len(self.prior())
+                value = gene % len(self.weights())
             elif sort is INT or sort is NAT:
                 value = int(max(min(gene, bounds.high), bounds.low))
             if not recipe.checks or self._passes(recipe, key[:0:-1], value):

@@ -8,14 +8,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from regretproof.evaluation.witnesses.judging import Judge, judged
+from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.language.syntax import Example
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE, Term, subterms
 from regretproof.refuter import hunting
-from regretproof.refuter.judging import Judge, judged
 from regretproof.refuter.pool import Pool
 from regretproof.refuter.recurrences import equations, with_recursions
-from regretproof.refuter.witness import Finding, Witness
 
 
 class Search:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from regretproof.logic.substitution import function_of, transform
+from regretproof.logic.substitution import function_of, inputs_of, transform
 from regretproof.logic.terms import REAL, Symbol, Term, subterms, term_cache
-from regretproof.refuter.clauses import Clause, Rule, inputs_of, rules
+from regretproof.refuter.clauses import Clause, Rule, rules
 from regretproof.refuter.outline import range_ends
 
 RAW = "'"  # marks a symbol's values before their adjustment

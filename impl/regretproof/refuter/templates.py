@@ -5,9 +5,9 @@ from fractions import Fraction
 from functools import reduce
 from itertools import chain, repeat
 
-from regretproof.logic.substitution import function_of
+from regretproof.logic.substitution import function_of, inputs_of
 from regretproof.logic.terms import BOOL, INT, ONE, REAL, ZERO, Symbol, Term, ite, le, lt, make, number
-from regretproof.refuter.clauses import Clause, inputs_of
+from regretproof.refuter.clauses import Clause
 
 # Each gives a function of x with the coefficients a, b and c, and a subgradient of it.
 _Family = Callable[[Term, Term, Term, Term], tuple[Term, Term]]

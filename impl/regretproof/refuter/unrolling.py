@@ -7,23 +7,27 @@ from itertools import starmap
 import z3
 from flint import ctx
 
+from regretproof.evaluation.floats import DOMAIN_ERRORS, RANGE_ERRORS, Key
 from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefined
+from regretproof.evaluation.scalar import Scope
+from regretproof.evaluation.shapes import is_endless
 from regretproof.evaluation.solving import QUERY_COST, model_of, number_in
 from regretproof.evaluation.translation import Expression, Translation, is_unknown
 from regretproof.evaluation.values import Value
-from regretproof.evaluation.walk import Scope
 from regretproof.logic.terms import BOOL, INT, REAL, TRUE, Symbol, Term
-from regretproof.refuter.clauses import is_endless
 from regretproof.refuter.draws import Style
 from regretproof.refuter.exact_values import ExactSample
 from regretproof.refuter.exploring import Case, Explorer
-from regretproof.refuter.floats import DOMAIN_ERRORS, RANGE_ERRORS, Key
 from regretproof.refuter.genes import Genome
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.targets import RAW
 
 _TRANSLATION_WORK = 30_000
 _ERRORS = (Undecided, Undefined, BadValue, z3.Z3Exception, *DOMAIN_ERRORS, *RANGE_ERRORS)
+
+
+def _is_numeral(expression: Expression) -> bool:
+    return bool(z3.is_rational_value(expression) or z3.is_int_value(expression))
 
 
 class _Unrolling(Translation):
@@ -45,10 +49,10 @@ class _Unrolling(Translation):
             return self.sample.points(sort, 0)
         return super().instances(quantifier, scope)
 
-    def function(self, op: str, argument: Expression) -> Expression:
-        if op != "sqrt" and not z3.is_rational_value(z3.simplify(argument)):
-            raise TooLong("Z3 knows too little of exp and ln for a model to be real")
-        return super().function(op, argument)
+    def opaque(self, term: Term, values: tuple[Value, ...]) -> Expression:
+        if term.op != "sqrt" and not all(_is_numeral(z3.simplify(self.lift(x))) for x in values):
+            raise TooLong("Z3 knows too little of this function for a model to be real")
+        return super().opaque(term, values)
 
     def call(self, symbol: Symbol, args: tuple[Value, ...]) -> Value:
         if symbol not in self.unknown or any(map(is_unknown, args)):

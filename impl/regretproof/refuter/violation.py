@@ -1,14 +1,21 @@
 """By how much a claim fails in floats: above 0 if it is false, and near 0 if it is nearly so."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
+from regretproof.evaluation.floats import FLOATS, NOISY_FLOATS, TIE, Cells, Floats
+from regretproof.evaluation.scalar import Code, Scope
+from regretproof.logic.operators import NEGATED
 from regretproof.logic.terms import REAL, ZERO, Term, subterms, term_cache
-from regretproof.refuter.floats import TIE, Cells, Scope, compiled, instances
+
+FAR = -2.0  # holds, and gives no hint of where it might not
+PLAINLY_FALSE = 1.0
+NEAR_TIE, EXACT_TIE = 1e-30, 1e-4  # a strict inequality that fails because its sides are equal
+_CANCELLED = 1e-14  # what rounding leaves of a zero sum
+_ADDITIONS = ("add", "sub", "sum", "integral", "expect")
 
 
-class Gauge(NamedTuple):
+class Tolerance(NamedTuple):
     """A difference counts once it is past `relative` of the sides' size plus `absolute`.
     It is divided by that size plus `unit`: a small unit follows the ratio, a large one the difference."""
 
@@ -17,74 +24,105 @@ class Gauge(NamedTuple):
     unit: float
 
 
-Measure = Callable[[Cells, Scope, Gauge], float]
-FAR = -2.0  # holds, and gives no hint of where it might not
-NEAR_TIE, EXACT_TIE = 1e-30, 1e-4  # a strict inequality that fails because its sides are equal
-_ADDITIONS = ("add", "sub", "sum", "integral", "expect")
-_NEGATED = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
+class Measured(Cells):
+    floats: Floats
+    tolerance: Tolerance
+
+    def violation(self, claim: Term, tolerance: Tolerance) -> float:
+        self.tolerance = tolerance
+        amount: float = _VIOLATIONS[self.floats, True].code(claim)(self, ())
+        return amount
 
 
-def _comparison(op: str, term: Term, noisy: bool) -> Measure:
-    first, second = (compiled(arg, noisy) for arg in (term.args[::-1] if op in ("gt", "ge") else term.args))
-    is_real = any(arg.sort is REAL for arg in term.args)
-    is_strict, is_symmetric = op in ("lt", "gt", "ne"), op in ("eq", "ne")
-    adds = any(part.op in _ADDITIONS for part in subterms(term)) or term.args[0].op == "apply"
-    cancelled = 1e-14 if is_real and ZERO in term.args and adds else 0  # what rounding leaves of a zero sum
+class _Violation(Floats):
+    """Here the value of a claim is its violation, or with `holds` false that of its negation."""
 
-    def measure(cells: Cells, scope: Scope, gauge: Gauge) -> float:
-        left, right = first(cells, scope), second(cells, scope)
-        gap, size = left - right, abs(left) + abs(right)
-        if not size < math.inf:
-            raise OverflowError
-        if is_strict and abs(gap) <= TIE * size * is_real:
-            return NEAR_TIE if gap else EXACT_TIE
-        if is_symmetric:
-            gap = -abs(gap) if is_strict else abs(gap) - cancelled
-        if is_real:
-            gap -= gauge.relative * size + gauge.absolute
-        return float(gap / (size + gauge.unit))
+    def __init__(self, floats: Floats, holds: bool) -> None:
+        self.floats, self.holds = floats, holds
 
-    return measure
+    @property
+    def opposite(self) -> "_Violation":
+        return _VIOLATIONS[self.floats, not self.holds]
 
+    @term_cache
+    def code(self, term: Term) -> Code:
+        match term.op, term.args:
+            case "not", (claim,):
+                return self.opposite.code(claim)
+            case op, (left, _) if op in NEGATED and REAL.accepts(left.sort):
+                return self._comparison(op if self.holds else NEGATED[op], term)
+            case "forall" | "exists", _:
+                return self._worst_instance(term, is_universal=(term.op == "forall") == self.holds)
+            case "implies", (premise, claim) if self.holds:
+                guard, conclusion = self.floats.code(premise), self.code(claim)
+                return lambda c, s: conclusion(c, s) if guard(c, s) else FAR
+            case "implies", (premise, claim):
+                return _joined([self.opposite.code(premise), self.code(claim)], needs_all=True)
+            case "and" | "or", parts:
+                return _joined(list(map(self.code, parts)), needs_all=(term.op == "and") == self.holds)
+        truth, holds = self.floats.code(term), self.holds
+        return lambda c, s: FAR if bool(truth(c, s)) == holds else PLAINLY_FALSE
 
-@term_cache
-def violation(claim: Term, noisy: bool, holds: bool = True) -> Measure:
-    """Of the claim, or with `holds` false of its negation."""
-    op, args = claim.op, claim.args
-    if op == "not":
-        return violation(args[0], noisy, not holds)
-    if op in _NEGATED and REAL.accepts(args[0].sort):
-        return _comparison(op if holds else _NEGATED[op], claim, noisy)
-    if op in ("forall", "exists"):
-        values, body = instances(claim, noisy), violation(args[0].args[0], noisy, holds)
-        is_universal = (op == "forall") == holds
+    def _comparison(self, op: str, term: Term) -> Code:
+        first, second = map(self.floats.code, term.args[::-1] if op in ("gt", "ge") else term.args)
+        is_real = any(arg.sort is REAL for arg in term.args)
+        is_strict, is_symmetric = op in ("lt", "gt", "ne"), op in ("eq", "ne")
+        tie, cancelled = TIE if is_real else 0, 0.0
+        if is_real and op == "eq" and ZERO in term.args:
+            adds = any(part.op in _ADDITIONS for part in subterms(term)) or term.args[0].op == "apply"
+            cancelled = _CANCELLED if adds else 0
 
-        def quantified(cells: Cells, scope: Scope, gauge: Gauge) -> float:
-            points, is_complete = values(cells, scope)
-            amounts = []
-            for point in points:
-                amounts.append(body(cells, (point, *scope), gauge))
-                if is_universal and not is_complete and amounts[-1] > 0:
-                    break
-            cells.guessed |= not (is_complete or is_universal)
-            return max(amounts, default=FAR) if is_universal else min(amounts, default=1.0)
+        def measure(cells: Measured, scope: Scope) -> float:
+            left, right = first(cells, scope), second(cells, scope)
+            gap, size = left - right, abs(left) + abs(right)
+            if not size < math.inf:
+                raise OverflowError
+            if is_strict and abs(gap) <= tie * size:
+                return NEAR_TIE if gap else EXACT_TIE
+            if is_symmetric:
+                gap = -abs(gap) if is_strict else abs(gap) - cancelled
+            relative, absolute, unit = cells.tolerance
+            if is_real:
+                gap -= relative * size + absolute
+            return float(gap / (size + unit))
 
-        return quantified
-    if op == "implies" and holds:
-        guard, conclusion = compiled(args[0], noisy), violation(args[1], noisy)
-        return lambda c, s, gauge: conclusion(c, s, gauge) if guard(c, s) else FAR
-    if op in ("and", "or", "implies"):
-        parts = [violation(arg, noisy, holds != (op == "implies" and not n)) for n, arg in enumerate(args)]
-        needs_all = (op == "and") == holds
+        return measure
 
-        def joined(cells: Cells, scope: Scope, gauge: Gauge) -> float:
-            amount = FAR if needs_all else 1.0
-            for part in parts:
-                amount = (max if needs_all else min)(amount, part(cells, scope, gauge))
-                if (amount > 0) == needs_all:
-                    break
+    def _worst_instance(self, quantifier: Term, is_universal: bool) -> Code:
+        domain, some = self.floats.domain(quantifier), self.floats.some_values(quantifier)
+        body = self.code(quantifier.args[0].args[0])
+
+        def quantified(cells: Measured, scope: Scope) -> float:
+            values = domain(cells, scope)
+            if values is not None:
+                amounts = [body(cells, (value, *scope)) for value in values]
+            else:
+                amounts = []
+                for value in some(cells, scope):
+                    amounts.append(body(cells, (value, *scope)))
+                    if is_universal and amounts[-1] > 0:
+                        break
+                cells.guessed |= not is_universal
+            amount: float = max(amounts, default=FAR) if is_universal else min(amounts, default=PLAINLY_FALSE)
             return amount
 
-        return joined
-    truth = compiled(claim, noisy)
-    return lambda c, s, gauge: FAR if bool(truth(c, s)) == holds else 1.0
+        return quantified
+
+
+def _joined(parts: list[Code], needs_all: bool) -> Code:
+    worse, start = (max, FAR) if needs_all else (min, PLAINLY_FALSE)
+
+    def joined(cells: Measured, scope: Scope) -> float:
+        amount = start
+        for part in parts:
+            amount = worse(amount, part(cells, scope))
+            if (amount > 0) == needs_all:
+                break
+        return amount
+
+    return joined
+
+
+_VIOLATIONS = {
+    (floats, holds): _Violation(floats, holds) for floats in (FLOATS, NOISY_FLOATS) for holds in (True, False)
+}

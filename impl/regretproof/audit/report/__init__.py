@@ -11,7 +11,7 @@ from regretproof.audit.ledger import Status
 from regretproof.audit.report import figures, mathematics, trusted
 from regretproof.audit.results import Audit, Ruling
 from regretproof.checking.stack import with_deep_stack
-from regretproof.refuter.written import as_text
+from regretproof.evaluation.witnesses.written import as_text
 
 _HEADLINES = 7
 

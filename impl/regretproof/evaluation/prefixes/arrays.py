@@ -15,32 +15,29 @@ from numpy.typing import NDArray
 
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import wide
-from regretproof.evaluation.shapes import conjuncts, limits
+from regretproof.evaluation.shapes import conditions_on_arguments, conjuncts, limits, meaning_on_arguments
+from regretproof.logic.binders import binder_of
+from regretproof.logic.operators import NEUTRAL, OPERATORS, Over, UnknownOperator
 from regretproof.logic.statements import Definition, Recursion, Statement
-from regretproof.logic.terms import PARAMETER, REAL, ZERO, Symbol, Term, subterms
+from regretproof.logic.terms import HISTORY, PARAMETER, REAL, ZERO, Symbol, Term, subterms
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
 CHUNK_CELLS = 2**21
 MAX_CELLS = 2**26
+_NO_HISTORIES = "a bound on label histories cannot be evaluated on one recorded run"
+_ONLY_RANGES = "on a recorded run, every sum, all and any must be over a range"
 
-_POINTWISE: dict[str, Callable[..., Any]] = {
-    "sub": np.subtract, "neg": np.negative, "div": np.divide, "mod": np.mod, "floordiv": np.floor_divide,
-    "pow": np.float_power, "ipow": np.float_power, "min": np.minimum, "max": np.maximum, "abs": np.abs,
-    "ln": np.log, "log2": np.log2, "exp": np.exp, "sqrt": np.sqrt, "tanh": np.tanh,
-    "floor": np.floor, "ceil": np.ceil, "ite": np.where, "not": np.logical_not,
-    "implies": lambda a, b: np.logical_or(np.logical_not(a), b),
-}  # fmt: skip
-_ORDERS = {"lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal, "eq": np.equal}
 # How far rounding may have moved a computed number: beside itself, and beside the terms of its sum.
 _TIE, _CANCELLED = 1e-11, 2.0**-50
-_FOLDS: dict[str, tuple[np.ufunc, Any]] = {
-    "add": (np.add, 0.0), "mul": (np.multiply, 1.0), "and": (np.logical_and, True),
-    "or": (np.logical_or, False),
-    "sum": (np.add, 0.0), "prod": (np.multiply, 1.0), "forall": (np.logical_and, True),
-    "exists": (np.logical_or, False), "least": (np.minimum, np.inf), "greatest": (np.maximum, -np.inf),
-}  # fmt: skip
+_NEUTRAL = {"add": 0.0, "mul": 1.0, "and": True, "or": False, "min": np.inf, "max": -np.inf}
+
+
+def _function(op: str) -> Any:
+    """The operator's function in NumPy, if it has one."""
+    name = OPERATORS[op].array
+    return name and getattr(np, name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,30 +132,44 @@ class ArrayWalk:
                 return wide.narrowed(self.value(term.args[0], scope)) / np.log(2)
             case "prod":
                 low, high, factor = term.args
-                return self._fold("sum", low, high, lambda inner: self.log2(factor.args[0], inner), scope)
+                return self._fold("add", low, high, lambda inner: self.log2(factor.args[0], inner), scope)
         return self.apply(np.log2, self.value(term, scope))
 
     def _compute(self, term: Term, scope: _Scope) -> Any:
         op, args = term.op, term.args
         if op == "apply":
             return self._apply(term, scope)
-        if args and args[-1].op == "lambda":
+        if any(arg.inputs for arg in args):
             return self._binder(term, scope)
-        if op in _ORDERS:
-            return self._compare(op, args, scope)
         if op == "ne":
             return np.logical_not(self._compare("eq", args, scope))
+        if OPERATORS[op].orders:
+            return self._compare(op, args, scope)
         values = [self.value(arg, scope) for arg in args]
-        if op in _FOLDS:
-            return reduce(partial(self.apply, _FOLDS[op][0]), values) if values else _FOLDS[op][1]
-        if op not in _POINTWISE:
-            raise InputError("a bound on label histories cannot be evaluated on one recorded run")
-        return self.apply(_POINTWISE[op], *values)
+        if op == "implies":
+            return np.logical_or(np.logical_not(values[0]), values[1])
+        if op in NEUTRAL:
+            return reduce(partial(self.apply, _function(op)), values) if values else _NEUTRAL[op]
+        return self._operation(term, values, scope)
+
+    def _operation(self, term: Term, values: list[Any], scope: _Scope) -> Any:
+        """Where a term is undefined, its value is not finite. That of ln(0) and of 1 / 0 is their limit."""
+        row, function = OPERATORS[term.op], _function(term.op)
+        if HISTORY in (row.result, *row.arguments):
+            raise InputError(_NO_HISTORIES)
+        result = self.apply(function, *values) if function else np.nan
+        # A function with no wide form is given the nearest floats, and may then overflow or lose its digits.
+        if not function or (row.means and row.result is REAL and wide.is_strained(function, result, *values)):
+            result = self.value(meaning_on_arguments(term), replace(scope, bound=tuple(values)))
+        if not all(condition.is_native for condition in row.conditions):
+            for claim, _ in conditions_on_arguments(term):
+                result = np.where(self.value(claim, replace(scope, bound=tuple(values))), result, np.nan)
+        return result
 
     def _compare(self, op: str, sides: tuple[Term, ...], scope: _Scope) -> Any:
         """Computed numbers that differ only by rounding count as equal, as 1 - 0.9 and 0.1 are."""
         a, b = (self.value(side, scope) for side in sides)
-        holds, is_strict = self.apply(_ORDERS[op], a, b), op in ("lt", "gt")
+        holds, is_strict = self.apply(_function(op), a, b), op in ("lt", "gt")
         is_rounded = any(side.sort is REAL and self._is_computed(side) for side in sides)
         if not is_rounded or (is_strict and ZERO in sides):
             return holds
@@ -211,39 +222,35 @@ class ArrayWalk:
         return np.stack(np.broadcast_arrays(*layers))
 
     def _binder(self, term: Term, scope: _Scope) -> Any:
-        op, function = term.op, term.args[-1]
-        body = function.args[0]
-        if function.inputs == (PARAMETER,) and op in ("integral", "forall", "exists"):
+        binder, body = binder_of(term), term.args[-1].args[0] if term.args[-1].inputs else term
+        if binder.over in (Over.PATHS, Over.PREFIXES):
+            raise InputError(_NO_HISTORIES)
+        if (join := binder.join) is None:
+            raise InputError(_ONLY_RANGES)
+        if term.args[-1].inputs == (PARAMETER,):
             inner = scope.under(np.arange(len(self.prior)))
             cells = _spread(self.value(body, inner), inner)
-            if op == "integral":
-                return wide.total(np.add, self.apply(np.multiply, cells, self.prior[inner.bound[0]]))
-            return wide.total(_FOLDS[op][0], cells)
-        if op in ("sum", "prod"):
-            return self._fold(op, term.args[0], term.args[1], lambda inner: self.value(body, inner), scope)
-        if op in ("least", "greatest"):
-            kept, neutral = term.args[2].args[0], _FOLDS[op][1]
+            if binder.over is Over.PRIOR:
+                cells = self.apply(np.multiply, cells, self.prior[inner.bound[0]])
+            return wide.total(_function(join), cells)
+        if binder.over is Over.SORT:
+            (low, high), filters, body = _range_of(term), [], body.args[1]
+        elif binder.over is Over.RANGE:
+            low, high, *filters, _ = term.args
+        else:
+            raise UnknownOperator(term.op)
 
-            def element(inner: _Scope) -> Any:
-                return np.where(self.value(kept, inner), self.value(body, inner), neutral)
+        def element(inner: _Scope) -> Any:
+            cells = self.value(body, inner)
+            for kept in filters:
+                cells = np.where(self.value(kept.args[0], inner), cells, _NEUTRAL[join])
+            return cells
 
-            return self._fold(op, term.args[0], term.args[1], element, scope)
-        (low, high), claim = _range_of(term), body.args[1]
-        # The ends of the range lie under the binder, though they do not use its variable.
-        ends = replace(scope, bound=(None, *scope.bound))
-        return self._fold(op, low, high, lambda inner: self.value(claim, inner), scope, ends)
+        return self._fold(join, low, high, element, scope)
 
-    def _fold(
-        self,
-        op: str,
-        low: Term,
-        high: Term,
-        element: Callable[[_Scope], Any],
-        scope: _Scope,
-        ends: _Scope | None = None,
-    ) -> Any:
-        combine, neutral = _FOLDS[op]
-        start, stop = (_whole(self.value(end, ends or scope)) for end in (low, high))
+    def _fold(self, op: str, low: Term, high: Term, element: Callable[[_Scope], Any], scope: _Scope) -> Any:
+        combine, neutral = _function(op), _NEUTRAL[op]
+        start, stop = (_whole(self.value(end, scope)) for end in (low, high))
         first, last = int(start.min(initial=2**62)), int(stop.max(initial=-(2**62)))
         total = neutral
         step = max(1, CHUNK_CELLS // scope.cells)
@@ -274,12 +281,10 @@ class _Layer:
 
 def _range_of(binder: Term) -> tuple[Term, Term]:
     """The ends of the range of an `all` or `any` whose body is that range, then a claim."""
-    if binder.op in ("forall", "exists"):
-        body = binder.args[0].args[0]
-        match limits(binder), body.args:
-            case (((low, 0),), ((high, 0),), None), (guard, _) if len(conjuncts(guard)) == 2:
-                return low, high
-    raise InputError("on a recorded run, every sum, all and any must be over a range")
+    match limits(binder), binder.args[0].args[0].args:
+        case ((low,), (high,), None), (guard, _) if len(conjuncts(guard)) == 2:
+            return low, high
+    raise InputError(_ONLY_RANGES)
 
 
 def _whole(value: Any) -> Integers:

@@ -138,6 +138,11 @@ def apply(function: Callable[..., Any], *arguments: Any) -> Any:
         return _WIDE[function](*arguments) if function in _WIDE else function(*map(narrowed, arguments))
 
 
+def is_strained(function: Callable[..., Any], result: Any, *arguments: Any) -> bool:
+    """Whether the function has no wide form, and one was needed for this result."""
+    return function not in _WIDE and (any(map(is_wide, arguments)) or bool(np.isinf(result).any()))
+
+
 def accumulate(combine: np.ufunc, cells: Any) -> Any:
     """The running totals along the first axis."""
     if not is_wide(cells):

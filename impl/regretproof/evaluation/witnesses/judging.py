@@ -12,18 +12,19 @@ from regretproof.errors import InputError
 from regretproof.evaluation.evaluator import WORK, Evaluator
 from regretproof.evaluation.numbers import ball
 from regretproof.evaluation.outcomes import BadValue, Undecided, Undefined
-from regretproof.evaluation.quantifiers import finite_range
+from regretproof.evaluation.scalar import Scope
 from regretproof.evaluation.values import Value
-from regretproof.evaluation.walk import Scope, Walk
+from regretproof.evaluation.walk import RIGOROUS, Walk
+from regretproof.evaluation.witnesses.opening import free_name, opened
+from regretproof.evaluation.witnesses.witness import Finding, Witness
+from regretproof.evaluation.witnesses.written import Written, numeral, read
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.language.text import show
+from regretproof.logic.operators import NEGATED
 from regretproof.logic.statements import Statement
 from regretproof.logic.terms import REAL, TRUE, SortError, Symbol, Term
-from regretproof.refuter.opening import free_name, opened
-from regretproof.refuter.witness import Finding, Witness
-from regretproof.refuter.written import numeral, read
 
-_JUNK = (InputError, SortError, ValueError, TypeError, LookupError, AttributeError, RecursionError)
+_UNREADABLE = (BadValue, InputError, SortError, RecursionError)
 _AMPLE_BITS = 1024
 _Result = TypeVar("_Result")
 
@@ -59,17 +60,17 @@ def _sides(left: Value, right: Value) -> tuple[str, str]:
 
 def _failure(walk: Walk, claim: Term, scope: Scope, at: dict[str, Any]) -> dict[str, Any]:
     """Goes inside a false claim, down to the comparison that fails."""
-    if claim.op in ("lt", "le", "gt", "ge", "eq", "ne"):
+    if claim.op in NEGATED:
         left, right = (walk.value(side, scope) for side in claim.args)
         if walk.relation(claim.op, left, right) is None:
             raise Undecided("the sides cannot be told apart")
         return dict(zip(("left", "right"), _sides(left, right), strict=True), at=at)
     if claim.op in ("and", "implies"):
-        for part in claim.args[claim.op == "implies" :]:
+        for part in claim.args[1:] if claim.op == "implies" else claim.args:
             if walk.value(part, scope) is False:
                 return _failure(walk, part, scope, at)
         raise Undecided("no part is known to be false")
-    if claim.op == "forall" and (values := finite_range(walk, claim, scope)) is not None:
+    if claim.op == "forall" and (values := RIGOROUS.domain(claim)(walk, scope)) is not None:
         function = claim.args[0]
         for value in values:
             if walk.call(function, scope, value) is False:
@@ -79,14 +80,23 @@ def _failure(walk: Walk, claim: Term, scope: Scope, at: dict[str, Any]) -> dict[
     return {"at": at}
 
 
+def _section(stored: Any, key: str, names: list[str]) -> dict[str, Written]:
+    section = stored.get(key, {}) if isinstance(stored, dict) else None
+    if not isinstance(section, dict) or not section.keys() >= set(names):
+        raise BadValue(f"the witness lacks some of its {key}")
+    return {name: section[name] for name in names}
+
+
 class Judge:
     def __init__(
         self, statement: Statement, stored: Any, work: int, variables: tuple[Symbol, ...] = ()
     ) -> None:
         self.statement, self.work = statement, work
-        at = {symbol.name.strip("#"): stored["at"][symbol.name.strip("#")] for symbol in variables}
-        values = {symbol.name: stored["values"][symbol.name] for symbol in statement.variables}
-        self.witness = Witness(values, list(stored.get("prior", ())), at)
+        at = _section(stored, "at", [symbol.name.strip("#") for symbol in variables])
+        values = _section(stored, "values", [symbol.name for symbol in statement.variables])
+        if not isinstance(prior := stored.get("prior", []), list):
+            raise BadValue("the prior is not a list")
+        self.witness = Witness(values, prior, at)
         self.values: dict[Symbol, Value] = {POINT: _identity, POINT_NUMBER: _identity}
         self.values |= {symbol: read(values[symbol.name], symbol) for symbol in statement.variables}
         self.values |= {symbol: read(at[symbol.name.strip("#")], symbol) for symbol in variables}
@@ -152,7 +162,7 @@ def judged(
     """None also if the values are junk, or if a hypothesis that must hold is undefined."""
     try:
         judge = Judge(statement, stored, work, opened(claim)[1])
-    except _JUNK:
+    except _UNREADABLE:
         return None
     with suppress(Undefined, BadValue):
         return question(judge)

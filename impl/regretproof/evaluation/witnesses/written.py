@@ -13,12 +13,13 @@ from typing import Any
 
 from flint import fmpz
 
+from regretproof.evaluation.outcomes import BadValue
 from regretproof.language.declarations import entry_at, expression
 from regretproof.language.expressions import Scope
 from regretproof.language.source import Line
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.language.text import show
-from regretproof.logic.substitution import call, function_of
+from regretproof.logic.substitution import call, function_of, inputs_of
 from regretproof.logic.terms import (
     HISTORY,
     INT,
@@ -32,11 +33,11 @@ from regretproof.logic.terms import (
     make,
     number,
 )
-from regretproof.refuter.clauses import inputs_of
 
 Written = Any  # text, or lists and objects of it
 _LINE = Line(Path("witness"), 1, 0, "example", "")
 _SHORT = 6  # a longer list is cut where it starts to repeat
+_SHOWN = 12  # entries of a list, in text
 _MAX_GAP = 100  # entries of a list that nothing reads
 
 
@@ -62,20 +63,19 @@ def _index(variable: Symbol) -> Term:
 
 
 def _body(written: Written, inputs: list[Symbol], result: Sort) -> Term:
-    if isinstance(written, dict):
+    if isinstance(written, dict) and inputs and "else" in written:
         cases = dict(written)
         term = _body(cases.pop("else"), inputs[1:], result)
         for argument, value in cases.items():
-            term = ite(
-                eq(inputs[0](), _body(argument, [], inputs[0].result)), _body(value, inputs[1:], result), term
-            )
+            is_there = eq(inputs[0](), _body(argument, [], inputs[0].result))
+            term = ite(is_there, _body(value, inputs[1:], result), term)
         return term
     if isinstance(written, list) and inputs:
         return entry_at(_index(inputs[0]), [_body(item, inputs[1:], result) for item in written or [None]])
     if isinstance(written, list) and result is HISTORY:
         return history_of(_body(label, [], INT) for label in written)
     if not isinstance(written, str):
-        raise ValueError("a value is not text")
+        raise BadValue("a value is not text, or has not the shape of its sort")
     scope, tree = expression(written, _LINE, Scope(_LINE, "", {}))
     if written.startswith("lambda"):
         function = scope.function(tree, Symbol("value", result, tuple(v.result for v in inputs)))
@@ -136,8 +136,8 @@ def tabulate(entries: Mapping[tuple[Any, ...], str], domain: Sequence[Sort], oth
 
 def as_text(written: Written) -> str:
     if isinstance(written, list):
-        goes_on = len(written) > 12 or (len(written) > _SHORT and written[-1] == written[-2])
-        return f"[{', '.join(map(as_text, written[:12]))}{', ...' * goes_on}]"
+        goes_on = len(written) > _SHOWN or (len(written) > _SHORT and written[-1] == written[-2])
+        return f"[{', '.join(map(as_text, written[:_SHOWN]))}{', ...' if goes_on else ''}]"
     if isinstance(written, dict):
         return f"{{{', '.join(f'{argument}: {as_text(value)}' for argument, value in written.items())}}}"
     return str(written)

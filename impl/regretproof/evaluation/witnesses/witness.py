@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from regretproof.refuter.written import Written, as_text
+from regretproof.evaluation.witnesses.written import Written, as_text
 
 FORMAT = 1
 

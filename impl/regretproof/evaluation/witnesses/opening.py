@@ -1,8 +1,8 @@
 """A claim about all numbers or histories, with those variables freed for the search to move."""
 
+from regretproof.evaluation.shapes import is_endless
 from regretproof.logic.substitution import call
 from regretproof.logic.terms import Symbol, Term, implies, term_cache
-from regretproof.refuter.clauses import is_endless
 
 
 def free_name(function: Term, taken: set[str]) -> str:
