@@ -24,7 +24,7 @@ from regretproof.logic.operators import NEGATED
 from regretproof.logic.statements import Statement
 from regretproof.logic.terms import REAL, TRUE, SortError, Symbol, Term
 
-_UNREADABLE = (BadValue, InputError, SortError, RecursionError)
+_UNREADABLE = (ValueError, InputError, SortError, RecursionError)  # Python refuses a very long numeral
 _AMPLE_BITS = 1024
 _Result = TypeVar("_Result")
 
