@@ -1,4 +1,4 @@
-"""Sets up a vote for the kernel, and bounds the rounding error of its result."""
+"""Sets up a vote for the compiled loop, and bounds the rounding error of its result."""
 
 import math
 from fractions import Fraction
@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretproof.errors import InputError
-from regretproof.inductors.automata.kernel import NEVER, Ballot
 from regretproof.inductors.automata.leaves import NEGLIGIBLE, Layout
+from regretproof.inductors.automata.tree_loop import NEVER, Ballot
 from regretproof.inductors.automata.walk import Floats
 
 MAX_REWARD = 10**15

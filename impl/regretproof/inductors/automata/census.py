@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretproof.inductors.automata.leaves import ACTIVE, COUNTS, SET, USED, Buffer, Layout
-from regretproof.inductors.automata.tiers import Tiered
+from regretproof.inductors.automata import leaves
+from regretproof.inductors.automata.leaves import ACTIVE, COUNTS, SET, USED, Layout
 from regretproof.inductors.automata.walk import Walk
+from regretproof.inductors.buffers import Buffer, borrowed
+from regretproof.inductors.lazy_jit import LazyLoop
 from regretproof.inductors.reference.predictor import pool_size
 
 Polynomial = dict[int, int]  # exponent -> coefficient
@@ -25,6 +27,10 @@ class Terms(NamedTuple):
     keys: Buffer
     coefficients: Buffer
     places: Buffer
+
+
+def borrowed_terms(terms: Terms) -> Terms:
+    return Terms(borrowed(terms.keys), borrowed(terms.coefficients), borrowed(terms.places))
 
 
 def add_term(terms: Terms, size: int, key: int, coefficient: int) -> int:
@@ -54,6 +60,8 @@ def expand(
     transitions. Returns the number of terms.
     """
     states, alphabet, bits, span, groups = layout
+    words = borrowed(words)
+    votes, product, spare = borrowed_terms(votes), borrowed_terms(product), borrowed_terms(spare)
     listed, mask = 0, (1 << bits) - 1
     for leaf in range(first, end):
         used, copies = words[USED][leaf], 1
@@ -79,7 +87,7 @@ def expand(
     return listed
 
 
-_EXPAND = Tiered(expand)
+_EXPAND = LazyLoop(expand, leaves)
 
 
 class Census:

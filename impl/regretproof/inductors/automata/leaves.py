@@ -10,9 +10,9 @@ field is then a shift, which the processor does for several leaves at once.
 The same text runs interpreted on small jobs and compiled on large ones.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Buffer = Any  # a numpy array when compiled; a memoryview, or a list of them, when interpreted
+from regretproof.inductors.buffers import Buffer
 
 WORD = (1 << 63) - 1  # masking with this also tells the compiler that a number is not negative
 OVERRUN = 4  # columns are copied this many at a time, so the arrays need that many to spare

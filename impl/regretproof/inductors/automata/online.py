@@ -5,11 +5,11 @@ from fractions import Fraction
 import numpy as np
 
 from regretproof.inductors.arguments import Reward
-from regretproof.inductors.automata import kernel
+from regretproof.inductors.automata import tree_loop
 from regretproof.inductors.automata.ballot import blank_ballot, contenders, rounding_error, with_room
 from regretproof.inductors.automata.census import Census, Polynomial
-from regretproof.inductors.automata.kernel import Ballot
 from regretproof.inductors.automata.schedule import Supervision
+from regretproof.inductors.automata.tree_loop import Ballot
 from regretproof.inductors.automata.walk import Block, Floats, Walk, leaf_predictor, plan_layout
 from regretproof.inductors.reference.predictor import Predictor
 from regretproof.inductors.reference.voter import Voter
@@ -29,7 +29,7 @@ class OnlineMajority(Voter):
         self._layout = plan_layout(self.states, self.alphabet, HORIZON)
         self._ballot = self._ballot_up_to(64)
         root = Block.root(self._layout, weight=1.0)
-        self._walk = Walk(root, np.zeros(1, np.int64), self._ballot, limit=kernel.NEVER, peeks=True)
+        self._walk = Walk(root, np.zeros(1, np.int64), self._ballot, limit=tree_loop.NEVER, peeks=True)
         self._walk.pauses[1] = True
 
     def float_shares(self) -> Floats:
@@ -52,7 +52,9 @@ class OnlineMajority(Voter):
         block = self._walk.top()
         finish = Walk(block, self._walk.symbols[: block.time], self._ballot, peeks=True)
         finish.run(len(block))
-        return leaf_predictor(self._layout, finish.best), finish.status.item(kernel.RANK) // kernel.RANKS
+        return leaf_predictor(self._layout, finish.best), finish.status.item(
+            tree_loop.RANK
+        ) // tree_loop.RANKS
 
     def _learn(self, label: int) -> None:
         # One symbol can multiply the leaves by K. Each has its words, a weight and some scratch.
@@ -65,11 +67,11 @@ class OnlineMajority(Voter):
 
     def _read(self, symbol: int) -> None:
         """The walk's input is one symbol long, and is rewound for each."""
-        self._walk.symbols[0], self._walk.frames[kernel.TIME] = symbol, 0
+        self._walk.symbols[0], self._walk.frames[tree_loop.TIME] = symbol, 0
         self._walk.run(self._walk.running()[1])
 
     def _peek(self) -> tuple[Floats, Floats]:
-        self._read(kernel.PEEK)
+        self._read(tree_loop.PEEK)
         tally, leaves = self._ballot.tally, self._walk.running()[1]
         total = tally.sum()
         return tally / total, rounding_error(self._layout, total, leaves, self._walk.work)

@@ -11,10 +11,10 @@ from threading import Event
 import numpy as np
 
 from regretproof.errors import InputError
-from regretproof.inductors.automata import kernel
+from regretproof.inductors.automata import tree_loop
 from regretproof.inductors.automata.ballot import ballot_bytes
-from regretproof.inductors.automata.kernel import Ballot, Race
 from regretproof.inductors.automata.leaves import SET, USED, Layout
+from regretproof.inductors.automata.tree_loop import Ballot, Race
 from regretproof.inductors.automata.walk import BLOCK, Block, Floats, Integers, Walk
 from regretproof.inductors.long_jobs import CORES, Report
 
@@ -76,17 +76,17 @@ def estimate(start: Block, symbols: Integers, rules: Ballot | Race, sample: int 
     walk = Walk(start, symbols, rules, limit=sample, split=False, pauses=pauses)
     work, dropped, mean, done = 0.0, 0.0, 1.0, 0
     while True:
-        reason = walk.run(expected=0 if is_race else sample * (len(symbols) - walk.field(kernel.TIME)))
-        block = start[:0] if reason == kernel.FINISHED else walk.top()
+        reason = walk.run(expected=0 if is_race else sample * (len(symbols) - walk.field(tree_loop.TIME)))
+        block = start[:0] if reason == tree_loop.FINISHED else walk.top()
         stands_for = block.words[-1].view(np.float64)
         before, mean = mean, float(stands_for.mean()) if len(block) else mean
         work, done = work + math.sqrt(before * mean) * (walk.work - done), walk.work
         if isinstance(rules, Ballot):
             dropped += mean * rules.dropped.sum()
             rules.dropped[:] = 0
-        if reason == kernel.FINISHED or work > HOPELESS:
+        if reason == tree_loop.FINISHED or work > HOPELESS:
             return Estimate(work, dropped)
-        if reason == kernel.OVERFLOWED:
+        if reason == tree_loop.OVERFLOWED:
             promise = stands_for * _promise(block, rules)
             odds = np.minimum(1, promise * (sample * 3 / 8 / promise.sum()))
             kept = np.frombuffer(chance.randbytes(4 * len(block)), np.uint32) < odds * 2**32
@@ -130,7 +130,7 @@ def follow(
 ) -> Walk:
     """A beam search: whenever the leaves outgrow a block, go on with those that `thin` keeps."""
     walk = Walk(start, symbols, rules, limit=limit, split=False)
-    while walk.run() != kernel.FINISHED:
+    while walk.run() != tree_loop.FINISHED:
         walk.restart(thin(walk.top()))
     return walk
 
@@ -140,7 +140,7 @@ def walk_tree(
 ) -> Iterator[Walk]:
     """Walks that together cover the tree, each with rules of its own, in the same order every time."""
     trunk = Walk(root, symbols, new_rules(), limit=BLOCK // 2, split=False)
-    if _run_trunk(trunk, supervision) == kernel.FINISHED:
+    if _run_trunk(trunk, supervision) == tree_loop.FINISHED:
         yield trunk
         return
     start, rounds = trunk.top(), len(symbols) - trunk.top().time
@@ -156,8 +156,8 @@ def _run_trunk(trunk: Walk, supervision: Supervision) -> int:
     rounds, shrinks = len(trunk.symbols), isinstance(trunk.rules, Race) or trunk.rules.log_floor > -math.inf
     while True:
         block = trunk.top()
-        reason = trunk.advance((kernel.PASS_COST + (0 if shrinks else len(block))) * (rounds - block.time))
-        if reason != kernel.OUT_OF_BUDGET:
+        reason = trunk.advance((tree_loop.PASS_COST + (0 if shrinks else len(block))) * (rounds - block.time))
+        if reason != tree_loop.OUT_OF_BUDGET:
             return reason
         if supervision.report:
             supervision.report(block.time, rounds)
@@ -170,12 +170,12 @@ def _run_tasks(
     work: float,
     supervision: Supervision,
 ) -> Iterator[Walk]:
-    stop, waiting, rank, done = Event(), deque(starts), kernel.NEVER, 0
+    stop, waiting, rank, done = Event(), deque(starts), tree_loop.NEVER, 0
     running: deque[tuple[Walk, Future[None]]] = deque()
     at_once = max(1, min(2 * CORES, MAX_BYTES // 2 // ballot_bytes(starts[0].layout, len(symbols))))
 
     def run(walk: Walk) -> None:
-        while not stop.is_set() and walk.advance(work - done - walk.work) == kernel.OUT_OF_BUDGET:
+        while not stop.is_set() and walk.advance(work - done - walk.work) == tree_loop.OUT_OF_BUDGET:
             pass
 
     with ThreadPoolExecutor(CORES) as pool:
@@ -193,7 +193,7 @@ def _run_tasks(
                         supervision.report(so_far, max(total, 1.01 * so_far))
                 walk, future = running.popleft()
                 future.result()
-                rank, done = min(rank, int(walk.status[kernel.RANK])), done + walk.work
+                rank, done = min(rank, int(walk.status[tree_loop.RANK])), done + walk.work
                 yield walk
         finally:
             stop.set()
@@ -203,12 +203,12 @@ class Leader:
     """The best leaf of the walks shown to it; of equals, the first."""
 
     def __init__(self) -> None:
-        self.rank, self.column = kernel.NEVER, np.zeros(0, np.int64)
+        self.rank, self.column = tree_loop.NEVER, np.zeros(0, np.int64)
 
     def consider(self, walk: Walk) -> None:
-        if walk.status[kernel.RANK] < self.rank:
-            self.rank, self.column = int(walk.status[kernel.RANK]), walk.best
+        if walk.status[tree_loop.RANK] < self.rank:
+            self.rank, self.column = int(walk.status[tree_loop.RANK]), walk.best
 
     @property
     def mistakes(self) -> int:
-        return self.rank // kernel.RANKS
+        return self.rank // tree_loop.RANKS

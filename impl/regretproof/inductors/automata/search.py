@@ -6,8 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from regretproof.inductors.automata import kernel
-from regretproof.inductors.automata.kernel import Race
+from regretproof.inductors.automata import tree_loop
 from regretproof.inductors.automata.leaves import SET
 from regretproof.inductors.automata.schedule import (
     HOPELESS,
@@ -18,6 +17,7 @@ from regretproof.inductors.automata.schedule import (
     follow,
     walk_tree,
 )
+from regretproof.inductors.automata.tree_loop import Race
 from regretproof.inductors.automata.walk import Block, Integers, as_symbols, leaf_predictor, plan_layout
 from regretproof.inductors.long_jobs import Report
 from regretproof.inductors.reference.predictor import Predictor, checked_pool
@@ -169,7 +169,7 @@ def _race(root: Block, symbols: Integers, rules: Race, leader: Leader, supervisi
     survived = False
     for walk in walk_tree(root, symbols, lambda: rules, supervision):
         leader.consider(walk)
-        survived |= bool(walk.status[kernel.SURVIVORS])
+        survived |= bool(walk.status[tree_loop.SURVIVORS])
     return survived
 
 

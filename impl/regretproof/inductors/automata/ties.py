@@ -6,11 +6,11 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from regretproof.inductors.automata import kernel
+from regretproof.inductors.automata import tree_loop
 from regretproof.inductors.automata.ballot import with_room
 from regretproof.inductors.automata.census import Census, Polynomial
-from regretproof.inductors.automata.kernel import Ballot
 from regretproof.inductors.automata.schedule import Supervision, check_cost
+from regretproof.inductors.automata.tree_loop import Ballot
 from regretproof.inductors.automata.walk import Block, Integers, Walk
 from regretproof.inductors.long_jobs import Report
 
@@ -50,15 +50,15 @@ class Ties:
         )
         census = Census(self.root.layout, reward, self.last)
         open_rounds: dict[int, dict[int, Polynomial]] = {}
-        while (reason := walk.advance()) != kernel.FINISHED:
-            if reason == kernel.PAUSED:
-                t = walk.field(kernel.TIME)
+        while (reason := walk.advance()) != tree_loop.FINISHED:
+            if reason == tree_loop.PAUSED:
+                t = walk.field(tree_loop.TIME)
                 if t not in open_rounds:
                     open_rounds[t] = {symbol: {} for symbol in self.possible[t].nonzero()[0].tolist()}
                 census.count(walk, open_rounds[t])
-                if walk.status[kernel.DEPTH] == 1:  # no other block has yet to reach this round
+                if walk.status[tree_loop.DEPTH] == 1:  # no other block has yet to reach this round
                     predictions[t] = census.winner(open_rounds.pop(t))
             if report:
-                report(walk.frames.item(kernel.TIME), self.last + 1)
+                report(walk.frames.item(tree_loop.TIME), self.last + 1)
         for t, votes in open_rounds.items():
             predictions[t] = census.winner(votes)

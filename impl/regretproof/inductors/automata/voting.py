@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from regretproof.errors import InputError
 from regretproof.inductors.arguments import Reward, exact_reward
-from regretproof.inductors.automata import kernel
+from regretproof.inductors.automata import tree_loop
 from regretproof.inductors.automata.ballot import (
     ballot_bytes,
     blank_ballot,
@@ -20,7 +20,6 @@ from regretproof.inductors.automata.ballot import (
     rounding_error,
     with_room,
 )
-from regretproof.inductors.automata.kernel import Ballot
 from regretproof.inductors.automata.schedule import (
     HOPELESS,
     SMALL_SAMPLE,
@@ -31,6 +30,7 @@ from regretproof.inductors.automata.schedule import (
     walk_tree,
 )
 from regretproof.inductors.automata.ties import Ties
+from regretproof.inductors.automata.tree_loop import Ballot
 from regretproof.inductors.automata.walk import (
     BLOCK,
     Block,
@@ -129,7 +129,7 @@ def _count(root: Block, symbols: Integers, ballot: Ballot, supervision: Supervis
     rounds, leader = len(symbols), Leader()
     votes, scales, dropped = (
         np.zeros((rounds, root.layout.alphabet)),
-        np.full(rounds, kernel.NEVER),
+        np.full(rounds, tree_loop.NEVER),
         np.zeros(rounds),
     )
     blocks = work = 0
@@ -144,7 +144,7 @@ def _count(root: Block, symbols: Integers, ballot: Ballot, supervision: Supervis
             )
             scales = common
             dropped[1:] += part.dropped[:-1]
-            blocks, work = blocks + int(walk.status[kernel.BLOCKS]), work + walk.work
+            blocks, work = blocks + int(walk.status[tree_loop.BLOCKS]), work + walk.work
             leader.consider(walk)
         totals, dropped = votes.sum(axis=1), dropped.cumsum()
         error = rounding_error(root.layout, totals, BLOCK + 2 * blocks, work)

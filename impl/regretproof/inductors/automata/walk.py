@@ -1,4 +1,4 @@
-"""One thread's walk over part of the lazy tree: it owns the memory and calls the kernel."""
+"""One thread's walk over part of the lazy tree: it owns the memory and calls the loop."""
 
 import math
 from collections.abc import Sequence
@@ -9,22 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretproof.errors import InputError
-from regretproof.inductors.automata import kernel
-from regretproof.inductors.automata.kernel import Arena, Ballot, Race
+from regretproof.inductors.automata import leaves, tree_loop
 from regretproof.inductors.automata.leaves import COUNTS, USED, Layout
-from regretproof.inductors.automata.tiers import Tiered
+from regretproof.inductors.automata.tree_loop import Arena, Ballot, Race
+from regretproof.inductors.lazy_jit import LazyLoop
 from regretproof.inductors.reference.predictor import Predictor
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-MAX_STATES = kernel.RANKS - 1
+MAX_STATES = tree_loop.RANKS - 1
 MAX_ALPHABET = 256
 MAX_TRANSITIONS = 1024
 BLOCK = 2048
 
 # Each combination of rules and loop is compiled apart, so each has an allowance of its own.
-_EXPLORE = {(rules, general): Tiered(kernel.explore) for rules in (Ballot, Race) for general in (False, True)}
+_EXPLORE = {
+    (rules, general): LazyLoop(tree_loop.explore, leaves)
+    for rules in (Ballot, Race)
+    for general in (False, True)
+}
 
 
 def as_symbols(symbols: Sequence[int] | Integers, alphabet: int) -> Integers:
@@ -101,16 +105,16 @@ class Walk:
         limit: int = BLOCK,
         split: bool = True,
         pauses: NDArray[np.bool_] | None = None,
-        rank: int = kernel.NEVER,
+        rank: int = tree_loop.NEVER,
         peeks: bool = False,
     ) -> None:
         self.layout, self.symbols, self.rules = start.layout, symbols, rules
         self.limit, self.split = limit, split
         self.pauses = np.zeros(len(symbols) + 1, np.bool_) if pauses is None else pauses
         self.general = peeks or (self.layout.alphabet, self.layout.groups) != (2, 1)
-        self.frames = np.zeros(kernel.FRAME, np.int64)
-        self.status = np.zeros(kernel.STATUS, np.int64)
-        self.status[kernel.RANK] = rank
+        self.frames = np.zeros(tree_loop.FRAME, np.int64)
+        self.status = np.zeros(tree_loop.STATUS, np.int64)
+        self.status[tree_loop.RANK] = rank
         self.best = np.zeros(len(start.words), np.int64)
         self.words, self.weight = np.empty_like(start.words), np.empty_like(start.weight)
         self.restart(start)
@@ -119,23 +123,26 @@ class Walk:
     def restart(self, start: Block) -> None:
         """Make `start` the only block. It must be no larger than what the walk holds."""
         self.words[:, : len(start)], self.weight[: len(start)] = start.words, start.weight
-        self.frames[: kernel.FRAME] = 0, start.time, start.scale, start.age
-        self.status[kernel.DEPTH], self.status[kernel.END] = 1, len(start)
+        self.frames[: tree_loop.FRAME] = 0, start.time, start.scale, start.age
+        self.status[tree_loop.DEPTH], self.status[tree_loop.END] = 1, len(start)
 
     @property
     def work(self) -> int:
-        return int(self.status[kernel.WORK])
+        return int(self.status[tree_loop.WORK])
 
     def field(self, name: int) -> int:
         """An entry of the running block's frame."""
-        return self.frames.item((self.status.item(kernel.DEPTH) - 1) * kernel.FRAME + name)
+        return self.frames.item((self.status.item(tree_loop.DEPTH) - 1) * tree_loop.FRAME + name)
 
     def running(self) -> tuple[int, int]:
-        return self.field(kernel.FIRST), self.status.item(kernel.END)
+        return self.field(tree_loop.FIRST), self.status.item(tree_loop.END)
 
     def top(self) -> Block:
         """A view of the running block."""
-        held, clock = slice(*self.running()), map(self.field, (kernel.TIME, kernel.SCALE, kernel.AGE))
+        held, clock = (
+            slice(*self.running()),
+            map(self.field, (tree_loop.TIME, tree_loop.SCALE, tree_loop.AGE)),
+        )
         return Block(self.layout, self.words[:, held], self.weight[held], *clock)
 
     def advance(self, expected: float = 0) -> int:
@@ -145,17 +152,17 @@ class Walk:
         if explore.is_compiled(expected * effort):
             reason = explore.run_compiled(*self._arguments(budget=int(20_000_000 / effort)))
         else:
-            before = self.status.item(kernel.COST)
+            before = self.status.item(tree_loop.COST)
             reason = explore.run_interpreted(*self._arguments(budget=int(20_000 / effort)))
-            explore.spent += (self.status.item(kernel.COST) - before) * effort + 2 * kernel.PASS_COST
-        if reason == kernel.OUT_OF_ROOM:
+            explore.spent += (self.status.item(tree_loop.COST) - before) * effort + 2 * tree_loop.PASS_COST
+        if reason == tree_loop.OUT_OF_ROOM:
             self._make_room()
             return self.advance(expected)
         return reason
 
     def run(self, expected: float = 0) -> int:
         total = self.work + expected
-        while (reason := self.advance(total - self.work)) == kernel.OUT_OF_BUDGET:
+        while (reason := self.advance(total - self.work)) == tree_loop.OUT_OF_BUDGET:
             pass
         return reason
 
@@ -165,13 +172,13 @@ class Walk:
         return self.layout, self.arena, *course, self.seen, *rules
 
     def _make_room(self) -> None:
-        end = int(self.status[kernel.END])
+        end = int(self.status[tree_loop.END])
         # Rows a multiple of 4 KiB apart would compete for the same cache lines.
         room = (2 * (end + min(len(self.top()), self.limit) * self.layout.states) | 511) + 73
         words, weight = np.empty((len(self.words), room), np.int64), np.empty(room)
         words[:, :end], weight[:end] = self.words[:, :end], self.weight[:end]
         self.words, self.weight = words, weight
-        self.frames = np.resize(self.frames, (2 * self.status[kernel.DEPTH] + 16) * kernel.FRAME)
+        self.frames = np.resize(self.frames, (2 * self.status[tree_loop.DEPTH] + 16) * tree_loop.FRAME)
         width = min(room, self.limit)
         self.seen = np.empty((self.layout.alphabet, width), np.int64) if self.general else None
         scratch = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width)

@@ -1,4 +1,4 @@
-"""Turns the kernel's decision diagrams into a count of programs for each behaviour."""
+"""Turns the engine's decision diagrams into a count of programs for each behaviour."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from regretproof.inductors.programs import kernel
+from regretproof.inductors.programs import diagram_loop
 
 Ints = NDArray[np.int64]
 NEVER_HALTS = 127  # in place of a length: every such program asks for a bit past its end
@@ -110,7 +110,7 @@ def harvest(
     members, parts = {0: leaves}, {}
     for group, first_half in tree.halves.items():
         leaves = members.pop(group)
-        paired = nodes[leaves, 0] == kernel.PAIR + group
+        paired = nodes[leaves, 0] == diagram_loop.PAIR + group
         for side in (0, 1):
             half = np.where(paired, nodes[leaves, 1 + side], leaves)
             members[first_half + side], index = np.unique(half, return_inverse=True)
@@ -123,7 +123,7 @@ def harvest(
 
 def _output(table: memoryview, slot: int) -> str:
     """A finished output as its shortest repeating block, which has the same value."""
-    unfinished = table[3 * slot] == kernel.UNFINISHED
+    unfinished = table[3 * slot] == diagram_loop.UNFINISHED
     words = []
     while slot:
         words.append(bin(table[3 * slot + 2])[3:])

@@ -1,9 +1,9 @@
 """What a count of all programs will cost, so that a hopeless one is refused before it starts."""
 
-import sys
-
 from regretproof.errors import InputError
 from regretproof.inductors.arguments import whole
+from regretproof.inductors.lazy_jit import is_loaded
+from regretproof.inductors.programs import diagram_loop
 from regretproof.inductors.programs.engine import Plan
 from regretproof.inductors.programs.machine import TapeMachine
 
@@ -31,7 +31,7 @@ def plan_within_limits(
     # A fit to measured runs, good to a factor of about three.
     groups = 1 + 0.7 * inputs**0.5 + 0.08 * inputs
     search = 0.14 * 1.9 ** (bits - 27) * groups * (1 + machine.steps / 1500 + machine.cells / 100)
-    compiled = search > COMPILE_ABOVE_SECONDS or f"{__package__}.compiled" in sys.modules
+    compiled = search > COMPILE_ABOVE_SECONDS or is_loaded(diagram_loop.explore)
     plan = Plan.sized(bits, compiled=compiled, threads=threads)
     behaviours, outputs = 12_000 * 1.68 ** (bits - 27), 250 * inputs * 1.52 ** (bits - 27)
     tables = plan.threads * (12 * 2**plan.node_bits + 200 * 2**plan.memo_bits + inputs * machine.cells / 2)

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from regretproof.inductors.lazy_jit import compiled
 from regretproof.inductors.long_jobs import CORES, Report
-from regretproof.inductors.programs import kernel
+from regretproof.inductors.programs import diagram_loop
 from regretproof.inductors.programs.behaviours import Behaviours, InputTree, harvest, merge
 from regretproof.inductors.programs.machine import TapeMachine
 
@@ -38,18 +39,18 @@ class Problem:
     unbounded: bool
 
 
-def _empty_job(problem: Problem, plan: Plan, node_bits: int) -> kernel.Job:
+def _empty_job(problem: Problem, plan: Plan, node_bits: int) -> diagram_loop.Job:
     machine, tree = problem.machine, problem.tree
-    words = -(-machine.cells // kernel.WORD_CELLS)
+    words = -(-machine.cells // diagram_loop.WORD_CELLS)
     groups = [
         (start * words, differs_at, tree.halves.get(group, 0))
         for group, ((start, _), differs_at) in enumerate(zip(tree.spans, tree.differs_at, strict=True))
     ]
-    tapes = b"".join(tape.to_bytes(words * kernel.WORD_CELLS // 8, "little") for tape in tree.tapes)
+    tapes = b"".join(tape.to_bytes(words * diagram_loop.WORD_CELLS // 8, "little") for tape in tree.tapes)
     slots, entries = 1 << node_bits, 1 << max(0, plan.memo_bits - (words // 16).bit_length())
     nodes = np.zeros(3 * slots, np.int32)
-    nodes[:2] = kernel.CHUNK, slots * 5 // 8
-    width, depth = kernel.TAPE + words, problem.bits + min(len(tree.inputs), machine.cells) + 2
+    nodes[:2] = diagram_loop.CHUNK, slots * 5 // 8
+    width, depth = diagram_loop.TAPE + words, problem.bits + min(len(tree.inputs), machine.cells) + 2
     arrays: dict[str, Any] = {
         "groups": np.array(groups, np.int64).ravel(),
         "tapes": np.frombuffer(tapes, "<u4").astype(np.int64),
@@ -57,27 +58,24 @@ def _empty_job(problem: Problem, plan: Plan, node_bits: int) -> kernel.Job:
         "memo": np.zeros(entries * (width + 1), np.int64),
         "joins": np.zeros(entries * 4, np.int64),
         "states": np.zeros(depth * width, np.int64),
-        "records": np.zeros(depth * kernel.RECORD, np.int64),
-        "pending": np.zeros(5 * kernel.OUTPUT, np.int64),
+        "records": np.zeros(depth * diagram_loop.RECORD, np.int64),
+        "pending": np.zeros(5 * diagram_loop.OUTPUT, np.int64),
         "marked": np.zeros(words, np.int64),
     }
     # Plain Python reads a memoryview faster than an array, and gets integers that cannot overflow.
     views = {name: array if plan.compiled else array.data for name, array in arrays.items()}
     limits = (problem.bits, machine.steps, machine.cells, words, problem.unbounded, slots - 1, entries - 1)
-    return kernel.Job(*limits, **views)
+    return diagram_loop.Job(*limits, **views)
 
 
 def count_behaviours(problem: Problem, plan: Plan, report: Report | None = None) -> Behaviours:
-    if plan.compiled:
-        from regretproof.inductors.programs.compiled import explore
-    else:
-        explore = kernel.explore
+    explore = compiled(diagram_loop.explore, inline=True) if plan.compiled else diagram_loop.explore
     tasks = 1 << plan.prefix_bits
     waiting = list(range(tasks))
     found: list[Behaviours] = []
     lock = Lock()
 
-    def collect(job: kernel.Job, finished: list[tuple[int, int]]) -> None:
+    def collect(job: diagram_loop.Job, finished: list[tuple[int, int]]) -> None:
         if finished:
             more = harvest(
                 np.asarray(job.nodes), np.array(finished), plan.prefix_bits, problem.bits, problem.tree

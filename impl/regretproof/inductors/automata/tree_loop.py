@@ -15,7 +15,6 @@ from regretproof.inductors.automata.leaves import (
     SET,
     USED,
     WORD,
-    Buffer,
     Layout,
     branch,
     drop,
@@ -28,6 +27,7 @@ from regretproof.inductors.automata.leaves import (
     vote_on_many,
     vote_on_two,
 )
+from regretproof.inductors.buffers import Buffer, borrowed
 
 PEEK = -1  # in place of a symbol: count the votes and do not move
 NEVER = 1 << 60
@@ -73,6 +73,19 @@ class Race(NamedTuple):
     by_lead: Buffer  # 1 for a negative lead: then the state's best prediction gains no hit
     allowed: Buffer  # a leaf with more mistakes than allowed[t] after t symbols is dropped
     closed: bool  # whether the leaf must end in its start state
+
+
+def borrowed_arena(arena: Arena) -> Arena:
+    return Arena(
+        borrowed(arena.words),
+        borrowed(arena.weight),
+        borrowed(arena.frames),
+        borrowed(arena.status),
+        borrowed(arena.best),
+        borrowed(arena.outcome),
+        borrowed(arena.spare),
+        borrowed(arena.values),
+    )
 
 
 def prior(words: Buffer, leaf: int, ballot: Ballot) -> float:
@@ -139,6 +152,7 @@ def explore(
     each symbol, and None selects the loop for two symbols and one group. Branches on None cost nothing: each
     combination is compiled apart.
     """
+    arena, counts = borrowed_arena(arena), borrowed(seen)
     words, weight, frames, status, _, outcome, spare, values = arena
     alphabet, groups = layout.alphabet, layout.groups
     if ballot is not None:
@@ -181,10 +195,10 @@ def explore(
             read_and_move(layout, words, symbol, first, end, middle, outcome)
         else:
             for a in range(alphabet):
-                read(layout, words, COUNTS + a * groups, first, end, seen[a])
-            find_leads(seen, max(symbol, 0), size, middle, spare, outcome)
+                read(layout, words, COUNTS + a * groups, first, end, counts[a])
+            find_leads(counts, max(symbol, 0), size, middle, spare, outcome)
             if ballot is not None and (alphabet != 2 or symbol == PEEK):
-                vote_on_many(seen, spare, running, symbol, ballot.powers, values, ballot.tally)
+                vote_on_many(counts, spare, running, symbol, ballot.powers, values, ballot.tally)
             if symbol == PEEK:
                 return PAUSED
             read(layout, words, COUNTS + (alphabet + symbol) * groups, first, end, spare)

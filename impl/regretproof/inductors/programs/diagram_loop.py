@@ -4,11 +4,12 @@ The machine runs until it needs something unknown, and then tries each possibili
 data bit, or a tape cell on which the inputs still in its group differ. The answers form a decision diagram
 over the program's bits, whose leaves say what is printed on each input. Equal machine states share an answer.
 
-This file is plain Python, which small jobs run as it is. numba compiles it for the others, and notices edits
-only in the file of the function that it caches, so all of the hot code stays here.
+This file is plain Python, which small jobs run as it is. numba compiles it for the others.
 """
 
 from typing import Any, NamedTuple
+
+from regretproof.inductors.buffers import address
 
 LEFT, RIGHT, FLIP, XOR, PRINT, DATA, OPEN, CLOSE = range(8)
 
@@ -49,9 +50,18 @@ class Job(NamedTuple):
     marked: Any
 
 
-def quick_access(job: Job) -> Job:
-    """When compiled, this swaps the arrays for pointers, which saves a third of the time."""
-    return job
+def with_addresses(job: Job) -> Job:
+    """When compiled, pointers in place of the arrays save a third of the time."""
+    tables = (
+        address(job.groups),
+        address(job.tapes),
+        address(job.nodes),
+        address(job.memo),
+        address(job.joins),
+    )
+    stacks = address(job.states), address(job.records), address(job.pending), address(job.marked)
+    limits = job.bits, job.steps, job.cells, job.words, job.unbounded, job.node_mask, job.memo_mask
+    return Job(*(limits + tables + stacks))
 
 
 def mix(seed: int, value: int) -> int:
@@ -318,7 +328,7 @@ def bits_needed(need: int) -> int:
 
 def explore(arrays: Job, prefix: int, prefix_bits: int) -> int:
     """The diagram for the programs that share their first `prefix_bits` bits with the program `prefix`."""
-    job = quick_access(arrays)
+    job = with_addresses(arrays)
     state, records, memo = job.states, job.records, job.memo
     width = TAPE + job.words
     for field in range(width):
