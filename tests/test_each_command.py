@@ -3,11 +3,13 @@
 import pytest
 
 FILES = {
-    "a.thm": "theorem a:\n fix x: real\n assume x > 0\n show ln(x) <= x - 1\nerratum b:\n fix x: real\n show x * x >= x",
+    "a.thm": "theorem a:\n fix x: real\n assume x > 0\n show ln(x) <= x - 1\n"
+    "erratum b:\n fix x: real\n show x * x >= x",
     "a.toml": '[[claim]]\nid = "1"\ntitle = "t"\nstatus = "holds"\nevidence = ["a", "fuzz:bayes-mixture"]',
     "model.toml": 'logit = "w * x"\nprior_width = 8\n[weights]\nw = 1\n[box]\nx = [-1, 1]',
     "rows.csv": "x,label\n1,1\n0,0\n1,1\n0,0",
-    "coin.py": "class Coin:\n def __init__(s, n): pass\n def predict(s, a): return 0.5\n def update(s, a, y): pass",
+    "coin.py": "class Coin:\n def __init__(s, n): pass\n def predict(s, a): return 0.5\n"
+    " def update(s, a, y): pass",
 }
 
 

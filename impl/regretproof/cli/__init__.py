@@ -45,9 +45,16 @@ app.add_typer(run, name="run")
 
 def _run() -> None:
     try:
-        app(prog_name="regretproof")
-    finally:
-        sys.stdout.flush()  # so that a full disk is noticed here
+        try:
+            app(prog_name="regretproof")
+        finally:
+            sys.stdout.flush()  # so that a full disk is noticed here
+    except OSError as error:
+        # Python would try again, as it exits, to write what standard output refused.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # a reader such as `head` has seen enough
+            sys.exit(1)
+        raise InputError(f"the command could not go on: {error.strerror or error}", error.filename) from None
 
 
 def main() -> None:
@@ -57,11 +64,7 @@ def main() -> None:
         _run()
     except InternalError as error:
         sys.exit(f"internal error: {error}")
-    except (InputError, OSError) as error:
-        if isinstance(error, OSError):
-            # Python would try again, as it exits, to write what standard output refused.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            error = InputError(f"the command could not go on: {error.strerror or error}", error.filename)
+    except InputError as error:
         with suppress(OSError):
             print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
