@@ -33,11 +33,11 @@ def test_precedence_and_functions(text, expected):
 
 
 def test_a_declared_name_shadows_a_function():
-    assert read_formulas(["exp"], ["exp"]).steps[0].operation == "variable"
+    assert read_formulas(["exp"], ["exp"], ["exp"]).steps[0].operation == "variable"
 
 
 def test_pasted_signs_are_read_as_meant():
-    assert read_formulas(["a·b − a÷b"], "ab") == read_formulas(["a*b - a/b"], "ab")
+    assert read_formulas(["a·b − a÷b"], "ab", []) == read_formulas(["a*b - a/b"], "ab", [])
 
 
 def test_a_long_sum_needs_no_recursion():
@@ -66,4 +66,4 @@ def test_a_long_sum_needs_no_recursion():
 )
 def test_what_is_no_formula_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
-        read_formulas([text], "ab")
+        read_formulas([text], "ab", ["tanh"])

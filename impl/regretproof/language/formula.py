@@ -17,7 +17,6 @@ from regretproof.language.signs import plain_signs
 MAX_LENGTH = 2_000_000
 MAX_NESTING = 100
 MAX_EXPONENT = 64
-FUNCTIONS = ("abs", "exp", "ln", "relu", "sigmoid", "sqrt", "tanh")
 _DERIVED = ("log2", "max", "min")
 _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[^\W\d]\w*|\*\*|//|\S")
 
@@ -26,7 +25,7 @@ class Step(NamedTuple):
     """One operation on the results of earlier steps.
 
     `operation` is "variable" (`value` is its position), "number", "sum" (of any number of operands),
-    "product" (of two), "negative", "reciprocal", "square" or one of FUNCTIONS.
+    "product" (of two), "negative", "reciprocal", "square" or the name of a function.
     """
 
     operation: str
@@ -66,22 +65,24 @@ class Builder:
         return Program(tuple(self.steps), tuple(results))
 
 
-def read_formulas(texts: Sequence[str], variables: Sequence[str]) -> Program:
+def read_formulas(texts: Sequence[str], variables: Sequence[str], functions: Sequence[str]) -> Program:
     """One result for each text. A name stands for its position in `variables`."""
     builder = Builder()
     positions = {name: position for position, name in enumerate(variables)}
-    return builder.program([_Reader(text, positions, builder).formula() for text in texts])
+    return builder.program([_Reader(text, positions, functions, builder).formula() for text in texts])
 
 
 class _Reader:
     """Python's grammar and precedence, for arithmetic and function calls only."""
 
-    def __init__(self, text: str, variables: dict[str, int], builder: Builder) -> None:
+    def __init__(
+        self, text: str, variables: dict[str, int], functions: Sequence[str], builder: Builder
+    ) -> None:
         if len(text) > MAX_LENGTH:
             raise InputError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters")
         self.tokens = ["", *reversed(_TOKEN.findall(plain_signs(text)))]
         self.variables, self.builder, self.add = variables, builder, builder.add
-        self.depth = 0
+        self.functions, self.depth = sorted([*functions, *_DERIVED]), 0
 
     def formula(self) -> int:
         result = self._sum()
@@ -164,12 +165,12 @@ class _Reader:
             return self.add("number", value=Fraction(token))
         if token in self.variables:
             return self.add("variable", value=self.variables[token])
-        if token in FUNCTIONS + _DERIVED:
+        if token in self.functions:
             return self._call(token)
         if not token.isidentifier():
             raise self._unexpected(token, "a number, a name or a bracket")
         if self.tokens[-1] == "(":
-            known = ", ".join(sorted(FUNCTIONS + _DERIVED))
+            known = ", ".join(self.functions)
             raise InputError(f"unknown function {token[:40]!r} in the formula; the functions are {known}")
         close = difflib.get_close_matches(token[:40], self.variables, 1)
         hint = f"did you mean {close[0]!r}?" if close else "it is neither a weight nor an input"
@@ -187,4 +188,4 @@ class _Reader:
         if function == "log2":
             scale = self.add("reciprocal", self.add("ln", self.add("number", value=2)))
             return self.add("product", self.add("ln", result), scale)
-        return self.add(function, result) if function in FUNCTIONS else result
+        return result if function in _DERIVED else self.add(function, result)

@@ -3,17 +3,20 @@
 import mpmath
 import numpy as np
 import pytest
+from flint import arb
 from hypothesis import given
 from hypothesis import strategies as st
 from regretproof.inductors.network import MLP, Formula, GaussianPrior, taylor
-from regretproof.inductors.network.certified import gradients, loads
+from regretproof.inductors.network.certified import gradients, tolerance_used
 from regretproof.inductors.network.certified.expansion import Ball, Layered, Levelled
 from regretproof.inductors.network.certified.masses import GaussianMass
-from regretproof.inductors.network.elementary import VALUES, Arc
+from regretproof.inductors.network.functions import FUNCTIONS, Arc
 from regretproof.inductors.network.taylor import Taylor
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 EXACT = {
+    "identity": lambda t: t,
+    "negative": lambda t: -t,
     "abs": abs,
     "exp": mpmath.exp,
     "ln": mpmath.ln,
@@ -36,17 +39,17 @@ formulas = st.recursive(
 )
 
 
-@pytest.mark.parametrize("name", sorted(VALUES))
+@pytest.mark.parametrize("name", sorted(FUNCTIONS))
 @mpmath.workdps(60)
 def test_values_are_within_their_error(name):
     rng = np.random.default_rng(0)
     t = np.concatenate([rng.normal(size=150) * 10 ** rng.uniform(-12, 2.3, 150), [699.9, -699.9, -1e4]])
     t = np.abs(t) if name in ("ln", "sqrt") else t
-    for point, value, error in zip(t, *VALUES[name](t), strict=True):
+    for point, value, error in zip(t, *FUNCTIONS[name].with_error(t), strict=True):
         assert abs(EXACT[name](mpmath.mpf(point)) - value) <= error <= 1e-10 * (1 + abs(value))
 
 
-@pytest.mark.parametrize("name", sorted(VALUES))
+@pytest.mark.parametrize("name", sorted(FUNCTIONS))
 @mpmath.workdps(40)
 def test_an_arc_bounds_three_derivatives(name):
     rng = np.random.default_rng(1)
@@ -55,9 +58,30 @@ def test_an_arc_bounds_three_derivatives(name):
     arc = Arc(name, low, high)
     for i, t in enumerate(rng.uniform(low, high)):
         derivatives = mpmath.diffs(EXACT[name], t, 3)
-        ranges = (arc.values, arc.slopes, arc.bends, (-arc.twist(), arc.twist()))
+        ranges = (
+            arc.values,
+            arc.slopes,
+            arc.second_derivative,
+            (-arc.third_derivative(), arc.third_derivative()),
+        )
         for derivative, (least, most) in zip(derivatives, ranges, strict=True):
             assert least[i] - 1e-25 <= derivative <= most[i] + 1e-25
+
+
+@pytest.mark.parametrize("name", sorted(FUNCTIONS))
+def test_every_form_of_a_function_is_that_function(name):
+    function, exact = FUNCTIONS[name], EXACT[name]
+    for t in (0.7, 2.5) if name in ("ln", "sqrt") else (0.7, -2.5):
+        value = function.value(np.float64(t))
+        assert [value, float(function.ball(arb(t)))] == pytest.approx([float(exact(t))] * 2)
+        assert float(function.derivative(t, value)) == pytest.approx(float(mpmath.diff(exact, t)))
+        if function.parity != "none":
+            assert function.value(np.float64(-t)) == (value if function.parity == "even" else -value)
+
+
+def test_an_unknown_function_has_no_arc():
+    with pytest.raises(KeyError):
+        Arc("gelu", np.zeros(1), np.ones(1))
 
 
 @pytest.mark.parametrize("name", ["ln", "sqrt", "reciprocal"])
@@ -82,7 +106,9 @@ def test_a_taylor_model_contains_the_function(text, seed):
 def test_a_taylor_model_holds_wherever_the_kink_falls(name):
     centre, e = np.linspace(-1.2, 1.2, 241)[:, None], np.linspace(-1, 1, 401)
     form = Taylor.axis(0, centre - 1, centre + 1).apply(name)
-    misses = np.abs(VALUES[name](centre + e)[0] - form.mid - form.terms[0,] * e - form.terms[0, 0] * e * e)
+    misses = np.abs(
+        FUNCTIONS[name].with_error(centre + e)[0] - form.mid - form.terms[0,] * e - form.terms[0, 0] * e * e
+    )
     assert (misses <= form.error).all() and (misses / form.error).max() > 0.3
 
 
@@ -152,6 +178,6 @@ def test_the_expansion_of_an_mlp_holds(sizes, activation):
 @pytest.mark.parametrize("s", [0.01, 0.3, 1, 2, 3, 5, 10, 40])
 def test_the_sub_gaussian_constants(s):
     assert mpmath.quad(lambda u: mpmath.exp(s * (u * u - 1 / 3)), [0, 1]) <= mpmath.exp(
-        loads._SQUARE_VARIANCE * s * s / 2
+        tolerance_used._SQUARE_VARIANCE * s * s / 2
     )
-    assert mpmath.sinh(s) / s <= mpmath.exp(loads._VARIANCE * s * s / 2)
+    assert mpmath.sinh(s) / s <= mpmath.exp(tolerance_used._VARIANCE * s * s / 2)

@@ -188,15 +188,15 @@ def test_a_wide_network_costs_under_half_of_a_lipschitz_cube(model):
     ],
 )
 def test_the_promised_share_of_the_box_is_inside(model, inputs, monkeypatch):
-    rng, promises, original = np.random.default_rng(1), [], inscribed.Loads.certify
+    rng, promises, original = np.random.default_rng(1), [], inscribed.ToleranceUsed.certify
     problem = Problem(model, rng.uniform(-1, 1, model.n_weights), UniformPrior(8), inputs)
 
-    def record(loads):
-        scale, log_share = original(loads)
-        promises.append((scale * loads._radii, math.exp(log_share)))
+    def record(usage):
+        scale, log_share = original(usage)
+        promises.append((scale * usage._radii, math.exp(log_share)))
         return scale, log_share
 
-    monkeypatch.setattr(inscribed.Loads, "certify", record)
+    monkeypatch.setattr(inscribed.ToleranceUsed, "certify", record)
     monkeypatch.setattr(inscribed, "_CHUNK_ENTRIES", 5000)
     after(60, inscribed.enclosures(problem, 0.1))
     for radii, share in promises[::-3][:3]:

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from regretproof.errors import InputError
 from regretproof.inductors.network import MLP, Formula
-from regretproof.inductors.network.models import _FUNCTIONS, run
+from regretproof.inductors.network.functions import FUNCTIONS
+from regretproof.inductors.network.models import run
 
 MODELS = [
     Formula("a*tanh(b*x + c) - sigmoid(a*y)/(2 + b**2) + max(a, c*x)", "abc", "xy"),
@@ -29,7 +30,7 @@ def test_gradient_matches_finite_differences(model):
 def test_an_mlp_and_its_program_agree(model):
     rng = np.random.default_rng(1)
     w, x = rng.normal(size=model.n_weights), rng.normal(size=2)
-    values = run(model.program, [*w, *x], float, lambda name, t: _FUNCTIONS[name][0](t))
+    values = run(model.program, [*w, *x], float, lambda name, t: FUNCTIONS[name].value(t))
     assert [values[i] for i in model.program.results] == pytest.approx(model.outputs(w[None], x[None])[0, 0])
 
 

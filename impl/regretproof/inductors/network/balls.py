@@ -1,28 +1,16 @@
 """A model's probabilities in Arb's ball arithmetic, and enclosures of a number of bits."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from regretproof.inductors.network.functions import FUNCTIONS
 from regretproof.inductors.network.models import Model, run
 
 Number = Fraction | float
-
-_FUNCTIONS: dict[str, Callable[[arb], arb]] = {
-    "abs": abs,
-    "exp": arb.exp,
-    "ln": arb.log,
-    "negative": lambda t: -t,
-    "reciprocal": lambda t: 1 / t,
-    "relu": lambda t: t.max(0),
-    "sigmoid": lambda t: 1 / (1 + (-t).exp()),
-    "sqrt": arb.sqrt,
-    "square": lambda t: t * t,
-    "tanh": arb.tanh,
-}
 
 
 class Enclosure(NamedTuple):
@@ -62,7 +50,7 @@ def ball(number: Number) -> arb:
 
 def probabilities(model: Model, w: Sequence[arb], x: Sequence[Number]) -> list[arb]:
     """f(y | x, w) for each label y."""
-    values = run(model.program, [*w, *map(ball, x)], ball, lambda name, t: _FUNCTIONS[name](t))
+    values = run(model.program, [*w, *map(ball, x)], ball, lambda name, t: FUNCTIONS[name].ball(t))
     z = [values[result] for result in model.program.results]
     if model.gives_probability:
         return [1 - z[0], z[0]]

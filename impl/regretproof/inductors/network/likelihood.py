@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretproof.inductors.network.elementary import ROUNDING, TINY, Arc, exp, ln
+from regretproof.inductors.network.elementary import ROUNDING, TINY, exp, ln
+from regretproof.inductors.network.functions import Arc
 from regretproof.inductors.network.models import Floats, Model
 from regretproof.inductors.network.taylor import Taylor, log_odds, monomials, outputs, stacked
 
@@ -67,7 +68,7 @@ class Sums:
         """Bounds on ln(mean of exp(sum)) over each cell, and each axis's share of the gap."""
         d, keys = self.dimension, monomials(range(self.dimension))[self.dimension :]
         (mid, error, floorless, ceiling), blame = self.rows[:4], self.rows[4 : 5 + d]
-        slopes, bends = np.abs(self.slopes), self.rows[5 + 2 * d :]
+        slopes, curvatures = np.abs(self.slopes), self.rows[5 + 2 * d :]
         # The linear part tilts the uniform distribution on the cube; ln(sinh(a) / a) normalises it.
         a = np.maximum(slopes, 0.01)
         value, doubt = ln((1 - exp(-2 * a)[0]) / (2 * a))
@@ -77,10 +78,10 @@ class Sums:
         lean, excess = np.minimum(slopes / 3, 1), np.minimum(2 * slopes**2 / 45, 2 / 3)
         shift, unsure, span = np.zeros((3, *mid.shape))
         blame = blame.copy()
-        for (i, j), bend in zip(keys, bends, strict=True):
-            size = np.abs(bend)
+        for (i, j), curvature in zip(keys, curvatures, strict=True):
+            size = np.abs(curvature)
             part = size * (excess[i] / 2 if i == j else lean[i] * lean[j])
-            shift += bend * (1 / 3 + excess[i] / 2) * (i == j)
+            shift += curvature * (1 / 3 + excess[i] / 2) * (i == j)
             unsure += part + ROUNDING * size
             span += size * (1 if i == j else 2)
             blame[[i, j]] += part + size * np.minimum(size, 1)

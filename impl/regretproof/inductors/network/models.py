@@ -13,26 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretproof.errors import InputError
+from regretproof.inductors.network.functions import FUNCTIONS
 from regretproof.language.formula import Builder, Program, read_formulas
 
 Floats: TypeAlias = NDArray[np.float64]
 Pullback: TypeAlias = Callable[[Floats], Floats]
 ACTIVATIONS = ("relu", "sigmoid", "tanh", "identity")
-
-# Each function of one argument, and its derivative in terms of the argument t and the value y.
-_FUNCTIONS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any], Any]]] = {
-    "abs": (np.abs, lambda t, y: np.sign(t)),
-    "exp": (np.exp, lambda t, y: y),
-    "identity": (lambda t: t, lambda t, y: 1.0),
-    "ln": (np.log, lambda t, y: 1 / t),
-    "negative": (np.negative, lambda t, y: -1.0),
-    "reciprocal": (np.reciprocal, lambda t, y: -y * y),
-    "relu": (lambda t: np.maximum(t, 0.0), lambda t, y: t > 0),
-    "sigmoid": (lambda t: 1 / (1 + np.exp(-t)), lambda t, y: y * (1 - y)),
-    "sqrt": (np.sqrt, lambda t, y: 0.5 / y),
-    "square": (np.square, lambda t, y: 2 * t),
-    "tanh": (np.tanh, lambda t, y: 1 - y * y),
-}
 
 
 def run(
@@ -139,7 +125,8 @@ class Formula(Model):
             raise InputError(f"{min(shared)!r} is both a weight and an input")
         if not texts or (probability and len(texts) > 1):
             raise InputError("give one probability, or one or more logits")
-        self._program = read_formulas(texts, [*weights, *inputs])
+        functions = [name for name, function in FUNCTIONS.items() if function.in_formulas]
+        self._program = read_formulas(texts, [*weights, *inputs], functions)
         self.n_weights, self.n_inputs, self.n_outputs = len(weights), len(inputs), len(texts)
         self.gives_probability = probability
 
@@ -151,7 +138,7 @@ class Formula(Model):
     def pullback(self, w: Floats, x: Floats) -> tuple[Floats, Pullback]:
         steps, results = self.program.steps, self.program.results
         variables = [*w.T[:, :, None], *x.T[:, None, :]]
-        values = run(self.program, variables, np.float64, lambda name, t: _FUNCTIONS[name][0](t))
+        values = run(self.program, variables, np.float64, lambda name, t: FUNCTIONS[name].value(t))
         outputs = np.empty((len(w), len(x), self.n_outputs))
         for column, result in enumerate(results):
             outputs[..., column] = values[result]
@@ -179,7 +166,10 @@ class Formula(Model):
                     push(operands[0], slope * values[operands[1]])
                     push(operands[1], slope * values[operands[0]])
                 elif operands:
-                    push(operands[0], slope * _FUNCTIONS[operation][1](values[operands[0]], values[position]))
+                    push(
+                        operands[0],
+                        slope * FUNCTIONS[operation].derivative(values[operands[0]], values[position]),
+                    )
             return gradient
 
         return outputs, pull
@@ -207,7 +197,9 @@ class MLP(Model):
             raise InputError("an MLP needs two or more positive sizes, and an activation for each hidden one")
         if unknown := set(hidden) - set(ACTIVATIONS):
             raise InputError(f"unknown activation {min(unknown)!r}; use one of {', '.join(ACTIVATIONS)}")
-        self._shapes = [(m + bias, n) for (m, n), bias in zip(pairwise(sizes), self.biases, strict=True)]
+        self._shapes = [
+            (m + 1 if bias else m, n) for (m, n), bias in zip(pairwise(sizes), self.biases, strict=True)
+        ]
         self.n_weights = sum(map(math.prod, self._shapes))
         self.n_inputs, self.n_outputs = sizes[0], sizes[-1]
 
@@ -244,14 +236,14 @@ class MLP(Model):
             if block.shape[1] > fan_in:
                 total += block[:, fan_in:]
             sums.append(total)
-            units.append(_FUNCTIONS[activation][0](total))
+            units.append(FUNCTIONS[activation].value(total))
 
         def pull(cotangent: Floats) -> Floats:
             gradient = np.empty(w.shape)
             slope = np.broadcast_to(cotangent, units[-1].shape)
             for layer, block in reversed(list(enumerate(self.layers(gradient)))):
                 fan_in = self.sizes[layer]
-                slope = slope * _FUNCTIONS[self.activations[layer]][1](sums[layer], units[layer + 1])
+                slope = slope * FUNCTIONS[self.activations[layer]].derivative(sums[layer], units[layer + 1])
                 block[:, :fan_in] = units[layer].swapaxes(-1, -2) @ slope
                 block[:, fan_in:] = slope.sum(1, keepdims=True)
                 if layer:

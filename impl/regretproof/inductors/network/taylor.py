@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from regretproof.inductors.network.elementary import ROUNDING, TINY, VALUES, Arc, Range
+from regretproof.inductors.network.elementary import ROUNDING, TINY, Range
+from regretproof.inductors.network.functions import FUNCTIONS, Arc
 from regretproof.inductors.network.models import Floats, Model, run
 
 MAX_AXES = 13  # A sum over all terms must take under half of the operations that ROUNDING allows for.
@@ -111,13 +112,13 @@ class Taylor:
         if function == "negative":
             return -self
         arc = Arc(function, *self.range())
-        (below, above), (least, most) = arc.sag(), arc.values
-        half, (centre, centre_error) = (arc.high - arc.low) / 2, VALUES[function](self.mid)
+        (below, above), (least, most) = arc.chord_gap(), arc.values
+        half, (centre, centre_error) = (arc.high - arc.low) / 2, FUNCTIONS[function].with_error(self.mid)
         # In terms of u = (t - mid) / half, which runs from -1 to 1: mid + rise * u + bow * u**2.
         rise, bow = (arc.end - arc.start) / 2, (arc.end + arc.start) / 2 - centre
         linear, quadratic = (size / half for size in self._sizes)
         dropped = quadratic + self.error / half
-        under, over = arc.miss()
+        under, over = arc.parabola_gap()
         parabola_gap = (under + over) / 2 + np.abs(bow) * dropped * (2 * linear + dropped)
         chord_gap, flat_gap = (above + below) / 2, (most - least) / 2
         parabola = parabola_gap < chord_gap

@@ -164,14 +164,14 @@ class Constraints:
 
 def _at_worst_ends(excess: Taylor, axis: int) -> tuple[Taylor, Indices]:
     """Fixes the axis at the end where the quadratic is largest, or at both ends where that can vary."""
-    slope, bend = excess.terms[axis,], excess.terms[axis, axis]
+    slope, curvature = excess.terms[axis,], excess.terms[axis, axis]
     crossed = {key: key[key[0] == axis] for key in excess.terms if axis in key and len(set(key)) == 2}
-    dip = np.maximum(-bend, 0)
+    dip = np.maximum(-curvature, 0)
     both = np.abs(slope) < sum((np.abs(excess.terms[key]) for key in crossed), 2 * dip)
     copies = np.repeat(np.arange(len(slope)), 1 + both)
     end = np.where(slope < 0, -1.0, 1.0)[copies]
     end[np.cumsum(1 + both)[both] - 1] *= -1
-    # Between its ends, a parabola that opens downward rises above the higher one by at most its bend.
+    # Between its ends, a parabola that opens downward rises above the higher one by at most its curvature.
     excess, rise = excess.take(copies), (dip * both)[copies] / 2
     terms = {key: value for key, value in excess.terms.items() if axis not in key}
     for key, other in crossed.items():

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretproof.inductors.network.elementary import ROUNDING, TINY, Arc
+from regretproof.inductors.network.elementary import ROUNDING, TINY
+from regretproof.inductors.network.functions import Arc
 from regretproof.inductors.network.models import MLP, Floats, Model
 from regretproof.language.formula import Program
 
@@ -69,7 +70,7 @@ class Expansion(NamedTuple):
     terms: Callable[[Ball], Terms]
 
 
-class _Bend:
+class _Departure:
     """A function's value and slope at w*, its steepest slope nearby, and its departure from the tangent.
 
     If the input moves by m * spread, the departure is at most rate * spread * m**2 + constant.
@@ -92,7 +93,9 @@ class _Bend:
         self.rate = turn * a
         self.constant = turn * spread * np.where(start > 0.5, 0.0, np.maximum(0.25 / a - start, 0) + ROUNDING)
         if not near.has_kink:
-            rate = np.maximum(-near.bends[0], near.bends[1]) * spread * (0.5 + ROUNDING)
+            rate = (
+                np.maximum(-near.second_derivative[0], near.second_derivative[1]) * spread * (0.5 + ROUNDING)
+            )
             smooth = rate < 1.7 * turn
             self.rate, self.constant = np.where(smooth, rate, self.rate), np.where(smooth, 0.0, self.constant)
 
@@ -124,20 +127,20 @@ class Layered:
             gains, sizes = (matrix.size + step) * growth, (units.size + moves[0]) * growth
             sums, moved = units.times(matrix, np.matmul, len(mid)), moves @ gains + TINY
             moved[0] += sizes @ step
-            bend = None if activation == "identity" else _Bend(activation, sums, moved[0])
-            layers.append((units, moves[0] * growth, sizes, matrix, step * growth, gains, bend))
-            units, moves = (bend.value, moved * bend.steepest) if bend else (sums, moved)
+            departure = None if activation == "identity" else _Departure(activation, sums, moved[0])
+            layers.append((units, moves[0] * growth, sizes, matrix, step * growth, gains, departure))
+            units, moves = (departure.value, moved * departure.steepest) if departure else (sums, moved)
 
         def terms(adjoint: Ball) -> Terms:
             found = Terms([], [[], []], [[], []], np.zeros(adjoint.mid.shape[:2]))
             share, start = np.zeros_like(adjoint.mid), len(radii)
             for fan_in, layer in zip(model.sizes[-2::-1], layers[::-1], strict=True):
-                units, spread, sizes, matrix, step, gains, bend = layer
-                if bend:
+                units, spread, sizes, matrix, step, gains, departure = layer
+                if departure:
                     size = adjoint.size
-                    found.constant[...] += (size @ bend.constant[..., None])[..., 0]
-                    share = share * bend.steepest[:, None] + size * bend.rate[:, None]
-                    adjoint = adjoint.times(bend.slope.part(np.s_[:, None]))
+                    found.constant[...] += (size @ departure.constant[..., None])[..., 0]
+                    share = share * departure.steepest[:, None] + size * departure.rate[:, None]
+                    adjoint = adjoint.times(departure.slope.part(np.s_[:, None]))
                 start, size = start - step.size, adjoint.size
                 found.gradient.append(Outer(start, units.mid, adjoint.mid))
                 found.gradient_error[0].append(Outer(start, units.radius, size))
@@ -190,7 +193,7 @@ class Levelled:
         for place, number in self._numbers.items():
             values.mid[place], values.radius[place] = number, ROUNDING * abs(number) + TINY
 
-        # For each level and operand: its slope at w*, its steepest slope, and its rate as in `_Bend`.
+        # For each level and operand: its slope at w*, its steepest slope, and its rate as in `_Departure`.
         links: list[tuple[Ball, Floats, Floats, Floats] | None] = []
         for operation, steps, operands, _ in self._levels:
             given, moved = values.part(operands), moves[:, operands]
@@ -202,9 +205,9 @@ class Levelled:
                 value, other = given.part(0).times(given.part(1)), given.part(np.s_[::-1])
                 links.append((other, other.size + moved[0, ::-1], moved[0, ::-1] / 2, np.zeros((1, 1))))
             else:
-                bend = _Bend(operation, given, moved[0])
-                value = bend.value.part(0)
-                links.append((bend.slope, bend.steepest, bend.rate, bend.constant[0]))
+                departure = _Departure(operation, given, moved[0])
+                value = departure.value.part(0)
+                links.append((departure.slope, departure.steepest, departure.rate, departure.constant[0]))
             values.mid[steps], values.radius[steps] = value
             moves[:, steps] = (moved * links[-1][1] if links[-1] else moved).sum(1) * growth + TINY
 

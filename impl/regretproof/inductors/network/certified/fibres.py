@@ -132,8 +132,8 @@ def _blame(rooms: _Rooms, surfaces: Surfaces, weight: Floats, turns: Floats, rim
     total = turns.sum(0).clip(1e-300)
     turns, total = turns * np.minimum(1, 8 / total), np.minimum(total, 8)
     kinks = turns * (_KINK_WEIGHT * step**2 + _RIM_WEIGHT * np.minimum(rim / total, step / 4))
-    bends = grid.degrees[:, grid.axes :] @ np.abs(rooms.shape[grid.axes :])
-    blame[axes[1:], np.arange(cells)] += kinks + step**2 * _largest(bends * weight, cell, cells)
+    curvatures = grid.degrees[:, grid.axes :] @ np.abs(rooms.shape[grid.axes :])
+    blame[axes[1:], np.arange(cells)] += kinks + step**2 * _largest(curvatures * weight, cell, cells)
     return blame
 
 

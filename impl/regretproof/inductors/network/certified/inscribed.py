@@ -17,8 +17,8 @@ from regretproof.inductors.network.balls import Enclosure, ball, round_up
 from regretproof.inductors.network.certified.constraints import in_nats, logit_room
 from regretproof.inductors.network.certified.expansion import Ball, Expansion, Layered, Levelled, Terms
 from regretproof.inductors.network.certified.gradients import stiff_directions
-from regretproof.inductors.network.certified.loads import Loads, Sums
 from regretproof.inductors.network.certified.symmetry import interchangeable_units, log_copies
+from regretproof.inductors.network.certified.tolerance_used import Sums, ToleranceUsed
 from regretproof.inductors.network.elementary import ROUNDING, TINY, exp, ln
 from regretproof.inductors.network.models import MLP, Floats, Model
 from regretproof.inductors.network.problem import Box, Points, Problem, UniformPrior
@@ -81,17 +81,17 @@ class _Search:
                 wanted = min(_MAX_DIRECTIONS, _DIRECTION_ENTRIES // (count * self.scores))
                 directions, skew = stiff_directions(terms.gradient, radii, wanted)
             parts.append(Sums.of(expansion, scores, terms, band, radii, directions))
-        loads = Loads(parts, radii, directions, skew, self.points, cells.mid.shape[1])
-        bits = self._bits(*loads.certify()) if loads.usable else math.inf
+        usage = ToleranceUsed(parts, radii, directions, skew, self.points, cells.mid.shape[1])
+        bits = self._bits(*usage.certify()) if usage.usable else math.inf
         self.best = min(self.best, bits)
         yield Enclosure(0.0, self.best)
         factors: Floats | float = 0.1
-        if loads.usable:
-            cost = loads.cost(terms, chunks[-1])
+        if usage.usable:
+            cost = usage.cost(terms, chunks[-1])
             for chunk in chunks[:-1]:
-                cost += loads.cost(self._expand(cells.part(chunk))[2], chunk)
+                cost += usage.cost(self._expand(cells.part(chunk))[2], chunk)
                 yield Enclosure(0.0, self.best)
-            factors = loads.advice(cost, radii < self.limits)
+            factors = usage.advice(cost, radii < self.limits)
         self._radii = np.clip(radii * factors, 1e-100, self.limits)
         return bits
 

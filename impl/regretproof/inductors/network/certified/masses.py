@@ -55,11 +55,13 @@ class GaussianMass:
         bottom, top = outward(
             np.minimum(low * slowest, low * fastest), np.maximum(high * slowest, high * fastest)
         )
-        bend, gap, half = (bottom + top) / 4, (top - bottom) / 4, line.terms[axis,]
+        curvature, gap, half = (bottom + top) / 4, (top - bottom) / 4, line.terms[axis,]
         fits = gap < half
-        bend, gap = np.where(fits, bend, 0.0), np.where(fits, gap, half)
-        error = line.error + gap + ROUNDING * (np.abs(bend) + gap)
-        return Taylor(line.mid - bend, {(axis,): half * fits, (axis, axis): bend}, error, {axis: 3 * gap})
+        curvature, gap = np.where(fits, curvature, 0.0), np.where(fits, gap, half)
+        error = line.error + gap + ROUNDING * (np.abs(curvature) + gap)
+        return Taylor(
+            line.mid - curvature, {(axis,): half * fits, (axis, axis): curvature}, error, {axis: 3 * gap}
+        )
 
 
 def prior_mass(problem: Problem) -> UniformMass | GaussianMass:

@@ -14,6 +14,7 @@ from flint import arb
 
 from regretproof.inductors.network.certified.constraints import Indices
 from regretproof.inductors.network.elementary import ROUNDING
+from regretproof.inductors.network.functions import FUNCTIONS
 from regretproof.inductors.network.models import MLP, Floats, Model
 from regretproof.language.formula import Step
 
@@ -44,13 +45,13 @@ def _harmless(model: Model, flips: Sequence[int]) -> int:
         if not operands:
             flipped = flips[int(value)] if operation == "variable" and value < len(flips) else 0
             kept, negated = ~flipped, flipped
-        elif operation in ("sum", "negative", "reciprocal", "tanh"):
+        elif operation == "sum" or (operation != "product" and FUNCTIONS[operation].parity == "odd"):
             kept, negated = reduce(and_, same), reduce(and_, opposite)
         elif operation == "product":
             kept = (same[0] & same[1]) | (opposite[0] & opposite[1])
             negated = (same[0] & opposite[1]) | (opposite[0] & same[1])
         else:
-            kept, negated = same[0] | (opposite[0] if operation in ("abs", "square") else 0), 0
+            kept, negated = same[0] | (opposite[0] if FUNCTIONS[operation].parity == "even" else 0), 0
         even.append(kept)
         odd.append(negated)
     return reduce(and_, [even[result] for result in model.program.results])
@@ -64,7 +65,7 @@ def interchangeable_units(model: Model) -> list[Units]:
     for layer, activation in enumerate(model.activations[:-1]):
         own = blocks[layer][model.sizes[layer] if layer else 0 :].T
         outgoing = blocks[layer + 1][: model.sizes[layer + 1], : None if layer + 2 == len(blocks) else 0]
-        groups.append(Units(np.hstack([own, outgoing]), activation == "tanh"))
+        groups.append(Units(np.hstack([own, outgoing]), FUNCTIONS[activation].parity == "odd"))
     return groups
 
 
@@ -116,7 +117,7 @@ def log_copies(groups: Sequence[Units], centre: Floats, radii: Floats) -> arb:
         overlaps, unsure = Counter[int](), 0
         for start in range(0, len(middle), 64):
             block = slice(start, start + 64)
-            meets = np.ones((1 + signed, len(middle[block]), len(middle)), bool)
+            meets = np.ones((2 if signed else 1, len(middle[block]), len(middle)), bool)
             for values, sizes in zip(middle.T, reach.T, strict=True):
                 near = sizes[block, None] + sizes
                 for table, sign in zip(meets, (1, -1), strict=False):
@@ -124,6 +125,6 @@ def log_copies(groups: Sequence[Units], centre: Floats, radii: Floats) -> arb:
             overlaps.update(meets.any(0).sum(1).tolist())
             unsure += int(np.count_nonzero(np.any(meets[0] & meets[-1], 1)))
         crowding = sum(count * arb(size + 1).lgamma() / size for size, count in overlaps.items())
-        signs = signed * (len(middle) - unsure) * arb.const_log2()
+        signs = (len(middle) - unsure) * arb.const_log2() if signed else 0
         total += arb(len(middle) + 1).lgamma() - crowding + signs
     return total

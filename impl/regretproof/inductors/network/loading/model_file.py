@@ -1,25 +1,40 @@
 """Reads MODEL.toml."""
 
-import difflib
 import re
-import tomllib
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.files import read_text
+from regretproof.inductors.network.loading.formula_check import check_formula
 from regretproof.inductors.network.loading.onnx_file import read_onnx_with_notes
 from regretproof.inductors.network.models import Floats, Formula, Model
 from regretproof.inductors.network.problem import Box, GaussianPrior, Points, Problem, UniformPrior, finite
 from regretproof.readers.points import read_points
+from regretproof.schemas import parse_toml, validated
 
 MAX_MODEL_BYTES = 16 * 2**20
-_KEYS = ("logit", "probability", "onnx", "prior_width", "prior_std", "weights", "box", "points", "csv")
+_Entry = TypeVar("_Entry", float, list[float])
+
+
+class _Settings(msgspec.Struct, forbid_unknown_fields=True):
+    """The entries of the three tables are checked one by one, so that a message can name the entry."""
+
+    logit: str | list[str] | None = None
+    probability: str | list[str] | None = None
+    onnx: str | None = None
+    prior_width: float | None = None
+    prior_std: float | None = None
+    weights: dict[str, Any] | None = None
+    box: dict[str, Any] | None = None
+    points: dict[str, Any] | None = None
+    csv: str | None = None
 
 
 class Loaded(NamedTuple):
@@ -41,14 +56,14 @@ def load_with_notes(path: str | Path, label: str | int | None) -> Loaded:
     kind = file.one_of("logit", "probability", "onnx")
     prior_key = file.one_of("prior_width", "prior_std")
     with file.at(prior_key):
-        scale = _number(file.settings[prior_key], prior_key)
+        scale = float(file.settings[prior_key])
         prior = UniformPrior(scale) if prior_key == "prior_width" else GaussianPrior(scale)
     read = _onnx_problem if kind == "onnx" else _formula_problem
     model, weights, weight_names, inputs, input_names = read(file, kind)
     with file.at(prior_key if inputs.n_inputs == model.n_inputs else file.one_of("box", "points", "csv")):
         problem = Problem(model, weights, prior, inputs, weight_names, input_names)
     with file.at(kind):
-        _check_values(problem)
+        check_formula(problem)
     return Loaded(problem, file.left_out, file.assumed)
 
 
@@ -60,17 +75,10 @@ class _ModelFile:
         self.left_out: list[str] = []
         self.assumed: list[str] = []
         self.path, self.text = path, read_text(path, MAX_MODEL_BYTES)
-        try:
-            self.settings = tomllib.loads(self.text)
-        except (ValueError, RecursionError) as error:
-            line = re.search(r"at line (\d+)", str(error))
-            raise InputError(f"is not valid TOML: {error}", path, int(line[1]) if line else None) from None
-        for key in self.settings:
-            if key not in _KEYS:
-                close = difflib.get_close_matches(key.lower(), _KEYS, 1)
-                hint = f"did you mean {close[0]!r}?" if close else f"the settings are {', '.join(_KEYS)}"
-                with self.at(key):
-                    raise InputError(f"unknown setting {key!r}; {hint}")
+        self.settings = parse_toml(self.text, path)
+        for key, value in self.settings.items():
+            with self.at(key):
+                validated({key: value}, _Settings, None)
 
     @contextmanager
     def at(self, key: str) -> Iterator[None]:
@@ -98,16 +106,15 @@ class _ModelFile:
             raise InputError(f"set exactly one of {', '.join(keys)}")
 
     def table(self, key: str) -> dict[str, Any]:
-        table = self.settings.get(key)
-        if not isinstance(table, dict) or not table:
+        if not (table := self.settings.get(key)):
             with self.at(key):
                 raise InputError(f"[{key}] must be a table with at least one line of the form name = value")
-        return table
+        return dict(table)
 
     def named_file(self, key: str) -> Path:
-        if not isinstance(self.settings[key], str) or "\0" in self.settings[key]:
+        if "\0" in self.settings[key]:
             with self.at(key):
-                raise InputError(f"{key} must be a file name in quotes")
+                raise InputError(f"{key} must be a file name")
         return Path(self.path.parent, self.settings[key])
 
 
@@ -118,11 +125,9 @@ def _formula_problem(file: _ModelFile, kind: str) -> Parts:
     weights = {}
     for name, value in file.table("weights").items():
         with file.at(name):
-            weights[name] = _number(value, f"weight {name}")
+            weights[name] = _converted(value, float, f"weight {name}", "a number")
     texts = file.settings[kind] if isinstance(file.settings[kind], list) else [file.settings[kind]]
     with file.at(kind):
-        if not all(isinstance(text, str) for text in texts):
-            raise InputError(f"{kind} must be a formula in quotes")
         used = dict.fromkeys(re.findall(r"\b[^\W\d]\w*\b(?!\s*\()", " ".join(texts)))
         inputs, names = _inputs(file, tuple(name for name in used if name not in weights))
         model = Formula(texts, list(weights), names, probability=kind == "probability")
@@ -150,9 +155,9 @@ def _inputs(file: _ModelFile, columns: tuple[str, ...] | int) -> tuple[Box | Poi
     lists: dict[str, list[float]] = {}
     for name, entry in file.table(key).items():
         with file.at(name):
-            if not isinstance(entry, list) or not entry:
-                raise InputError(f"input {name} must be a list of numbers, such as [-1, 1]")
-            lists[name] = [_number(value, f"input {name}") for value in entry]
+            lists[name] = _converted(
+                entry, list[float], f"input {name}", "a list of numbers, such as [-1, 1]"
+            )
             if key == "box" and (len(entry) != 2 or entry[0] > entry[1]):
                 raise InputError(f"input {name} must be a range [low, high], with low <= high")
             first = next(iter(lists))
@@ -162,40 +167,10 @@ def _inputs(file: _ModelFile, columns: tuple[str, ...] | int) -> tuple[Box | Poi
     return Box(*rows) if key == "box" else Points(rows), tuple(lists)
 
 
-def _number(value: object, what: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise InputError(f"{what} must be a number, not {repr(value)[:40]}")
-    return float(finite(value if abs(value) < 1e308 or isinstance(value, float) else np.inf, what))
-
-
-def _check_values(problem: Problem) -> None:
-    """Refuses a formula that is seen to be undefined, or no probability, somewhere on the prior and X."""
-    if not isinstance(problem.model, Formula):
-        return
-    rng, inputs = np.random.default_rng(0), problem.inputs
-    draws = max(1, min(200, 20_000 // len(problem.model.program.steps)))
-    w = problem.prior.sample(rng, (draws, problem.model.n_weights))
-    # Most formulas go wrong first where the weights are largest.
-    far = (
-        problem.prior.width * (0.5 - 1e-9)
-        if isinstance(problem.prior, UniformPrior)
-        else 6 * problem.prior.std
-    )
-    w = np.vstack([problem.weights, w, np.sign(w) * far])
-    if isinstance(inputs, Box):
-        x = np.vstack([inputs.low, inputs.high, (inputs.low + inputs.high) / 2, inputs.sample(rng, 30)])
-    else:
-        extremes = np.concatenate([inputs.values.argmin(0), inputs.values.argmax(0)])[:100]
-        x = np.vstack([inputs.values[:: len(inputs.values) // 100 + 1], inputs.values[extremes]])
-    outputs = problem.model.outputs(w, x)
-    bad = np.isnan(outputs)
-    bad[0] |= np.isinf(outputs[0])
-    if problem.model.gives_probability:
-        bad |= np.abs(outputs - 0.5) > 0.5 + 1e-12
-    if bad.any():
-        i, j, k = np.argwhere(bad)[0]
-        values = [*zip(problem.input_names, x[j], strict=True), *zip(problem.weight_names, w[i], strict=True)]
-        place = ", ".join(f"{name} = {value:g}" for name, value in values[:8])
-        value = outputs[i, j, k]
-        fault = f"gives {value:g}, which is no probability," if np.isfinite(value) else "is undefined"
-        raise InputError(f"the formula {fault} at {place}")
+def _converted(value: object, kind: type[_Entry], what: str, expected: str) -> _Entry:
+    try:
+        entry = msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        raise InputError(f"{what} must be {expected}, not {repr(value)[:40]}") from None
+    finite(entry, what)
+    return entry

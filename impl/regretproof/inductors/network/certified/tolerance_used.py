@@ -62,12 +62,12 @@ def _deviations(variance: float, log_events: Floats | float) -> Floats:
 def _tails(base: Floats, norms: Floats, variance: float, log_events: Floats | float) -> Floats:
     """Multiples of their norms that these sums all stay below, but for _RISK, with so many events for each.
 
-    Any split of the risk is valid. This one gives more of it to the sums with the heaviest loads.
+    Any split of the risk is valid. This one gives more of it to the sums with the heaviest use.
     """
     log_shares = np.full(base.shape, -math.log(base.size))
     for _ in range(3):
-        loads = base + norms * _deviations(variance, log_events - log_shares)
-        wanted = log_events - (np.maximum(0.95 * loads.max() - base, 0) / norms) ** 2 / (2 * variance)
+        usage = base + norms * _deviations(variance, log_events - log_shares)
+        wanted = log_events - (np.maximum(0.95 * usage.max() - base, 0) / norms) ** 2 / (2 * variance)
         shares = np.nan_to_num(np.exp(wanted - wanted.max()))
         shares = shares / (shares.sum() + TINY) + _EVEN_SHARE / base.size
         log_shares = np.log(shares / shares.sum())
@@ -79,11 +79,11 @@ class _Plan(NamedTuple):
     scale: float
     leftover: Floats  # The gradient's length outside the directions that are used.
     tails: Floats
-    loads: Floats
+    usage: Floats
     narrowing: Floats  # For each direction that is used.
 
 
-class Loads:
+class ToleranceUsed:
     """`points` is the number of inputs in X, or None for a box with so many `inputs`."""
 
     def __init__(
@@ -126,12 +126,12 @@ class Loads:
             # With no directions, a score may instead be held in its band on the whole box.
             largest = float(np.min(room if k else np.maximum(room, budget / sums.worst)))
             scale = min(largest * dimension / (dimension + k / bending), 4.0 ** (bending - 1))
-            loads = scale * linear + scale**bending * self._rest
-            allowance = np.min((budget - loads) / (scale * slabs + TINY))
+            usage = scale * linear + scale**bending * self._rest
+            allowance = np.min((budget - usage) / (scale * slabs + TINY))
             span = _deviations(_VARIANCE, math.log(2 * k + 1)) * (1 + self._skew) * _MARGIN
             narrowing = np.minimum(allowance / (strengths[:k] * span), 1)
             gain = dimension * np.log(scale) + np.log(narrowing).sum()
-            yield _Plan(float(np.nan_to_num(gain, nan=-np.inf)), scale, leftover, tails, loads, narrowing)
+            yield _Plan(float(np.nan_to_num(gain, nan=-np.inf)), scale, leftover, tails, usage, narrowing)
 
     def certify(self) -> tuple[float, arb]:
         """A scale of at most 1 for the radii, and ln of a share of that box that is surely in W_ε."""
@@ -146,9 +146,9 @@ class Loads:
         """The plan to aim for, and what q, the gradient's error, its length and its sum cost in each load."""
         sums, plan = self._sums, max(self._plans(2), key=attrgetter("gain"))
         scale = plan.scale
-        whole = (scale * sums.worst < plan.loads) & (len(plan.narrowing) == 0)
-        loads = np.where(whole, scale * sums.worst, plan.loads)
-        stress = (loads / loads.max()) ** 16 / sums.band
+        whole = (scale * sums.worst < plan.usage) & (len(plan.narrowing) == 0)
+        usage = np.where(whole, scale * sums.worst, plan.usage)
+        stress = (usage / usage.max()) ** 16 / sums.band
         linear = stress * ~whole * scale * plan.tails / sums.band
         quadratic = 2 * stress * ~whole * scale**2 * self._rest / (sums.q_total + TINY)
         factors = [
@@ -160,7 +160,7 @@ class Loads:
         return plan, np.array(factors)
 
     def cost(self, terms: Terms, cells: slice) -> Floats:
-        """How much the heaviest loads among these cells grow with the logarithm of each radius."""
+        """How much the heaviest use among these cells grow with the logarithm of each radius."""
         quadratic, error, length, whole = self._steering[1][:, cells]
         cost = per_weight(terms.q, quadratic, self._radii, 1)
         cost += per_weight(terms.gradient_error, error, self._radii, 2)
