@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -31,6 +32,22 @@ def test_a_violation_is_reported_saved_and_replayed(cli, tmp_path):
     assert again.exit_code == 1 and "loss <= expert_loss - log2(prior[k])" in again.output
     assert "<svg" in (tmp_path / "loss.svg").read_text()
     assert call("replay", result["witness_file"], "mine:Bayes").exit_code == 0
+
+
+def test_only_the_users_own_witness_names_a_target(tmp_path):
+    (tmp_path / "it's.py").write_text("open('ran', 'w').close()\nfrom mine import Stale")
+    phases = [{"repeat": 2, "advice": [0, 1], "label": 1}]
+    stored = {"format": 1, "target": "it's.py:Stale", "bound": {"name": "log-loss"}}
+    own = tmp_path / ".regretproof" / "witnesses"
+    own.mkdir(parents=True)
+    (tmp_path / "sent.json").write_text(json.dumps({**stored, "witness": {"experts": 2, "phases": phases}}))
+    (own / "link.json").symlink_to(tmp_path / "sent.json")
+    for file in ("sent.json", own / "link.json", own / ".." / ".." / "sent.json"):
+        with pytest.raises(InputError, match="not imported") as refusal:
+            call("replay", file)
+    assert call("replay", "sent.json", "mine:Bayes").exit_code == 0 and not (tmp_path / "ran").exists()
+    assert call(*shlex.split(refusal.value.cause.splitlines()[-1])[1:]).exit_code == 1
+    assert call("replay", shutil.copy("sent.json", own)).exit_code == 1
 
 
 def test_a_pass_says_only_that_nothing_was_found():

@@ -55,7 +55,7 @@ class Perceptron:
 
 
 class BayesNumpy:
-    """Vectorised, never recentred, and it reports the complement of P(0)."""
+    """Vectorised, never recentred."""
 
     family = "log-loss"
 
@@ -64,11 +64,18 @@ class BayesNumpy:
 
     def predict(self, advice):
         weights = np.exp(self.lw - np.logaddexp.reduce(self.lw))
-        return 1 - weights @ (1 - np.array(advice))
+        return weights @ advice
 
     @np.errstate(divide="ignore")
     def update(self, advice, label):
         self.lw = self.lw + np.log(advice if label else 1 - np.array(advice))
+
+
+class ComplementOfZero(BayesNumpy):
+    """Gives 0 for any probability under 1e-16."""
+
+    def predict(self, advice):
+        return 1 - super().predict(1 - np.array(advice))
 
 
 class BayesSingle(Bayes):

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
-from regretproof.errors import InputError
 from regretproof.fuzzing import Bound, Domain, Result, Stream, Verdict, witnesses
 from regretproof.fuzzing.campaigns import Job, campaign, jobs
 from regretproof.fuzzing.campaigns.folder import Folder
+from regretproof.fuzzing.campaigns.jobs import Finished
 from regretproof.fuzzing.search import Budget
 
 LEARNERS = Path(__file__).with_name("known_learners.py")
@@ -21,16 +21,20 @@ SMALL = Domain(experts=(2, 3), max_rounds=40)
 GATED = """
 import os, runpy, time
 Bayes = runpy.run_path({learners!r})["Bayes"]
-with open({log!r}, "a") as log:
-    log.write("started\\n")
-if len(open({log!r}).readlines()) == 2:
-    while not os.path.exists({gate!r}):
-        time.sleep(0.05)
+Plain, first = Bayes, [True]
+def Bayes(n):
+    if first and first.pop():
+        with open({log!r}, "a") as log:
+            log.write("started\\n")
+        if len(open({log!r}).readlines()) == 2:
+            while not os.path.exists({gate!r}):
+                time.sleep(0.05)
+    return Plain(n)
 """
 
 
 def search(learner, examples):
-    return Job(learner, Bound("log-loss"), Budget(examples=examples), domain=SMALL)
+    return Job(learner, Bound("log-loss"), Budget(examples=examples), domain=SMALL, patience=100)
 
 
 @pytest.fixture
@@ -78,6 +82,7 @@ def test_an_interrupt_loses_no_finished_job(tmp_path, gated):
     code = "import regretproof.cli as cli, regretproof.fuzzing.campaigns.jobs as c\n"
     code += "c.MAX_JOB_EXAMPLES = 4; cli.main()"
     arguments = ["fuzz", target, "--bound", "log-loss", "--examples", "8", "--campaign", "night", "--json"]
+    arguments += ["--patience", "100"]
     command = [sys.executable, "-c", code, *arguments]
     with subprocess.Popen(
         command, cwd=tmp_path, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -117,26 +122,61 @@ def test_runs_at_once_share_one_plan_and_keep_every_failure(tmp_path):
     job, folder = search("a:b", 5), Folder(tmp_path / "night")
 
     def run(number):
-        plan = folder.plan([job], None, number)
+        plan = folder.plan(None, number)
         found = Result("a:b", "log-loss", verdict=Verdict.VIOLATED, witness=Stream.of([(number, [0], 1)]))
         witnesses.save(found, job.bound, tmp_path)
-        folder.keep(job, found if number == 3 else Result("a:b", "log-loss"))
-        return plan[:2]
+        folder.keep(job, Finished(found if number == 3 else Result("a:b", "log-loss"), {}))
+        return plan
 
     with ThreadPoolExecutor(8) as pool:
         [plan] = set(pool.map(run, range(1, 9)))
-    assert folder.plan([job], plan[0] + 1, 1).seed == plan[0] + 1
-    assert folder.plan([job], None, 99)[:2] == plan
+    assert folder.plan(plan.seed + 1, 1).seed == plan.seed + 1
+    assert folder.plan(None, 99) == plan
     assert sorted(map(len, witnesses.saved("a:b", job.bound, tmp_path))) == [*range(1, 9)]
-    assert folder.result(job).verdict == "violated" and len([*folder.path.iterdir()]) == 2
+    assert sorted(kept.result.verdict for kept in folder.finished([job])[job.key]) == [
+        "not-found",
+        "violated",
+    ]
 
 
-def test_a_stored_pass_is_not_given_for_a_changed_learner(tmp_path, gated):
-    target, _ = gated
-    Folder(tmp_path).plan([search(target, 5)], 0, 1)
-    (tmp_path / "gated.py").write_text("# another learner")
-    with pytest.raises(InputError, match=r"gated\.py: has changed"):
-        campaign([search(target, 5)], folder=tmp_path)
+LAZY = """
+import runpy
+Bayes = runpy.run_path({learners!r})["Bayes"]
+class Learner(Bayes):
+    def predict(self, advice):
+        from package import outer
+        return super().predict(advice) * outer.SCALE * float(open("scale.txt").read())
+"""
+
+
+def test_a_stored_pass_stands_only_while_nothing_that_the_learner_loads_has_changed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("package").mkdir()
+    Path("lazy.py").write_text(LAZY.format(learners=str(LEARNERS)))
+    Path("package/outer.py").write_text("from package.inner import SCALE")
+    Path("package/inner.py").write_text("SCALE = 1")
+    Path("scale.txt").write_text("1")
+    job = search("lazy.py:Learner", 2)
+    assert campaign([job], seed=0, folder=Path("night"))[0].ok
+    [file] = Path("night").glob("job-*")
+    job, stored = jobs.split(job, 0, 1)[0], file.read_bytes()
+    kept = Folder(Path("night")).finished([job])
+    assert job.key in job.standing(kept)
+    assert not job.standing({job.key: [kept[job.key][0]._replace(sources={})]})
+    Path("scale.txt").write_text("0")
+    assert not job.standing(kept)
+    Path("scale.txt").write_text("1")
+    Path("package/inner.py").write_text("SCALE = 0")
+    assert campaign([job], folder=Path("night"))[0].verdict == "violated" and file.read_bytes() == stored
+
+
+def test_an_unsettled_job_outweighs_a_pass_and_a_pass_outweighs_a_short_job():
+    passed, short, unsettled = (
+        Result("a:b", "hedge", verdict=verdict, undecided=undecided)
+        for verdict, undecided in [("not-found", 0), (Verdict.INCONCLUSIVE, 0), (Verdict.INCONCLUSIVE, 1)]
+    )
+    assert jobs.merged([short, passed], 0).verdict == "not-found"
+    assert jobs.merged([passed, unsettled, short], 0).verdict == "inconclusive"
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -117,7 +117,7 @@ def test_a_slow_learner_is_stopped_within_a_stream():
             super().update(advice, label)
 
     result = search(Slow, "log-loss", examples=None, seconds=0.2)
-    assert result.ok and result.streams <= 2 and result.rounds_played < 7
+    assert result.verdict == "inconclusive" and "--seconds" in result.reason and result.rounds_played < 9
 
 
 def test_a_slow_start_is_no_hang_and_does_not_spend_the_search():
@@ -196,6 +196,7 @@ def test_a_mistake_bound_met_with_equality_is_kept():
 
 def test_precision_and_slack_are_declared():
     assert "--precision float32" in search(BayesSingle, "log-loss").reason
+    assert "float32" not in search(Clipped, "log-loss").reason
     assert search(BayesSingle, Bound("log-loss", precision="float32"), 60).ok
     assert search(Tempered, Bound("log-loss", precision="float32")).verdict == "violated"
     assert search(Clipped, Bound("log-loss", slack=2e-7)).ok
@@ -301,7 +302,6 @@ def test_a_fault_is_seen_when_the_right_side_holds_the_prediction(tmp_path):
         ("regret <= c + n", "    fix n: nat\n", {"c": 1, "n": -3}, "from 0 up"),
         ("regret == c", "", {"c": 1}, "one inequality"),
         ("T <= c", "", {"c": 1}, "depend on .* prediction"),
-        ("regret <= c", "    assume M > 5000\n", {"c": 1}, "nothing was tested"),
     ],
 )
 def test_a_theorem_that_cannot_be_played_is_refused(tmp_path, conclusion, more, parameters, message):
@@ -315,7 +315,7 @@ def test_equal_experts_need_only_one_comparator():
     first, second = (
         replay(Bayes, Bound(name, {"prior": [1, 2, 5, 1, 1]}), stream) for name in ("log-loss", spelt_out)
     )
-    assert first.curve.bound == second.curve.bound and first.least_slack == second.least_slack
+    assert first.curve.bound == second.curve.bound and first.least_slack == pytest.approx(second.least_slack)
 
 
 @pytest.mark.parametrize(
@@ -459,15 +459,22 @@ def test_a_csv_file_as_people_save_it(tmp_path, text):
         ("run.csv", "a,b,label\ntensor(0.5),0.5,1\n", "run.csv:2: .* not 'tensor"),
         ("run.csv", "a,b,label\n#VALUE!,0.5,1\n", "not '#VALUE!'"),
         ("run.csv", "a,b,label\n", "no rows of data"),
-        ("run.csv", "0,0,1\n", "nothing was tested"),
         ("w.json", WITNESS % '0, "phases": [{"repeat": 1, "advice": [], "label": 0}]', "one expert"),
-        ("w.json", WITNESS % '1, "phases": [{"repeat": 1, "advice": [[1]], "label": 0}]', "list of numbers"),
+        ("w.json", WITNESS % '1, "phases": [{"repeat": 1, "advice": [[1]], "label": 0}]', r"advice\[0\]"),
         ("w.json", WITNESS % f'1, "phases": [{PHASE}], "setup": {{"prior": [-1]}}', "w.json: a prior"),
         ("w.json", WITNESS % f'1, "phases": [{PHASE}], "setup": {{"prior": 3}}', "prior does not fit"),
-        ("w.json", '{"format": 1, "target": "", "bound": {"name": null}}', "w.json: the name of a bound"),
-        ("w.json", '{"format": 1, "target": "", "bound": {"name": "hedge", "slack": "0"}}', "the slack"),
+        (
+            "w.json",
+            '{"format": 1, "target": "", "bound": {"name": null}, "witness": {}}',
+            "w.json: the name of a bound",
+        ),
+        (
+            "w.json",
+            '{"format": 1, "target": "", "bound": {"name": "hedge", "slack": "0"}, "witness": {}}',
+            "the slack",
+        ),
         ("w.json", '{"format": 2}', "reads format 1"),
-        ("w.json", '{"format": 1}', "not a witness"),
+        ("w.json", '{"format": 1}', "has no target"),
         ("w.json", "[1,\n", "w.json:2: is not JSON"),
     ],
 )

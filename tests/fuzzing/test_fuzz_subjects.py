@@ -80,4 +80,4 @@ def test_a_planted_bug_is_caught(monkeypatch, name, owner, method, plant):
 def test_a_ball_too_wide_to_tell_is_no_violation(monkeypatch):
     monkeypatch.setattr(PolynomialInductor, "complexity", lambda *_, **__: Enclosure(-100.0, 50.0))
     result = fuzz_subject("network-polynomial", seed=0, examples=3)
-    assert (result.verdict, result.undecided, result.least_slack) == ("not-found", 3, None)
+    assert (result.verdict, result.undecided, result.least_slack) == ("inconclusive", 3, None)

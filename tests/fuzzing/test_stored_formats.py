@@ -9,7 +9,7 @@ import pytest
 from regretproof.audit.citations import Citations
 from regretproof.audit.ledger import read_ledgers
 from regretproof.fuzzing import Bound, fuzz, replay, witnesses
-from regretproof.fuzzing.campaigns import Job, campaign, runners
+from regretproof.fuzzing.campaigns import Job, campaign
 from regretproof.fuzzing.search import Budget
 
 TARGET, BOUND = "learner.py:Stubborn", Bound("log-loss", {"prior": "any"}, slack=0.125)
@@ -30,13 +30,13 @@ def test_a_witness_opens_whole_and_is_replayed_first():
     assert (result.verdict, result.streams, result.witness_file) == ("violated", 0, file)
 
 
-def test_a_finished_campaign_gives_its_stored_result(monkeypatch):
-    monkeypatch.delattr(runners, "run_apart")
+def test_a_stored_failure_stands_while_its_witness_fails():
+    files = {file: file.read_bytes() for file in Path("campaign").iterdir()}
     stored = [json.loads(file.read_text())["result"] for file in Path("campaign").glob("job-*")]
     [result] = campaign([Job(TARGET, BOUND, Budget(examples=2001))], folder=Path("campaign"))
     assert (result.seed, result.rounds_played) == (7, sum(job["rounds_played"] for job in stored))
-    shown = result.to_json()
-    assert (shown["witness"], shown["crossing"]) in [(job["witness"], job["crossing"]) for job in stored]
+    assert result.to_json()["witness"] in [job["witness"] for job in stored]
+    assert files == {file: file.read_bytes() for file in Path("campaign").iterdir()}
 
 
 def test_a_ledger_opens_whole():

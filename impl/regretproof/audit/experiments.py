@@ -30,8 +30,7 @@ def _fuzz_finding(result: Result) -> Finding:
     if (curve := result.curve) and len(curve.rounds) > 1:
         slack = [bound - loss for loss, bound in zip(curve.loss, curve.bound, strict=True)]
         plot = Plot("round", f"slack in {curve.unit}", {"bound minus loss": (curve.rounds, slack)})
-    # A run in which the bound never applied has tested nothing.
-    return Finding(result.ok and result.rounds_played > 0, summary, table, plot, result.least_slack)
+    return Finding(result.ok, summary, table, plot, result.least_slack)
 
 
 def perform(source: Source) -> Finding:

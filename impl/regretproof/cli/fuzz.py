@@ -39,6 +39,8 @@ Precision = Annotated[
 ]
 Slack = Annotated[float | None, _option("--slack", help="Extra loss to allow in each round.")]
 Patience = Annotated[float, typer.Option(help="Seconds after which one call of the learner is a hang.")]
+WITNESSES = Path(".regretproof/witnesses")
+Witnesses = Annotated[Path, typer.Option(help="Your own folder of witnesses, where failures are saved.")]
 Plot = Annotated[Path | None, _option("--plot", help="Draw loss against bound in this file.", metavar="FILE")]
 
 
@@ -68,9 +70,7 @@ def command(
     ] = None,
     advice_values: Annotated[str | None, _option(help="Give only this advice.", metavar="A,B,...")] = None,
     patience: Patience = 5.0,
-    witnesses: Annotated[Path, typer.Option(help="Where failures are saved, and replayed from.")] = Path(
-        ".regretproof/witnesses"
-    ),
+    witnesses: Witnesses = WITNESSES,
     plot: Plot = None,
     jobs: Annotated[int, typer.Option(min=1, max=1024, help="Local processes.")] = 1,
     scheduler: Annotated[str | None, _option(help="Run on this Dask scheduler.", metavar="ADDRESS")] = None,

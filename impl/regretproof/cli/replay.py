@@ -6,34 +6,54 @@ from typing import Annotated
 import typer
 
 from regretproof.cli import fuzz
-from regretproof.cli.display import JsonFlag, check_picture_name
+from regretproof.cli.display import JsonFlag, LabelOption, check_picture_name
 from regretproof.errors import InputError
 
 
 def command(
     file: Annotated[Path, typer.Argument(help="A witness (.json), or your own stream as CSV.")],
     target: Annotated[
-        str | None, typer.Argument(help="module:factory or file.py:factory. By default, the witness's own.")
+        str | None,
+        typer.Argument(help="module:factory or file.py:factory. One of your own witnesses names its own."),
     ] = None,
     bound_name: fuzz.BoundName = None,
     settings: fuzz.Settings = None,
     game: fuzz.GameName = None,
     precision: fuzz.Precision = None,
     slack: fuzz.Slack = None,
+    label: LabelOption = None,
     shrink: Annotated[bool, typer.Option("--shrink", help="Shrink the stream if it fails.")] = False,
     patience: fuzz.Patience = 5.0,
+    witnesses: fuzz.Witnesses = fuzz.WITNESSES,
     plot: fuzz.Plot = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Play one saved or recorded stream against a learner, and check its bound at every round."""
-    from regretproof.fuzzing import replay, witnesses
+    from regretproof.fuzzing import replay
+    from regretproof.fuzzing import witnesses as store
 
     check_picture_name(plot)
-    stored = witnesses.read(file) if witnesses.is_witness(file) else None
+    stored = store.read(file) if store.is_witness(file) else None
+    bound = fuzz.chosen_bound(bound_name, settings, game, precision, slack, stored.bound if stored else None)
+    if stored and target is None and not store.is_own(file, witnesses):
+        options = {"bound": bound_name, "game": game, "precision": precision, "slack": slack}
+        given = [f"--{name}={value}" for name, value in options.items() if value is not None]
+        raise _asking(file, stored.target, [*given, *(f"--set={setting}" for setting in settings or ())])
     target = target or (stored.target if stored else None)
     if target is None:
         raise InputError(
             "a recorded stream needs a target: regretproof replay FILE module:factory --bound NAME"
         )
-    bound = fuzz.chosen_bound(bound_name, settings, game, precision, slack, stored.bound if stored else None)
-    fuzz.show([replay(target, bound, file, shrink=shrink, patience=patience)], bound, plot, as_json)
+    result = replay(target, bound, file, label=label, shrink=shrink, patience=patience)
+    fuzz.show([result], bound, plot, as_json)
+
+
+def _asking(file: Path, target: str, options: list[str]) -> InputError:
+    from regretproof.fuzzing.report import replay_command
+
+    shown = target if target.isprintable() else "FILE.py:FACTORY"
+    return InputError(
+        "is not in your own folder of witnesses, so the code that it names is not imported. "
+        f"If you trust that code, run\n  {replay_command([str(file), shown], options)}",
+        file,
+    )

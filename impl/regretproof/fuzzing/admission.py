@@ -1,34 +1,35 @@
 """Keeps streams inside a learner's domain, and refuses those that its game cannot play."""
 
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats
 from regretproof.fuzzing.bounds import ANY_PRIOR, Bound, check_prior
-from regretproof.fuzzing.games import Game, Hedge, Perceptron
-from regretproof.fuzzing.shapes import POOLS, longest_stream
+from regretproof.fuzzing.games import Game
+from regretproof.fuzzing.shapes import longest_stream
 from regretproof.fuzzing.streams import Domain, Stream
 
-MAX_RECORDED_STAKES = 2**26
+MAX_ANSWERED = 2**26
 
 
 class Admission:
     def __init__(self, game: Game, domain: Domain, bound: Bound) -> None:
         self.game, self.domain, self.precision = game, domain, bound.precision
-        self.pools = domain.experts or (1 if isinstance(game, Perceptron) else 2, max(POOLS))
-        self.prior = game.parameters.get("prior") if "prior" in game.variables else None
+        self.pools = domain.experts or game.sizes
+        self.prior = game.parameters.get("prior") if "prior" in game.recorded else None
         if isinstance(self.prior, list):
             if domain.experts and not domain.experts[0] <= len(self.prior) <= domain.experts[1]:
                 raise InputError(f"the prior is over {len(self.prior)} experts, which the domain leaves out")
             self.pools = (len(self.prior), len(self.prior))
         named = np.array([*(domain.advice_range or ()), *domain.advice_values], float)
-        if not game.accepts_advice(named).all():
-            raise InputError(f"the {game.name} game has no advice {named[~game.accepts_advice(named)][0]:g}")
-        if domain.advice_range and (bound.precision == "float32" or bound.file):
-            self.domain = replace(domain, advice_range=_inward(*domain.advice_range, bound.precision))
+        if len(outside := named[~game.rows.holds(named)]):
+            raise InputError(
+                f"the {game.name} game has no {game.row_name} {outside[0]:g}; each is {game.rows}"
+            )
+        if domain.advice_range and bound.precision == "float32":
+            self.domain = replace(domain, advice_range=_inward(*domain.advice_range))
 
     def nearest(self, rows: Floats) -> Floats:
         # A float32 learner would round the advice, and then face other experts than the bound does.
@@ -64,18 +65,21 @@ class Admission:
 
     def misfit(self, stream: Stream) -> str | None:
         """Why the game cannot play this stream."""
-        game, given = self.game, ~np.isnan(stream.labels)
+        game, labels = self.game, stream.labels
         if not stream.experts:
             return "a stream needs at least one expert"
-        if isinstance(game, Hedge) and len(stream) * stream.experts > MAX_RECORDED_STAKES:
-            return f"in the hedge game, rounds times experts may be at most {MAX_RECORDED_STAKES:,}"
-        for name, accepted in (
-            ("advice", np.asarray(game.accepts_advice(stream.rows).all(axis=1))[stream.index]),
-            ("label", game.accepts_labels(stream.labels) | ~given),
-        ):
+        if len(stream) * game.plain_answer(stream).size > MAX_ANSWERED:
+            return f"in the {game.name} game, rounds times experts may be at most {MAX_ANSWERED:,}"
+        checks = [
+            (game.row_name, game.rows, np.asarray(game.rows.holds(stream.rows).all(axis=1))[stream.index])
+        ]
+        if game.labels:
+            checks.append(("label", game.labels, game.labels.holds(labels) | np.isnan(labels)))
+        for name, allowed, accepted in checks:
             if not accepted.all():
-                return f"the {name} of round {accepted.argmin() + 1} does not fit the {game.name} game"
-        if set(stream.setup) - ({"prior"} & set(game.variables)):
+                place = f"the {name} of round {accepted.argmin() + 1}"
+                return f"{place} does not fit the {game.name} game, where it is {allowed}"
+        if set(stream.setup) - ({"prior"} & set(game.recorded)):
             return f"the {game.name} game takes no {', '.join(stream.setup)}"
         prior = stream.setup.get("prior", self.prior)
         if stream.setup or isinstance(prior, list):
@@ -89,9 +93,9 @@ def _with_prior(stream: Stream, weights: np.ndarray) -> Stream:
     return replace(stream, setup={"prior": (weights / weights.sum()).tolist()})
 
 
-def _inward(low: float, high: float, precision: str) -> tuple[float, float]:
-    """The floats just inside the decimals as typed: the float 0.9 breaks the hypothesis `advice <= 0.9`."""
-    ends = np.array([low, high], precision)
-    outside = [Fraction(str(low)) > float(ends[0]), Fraction(str(high)) < float(ends[1])]
+def _inward(low: float, high: float) -> tuple[float, float]:
+    """The float32 numbers just inside the range."""
+    ends = np.array([low, high], np.float32)
+    outside = [low > float(ends[0]), high < float(ends[1])]
     inner_low, inner_high = np.where(outside, np.nextafter(ends, ends[::-1]), ends).tolist()
     return (inner_low, inner_high) if inner_low <= inner_high else (low, high)

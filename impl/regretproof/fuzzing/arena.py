@@ -10,7 +10,7 @@ from regretproof.fuzzing.admission import Admission
 from regretproof.fuzzing.bounds import Bound
 from regretproof.fuzzing.player import Player
 from regretproof.fuzzing.referee import Referee
-from regretproof.fuzzing.results import Outcome
+from regretproof.fuzzing.results import Allowance, Outcome
 from regretproof.fuzzing.shapes import openings
 from regretproof.fuzzing.shrinking import Simplicity
 from regretproof.fuzzing.streams import Domain, Stream
@@ -22,10 +22,12 @@ if TYPE_CHECKING:
 class LearnerArena:
     first_cost = 30_000  # of the openings that are played before Hypothesis is even imported
     batch = 40
+    needs_many_rounds = True
     shrinking_effort = 1_000_000
 
-    def __init__(self, player: Player, bound: Bound, domain: Domain) -> None:
-        self.player, self.referee = player, Referee(bound, player.declared)
+    def __init__(self, player: Player, bound: Bound, domain: Domain, thorough: bool = False) -> None:
+        self.player, self.referee = player, Referee(bound, player.declared, thorough)
+        self.longest = domain.max_rounds
         self.game, self._bound, self._domain = self.referee.game, bound, domain
         self._admit_in(bound.precision)
 
@@ -34,16 +36,26 @@ class LearnerArena:
         simple = self.admission.nearest(np.array(self.game.simple_values, float))
         self.simplicity = Simplicity(list(dict.fromkeys(simple.tolist())), self.admission.without_experts)
 
+    @property
+    def start_up_seconds(self) -> float:
+        return self.player.start_up_seconds
+
     def run(self, stream: Stream, deadline: float) -> Outcome:
-        stream, precision = (
-            replace(stream, rows=self.admission.nearest(stream.rows)),
-            self.admission.precision,
-        )
-        run = self.player.play(self.game, stream, deadline)
+        precision, rows = self.admission.precision, self.admission.nearest(stream.rows)
+        seen = stream if np.array_equal(rows, stream.rows) else replace(stream, rows=rows)
+        run = self.player.play(self.game, seen, deadline)
         if run.in_float32 and precision != "float32":
             self._admit_in("float32")
             return self.run(stream, deadline)
-        return self.referee.judge(run, precision)
+        return self.referee.judge(run, stream, precision)
+
+    def allowance(self, amount: float) -> Allowance | None:
+        reason = f"rounding in {self.admission.precision}"
+        if self.admission.precision != self._bound.precision:
+            reason += ", since the learner answers in that type"
+        if self._bound.slack:
+            reason += f", and a slack of {self._bound.slack:g} in each round"
+        return Allowance(amount, self.referee.unit, reason)
 
     def settings(self) -> dict[str, str]:
         settings = self.referee.contract.settings()

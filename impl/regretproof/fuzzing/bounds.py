@@ -10,13 +10,14 @@ from typing import Any
 
 from regretproof import stated
 from regretproof.errors import InputError
-from regretproof.fuzzing.games import GAMES, Game, Hedge, LogLoss, Perceptron, SquaredLoss, WeightedMajority
+from regretproof.fuzzing.games import GAMES, Game
+from regretproof.fuzzing.games.choice import game_of
 from regretproof.language.bundled import Usable
 from regretproof.language.reader import read_files
 from regretproof.language.syntax import Entry
 from regretproof.logic.terms import NAT, REAL, Symbol
 
-ROUNDOFF = {"float64": 2.0**-53, "float32": 2.0**-24}
+PRECISIONS = ("float64", "float32")
 ANY_PRIOR = "any"
 
 
@@ -41,8 +42,8 @@ class Bound:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
             raise InputError(f"the name of a bound must be text, not {self.name!r:.40}")
-        if self.precision not in ROUNDOFF:
-            raise InputError(f"the precision is {' or '.join(ROUNDOFF)}, not {self.precision!r}")
+        if self.precision not in PRECISIONS:
+            raise InputError(f"the precision is {' or '.join(PRECISIONS)}, not {self.precision!r}")
         if not isinstance(self.slack, Real) or not 0 <= self.slack <= 1e100:
             raise InputError(f"the slack must be a finite number from 0 up, not {self.slack!r:.40}")
         if self.game is not None and self.game not in GAMES:
@@ -59,7 +60,7 @@ class Bound:
 
     def theorem(self) -> Entry:
         if self.name in GAMES:
-            return stated.theorem(self.name.replace("-", "_"))
+            return stated.theorem(GAMES[self.name].theorem)
         if not (file := self.file):
             raise InputError(
                 f"there is no bound {self.name!r}; choose from {', '.join(GAMES)}, or FILE.thm:NAME"
@@ -74,11 +75,12 @@ class Bound:
 
     def game_for(self, theorem: Entry, declared: Mapping[str, Any]) -> Game:
         """`declared` are the learner's own parameters, which those of the bound override."""
-        kind = GAMES[self.game] if self.game else _game_of(theorem)
-        free = {
-            symbol.name: symbol for symbol in theorem.statement.variables if symbol.name not in kind.variables
-        }
-        known = {*free, *kind.defaults, *({"prior"} & set(kind.variables))}
+        if self.name in GAMES and self.game not in (None, self.name):
+            raise InputError(f"the bound {self.name} belongs to its own game, not to {self.game}")
+        kind = GAMES.get(self.game or self.name) or game_of(theorem, {*self.parameters, *declared})
+        given = ["T", *kind.recorded, *kind.answered]
+        free = {symbol.name: symbol for symbol in theorem.statement.variables if symbol.name not in given}
+        known = {*free, *kind.defaults, *({"prior"} & set(kind.recorded))}
         if unknown := sorted(set(self.parameters) - known):
             raise InputError(
                 f"{self.name} has no parameter {unknown[0]!r}; it has {', '.join(sorted(known))}"
@@ -87,7 +89,7 @@ class Bound:
         parameters = {**kind.defaults, **own, **self.parameters}
         if missing := sorted(set(free) - set(parameters)):
             cause = (
-                f"the {kind.name} game gives values to {', '.join(kind.variables)}, and none to "
+                f"the {kind.name} game gives values to {', '.join(given)}, and none to "
                 f"{missing[0]}: use those names, or --set {missing[0]}=VALUE"
             )
             raise InputError(cause, theorem.file, theorem.line)
@@ -144,12 +146,3 @@ def exact_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError(f"{name} must be a number such as 0.5 or 3/2, not {value!r}")
 
     return {name: exact(name, value) for name, value in parameters.items()}
-
-
-def _game_of(theorem: Entry) -> type[Game]:
-    sorts = {symbol.name: symbol.result for symbol in theorem.statement.variables}
-    if "advice" not in sorts:
-        return Hedge if "cost" in sorts else Perceptron if "x" in sorts else LogLoss
-    if sorts["advice"] is not REAL:
-        return WeightedMajority
-    return SquaredLoss if sorts.get("label") is REAL else LogLoss

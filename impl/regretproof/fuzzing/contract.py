@@ -7,16 +7,14 @@ from typing import Any
 import numpy as np
 
 from regretproof.errors import InputError
+from regretproof.evaluation.evaluator import Evaluator
+from regretproof.evaluation.outcomes import Undefined
 from regretproof.evaluation.prefixes import Inequality, Rows, mentions, reach
 from regretproof.fuzzing.bounds import Bound, parameter_texts
-from regretproof.fuzzing.games import Hedge, Mask
+from regretproof.fuzzing.games.base import Mask
 from regretproof.language.text import show
-from regretproof.logic.terms import BOOL, INT, NAT, REAL, Term
+from regretproof.logic.terms import BOOL, INT, NAT, REAL, Term, make
 
-_OUTPUT = frozenset({"prediction"})
-_INDICES = {"advice": 2, "cost": 2, "x": 2, "label": 1, "prediction": 1, "prior": 1, "u": 1}
-_STREAM = {"advice", "label", "cost", "x"}
-_SIZES = {"T", "M", "D"}
 _COMPARING = {"forall", "lambda", "bound", "implies", "and", "or", "not", "le", "lt", "ge", "gt", "eq", "ne"}
 
 
@@ -25,37 +23,50 @@ class Contract:
 
     def __init__(self, bound: Bound, declared: Mapping[str, Any]) -> None:
         theorem = bound.theorem()
-        self.game, statement = bound.game_for(theorem, declared), theorem.statement
+        self.game = game = bound.game_for(theorem, declared)
+        self.statement = statement = theorem.statement
+        self.is_bundled, self._answered = not bound.file, frozenset(game.answered)
+        self.is_games_own = bound.name == game.name
         self._symbols = {symbol.name: symbol for symbol in (*statement.variables, *statement.defined)}
-        self._statement, self._defined = statement, {symbol.name for symbol in statement.defined}
+        self._defined = {symbol.name for symbol in statement.defined}
         self._parameters = {
             name: value
-            for name, value in self.game.parameters.items()
-            if name in self._symbols and name not in (*self.game.variables, *self._defined)
+            for name, value in game.parameters.items()
+            if name in self._symbols and name not in (*game.recorded, *self._defined)
         }
-        # A hypothesis about the predictions describes the theorem's algorithm. The learner may be another.
-        hypotheses = [
-            part
-            for claim in statement.hypotheses
-            for part in (claim.term.args if claim.term.op == "and" else [claim.term])
-            if "prediction" not in mentions(statement, part, _OUTPUT)
-        ]
+        hypotheses = [part for claim in statement.hypotheses for part in _parts(claim.term)]
+        on_stream = [part for part in hypotheses if not self.reads_answers(part)]
+        if self.is_bundled:
+            # A game's own bound is claimed for any learner, not only for the algorithm that it is proved
+            # for. Its other simple hypotheses repeat the game's rules, and would cost most for a wide pool.
+            hypotheses = on_stream = [part for part in on_stream if not self._is_exact_in_floats(part)]
+        self.on_answers = [part for part in hypotheses if part not in on_stream]
         self.to_confirm = [part for part in hypotheses if not self._is_exact_in_floats(part)]
-        # Of a game's own theorem, the rest only repeat the game's rules, and would cost most for a wide pool.
-        screened = hypotheses if bound.file else self.to_confirm
+        comparator = "k" if "k" in self._symbols and "k" in game.recorded else None
         try:
             self._check_declarations()
-            comparator = "k" if "k" in self._symbols and "k" in self.game.variables else None
-            self.inequality = Inequality(statement, screened, "T", comparator, _OUTPUT)
-            if not {"T", "prediction"} <= mentions(statement, statement.conclusion.term, _OUTPUT):
-                raise InputError("the conclusion must depend on the horizon T and on prediction")
+            self.inequality, self.whatever_the_answers = (
+                Inequality(statement, parts, "T", comparator, self._answered, plain=self.is_bundled)
+                for parts in (hypotheses, on_stream)
+            )
+            claim = statement.conclusion.term
+            if "T" not in self.names_in(claim) or not self.reads_answers(claim):
+                names = " or ".join(game.answered)
+                raise InputError(f"the conclusion must depend on the horizon T and on {names}")
         except InputError as error:
             raise InputError(error.cause, theorem.file, theorem.line) from None
-        self._check_parameters(hypotheses, bound.name)
+        self._check_parameters(bound.name)
+
+    def names_in(self, term: Term) -> set[str]:
+        return mentions(self.statement, term, self._answered)
+
+    def reads_answers(self, term: Term) -> bool:
+        return not self._answered.isdisjoint(self.names_in(term))
 
     def values(self, record: Mapping[str, Any]) -> dict[str, Any]:
-        """The parameters, and the part of a game's record that the theorem does not define for itself."""
-        return self._parameters | {name: value for name, value in record.items() if name not in self._defined}
+        """The parameters, and the part of a game's record that the theorem reads and does not define."""
+        free = self._symbols.keys() - self._defined
+        return self._parameters | {name: value for name, value in record.items() if name in free}
 
     def settings(self) -> dict[str, str]:
         """The parameters in force, defaults included. A rate that the theorem lacks or defines is not."""
@@ -63,60 +74,66 @@ class Contract:
         return parameter_texts({name: v for name, v in self.game.parameters.items() if name not in unused})
 
     def fits(self, values: Mapping[str, Any], rounds: int) -> Mask:
-        """For each prefix, whether the stream is whole wherever the theorem does not declare it `real`."""
-        fitting = np.ones(rounds, bool)
-        for name in _STREAM & {*self.game.variables} & {*self._symbols} - self._defined:
-            if (sort := self._symbols[name].result) is not REAL:
-                table = values[name]
-                cells = table.distinct if isinstance(table, Rows) else table[:, None]
-                low, high = -np.inf if sort is INT else 0, 1 if sort is BOOL else np.inf
+        """For each prefix, whether the run is whole wherever the theorem does not declare it `real`."""
+        fitting, indices = np.ones(rounds, bool), {**self.game.recorded, **self.game.answered}
+        for name, table in values.items():
+            symbol = self._symbols.get(name)
+            if not self.is_bundled and symbol and indices.get(name) and symbol.result is not REAL:
+                cells = table.distinct if isinstance(table, Rows) else table.reshape(len(table), -1)
+                low, high = -np.inf if symbol.result is INT else 0, 1 if symbol.result is BOOL else np.inf
                 whole = (cells == np.floor(cells).clip(low, high)).all(axis=1)
                 fitting &= whole[table.index] if isinstance(table, Rows) else whole
         return np.logical_and.accumulate(fitting)
 
     def _check_declarations(self) -> None:
         game = self.game
-        for symbol in (self._symbols[name] for name in game.variables if name in self._symbols):
-            name = symbol.name
-            if name in self._defined - _OUTPUT:
+        for name, indices in {"T": 0, **game.recorded, **game.answered}.items():
+            symbol = self._symbols.get(name)
+            if symbol is None or name in self._defined - self._answered:
                 continue
-            indices = _INDICES.get(name, 0) + (name == "prediction" and isinstance(game, Hedge))
             if len(symbol.domain) != indices:
                 raise InputError(f"in the {game.name} game, {name} takes {indices} indices")
-            if name in (*_STREAM, *_SIZES, "k"):
-                sorts = [REAL, INT, NAT, BOOL]
-            else:
-                sorts = game.output_sorts if name == "prediction" else [REAL]
-            if symbol.result not in sorts:
-                raise InputError(f"in the {game.name} game, {name} must be declared {sorts[0].value}")
+            must_be_real = name in (*game.answered, *game.chosen, "prior") and name not in game.whole
+            if symbol.result not in ((REAL,) if must_be_real else (REAL, INT, NAT, BOOL)):
+                raise InputError(f"in the {game.name} game, {name} must be declared real")
 
-    def _check_parameters(self, hypotheses: list[Term], bound: str) -> None:
-        from regretproof.evaluation.evaluator import Evaluator
-        from regretproof.evaluation.outcomes import Undefined
-
-        statement = self._statement
+    def _check_parameters(self, bound: str) -> None:
         numbers = {name: value for name, value in self._parameters.items() if isinstance(value, Fraction)}
         given = {name: value if value % 1 else int(value) for name, value in numbers.items()}
-        for part in hypotheses:
-            if mentions(statement, part) <= set(given):
+        for part in (part for claim in self.statement.hypotheses for part in _parts(claim.term)):
+            if self.names_in(part) <= set(given):
                 try:
-                    holds = Evaluator(statement, given).truth(part)
+                    holds = Evaluator(self.statement, given).truth(part)
                 except Undefined:
                     holds = False
                 if holds is False:
                     raise InputError(f"{bound} assumes {show(part)}")
 
     def _is_exact_in_floats(self, hypothesis: Term) -> bool:
-        """Whether it only compares numbers that floats hold exactly, so that the screen has settled it."""
-        exact = (_STREAM | _SIZES) & {*self.game.variables} - self._defined
-        exact |= {
-            name
-            for name, value in self._parameters.items()
-            if isinstance(value, Fraction) and value == float(value)
-        }
+        """Whether it only compares decimals that floats tell apart, so that the screen has settled it."""
+        exact = {"T", *self.game.recorded} - {"k", "prior", *self.game.chosen} - self._defined
+        exact |= {name for name, value in self._parameters.items() if _is_decimal(value)}
         return all(
             part.op in _COMPARING
-            or (part.op == "number" and part.sort is INT and abs(part.data) < 2**53)
+            or (part.op == "number" and _is_decimal(part.data))
             or (part.op == "apply" and part.data.name in exact)
-            for part in reach(self._statement, hypothesis)
+            or (part.op == "apply" and part.data.name == "k" and not self.is_bundled)
+            for part in reach(self.statement, hypothesis, self._answered)
         )
+
+
+def _is_decimal(value: object) -> bool:
+    return isinstance(value, Fraction) and abs(value) < 2**53 and value == Fraction(repr(float(value)))
+
+
+def _parts(claim: Term) -> list[Term]:
+    """The claims that `and` joins, also inside an `all`."""
+    match claim.op, claim.args:
+        case "and", args:
+            return [part for arg in args for part in _parts(arg)]
+        case "forall", (function,):
+            bodies = _parts(function.args[0])
+            return [make("forall", make("lambda", body, data=function.data)) for body in bodies]
+        case "implies", (guard, body):
+            return [make("implies", guard, part) for part in _parts(body)]
+    return [claim]

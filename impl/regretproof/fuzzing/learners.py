@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import sys
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -13,17 +14,13 @@ from regretproof.fuzzing.bounds import Bound
 from regretproof.fuzzing.player import Player
 from regretproof.fuzzing.recorded import read_csv
 from regretproof.fuzzing.report import describe
-from regretproof.fuzzing.results import Result
+from regretproof.fuzzing.results import Result, Verdict
 from regretproof.fuzzing.search import Budget, Progress, Search
 from regretproof.fuzzing.streams import Domain, Stream
-from regretproof.fuzzing.targets import Target, name_of
+from regretproof.fuzzing.targets import Target
 
 PATIENCE = 5.0
 _DOES_NOT_RECUR = "This did not recur in a new process: the learner is random, or its instances share state."
-
-
-class NothingTested(InputError):
-    """No round met the theorem's hypotheses, so a pass would mean nothing."""
 
 
 def chosen_seed(seed: int | None) -> int:
@@ -50,21 +47,31 @@ def fuzz(
     Failures are saved in the folder `witnesses`, and replayed first the next time. A call of the learner
     that takes more than `patience` seconds is a hang.
     """
-    bound, budget = Bound.of(bound), Budget(seconds, examples)
-    result = Result(name_of(target), bound.name, chosen_seed(seed))
+    bound, budget, seed = Bound.of(bound), Budget(seconds, examples), chosen_seed(seed)
     with Player(target, patience) as player:
-        arena = LearnerArena(player, bound, domain)
-        saved = [*store.saved(result.target, bound, Path(witnesses))] if witnesses else []
-        Search(arena, result, budget, progress).explore(filter(arena.admission.holds, saved))
-        result.settings = arena.settings()
-        if witnesses:
-            store.save(result, bound, Path(witnesses))
-        if result.witness and result.streams and player.is_running:
-            player.close()
-            if arena.run(result.witness, math.inf).verdict is not result.verdict:
-                result.reason = f"{result.reason}\n{_DOES_NOT_RECUR}".lstrip()
-    if result.ok and not result.rounds_played:
-        raise NothingTested(f"no stream met the hypotheses of {bound.name}, so nothing was tested")
+        return search(player, bound, budget, seed, domain, Path(witnesses) if witnesses else None, progress)
+
+
+def search(
+    player: Player,
+    bound: Bound,
+    budget: Budget,
+    seed: int,
+    domain: Domain,
+    witnesses: Path | None,
+    progress: Progress | None,
+) -> Result:
+    arena = LearnerArena(player, bound, domain)
+    result = Result(player.name, bound.name, seed, game=arena.game.name)
+    saved = [*store.saved(result.target, bound, witnesses)] if witnesses else []
+    Search(arena, result, budget, progress).explore(filter(arena.admission.holds, saved))
+    result.settings = arena.settings()
+    if witnesses:
+        store.save(result, bound, witnesses)
+    if result.witness and result.streams and player.is_running:
+        player.close()
+        if arena.run(result.witness, math.inf).verdict is not result.verdict:
+            result.reason = f"{result.reason}\n{_DOES_NOT_RECUR}".lstrip()
     return result
 
 
@@ -80,9 +87,11 @@ def replay(
     """Plays one stream, which may be a witness file (.json) or a table, with labels in column `label`."""
     if not isinstance(stream, Stream | Path | str):
         raise InputError("a stream is a file, or Stream.of([(repeat, advice, label), ...])")
+    if label is not None and (isinstance(stream, Stream) or store.is_witness(Path(stream))):
+        raise InputError("--label names a column of a table, and this stream is not one")
     bound = Bound.of(bound)
     with Player(target, patience) as player:
-        arena = LearnerArena(player, bound, Domain())
+        arena = LearnerArena(player, bound, Domain(), thorough=True)
         file = None
         left_out: list[str] = []
         try:
@@ -96,19 +105,21 @@ def replay(
                 raise InputError(misfit)
         except InputError as error:
             raise InputError(error.cause, file, error.line) from None
-        result = Result(name_of(target), bound.name, streams=1, left_out=left_out)
+        result = Result(player.name, bound.name, streams=1, left_out=left_out, game=arena.game.name)
         Search(arena, result, Budget()).replay(stream, shrinks=shrink)
         result.settings = arena.settings()
-    if file and result.ok and not result.rounds_played:
-        raise NothingTested(f"no round meets the hypotheses of {bound.name}, so nothing was tested", file)
     return result
 
 
 def assert_bound(
     target: Target, bound: Bound | str, *, stream: Stream | Path | str | None = None, **options: Any
 ) -> None:
-    """Fails a test, with the whole report, if `fuzz` finds anything; or `replay`, if a stream is given."""
+    """Fails a test, with the whole report, unless `fuzz` passes; or `replay`, if a stream is given."""
     __tracebackhide__ = True
     result = fuzz(target, bound, **options) if stream is None else replay(target, bound, stream, **options)
+    hypothesis = sys.modules.get("hypothesis")
+    is_untested = result.verdict is Verdict.INCONCLUSIVE and not result.undecided
+    if is_untested and isinstance(stream, Stream) and hypothesis and hypothesis.currently_in_test_context():
+        hypothesis.reject()  # it draws another stream, and fails the test if none will do
     if not result.ok:
         raise AssertionError(describe(result, Bound.of(bound)))

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regretproof.evaluation.prefixes import Floats, Integers
-from regretproof.fuzzing.games import Game, LogLoss
+from regretproof.fuzzing.games import LogLoss
+from regretproof.fuzzing.games.experts import ExpertGame
 from regretproof.fuzzing.streams import CONTRARY, Stream
 
 SIDES = ("ones", "zeros", "alternate", "random", "contrary")
@@ -110,7 +111,7 @@ def _sides(segment: Segment, rng: _Rng) -> Floats:
     return np.full(segment.rounds, {"ones": 1.0, "zeros": 0.0, "contrary": CONTRARY}[segment.sides])
 
 
-def finale(game: Game, experts: int, leader: int, sides: str = "ones") -> Segment:
+def finale(game: ExpertGame, experts: int, leader: int, sides: str = "ones") -> Segment:
     """One expert alone is right. The log-loss bound is then an equality for the Bayes mixture, whatever
     came before, so the smallest loss beyond the mixture's shows as a violation."""
     return Segment(
@@ -118,10 +119,14 @@ def finale(game: Game, experts: int, leader: int, sides: str = "ones") -> Segmen
     )
 
 
-def _rounds(game: Game, experts: int, segment: Segment, rng: _Rng) -> Stream:
+def _rounds(game: ExpertGame, experts: int, segment: Segment, rng: _Rng) -> Stream:
     stream = game.rounds(*KINDS[segment.kind](segment, experts, rng), _sides(segment, rng), rng)
-    return stream if game.whole_labels else replace(stream, labels=abs(stream.labels - segment.blur))
+    return (
+        stream
+        if game.labels is None or game.labels.step
+        else replace(stream, labels=abs(stream.labels - segment.blur))
+    )
 
 
-def expand(game: Game, experts: int, program: Sequence[Segment], rng: _Rng) -> Stream:
+def expand(game: ExpertGame, experts: int, program: Sequence[Segment], rng: _Rng) -> Stream:
     return Stream.joined([_rounds(game, experts, segment, rng) for segment in program if segment.rounds])

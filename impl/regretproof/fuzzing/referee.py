@@ -1,9 +1,6 @@
-"""Judges a user's learner: evaluates the bound's own statement on a run, at every prefix.
+"""Judges a user's learner: evaluates the bound's own statement on a run, at every prefix."""
 
-docs/fuzzing.md derives the allowance for rounding.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,91 +8,168 @@ from typing import Any
 import numpy as np
 
 from regretproof.evaluation.prefixes import Floats, Integers
-from regretproof.fuzzing.bounds import ROUNDOFF, Bound
+from regretproof.fuzzing.bounds import Bound
 from regretproof.fuzzing.contract import Contract
-from regretproof.fuzzing.crossings import confirm, for_screen
 from regretproof.fuzzing.learner_process import Fault
 from regretproof.fuzzing.player import Run
 from regretproof.fuzzing.results import Curve, Outcome, Verdict
+from regretproof.fuzzing.screening import Case, Screening
+from regretproof.fuzzing.settling import Settler
 from regretproof.fuzzing.streams import Stream
+from regretproof.language.text import show
 
-# Roundings in one round of a careful learner, each as large as its largest log-weight; 8 would do.
-ROUNDINGS = 32
-_TO_FLOAT32 = ROUNDOFF["float32"] / ROUNDOFF["float64"]
-_SLIGHT_EXCESS = 1e-4
-_MAY_BE_FLOAT32 = "Rounding in float32 could explain this. If the learner uses it, give --precision float32."
+_MAY_BE_FLOAT32 = "The answers are float32 numbers, whose rounding explains this; give --precision float32."
+_BLOCK_CELLS, _MOST_CELLS = 2**22, 2**31  # where each horizon needs a table of its own
+_PREFIXES = 200  # that get a comparator of their own
 
 
 class Referee:
-    def __init__(self, bound: Bound, declared: Mapping[str, Any]) -> None:
-        self.contract = Contract(bound, declared)
-        self.game, self.slack, self._is_bundled = self.contract.game, bound.slack, not bound.file
-        self._unit = self.game.unit
-        if not self._is_bundled:
-            self._unit = "log2 of each side" if self.contract.inequality.logarithmic else "loss"
+    """A `thorough` one looks at every horizon, whatever that costs."""
 
-    def judge(self, run: Run, precision: str) -> Outcome:
-        game, inequality = self.game, self.contract.inequality
-        errors = ROUNDINGS * ROUNDOFF[precision] * (run.stream.experts + game.magnitudes(run.stream))
-        run = self._while_valid(run, errors, precision)
-        stream, scored = run.stream, len(run.outputs)
-        values = self._values(run, errors)
-        screened = for_screen(values)
-        sides = inequality.sides(
-            screened, inequality.horizons(len(stream)), self._comparators(stream, screened)
-        )
-        fits = self.contract.fits(screened, len(stream))[sides.horizons - 1]
-        sides = replace(sides, room=np.where(fits, sides.room, np.inf))
-        allowance = np.cumsum(game.drift(errors) + self.slack)[sides.horizons - 1]
-        with np.errstate(invalid="ignore"):
-            room = sides.right + allowance - sides.left
-        room = np.where(sides.applies & (sides.horizons <= scored) & ~np.isnan(room), room, np.inf)
-        covered = int(sides.horizons[sides.applies].max(initial=0))
-        curve = partial(Curve.of, sides, scored, self._unit)
-        outcome = Outcome(stream, covered, float(room.min()), curve=curve)
-        if outcome.slack < 0:
-            place = int((room < 0).argmax())
-            rounds, extra = int(sides.horizons[place]), float(allowance[place])
-            is_slight = -room[place] < min(_SLIGHT_EXCESS, extra * _TO_FLOAT32)
-            hypotheses = self.contract.to_confirm
-            return replace(
-                outcome,
-                stream=stream[:rounds],
-                verdict=Verdict.VIOLATED,
-                reason=_MAY_BE_FLOAT32 if is_slight and precision == "float64" else "",
-                curve=partial(Curve.of, sides, rounds, self._unit),
-                confirm=partial(confirm, inequality, sides, place, values, hypotheses, self._unit, extra),
-            )
-        # Where no comparator meets the hypotheses, the theorem asks nothing of the learner.
-        if (fault := run.fault) and sides.applies[-1]:
-            return replace(
-                outcome, verdict=fault.verdict, reason=fault.reason, repeats_quickly=not fault.hang
-            )
+    def __init__(self, bound: Bound, declared: Mapping[str, Any], thorough: bool = False) -> None:
+        self.contract = Contract(bound, declared)
+        self.game, self._slack, self._thorough = self.contract.game, bound.slack, thorough
+        self.unit = self.game.unit
+        if not self.contract.is_games_own:
+            self.unit = "log2 of each side" if self.contract.inequality.logarithmic else "loss"
+        self._answer_type = "float16"  # the narrowest that has held every answer
+
+    def judge(self, run: Run, planned: Stream, precision: str) -> Outcome:
+        """`planned` is the stream as it was typed, before any rounding and with its rounds yet to come."""
+        self._note_type(run.answers)
+        outcome = self._outcome(run, planned, precision)
+        if outcome.failed and precision == "float64" and self._answer_type == "float32":
+            excused = self._outcome(run, planned, "float32")
+            if not excused.failed or len(excused.stream) > len(outcome.stream):
+                return replace(outcome, hint=_MAY_BE_FLOAT32)
         return outcome
 
-    def _while_valid(self, run: Run, errors: Floats, precision: str) -> Run:
-        """The run up to its first output that the game does not allow."""
-        outputs, errors = run.outputs, errors[: len(run.outputs)]
+    def _note_type(self, answers: Floats) -> None:
+        for narrow, wider in (("float16", "float32"), ("float32", "float64")):
+            with np.errstate(all="ignore"):
+                if self._answer_type == narrow and (abs(answers.astype(narrow) - answers) > 0).any():
+                    self._answer_type = wider
+
+    def _outcome(self, run: Run, planned: Stream, precision: str) -> Outcome:
+        errors = self.game.rounding(run.stream, precision).errors[: len(run.answers)]
         with np.errstate(all="ignore"):
-            valid = self.game.valid(outputs, errors)
-            if valid.all():
-                return run
-            t = int(valid.argmin())
-            fault = Fault.of_output(outputs[t].tolist(), self.game)
-            if precision == "float64" and self.game.valid(outputs, errors * _TO_FLOAT32)[t]:
-                fault = fault._replace(reason=f"{fault.reason}\n{_MAY_BE_FLOAT32}")
-        return replace(run, stream=run.stream[: t + 1], outputs=outputs[:t], fault=fault)
+            valid = self.game.valid(run.answers, errors) if len(errors) else np.ones(0, bool)
+        scored, fault = len(run.answers), run.fault
+        if not valid.all():
+            scored = int(valid.argmin())
+            fault = Fault.of_answer(run.answers[scored].tolist(), self.game)
+            run = replace(run, stream=run.stream[: scored + 1])
+        outcome = Outcome(replace(run.stream, rows=planned.rows), 0)
+        if scored:
+            outcome = self._scored(self._case(run.stream[:scored], planned, run.answers[:scored], precision))
+        if fault and (witness := self._asking(run.stream, planned, precision)):
+            faulty = Outcome(witness, len(run.stream), outcome.slack, fault.verdict, fault.reason)
+            faulty = replace(faulty, repeats_quickly=not fault.hang, ends_process=fault.ends_process)
+            if not outcome.settle:
+                return faulty
+            settle = outcome.settle
+            return replace(outcome, settle=lambda: settled if (settled := settle()).failed else faulty)
+        return outcome
 
-    def _values(self, run: Run, errors: Floats) -> dict[str, Any]:
-        scored, shape = len(run.outputs), run.outputs.shape[1:]
-        # A round with no answer is never scored. It gets one, to learn whether the bound applies there.
-        predictions = np.full((len(run.stream), *shape), 1 / shape[0] if shape else 0.5)
-        predictions[:scored] = self.game.favoured(run.outputs, run.stream.labels[:scored], errors[:scored])
-        return {**self.contract.values(self.game.record(run.stream)), "prediction": predictions}
+    def _case(self, stream: Stream, planned: Stream, answers: Floats, precision: str) -> Case:
+        typed = stream if planned.rows is stream.rows else replace(stream, rows=planned.rows)
+        return Case(self.contract, stream, typed, answers, self.game.rounding(stream, precision), self._slack)
 
-    def _comparators(self, stream: Stream, values: Mapping[str, Any]) -> Integers:
-        """The games' own bounds treat all experts alike, so of several equal experts one is enough."""
-        if not self._is_bundled or stream.experts < 4:
-            return np.arange(stream.experts)
-        columns = np.vstack([stream.rows, values.get("prior", stream.rows[0])]).T.copy()
-        return np.sort([*{column.tobytes(): k for k, column in enumerate(columns)}.values()])
+    def _asking(self, played: Stream, planned: Stream, precision: str) -> Stream | None:
+        """The shortest stream on which the theorem asks for the round that failed, if there is one."""
+        labels = np.concatenate([played.labels, np.nan_to_num(planned.labels[len(played) :], nan=1.0)])
+        whole, plain = replace(planned, rows=played.rows, labels=labels), self.game.plain_answer(played)
+        inequality = self.contract.whatever_the_answers
+        for stream in (played,) if self.contract.is_bundled else (played, whole):
+            answers = np.broadcast_to(plain, (len(stream), *plain.shape))
+            case, horizons = self._case(stream, planned, answers, precision), inequality.horizons(len(stream))
+            sides = case.sides(answers, horizons[horizons >= len(played)], inequality=inequality)
+            if sides.applies.any():
+                return case.typed[: sides.horizons[sides.applies][0]]
+        return None
+
+    def _scored(self, case: Case) -> Outcome:
+        outcome = self._screened(case)
+        if self._thorough and self.game.chosen and not outcome.failed:
+            # The comparator that is best for the whole stream may not be so for a part, or may not exist.
+            for rounds in np.unique(np.geomspace(1, len(case.stream), 3 * _PREFIXES).round().astype(int))[
+                :-1
+            ]:
+                part = self._screened(case.prefix(rounds))
+                if part.failed:
+                    return part
+                outcome = replace(outcome, rounds=max(outcome.rounds, part.rounds))
+        return outcome
+
+    def _blocks(self, case: Case) -> Iterator[Integers]:
+        inequality, rounds = self.contract.inequality, len(case.stream)
+        if inequality.every_prefix or not self._thorough or self._is_too_long(case):
+            yield inequality.horizons(rounds)
+        else:
+            size = max(1, _BLOCK_CELLS // (rounds * max(1, case.stream.experts)))
+            yield from np.split(np.arange(1, rounds + 1), range(size, rounds, size))
+
+    def _is_too_long(self, case: Case) -> bool:
+        cells = len(case.stream) ** 2 * max(1, case.stream.experts)
+        return not self.contract.inequality.every_prefix and cells > _MOST_CELLS
+
+    def _screened(self, case: Case) -> Outcome:
+        screening = Screening.joined([case.screen(horizons) for horizons in self._blocks(case)])
+        sides, rounds = screening.sides, len(case.stream)
+        covered = int(sides.horizons[screening.room < np.inf].max(initial=0))
+        outcome = Outcome(
+            case.typed,
+            covered,
+            float(screening.room.min()),
+            curve=partial(Curve.of, sides, rounds, self.unit),
+            allowed=partial(self._allowed, case, sides.horizons),
+            rounding=float(case.rounding.errors[:covered].sum()),
+        )
+        if self._thorough and self._is_too_long(case):
+            cause = "a summand depends on T, so only some horizons were checked; use a shorter stream"
+            outcome = replace(outcome, unsettled=cause)
+        if covered < rounds and (broken := self._broken_hypothesis(case, covered)):
+            outcome = replace(outcome, remark=f"The bound says nothing where the learner breaks {broken}.")
+        checks_blind_spots = self._thorough and not self.contract.is_bundled and bool(sides.unbounded)
+        if not screening.suspects.any():
+            return self._settled(case, screening, outcome) if checks_blind_spots else outcome
+        first = int(sides.horizons[screening.suspects][0])
+        settle = partial(self._settled, case, screening, outcome)
+        if self._thorough and self.game.chosen and not settle().failed:
+            return settle()
+        return replace(outcome, stream=case.typed[:first], verdict=Verdict.VIOLATED, settle=settle)
+
+    def _settled(self, case: Case, screening: Screening, outcome: Outcome) -> Outcome:
+        checks_blind_spots = self._thorough and not self.contract.is_bundled
+        settlement = Settler(case, self.unit).settle(screening, checks_blind_spots)
+        if crossing := settlement.crossing:
+            return replace(
+                outcome,
+                stream=case.typed[: crossing.round],
+                slack=min(outcome.slack, crossing.right + crossing.allowance - crossing.left),
+                verdict=Verdict.VIOLATED,
+                reason=settlement.reason,
+                crossing=crossing,
+                curve=partial(Curve.of, screening.sides, crossing.round, self.unit),
+            )
+        slack = float(screening.room[~screening.suspects].min(initial=np.inf))
+        return replace(outcome, slack=slack, unsettled=settlement.reason or outcome.unsettled)
+
+    def _broken_hypothesis(self, case: Case, covered: int) -> str | None:
+        """The hypotheses on the answers, if they alone end the bound's reach."""
+        if not self.contract.on_answers:
+            return None
+        inequality = self.contract.whatever_the_answers
+        sides = case.sides(case.plain_answers, np.array([covered + 1]), inequality=inequality)
+        return " or ".join(map(show, self.contract.on_answers)) if sides.applies[0] else None
+
+    def _allowed(self, case: Case, horizons: Integers) -> float:
+        """The most that the allowance was worth at any horizon."""
+        horizons = horizons if self.contract.inequality.every_prefix else horizons[-1:]
+        own = case.sides(case.answers, horizons).room
+        worth = np.zeros(len(horizons))
+        with np.errstate(all="ignore"):
+            for answers in case.versions():
+                gain = case.sides(answers, horizons).room - own
+                worth = np.maximum(worth, np.nan_to_num(gain, nan=0, posinf=0, neginf=0))
+        return float((worth + case.allowance[horizons - 1])[own < np.inf].max(initial=0))

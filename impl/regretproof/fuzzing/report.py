@@ -1,10 +1,13 @@
 """A result as text."""
 
+import math
 import shlex
+import sys
 import textwrap
+from collections.abc import Sequence
 
 from regretproof.fuzzing.bounds import Bound
-from regretproof.fuzzing.results import Crossing, Curve, Result
+from regretproof.fuzzing.results import Crossing, Curve, Result, Verdict
 from regretproof.fuzzing.streams import Phase, Stream
 
 _SHOWN_PHASES = 12
@@ -15,29 +18,44 @@ _PLOT_WIDTH, _PLOT_HEIGHT = 60, 9
 def describe(result: Result, bound: Bound | None = None) -> str:
     """With the bound of a user's learner, a failure ends with a test to paste."""
     settings = ", ".join(f"{name} = {value:.40}" for name, value in result.settings.items())
-    title = f"{result.target} against {result.bound}" + f" with {settings}" * bool(settings)
+    title = f"{result.target} against {result.bound}"
+    title += f" in the {result.game} game" if result.game not in (None, result.bound) else ""
+    title += f" with {settings}" if settings else ""
     title = "".join(f"Left out: {note}.\n" for note in result.left_out) + title
     seed = "" if result.seed is None else f" (seed {result.seed})"
     if result.witness is None:
         slack = "" if result.least_slack is None else f", least slack {result.least_slack:.3g}"
         undecided = f", {result.undecided:,} undecided" if result.undecided else ""
-        missed = "" if result.ok else "; a violation was expected"
-        return (
-            f"{title}: not found in {result.rounds_played:,} rounds, longest {result.longest:,}"
-            f"{slack}{undecided}{missed}{seed}"
-        )
+        missed = "; a violation was expected" if result.expected is Verdict.VIOLATED else ""
+        verdict = "not found in" if result.verdict is Verdict.NOT_FOUND else "inconclusive after"
+        remarks = [f"{line[0].upper()}{line[1:].rstrip('.')}." for line in result.reason.splitlines()]
+        if allowance := result.allowance:
+            remarks.append(
+                f"Allowed: up to {allowance.amount:.2g} ({allowance.unit}) for {allowance.reason}."
+            )
+        totals = f"{result.rounds_played:,} rounds, longest {result.longest:,}{slack}{undecided}{missed}"
+        return "\n  ".join([f"{title}: {verdict} {totals}{seed}", *remarks])
     expected = ", as expected" if result.ok else ""
     lines = [f"{title}: {result.verdict} at round {len(result.witness):,}{expected}{seed}"]
     body = _crossing(result.crossing, result.least_slack) if result.crossing else []
+    if result.crossing and result.allowance:
+        body.append(f"The allowance is for {result.allowance.reason}.")
     body += [*result.reason.splitlines(), "", *_stream(result.witness)]
     if result.crossing and result.curve and len(result.curve.rounds) > 1:
         body += ["", *_plot(result.curve)]
     if result.witness_file:
-        target = "" if _can_be_imported(result.target) else " FILE.py:FACTORY"
-        body += ["", f"Replay it with: regretproof replay {shlex.quote(str(result.witness_file))}{target}"]
+        target = result.target if _can_be_imported(result.target) else "FILE.py:FACTORY"
+        words = [str(result.witness_file), target]
+        body += ["", f"Replay it with: {replay_command(words)}"]
     if bound and (result.witness_file or _is_short(result.witness)):
         body += ["", "A test to paste:", "", textwrap.indent(pasted_test(result, bound), "    ")]
     return "\n".join([*lines, textwrap.indent("\n".join(body), "  ")])
+
+
+def replay_command(arguments: list[str], options: Sequence[str] = ()) -> str:
+    ending = ["--"] if any(argument.startswith("-") for argument in arguments) else []
+    words = [*options, *ending, *arguments] if ending else [*arguments, *options]
+    return shlex.join(["regretproof", "replay", *words])
 
 
 def _can_be_imported(target: str) -> bool:
@@ -51,12 +69,17 @@ def _is_short(stream: Stream) -> bool:
 
 def _crossing(crossing: Crossing, least_slack: float | None) -> list[str]:
     values = ", ".join(f"{name} = {value:.10g}" for name, value in crossing.values.items())
-    excess = crossing.left - crossing.right
-    largest = f"; the largest excess seen was {-least_slack:.4g}" if least_slack else ""
+    left, right = (
+        math.copysign(math.inf, side) if abs(side) == sys.float_info.max else side
+        for side in (crossing.left, crossing.right)
+    )
+    sign = ">" if left > right else ">="
+    is_larger = least_slack and -least_slack > left - right
+    largest = f"; the largest excess seen was {-(least_slack or 0):.4g}" if is_larger else ""
     return [
         f"{crossing.inequality}   with {values}",
-        f"{crossing.left:.10g} > {crossing.right:.10g} ({crossing.unit}), first at round {crossing.round:,}",
-        f"over by {excess:.4g}, where {crossing.allowance:.2g} is allowed{largest}",
+        f"{left:.10g} {sign} {right:.10g} ({crossing.unit}), first at round {crossing.round:,}",
+        f"over by {left - right:.4g}, where {crossing.allowance:.2g} is allowed{largest}",
     ]
 
 

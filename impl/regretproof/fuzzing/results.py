@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from regretproof.evaluation.prefixes import Sides
@@ -19,6 +20,7 @@ class Verdict(StrEnum):
     VIOLATED = "violated"
     INVALID = "invalid"
     CRASHED = "crashed"
+    INCONCLUSIVE = "inconclusive"
     NOT_FOUND = "not-found"
 
 
@@ -33,6 +35,15 @@ class Crossing:
     allowance: float
     unit: str
     values: Mapping[str, float]  # of the names in the inequality
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """The most by which a stream could pass the bound and be excused."""
+
+    amount: float
+    unit: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -63,10 +74,17 @@ class Outcome:
     verdict: Verdict = Verdict.NOT_FOUND
     reason: str = ""
     curve: Callable[[], Curve | None] = lambda: None
-    # A suspected violation is only that until this gives its crossing. It is None if none is needed.
-    confirm: Callable[[], Crossing | None] | None = None
-    undecided: bool = False  # rigorous arithmetic was too coarse to tell
+    # A suspected violation is only that until this gives what rigorous arithmetic makes of it.
+    settle: "Callable[[], Outcome] | None" = None
+    crossing: Crossing | None = None
+    undecided: bool = False  # the two sides are too close to tell, though floats suspect nothing
+    unsettled: str = ""  # why a suspected crossing could be neither confirmed nor dismissed
+    hint: str = ""  # for a failure
+    remark: str = ""  # for a pass
+    allowed: Callable[[], float] = lambda: 0.0  # what the allowance was worth
+    rounding: float = 0.0  # grows with that, and costs nothing to know
     repeats_quickly: bool = True  # false after a hang
+    ends_process: bool = False
 
     @property
     def failed(self) -> bool:
@@ -95,6 +113,8 @@ class Result:
     witness_file: Path | None = None
     settings: Mapping[str, str] = field(default_factory=dict)  # the bound's parameters, defaults included
     left_out: list[str] = field(default_factory=list)  # what a recorded stream's file held besides
+    game: str | None = None
+    allowance: Allowance | None = None
 
     @property
     def ok(self) -> bool:
@@ -107,17 +127,12 @@ class Result:
             "crossing": self.crossing and asdict(self.crossing),
             "curve": self.curve and asdict(self.curve),
             "witness_file": self.witness_file and str(self.witness_file),
+            "allowance": self.allowance and asdict(self.allowance),
         }
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Result":
-        readers: dict[str, Callable[[Any], Any]] = {
-            "verdict": Verdict,
-            "expected": Verdict,
-            "witness": Stream.from_json,
-            "crossing": lambda fields: Crossing(**fields),
-            "curve": lambda fields: Curve(**fields),
-            "witness_file": Path,
-        }
-        read = {name: reader(stored[name]) for name, reader in readers.items() if stored[name] is not None}
-        return cls(**{**stored, **read})
+        plain = {**stored, "witness": None}
+        result = msgspec.convert(plain, cls, dec_hook=lambda kind, value: kind(value))
+        result.witness = stored.get("witness") and Stream.from_json(stored["witness"])
+        return result

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from regretproof.errors import InputError
-from regretproof.fuzzing.results import Outcome, Result
+from regretproof.fuzzing.results import Allowance, Outcome, Result, Verdict
 from regretproof.fuzzing.shrinking import Simplicity, cost, shrink
 from regretproof.fuzzing.streams import Stream
 
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 DEFAULT_SECONDS = 10.0
+# A pass means too little below these: the rounds of a timed search, and those of its longest stream.
+FEWEST_ROUNDS, SHORTEST_REACH = 2_000, 30
+_OVERTIME = 6.0  # seconds that a search may add to reach them, as on a loaded machine
 _COST_OF_A_DRAW = 500
 _OPENINGS_PER_DRAW = 3  # in cost
 
@@ -31,6 +34,13 @@ class Arena(Protocol):
     batch: int
     shrinking_effort: int
     simplicity: Simplicity
+    longest: int
+    needs_many_rounds: bool
+
+    @property
+    def start_up_seconds(self) -> float: ...
+
+    def allowance(self, amount: float) -> Allowance | None: ...
 
     def run(self, stream: Stream, deadline: float) -> Outcome: ...
 
@@ -68,9 +78,21 @@ class Search:
         self, arena: Arena, result: Result, budget: Budget, progress: Progress | None = None
     ) -> None:
         self.arena, self.result, self.budget, self.progress = arena, result, budget, progress
-        self.deadline = time.monotonic() + budget.time
         self.spent = 0.0
+        self._began = time.monotonic() - arena.start_up_seconds
+        self._overtime = 0.0
+        self._offered = self._longest_offered = 0  # rounds, whether or not the bound applied
+        self._unsettled = self._remark = ""
         self._plotted: tuple[float, Outcome] | None = None
+        self._most_rounded: Outcome | None = None
+
+    @property
+    def deadline(self) -> float:
+        return self._began + self.arena.start_up_seconds + self.budget.time + self._overtime
+
+    @property
+    def _fewest_rounds(self) -> int:
+        return min(FEWEST_ROUNDS, SHORTEST_REACH * self.arena.longest)
 
     def explore(self, saved: Iterable[Stream] = ()) -> Result:
         rng = np.random.default_rng(self.result.seed)
@@ -78,6 +100,7 @@ class Search:
             # A witness fails only in its last round, so no deadline may cut it short.
             for stream in saved:
                 self._take(self.arena.run(stream, math.inf), shrinks=False)
+            self._began = time.monotonic() - self.arena.start_up_seconds
             openings, owed = self.arena.openings(rng), float(self.arena.first_cost)
             while True:
                 while owed > 0 and (opening := next(openings, None)) is not None:
@@ -86,16 +109,26 @@ class Search:
                 before = self.spent
                 self._draw_batch(rng)
                 owed += _OPENINGS_PER_DRAW * (self.spent - before + self.arena.batch * _COST_OF_A_DRAW)
-        return self._finished()
+        return self._finished("" if self.result.witness else self._shortfall())
 
     def replay(self, stream: Stream, *, shrinks: bool) -> Result:
         with suppress(_Over):
             self._take(self.arena.run(stream, math.inf), shrinks)
-        return self._finished()
+        covered = self.result.longest
+        reach = f"the theorem's hypotheses hold only for the first {covered:,} of the {len(stream):,} rounds"
+        if not covered:
+            return self._finished("no round meets the theorem's hypotheses, so nothing was tested")
+        if covered < min(SHORTEST_REACH, len(stream) / 10):
+            return self._finished(f"{reach}; replay only those, or weaken the hypotheses")
+        if covered < len(stream):
+            self._remark = f"{reach.capitalize()}. {self._remark}".strip()
+        return self._finished("")
 
     def _draw_batch(self, rng: np.random.Generator) -> None:
+        before = time.monotonic()
         from regretproof.fuzzing.drawing import draw
 
+        self._began += time.monotonic() - before
         strategy = self.arena.strategy(max(100, int(self.spent / 30)), rng)
         draw(strategy, self._attempt, rng, self.arena.batch)
 
@@ -104,11 +137,11 @@ class Search:
         # A learner that slows down as it goes must not spend the whole budget on one stream.
         cut = min(self.deadline, time.monotonic() + self.budget.time / 3)
         outcome = self.arena.run(stream, cut)
-        if not self.result.streams:  # nor one that first imports or compiles
-            self.deadline += max(0, time.monotonic() - cut)
         self.spent += cost(stream)
         self.result.streams += 1
         self._take(outcome, shrinks=True)
+        if time.monotonic() >= self.deadline and self._is_nearly_enough():
+            self._overtime += 0.25
         left = self.deadline - time.monotonic()
         done = max(
             1 - left / self.budget.time if left < math.inf else 0,
@@ -120,25 +153,72 @@ class Search:
             raise _Over
         return -outcome.slack
 
+    def _is_nearly_enough(self) -> bool:
+        """Whether the rounds are too few, but the overtime should bring enough."""
+        late = time.monotonic() - self.deadline
+        self._overtime += late
+        used, played = self.budget.time + self._overtime, self.result.rounds_played
+        is_short = played < self._fewest_rounds and not self._is_reach_short()
+        # The first streams are the shortest, so the pace will rise.
+        is_in_reach = 4 * played * (self.budget.time + _OVERTIME) / used >= self._fewest_rounds
+        return self.arena.needs_many_rounds and is_short and is_in_reach and self._overtime < _OVERTIME
+
+    def _is_reach_short(self) -> bool:
+        return self.result.longest < min(SHORTEST_REACH, self._longest_offered / 2)
+
+    def _shortfall(self) -> str:
+        """Why the search was too short to mean anything, and what to change."""
+        result, is_timed = self.result, self.result.streams != self.budget.examples
+        narrow = (
+            "keep the streams inside them with --advice-range, --advice-values, --experts or --max-rounds"
+        )
+        if self._offered and not result.rounds_played:
+            return f"no stream met the theorem's hypotheses, so nothing was tested; {narrow}"
+        if not self.arena.needs_many_rounds:
+            return ""
+        if self._is_reach_short():
+            return f"the theorem's hypotheses never held beyond round {result.longest:,}; {narrow}"
+        if is_timed and result.rounds_played < self._fewest_rounds:
+            if self._offered >= self._fewest_rounds:
+                return f"the theorem's hypotheses held for only {result.rounds_played:,} rounds; {narrow}"
+            seconds = (self.budget.time + self._overtime) * self._fewest_rounds / max(1, self._offered)
+            return (
+                f"only {result.rounds_played:,} rounds were played; a pass needs {self._fewest_rounds:,}, "
+                f"so give --seconds {math.ceil(1.5 * seconds)} or make the learner faster"
+            )
+        return ""
+
     def _take(self, outcome: Outcome, shrinks: bool) -> None:
         result = self.result
         result.rounds_played += outcome.rounds
         result.longest = max(result.longest, min(outcome.rounds, len(outcome.stream)))
         if outcome.failed:
             shrunk = self._shrunk(outcome) if shrinks else outcome
-            for failure in (outcome,) if shrunk is outcome else (shrunk, outcome):
-                crossing = failure.confirm() if failure.confirm else None
-                if crossing or not failure.confirm:
-                    result.verdict, result.witness = failure.verdict, failure.stream
-                    result.crossing, result.reason, result.curve = crossing, failure.reason, failure.curve()
-                    self._note_slack(min(outcome.slack, failure.slack))
+            for suspected in (outcome,) if shrunk is outcome else (shrunk, outcome):
+                settled = suspected.settle() if suspected.settle else suspected
+                if settled.failed:
+                    result.verdict, result.witness = settled.verdict, settled.stream
+                    result.reason = "\n".join(filter(None, (settled.reason, suspected.hint)))
+                    result.crossing, result.curve = settled.crossing, settled.curve()
+                    self._most_rounded = settled
+                    self._note_slack(settled.slack)
+                    self._note_slack(outcome.slack)
                     raise _Over
-        result.undecided += outcome.failed or outcome.undecided
-        if not outcome.failed and outcome.rounds:
-            self._note_slack(math.nan if outcome.undecided else outcome.slack)
+            outcome = settled
+            result.longest = max(result.longest, min(outcome.rounds, len(outcome.stream)))
+        self._offered += len(outcome.stream)
+        self._longest_offered = max(self._longest_offered, len(outcome.stream))
+        self._unsettled, self._remark = self._unsettled or outcome.unsettled, self._remark or outcome.remark
+        if outcome.undecided or outcome.unsettled:
+            result.undecided += 1
+        elif outcome.rounds:
+            self._note_slack(outcome.slack)
+        if outcome.rounds:
             interest = outcome.rounds / (1 + max(outcome.slack, 0))
             if self._plotted is None or interest > self._plotted[0]:
                 self._plotted = interest, outcome
+            if self._most_rounded is None or outcome.rounding > self._most_rounded.rounding:
+                self._most_rounded = outcome
 
     def _note_slack(self, slack: float) -> None:
         if math.isfinite(slack) and (self.result.least_slack is None or slack < self.result.least_slack):
@@ -150,7 +230,13 @@ class Search:
         deadline = time.monotonic() + max(1, self.budget.time / 3)
         return shrink(failure, self.arena.run, self.arena.simplicity, self.arena.shrinking_effort, deadline)
 
-    def _finished(self) -> Result:
-        if self.result.witness is None and self._plotted:
-            self.result.curve = self._plotted[1].curve()
-        return self.result
+    def _finished(self, shortfall: str) -> Result:
+        result = self.result
+        if self._most_rounded and result.verdict in (Verdict.NOT_FOUND, Verdict.VIOLATED):
+            result.allowance = self.arena.allowance(self._most_rounded.allowed())
+        if result.witness is None:
+            result.curve = self._plotted[1].curve() if self._plotted else None
+            if cause := self._unsettled or shortfall:
+                result.verdict = Verdict.INCONCLUSIVE
+            result.reason = "\n".join(filter(None, (cause, self._remark)))
+        return result

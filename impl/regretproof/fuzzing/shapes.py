@@ -9,6 +9,7 @@ from itertools import product
 import numpy as np
 
 from regretproof.fuzzing.games import Game, Hedge, Perceptron
+from regretproof.fuzzing.games.experts import ExpertGame
 from regretproof.fuzzing.geometry import LAYOUTS, ORDERS, Geometry, points
 from regretproof.fuzzing.programs import Segment, expand, finale
 from regretproof.fuzzing.streams import Stream
@@ -69,6 +70,7 @@ def openings(game: Game, pools: tuple[int, int], rounds: int, rng: np.random.Gen
                 geometry = Geometry(*_GEOMETRIES[rank], varied, int(scale), int(reach))
                 yield points(geometry, size, bool(game.parameters["intercept"]), rng)
             else:
+                assert isinstance(game, ExpertGame)
                 yield expand(
                     game,
                     size,
@@ -77,7 +79,9 @@ def openings(game: Game, pools: tuple[int, int], rounds: int, rng: np.random.Gen
                 )
 
 
-def _program(game: Game, shape: Shape, rounds: int, experts: int, rng: np.random.Generator) -> list[Segment]:
+def _program(
+    game: ExpertGame, shape: Shape, rounds: int, experts: int, rng: np.random.Generator
+) -> list[Segment]:
     winner = int(rng.choice([0, experts - 1, experts - 1, int(rng.integers(experts))]))
     other = winner + 1 + int(rng.integers(max(1, experts - 1)))
     sides = str(rng.choice(["ones", "ones", "zeros", "zeros", "random"]))

@@ -13,6 +13,7 @@ from regretproof.fuzzing.results import Outcome
 from regretproof.fuzzing.streams import Stream
 
 _FEW = 12
+_COST_OF_A_PROCESS = 200_000
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,7 @@ class _Shrinker:
         if self.effort < 0 or time.monotonic() > self.deadline:
             raise _Spent
         outcome = self.run(candidate, self.deadline)
+        self.effort -= _COST_OF_A_PROCESS if outcome.ends_process else 0
         if outcome.verdict is not self.best.verdict or not outcome.repeats_quickly:
             return False
         stream = outcome.stream.tidied()

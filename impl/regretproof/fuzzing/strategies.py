@@ -7,7 +7,9 @@ from regretproof.fuzzing.admission import Admission
 from regretproof.fuzzing.bounds import Bound
 from regretproof.fuzzing.drawing import between
 from regretproof.fuzzing.games import Game, Hedge, Perceptron, WeightedMajority
+from regretproof.fuzzing.games.experts import ExpertGame
 from regretproof.fuzzing.geometry import LAYOUTS, ORDERS, Geometry, points
+from regretproof.fuzzing.player import start_early
 from regretproof.fuzzing.programs import KINDS, SIDES, Segment, expand, finale
 from regretproof.fuzzing.shapes import POOLS
 from regretproof.fuzzing.streams import CONTRARY, Domain, Stream
@@ -24,6 +26,7 @@ def streams(bound: Bound | str, domain: Domain = Domain(max_rounds=2_000)) -> st
     """Streams for a bound's game. A NaN label stands for the label that is worst for the prediction."""
     bound = Bound.of(bound)
     admission = Admission(bound.game_for(bound.theorem(), {}), domain, bound)
+    start_early()
     return st.builds(admission.admit, drawn(admission.game, admission.pools, domain.max_rounds), _SEEDS)
 
 
@@ -34,6 +37,7 @@ def drawn(game: Game, pools: tuple[int, int], rounds: int) -> st.SearchStrategy[
     if isinstance(game, Perceptron):
         intercept = st.just(bool(game.parameters["intercept"]))
         return st.builds(points, _geometries(rounds), sizes, intercept, _SEEDS)
+    assert isinstance(game, ExpertGame)
     programs = _programs(game, sizes, rounds)
     if pools[0] > _SHORT_LIST_EXPERTS:
         return programs
@@ -52,7 +56,7 @@ def _geometries(rounds: int) -> st.SearchStrategy[Geometry]:
 
 
 @st.composite
-def _programs(draw: st.DrawFn, game: Game, sizes: st.SearchStrategy[int], rounds: int) -> Stream:
+def _programs(draw: st.DrawFn, game: ExpertGame, sizes: st.SearchStrategy[int], rounds: int) -> Stream:
     experts = draw(sizes)
     leaders, sides = between(0, experts - 1), st.sampled_from(SIDES)
     length = _lengths(max(1, rounds * 8 // (6 + experts)))
@@ -66,10 +70,14 @@ def _programs(draw: st.DrawFn, game: Game, sizes: st.SearchStrategy[int], rounds
 
 
 @st.composite
-def _short_lists(draw: st.DrawFn, game: Game, sizes: st.SearchStrategy[int]) -> Stream:
+def _short_lists(draw: st.DrawFn, game: ExpertGame, sizes: st.SearchStrategy[int]) -> Stream:
     experts = draw(sizes)
     values = between(0, game.alphabet - 1) if isinstance(game, WeightedMajority) else _UNIT
-    labels = values if isinstance(game, WeightedMajority) or not game.whole_labels else between(0, 1)
+    labels = (
+        values
+        if isinstance(game, WeightedMajority) or (game.labels and not game.labels.step)
+        else between(0, 1)
+    )
     labels = st.just(0) if isinstance(game, Hedge) else labels | st.just(CONTRARY)
     phase = st.tuples(_lengths(30), st.lists(values, min_size=experts, max_size=experts), labels)
     return Stream.of(draw(st.lists(phase, min_size=1, max_size=6)))

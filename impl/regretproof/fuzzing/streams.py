@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from regretproof.errors import InputError
@@ -22,6 +23,18 @@ class Phase(NamedTuple):
     repeat: int
     advice: Sequence[float]
     label: float
+
+
+class _StoredPhase(msgspec.Struct):
+    repeat: int
+    advice: list[float]
+    label: float
+
+
+class _StoredStream(msgspec.Struct):
+    experts: int
+    phases: list[_StoredPhase]
+    setup: dict[str, Any] = {}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,10 +130,10 @@ class Stream:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Stream":
-        phases = [(phase["repeat"], phase["advice"], phase["label"]) for phase in stored["phases"]]
-        stream = cls.of(phases, **stored.get("setup", {}))
-        if stream.experts != stored["experts"]:
-            raise InputError(f"the phases have {stream.experts} experts, not {stored['experts']}")
+        read = msgspec.convert(stored, _StoredStream)
+        stream = cls.of([(phase.repeat, phase.advice, phase.label) for phase in read.phases], **read.setup)
+        if stream.experts != read.experts:
+            raise InputError(f"the phases have {stream.experts} experts, not {read.experts}")
         return stream
 
 

@@ -1,32 +1,41 @@
 """Failing streams as files."""
 
-import hashlib
 import json
 import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from regretproof.errors import InputError
-from regretproof.files import read_text, write_whole
+import msgspec
+
+from regretproof.files import write_whole
+from regretproof.fuzzing import stored
 from regretproof.fuzzing.bounds import Bound
 from regretproof.fuzzing.results import Result
 from regretproof.fuzzing.streams import Stream
 
-FORMAT = 1
 FOLDER = Path(".regretproof", "witnesses")
 
 
 @dataclass(frozen=True)
 class Witness:
+    """Reading one imports nothing. Its target, and a game of the user's, name code."""
+
     target: str
     bound: Bound
     stream: Stream
 
 
+class _File(msgspec.Struct):
+    target: str
+    bound: dict[str, Any]
+    witness: dict[str, Any]
+
+
 def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:8]
+    return stored.digest(json.dumps(content, sort_keys=True), 8)
 
 
 def _stem(target: str, bound: Bound) -> str:
@@ -42,28 +51,20 @@ def save(result: Result, bound: Bound, folder: Path) -> None:
         return
     stream = result.witness.to_json()
     path = folder / f"{_stem(result.target, bound)}-{_digest(stream)}.json"
-    head = {"format": FORMAT, "target": result.target, "bound": bound.to_json(), "verdict": result.verdict}
+    content = stored.encoded(
+        target=result.target, bound=bound.to_json(), verdict=result.verdict, witness=stream
+    )
     try:
-        write_whole(path, json.dumps({**head, "witness": stream}).encode() + b"\n")
+        write_whole(path, content)
         result.witness_file = path
     except OSError as error:
         print(f"warning: the witness was not saved in {folder}: {error.strerror}", file=sys.stderr)
 
 
 def read(path: Path) -> Witness:
-    try:
-        stored = json.loads(read_text(path))
-        if stored["format"] != FORMAT:
-            raise InputError(f"has format {stored['format']!r}, and this version reads format {FORMAT}")
-        return Witness(str(stored["target"]), Bound(**stored["bound"]), Stream.from_json(stored["witness"]))
-    except json.JSONDecodeError as error:
-        raise InputError(f"is not JSON: {error.msg}", path, error.lineno) from None
-    except KeyError as error:
-        raise InputError(f"is not a witness: it has no {error}", path) from None
-    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
-        raise InputError(f"is not a witness: {error}", path) from None
-    except InputError as error:
-        raise InputError(error.cause, path, error.line) from None
+    with stored.reading(path, "a witness"):
+        file = stored.read(path, _File)
+        return Witness(file.target, Bound(**file.bound), Stream.from_json(file.witness))
 
 
 def saved(target: str, bound: Bound, folder: Path) -> Iterator[Stream]:
@@ -73,3 +74,8 @@ def saved(target: str, bound: Bound, folder: Path) -> Iterator[Stream]:
 
 def is_witness(path: Path) -> bool:
     return path.suffix.lower() == ".json"
+
+
+def is_own(path: Path, folder: Path) -> bool:
+    """Whether the file itself, and not only a link to it, is in the user's own folder of witnesses."""
+    return path.resolve().parent == folder.resolve()

@@ -1,18 +1,16 @@
 """Many searches as jobs, on local processes or on Dask, with every finished result kept in a folder."""
 
-import json
 import math
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from concurrent.futures import as_completed
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from regretproof.errors import InputError
-from regretproof.fuzzing.bounds import Bound
-from regretproof.fuzzing.campaigns import runners
+from regretproof.fuzzing.campaigns import executors
 from regretproof.fuzzing.campaigns.folder import Folder
-from regretproof.fuzzing.campaigns.jobs import Job, bundled, merged, split
-from regretproof.fuzzing.learners import NothingTested, chosen_seed
+from regretproof.fuzzing.campaigns.jobs import Finished, Job, bundled, merged, split
+from regretproof.fuzzing.learners import chosen_seed
 from regretproof.fuzzing.results import Result
 from regretproof.fuzzing.search import Budget, Progress
 from regretproof.fuzzing.witnesses import save, saved
@@ -30,37 +28,40 @@ def campaign(
     witnesses: Path | None = None,
     progress: Progress = lambda done, total: None,
 ) -> list[Result]:
-    """One result for each search. Jobs whose results are in the folder are not run again."""
+    """One result for each search. A job whose result in the folder still stands is not run again."""
     if workers == 1 and not scheduler and not folder:
         return _in_turn(searches, chosen_seed(seed), witnesses, progress)
     for search in searches:
-        if witnesses and search.bound and (failure := _still_failing(search, search.bound, witnesses)):
+        if witnesses and (failure := _still_failing(search, witnesses)):
             return [failure]
-    with ExitStack() as stack:
-        client = scheduler and stack.enter_context(runners.connect(scheduler))
-        width = max(workers, sum(client.nthreads().values())) if client else workers
-        store = Folder(folder) if folder else None
-        seed, width = store.plan(searches, seed, width)[:2] if store else (chosen_seed(seed), width)
+    store = Folder(folder) if folder else None
+    with executors.on_dask(scheduler, workers) if scheduler else executors.locally(workers) as pool:
+        plan = store.plan(seed, pool.width) if store else None
+        seed, width = (plan.seed, plan.workers) if plan else (chosen_seed(seed), pool.width)
         groups = [split(search, seed, math.ceil(width / len(searches))) for search in searches]
-        results = {job.to_text(): store.result(job) if store else None for group in groups for job in group}
+        results: dict[str, Result] = {}
+        for jobs in groups:
+            if store and any((kept := store.finished(jobs)).values()):
+                # The workers are asked, since it is their copy of the learner that counts.
+                results |= pool.executor.submit(pool.run, partial(jobs[0].standing, kept)).result()
         # Stopping early would make a budget of examples depend on which job is quickest.
         ends_at_failure = len(searches) == 1 and not searches[0].budget.examples
-        failed = ends_at_failure and any(result and result.witness for result in results.values())
-        waiting = [text for text, result in results.items() if result is None and not failed]
-        replies = runners.on_dask(client, waiting) if client else runners.locally(waiting, workers)
-        for done, (text, reply) in enumerate(stack.enter_context(closing(replies)), 1):
-            job, finished = Job.from_text(text), _result_of(reply)
-            results[text] = finished
+        has_failed = ends_at_failure and any(result.witness for result in results.values())
+        waiting = [job for jobs in groups for job in jobs if job.key not in results and not has_failed]
+        running = {
+            pool.executor.submit(pool.run, job.run_watched if store else job.run): job for job in waiting
+        }
+        for done, future in enumerate(as_completed(running), 1):
+            job, finished = running[future], future.result()
+            results[job.key] = result = finished.result if isinstance(finished, Finished) else finished
             if store:
                 store.keep(job, finished)
             else:  # so that an interrupt cannot lose it
-                _save(job, finished, witnesses)
+                _save(job, result, witnesses)
             progress(done, len(waiting))
-            if ends_at_failure and finished.witness:
+            if ends_at_failure and result.witness:
                 break
-    totals = [
-        merged([result for job in group if (result := results[job.to_text()])], seed) for group in groups
-    ]
+    totals = [merged([results[job.key] for job in jobs if job.key in results], seed) for jobs in groups]
     for search, total in zip(searches, totals, strict=True):
         _save(search, total, witnesses)
     return totals
@@ -83,19 +84,9 @@ def _save(job: Job, result: Result, witnesses: Path | None) -> None:
         save(result, job.bound, witnesses)
 
 
-def _still_failing(search: Job, bound: Bound, witnesses: Path) -> Result | None:
+def _still_failing(search: Job, witnesses: Path) -> Result | None:
     """Saved witnesses are replayed here, since the workers may not see their folder."""
-    if next(saved(search.target, bound, witnesses), None) is None:
+    if search.bound is None or next(saved(search.target, search.bound, witnesses), None) is None:
         return None
-    try:
-        result = replace(search, budget=Budget(examples=1), seed=0).run(witnesses)
-    except NothingTested:
-        return None
-    return None if result.ok else result
-
-
-def _result_of(reply: str) -> Result:
-    stored = json.loads(reply)
-    if "error" in stored:
-        raise InputError(*stored["error"])
-    return Result.from_json(stored)
+    result = replace(search, budget=Budget(examples=1), seed=0).run(witnesses)
+    return result if result.witness else None

@@ -1,24 +1,36 @@
-"""A search as a job that can be sent as text, cut into smaller jobs, and merged again."""
+"""A search as a job that can be sent to a worker, cut into smaller jobs, and merged again."""
 
 import json
 import math
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from regretproof.errors import InputError
+from regretproof.fuzzing import stored
 from regretproof.fuzzing.bounds import Bound
-from regretproof.fuzzing.learners import PATIENCE, fuzz
-from regretproof.fuzzing.results import Result
+from regretproof.fuzzing.learners import PATIENCE, chosen_seed, replay, search
+from regretproof.fuzzing.player import Player
+from regretproof.fuzzing.results import Result, Verdict
 from regretproof.fuzzing.search import Budget, Progress
+from regretproof.fuzzing.shipping import OWN_FOLDER
+from regretproof.fuzzing.sources import Sources, digest_of
 from regretproof.fuzzing.streams import Domain
+from regretproof.language.bundled import SPEC
 
 MAX_JOB_SECONDS = 60
 MAX_JOB_EXAMPLES = 2_000
 MAX_JOBS = 100_000
+
+
+class Finished(NamedTuple):
+    result: Result
+    sources: Sources  # all that the result rests on
 
 
 @dataclass(frozen=True)
@@ -32,33 +44,74 @@ class Job:
     domain: Domain = Domain()  # noqa: RUF009
     patience: float = PATIENCE
 
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "bound": self.bound and self.bound.to_json()}
+
+    @cached_property
+    def key(self) -> str:
+        return stored.digest(json.dumps(self.to_json(), sort_keys=True), 16)
+
     def run(self, witnesses: Path | None = None, progress: Progress | None = None) -> Result:
-        limits: dict[str, Any] = {**asdict(self.budget), "seed": self.seed, "progress": progress}
-        if self.bound:
-            return fuzz(
-                self.target,
-                self.bound,
-                domain=self.domain,
-                witnesses=witnesses,
-                patience=self.patience,
-                **limits,
+        return self._run(witnesses, progress, is_watched=False).result
+
+    def run_watched(self) -> Finished:
+        before = self._own_sources()
+        result, sources = self._run(None, None, is_watched=True)
+        return Finished(result, before | sources)
+
+    def _run(self, witnesses: Path | None, progress: Progress | None, is_watched: bool) -> Finished:
+        if self.bound is None:
+            from regretproof.fuzzing.subjects import fuzz_subject
+
+            return Finished(
+                fuzz_subject(self.target, **asdict(self.budget), seed=self.seed, progress=progress), {}
             )
-        from regretproof.fuzzing.subjects import fuzz_subject
+        with Player(self.target, self.patience, is_watched) as player:
+            seed = chosen_seed(self.seed)
+            result = search(player, self.bound, self.budget, seed, self.domain, witnesses, progress)
+            return Finished(result, player.sources)
 
-        return fuzz_subject(self.target, **limits)
+    def _own_sources(self) -> Sources:
+        """Python, this program with its statements, and the user's theorem."""
+        files = sorted([*Path(OWN_FOLDER).rglob("*.py"), *SPEC.rglob("*.thm")])
+        sources = {
+            "python": sys.version.split()[0],
+            "regretproof": stored.digest("".join(digest_of(str(file)) for file in files), 16),
+        }
+        if self.bound:
+            statement = self.bound.theorem().statement
+            parts = statement.variables, statement.definitions, statement.hypotheses, statement.conclusion
+            sources["bound"] = stored.digest(repr(parts), 16)
+        return sources
 
-    def to_text(self) -> str:
-        return json.dumps({**asdict(self), "bound": self.bound and self.bound.to_json()}, sort_keys=True)
+    def standing(self, kept: Mapping[str, Sequence[Finished]]) -> dict[str, Result]:
+        """Of the stored results for jobs like this one, those that hold for the learner as it is now."""
+        present = needed = self._own_sources()
+        if self.bound:
+            keys = {key for versions in kept.values() for each in versions for key in each.sources} - {
+                *needed
+            }
+            with Player(self.target, self.patience, is_watched=True) as player:
+                needed = needed | player.sources
+                present = player.present_sources(keys) | needed
+        standing = {}
+        for key, versions in kept.items():
+            for result, sources in sorted(versions, key=lambda each: each.result.witness is None):
+                is_current = needed.items() <= sources.items() <= present.items()
+                if is_current and result.verdict is not Verdict.INCONCLUSIVE:
+                    standing[key] = result
+                    break
+                if not is_current and (failure := self._failing_again(result)):
+                    standing[key] = failure
+                    break
+        return standing
 
-    @classmethod
-    def from_text(cls, text: str) -> "Job":
-        job = json.loads(text)
-        bound, budget, domain = (
-            job["bound"] and Bound(**job["bound"]),
-            Budget(**job["budget"]),
-            Domain(**job["domain"]),
-        )
-        return cls(**{**job, "bound": bound, "budget": budget, "domain": domain})
+    def _failing_again(self, result: Result) -> Result | None:
+        if self.bound is None or result.witness is None:
+            return None
+        again = replay(self.target, self.bound, result.witness, patience=self.patience)
+        counts = {name: getattr(result, name) for name in ("seed", "rounds_played", "streams", "longest")}
+        return replace(again, **counts) if again.witness else None
 
 
 def split(search: Job, seed: int, workers: int) -> list[Job]:
@@ -83,9 +136,21 @@ def split(search: Job, seed: int, workers: int) -> list[Job]:
 
 def merged(results: Sequence[Result], seed: int) -> Result:
     """The failure with the shortest witness, if there is one, and the totals."""
-    lead = min(
-        results, key=lambda result: (len(result.witness) if result.witness else math.inf, -result.longest)
-    )
+
+    def rank(result: Result) -> tuple[float, bool, bool, int]:
+        # An unsettled crossing outweighs any pass, and one job that was long enough outweighs the short.
+        is_short = result.verdict is Verdict.INCONCLUSIVE
+        is_unsettled = is_short and result.undecided > 0
+        return (
+            len(result.witness) if result.witness else math.inf,
+            not is_unsettled,
+            is_short,
+            -result.longest,
+        )
+
+    lead = min(results, key=rank)
+    if lead.witness is None and (given := [result.allowance for result in results if result.allowance]):
+        lead = replace(lead, allowance=max(given, key=lambda allowance: allowance.amount))
     totals: dict[str, Any] = {
         name: sum(getattr(result, name) for result in results)
         for name in ("rounds_played", "streams", "undecided")

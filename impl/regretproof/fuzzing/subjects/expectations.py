@@ -70,5 +70,5 @@ def _conclusion(record: Record, stream: Stream, rounds: int) -> Outcome:
         return Outcome(stream, rounds, max(slack, 0.0), curve=lambda: curve, undecided=None in truths)
     crossing = Crossing(len(truths), show(claim), left, right, 0, curve.unit, {"N": len(truths)})
     return Outcome(
-        stream[: len(truths)], rounds, slack, Verdict.VIOLATED, "", lambda: curve, lambda: crossing
+        stream[: len(truths)], rounds, slack, Verdict.VIOLATED, "", lambda: curve, crossing=crossing
     )

@@ -14,8 +14,8 @@ from regretproof.evaluation.outcomes import Undefined
 from regretproof.evaluation.prefixes import Inequality, mentions
 from regretproof.evaluation.shapes import conjuncts
 from regretproof.evaluation.walk import Walk
-from regretproof.fuzzing.crossings import confirm, for_screen
-from regretproof.fuzzing.results import Curve, Outcome, Verdict
+from regretproof.fuzzing.crossings import Point, Truth, displayed, for_screen
+from regretproof.fuzzing.results import Crossing, Curve, Outcome, Verdict
 from regretproof.fuzzing.streams import Stream
 from regretproof.language.text import show
 from regretproof.logic.terms import Term
@@ -92,26 +92,30 @@ class Record:
             float(room.min()),
             curve=partial(Curve.of, sides, len(stream), unit),
         )
-        for place in dict.fromkeys([*np.flatnonzero(room < -_NOISE)[:1].tolist(), int(room.argmin())]):
+        suspects = np.flatnonzero(room < -_NOISE).tolist()
+        for place in suspects or [int(room.argmin())]:
             chosen = {horizon: place + 1} | ({"k": int(sides.comparator[place])} if choosing else {})
-            try:
-                holds = self.evaluator(**chosen).truth(inequality.statement.conclusion.term)
-            except Undefined as error:
-                raise Mismatch(f"the loss is undefined on this run: {error.reason}") from None
-            if holds is False:
+            point = Point(inequality, {**self.values, **chosen}, as_decimals=False, prior=self.prior)
+            truth = point.conclusion()
+            if truth is Truth.UNDEFINED:
+                raise Mismatch("the loss is undefined on this run")
+            if truth is Truth.FAILS and all(point.truth(part) is Truth.HOLDS for part in choosing):
+                claim = show(inequality.statement.conclusion.term)
+                left, right = displayed(sides.left[place]), displayed(sides.right[place])
                 return replace(
                     outcome,
                     stream=stream[: place + 1],
                     verdict=Verdict.VIOLATED,
                     curve=partial(Curve.of, sides, place + 1, unit),
-                    confirm=partial(
-                        confirm, inequality, sides, place, self.values, choosing, unit, 0, self.prior
-                    ),
+                    crossing=Crossing(place + 1, claim, left, right, 0, unit, point.named_values() | chosen),
                 )
+            if truth is Truth.UNDECIDED:
+                cause = (
+                    f"the bound may fail at round {place + 1}, but the inductor's balls are too wide to tell"
+                )
+                outcome = replace(outcome, undecided=True, unsettled=cause if suspects else "")
         # Where the bound surely holds, a slack below 0 is the floats' own error.
-        return replace(
-            outcome, undecided=holds is None, slack=max(outcome.slack, 0.0) if holds else outcome.slack
-        )
+        return outcome if outcome.undecided else replace(outcome, slack=max(outcome.slack, 0.0))
 
 
 @cache

@@ -27,9 +27,11 @@ class Subject(ABC):
     name: ClassVar[str]
     theorems: ClassVar[tuple[str, ...]]
     examples: ClassVar[int]  # a default budget, of about a second
-    longest: ClassVar[int]
+    longest: int
     expected: ClassVar[Verdict] = Verdict.NOT_FOUND
     first_cost = 0
+    start_up_seconds = 0.0
+    needs_many_rounds = False
     batch = 60
     shrinking_effort = 60_000
     simplicity = Simplicity(values=(0,))
@@ -68,6 +70,10 @@ class Subject(ABC):
         return Outcome(
             replace(own, labels=np.nan_to_num(own.labels)), len(own), verdict=verdict, reason=reason
         )
+
+    def allowance(self, amount: float) -> None:
+        """The arithmetic is exact or rigorous, so there is none."""
+        return None
 
     def openings(self, rng: np.random.Generator) -> Iterator[Stream]:
         return iter(())
