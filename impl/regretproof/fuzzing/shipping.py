@@ -50,7 +50,7 @@ def _cached(function: Any, parameters: Mapping[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)
 
 
-class _Pickler(cloudpickle.Pickler):
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if type(value) in _LOCKS:
             return _LOCKS[type(value)], ()
@@ -69,7 +69,7 @@ class Parcel:
     files: Mapping[str, str]  # of the user's modules, which pytest may have loaded from outside the path
 
     def opened(self) -> Any:
-        sys.meta_path.append(self)  # type: ignore[arg-type]
+        sys.meta_path.append(self)
         return pickle.loads(self.content)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
