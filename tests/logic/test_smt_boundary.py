@@ -1,5 +1,6 @@
 import bisect
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 import pytest
@@ -10,6 +11,7 @@ from regretproof.logic import kernel, smtlib, solver
 from regretproof.logic.kernel import KernelError
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import BOOL, INT, REAL, Symbol, eq, lt, make, negation, number, subterms
+from regretproof.prover.solving import needed
 
 
 def shown(text):
@@ -125,9 +127,12 @@ def test_unknown_is_no_proof(monkeypatch):
 
 
 def test_an_interrupted_query_leaves_no_assertion():
-    with pytest.raises(KeyboardInterrupt), solver.scope(100) as reply:
+    def talk(reply):
         reply("(assert false)")
         raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        solver.conversation(talk, 100)
     assert not solver.is_unsatisfiable("(assert (= 1 1))", Theory.LINEAR)
 
 
@@ -135,15 +140,19 @@ def test_what_a_query_costs_does_not_depend_on_those_before_it():
     claim = shown("not (3 * m + 5 * k == 2 * x + 1 and m < 0 < x < y < 1 and 0 < k < 2 and abs(y - m) < 1)")
     text = kernel.query(claim, (), "linear")
 
-    def least_efforts():
-        def in_a_search(effort):
-            with solver.isolated(), solver.scope(effort) as reply:
-                return reply(f"{text}(check-sat)").strip() == "unsat"
+    def least_effort():
+        solver._refuted.clear()
+        return bisect.bisect(
+            range(100, 5000), False, key=partial(solver.is_unsatisfiable, text, Theory.LINEAR)
+        )
 
-        askers = (in_a_search, lambda effort: solver.is_unsatisfiable(text, Theory.LINEAR, effort))
-        return [bisect.bisect(range(100, 5000), False, key=ask) for ask in askers]
-
-    before = least_efforts()
+    before = least_effort()
     for bound in range(30):
         assert follows(f"implies(abs(x - m) < 1 and y > x + {bound}, y > m - 1)", Theory.LINEAR)
-    assert least_efforts() == before and 0 < min(before) <= max(before) < 4900
+    assert least_effort() == before and 0 < before < 4900
+
+
+def test_the_premises_that_a_goal_needs_are_the_earliest_that_suffice():
+    premises = [shown(text) for text in ("m > 9", "x > y", "y > 1", "x > 2", "x > 3")]
+    assert needed(shown("x > 0"), premises) == [1, 2] and needed(shown("x > 0"), premises[::-1]) == [0]
+    assert needed(shown("x > 9"), premises) is None and needed(shown("x >= x"), premises) == []

@@ -12,10 +12,9 @@ from regretproof.checking.lemma_store import LemmaStore
 from regretproof.checking.replay import premises, recorded, replayed
 from regretproof.language import bundled
 from regretproof.language.syntax import Entry
-from regretproof.logic import solver
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.kernel import KernelError, Theorem
-from regretproof.logic.terms import Term, term_cache
+from regretproof.logic.terms import Term
 from regretproof.prover.context import Session
 from regretproof.prover.derivation import Derivation, Line
 from regretproof.prover.lemmas import Lemma
@@ -37,7 +36,6 @@ class Sources(NamedTuple):
     axioms: frozenset[str]
 
 
-@term_cache
 def _reference(lemma: Lemma) -> str:
     """A user's theorem may have a standard lemma's name, so a stored proof names the statement too."""
     return f"{lemma.name} {digest(lemma.conclusion, *lemma.premises)}"
@@ -57,8 +55,7 @@ class Attempt:
         self.derivation = Derivation(entry, session, self._lemma, is_false, self._remembered, spare)
 
     def run(self) -> Certificate:
-        with solver.isolated():
-            self._guarded(self.derivation.run, None)
+        self._guarded(self.derivation.run, None)
         return Certificate(self.entry.scope, self.derivation.derived.theorems)
 
     def _is_plausible(self, formula: Term) -> bool:
@@ -96,8 +93,7 @@ class Attempt:
         rows, is_sealed = self.notes.get(key)
         if rows is not None and (outcome := self._replayed(rows, task, is_sealed)) is not None:
             return outcome
-        with solver.isolated():
-            outcome = self._guarded(find, None)
+        outcome = self._guarded(find, None)
         if outcome is None:
             return [None] * len(task.goals)
         earlier = set(task.earlier)

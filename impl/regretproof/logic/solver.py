@@ -1,13 +1,13 @@
 """The one place where the kernel and the search ask Z3.
 
-What a query costs, and which core Z3 names, depend on the queries that its context has seen.
-A new context costs as much as seventy usual queries, so one is shared only where that cannot show.
+What a query costs depends on the queries that its context has seen, and a new context costs as much as
+seventy usual queries. So a shared one answers only what takes a small part of the effort that is allowed.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import partial
+from typing import TypeVar
 
 import z3
 
@@ -18,13 +18,13 @@ FULL_EFFORT = 3_000_000
 # Only a guard against the few operations that Z3 does not count.
 SAFETY_MILLISECONDS = 30_000
 
-# A shared context answers only with this share of the effort, far from where a new one would give up.
-_SHARED_EFFORT_DIVISOR = 30
+_SHARED_EFFORT_DIVISOR = 20
 _SMALL_QUERY = 400
 _MAX_REMEMBERED = 5_000
 _refuted: dict[tuple[str, Theory], int] = {}  # with the least effort that was enough
 _shared: list[z3.Context] = []
-_of_this_search = ContextVar[list[z3.Context]]("Z3 contexts")
+_Answer = TypeVar("_Answer")
+Reply = Callable[[str], str]
 
 
 @contextmanager
@@ -39,53 +39,55 @@ def _borrowed(idle: list[z3.Context]) -> Iterator[z3.Context]:
     idle.append(context)
 
 
-@contextmanager
-def _commands(context: z3.Context, effort: int) -> Iterator[Callable[[str], str]]:
-    reply = partial(z3.Z3_eval_smtlib2_string, context.ref())
-    reply(f"(push)(set-option :reproducible-resource-limit {effort})")
-    yield reply
-    reply("(pop)")
+def _settled(
+    ask: Callable[[z3.Context, int], _Answer | None], effort: int, may_share: bool
+) -> _Answer | None:
+    # To Z3, an effort of 0 is no limit.
+    if may_share and (share := effort // _SHARED_EFFORT_DIVISOR):
+        with _borrowed(_shared) as context:
+            answer = ask(context, share)
+        if answer is not None:
+            return answer
+    with _borrowed([]) as context:
+        return ask(context, effort)
 
 
-@contextmanager
-def isolated() -> Iterator[None]:
-    """The scopes of one search share a context with each other, and with nothing before or after."""
-    token = _of_this_search.set([])
-    try:
-        yield
-    finally:
-        _of_this_search.reset(token)
+def conversation(talk: Callable[[Reply], _Answer | None], effort: int) -> _Answer | None:
+    """`talk` gives SMT-LIB commands to a Z3 with no assertion, and returns None if that gives up.
+
+    What it returns must follow from the formulas alone, and not from which core or model Z3 happens to name.
+    """
+
+    def ask(context: z3.Context, limit: int) -> _Answer | None:
+        reply = partial(z3.Z3_eval_smtlib2_string, context.ref())
+        reply(f"(push)(set-option :reproducible-resource-limit {limit})")
+        answer = talk(reply)
+        reply("(pop)")
+        return answer
+
+    return _settled(ask, effort, may_share=True)
 
 
-@contextmanager
-def scope(effort: int) -> Iterator[Callable[[str], str]]:
-    """Gives Z3's replies to SMT-LIB commands, starting from no assertion. A bad command raises."""
-    with _borrowed(_of_this_search.get([])) as context, _commands(context, effort) as reply:
-        yield reply
+def is_unsat(answer: str) -> bool | None:
+    return {"unsat": True, "sat": False}.get(answer.strip())
 
 
-def _answer(text: str, theory: Theory, effort: int, idle: list[z3.Context]) -> str:
-    with _borrowed(idle) as context:
-        if theory is Theory.LINEAR:
-            with _commands(context, effort) as reply:
-                return reply(f"{text}(check-sat)").strip()
-        solver = z3.Tactic("qfnra-nlsat", context).solver()
-        solver.set(rlimit=effort, timeout=SAFETY_MILLISECONDS)
-        solver.from_string(text)
-        return str(solver.check())
+def _is_polynomially_refuted(text: str, context: z3.Context, effort: int) -> bool | None:
+    solver = z3.Tactic("qfnra-nlsat", context).solver()
+    solver.set(rlimit=effort, timeout=SAFETY_MILLISECONDS)
+    solver.from_string(text)
+    return is_unsat(str(solver.check()))
 
 
 def is_unsatisfiable(text: str, theory: Theory, effort: int = FULL_EFFORT) -> bool:
     if _refuted.get((text, theory), effort + 1) <= effort:
         return True
-    answer = "unknown"
-    # To Z3, an effort of 0 is no limit.
-    if (share := effort // _SHARED_EFFORT_DIVISOR) and (theory is Theory.LINEAR or len(text) < _SMALL_QUERY):
-        answer = _answer(text, theory, share, _shared)
-    if answer == "unknown":
-        answer = _answer(text, theory, effort, [])
-    if answer == "unsat":
+    if theory is Theory.LINEAR:
+        is_refuted = conversation(lambda reply: is_unsat(reply(f"{text}(check-sat)")), effort)
+    else:
+        is_refuted = _settled(partial(_is_polynomially_refuted, text), effort, len(text) < _SMALL_QUERY)
+    if is_refuted:
         if len(_refuted) >= _MAX_REMEMBERED:
             _refuted.clear()
         _refuted[text, theory] = effort
-    return answer == "unsat"
+    return bool(is_refuted)

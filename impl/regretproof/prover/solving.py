@@ -1,7 +1,9 @@
 """Asks Z3 whether a goal follows, before any proof is built."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Literal
 
 from regretproof.logic import kernel, smtlib, solver
 from regretproof.logic.smtlib import Theory
@@ -11,18 +13,37 @@ from regretproof.prover.facts import Fact, by_z3
 _LINEAR_EFFORT = 200_000
 
 
+def _core(reply: solver.Reply, places: Iterable[int]) -> set[int] | Literal[False] | None:
+    """Some of these premises that suffice; False if they do not, and None if Z3 gives up."""
+    answer = solver.is_unsat(reply(f"(check-sat-assuming ({' '.join(f'p{place}' for place in places)}))"))
+    return {*map(int, re.findall(r"\d+", reply("(get-unsat-core)")))} if answer else answer
+
+
 def needed(goal: Term, premises: Sequence[Term]) -> list[int] | None:
-    """The places of the premises from which the goal follows by linear arithmetic, if it does."""
+    """The places of the premises from which the goal follows by linear arithmetic, if it does.
+
+    Which core Z3 names depends on its past. So each premise, from the last on, goes if the rest suffice.
+    """
     declarations, (denial, *texts) = smtlib.translate([negation(goal), *premises], Theory.LINEAR)
-    selectors = [f"p{place}" for place in range(len(texts))]
-    tracked = "".join(map("(declare-const {0} Bool)(assert (=> {0} {1}))".format, selectors, texts))
-    with solver.scope(_LINEAR_EFFORT) as reply:
-        answer = reply(
-            f"{declarations}(assert {denial}){tracked}(check-sat-assuming ({' '.join(selectors)}))"
-        )
-        if answer.strip() != "unsat":
-            return None
-        return sorted(map(int, re.findall(r"\d+", reply("(get-unsat-core)"))))
+    tracked = "".join(map("(declare-const p{0} Bool)(assert (=> p{0} {1}))".format, count(), texts))
+    enough: list[int] | None = None
+
+    def talk(reply: solver.Reply) -> bool | None:
+        nonlocal enough
+        reply(f"{declarations}(assert {denial}){tracked}")
+        core, kept, enough = _core(reply, range(len(texts))), list[int](), None
+        while isinstance(core, set):
+            enough = sorted(core)
+            if (last := max(core - {*kept}, default=None)) is None:
+                return True
+            if (without := _core(reply, [*range(last), *kept])) is False:
+                kept.append(last)
+            else:
+                core = without
+        return core
+
+    solver.conversation(talk, _LINEAR_EFFORT)
+    return enough
 
 
 def linear(goal: Term, premises: Sequence[Fact]) -> Fact | None:
