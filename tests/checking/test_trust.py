@@ -91,3 +91,10 @@ def test_the_output_shows_what_the_names_mean(theorem):
         result = theorem("fix x: nat", "let loss = x * x", claim)
         assert "let loss = x * x" in repr(result) and result.to_json()["definitions"] == ["let loss = x * x"]
         assert result.to_json()["variables"] == ["fix x: nat"]
+
+
+@pytest.mark.parametrize(("end", "is_idle"), [("t", True), ("t + 1", False)])
+def test_hypotheses_that_hold_only_of_an_empty_range_get_a_caution(theorem, end, is_idle):
+    hypothesis = f"assume all(sum(a[i] for i in range({end})) == 1 for t in range(T))"
+    result = theorem(SEQUENCE, "fix T: nat", hypothesis, "show T >= 0")
+    assert result.ok and any("only because T = 0" in note.text for note in result.cautions) == is_idle

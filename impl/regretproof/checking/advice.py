@@ -1,9 +1,10 @@
 """What to say beyond a verdict: missing conditions, and hypotheses that do too little or too much."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from regretproof.language.text import generator, show
+from regretproof.logic.binders import Range, binding
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.definedness import Definedness
 from regretproof.logic.kernel import Theorem
@@ -65,6 +66,20 @@ def unused_hypotheses(scope: Statement, certificate: Certificate, theorems: Iter
 
 def _conjuncts(claim: Term) -> list[Term]:
     return [part for arg in claim.args for part in _conjuncts(arg)] if claim.op == "and" else [claim]
+
+
+def idle_hypotheses(scope: Statement, values: Mapping[str, object]) -> Iterator[tuple[Claim, str]]:
+    """Each `all` that an example meets only by giving 0 to the end of its range, with that variable."""
+    empty = {
+        symbol()
+        for symbol in scope.variables
+        if symbol.result is NAT and not symbol.domain and values.get(symbol.name) == "0"
+    }
+    for claim in scope.hypotheses:
+        for part in _conjuncts(scope.meaning(claim.term)):
+            domain = binding(part).domain if part.op == "forall" else None
+            if isinstance(domain, Range) and domain.high in empty:
+                yield claim, show(domain.high)
 
 
 def _atoms(claim: Term) -> set[Term]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from regretproof.checking import advice
@@ -11,7 +12,7 @@ from regretproof.checking.refuting import Refuter
 from regretproof.checking.results import Note, TheoremResult
 from regretproof.checking.steps import StepKind, StepResult, Verdict
 from regretproof.errors import InternalError
-from regretproof.evaluation.witnesses.witness import Finding
+from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.language.bundled import is_standard
 from regretproof.language.syntax import Calc, Entry, Have, Promise, nested
 from regretproof.language.text import variable_lines
@@ -208,9 +209,17 @@ class Examination:
         )
         return replace(
             result,
+            notes=tuple(self._idle(example)),
             unused_hypotheses=tuple(advice.unused_hypotheses(self.scope, self.certificate, self.theorems)),
             assumes_conclusion=self._guarded(lambda: advice.assumes_conclusion(self.scope), False),
         )
+
+    def _idle(self, example: Witness | None) -> Iterator[Note]:
+        for claim, size in islice(advice.idle_hypotheses(self.scope, example.values) if example else (), 1):
+            text = (
+                f"the example meets this only because {size} = 0; check that it can hold for a larger {size}"
+            )
+            yield Note(self.entry.file, claim.line, text)
 
     def _contradicting(self) -> Iterator[Note]:
         used = self.theorems[-1].hypotheses
