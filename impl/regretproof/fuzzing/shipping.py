@@ -17,10 +17,8 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
-import regretproof
-
 _PYTHON_FOLDERS = (os.path.join(sysconfig.get_path("stdlib"), ""), os.path.join(sys.base_prefix, "DLLs"))
-OWN_FOLDER = os.path.join(os.path.dirname(regretproof.__file__), "")
+OWN_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
 _PACKAGE_FOLDERS = (*site.getsitepackages(), site.getusersitepackages())
 _CACHED = type(functools.cache(abs))
 _LOCKS = {type(threading.Lock()): threading.Lock, type(threading.RLock()): threading.RLock}
