@@ -94,7 +94,7 @@ class TheoremFile(pytest.File):
         from regretproof.language.source import read_blocks
 
         try:
-            blocks = [block for block in read_blocks(self.path) if block.header.keyword != "proof"]
+            blocks = [block for block in read_blocks(self.path) if block.is_entry]
         except InputError as error:
             raise self.CollectError(str(error)) from None
         self.config.stash.setdefault(_COLLECTION, _Collection()).files[self.path] = None

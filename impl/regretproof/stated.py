@@ -18,10 +18,12 @@ from regretproof.language.syntax import Entry
 @cache
 def theorem(name: str) -> Entry:
     """Parses this one statement alone, so that small commands start quickly."""
-    for file in sorted(SPEC.glob("*.thm")):
-        if f" {name}:" in file.read_text("utf-8"):
-            for entry in read_entries([[block for block in read_blocks(file) if block.name == name]], {}):
-                return entry
+    for file in sorted(SPEC.rglob("*.thm")):
+        if f" {name}" in file.read_text("utf-8"):
+            blocks = read_blocks(file)
+            if stated := [block for block in blocks if block.is_entry and block.name == name]:
+                theories = [block for block in blocks if block.header.keyword == "theory"]
+                return read_entries([theories + stated], {})[0]
     raise KeyError(name)
 
 

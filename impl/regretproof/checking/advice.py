@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from regretproof.language.text import generator, show
+from regretproof.language.text import body_and_clause, show
 from regretproof.logic.binders import Range, binding
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.definedness import Definedness
@@ -25,11 +25,8 @@ def plainly(condition: Term) -> str:
         case "implies", (premise, conclusion):
             return f"{plainly(conclusion)} where {show(premise)}"
         case "forall", _:
-            body, variable, domain, filters = generator(condition)
-            if not isinstance(domain, str):
-                domain = f"range({', '.join(map(show, domain[domain[0] is ZERO :]))})"
-            guards = "".join(f" if {show(guard)}" for guard in filters)
-            return f"{plainly(body)} for {show(variable)} in {domain}{guards}"
+            body, clause = body_and_clause(condition)
+            return f"{plainly(body)} {clause}"
         case "not", (inner,) if inner.op == "forall" and inner.args[0].args[0].op == "not":
             member = make("lambda", inner.args[0].args[0].args[0], data=inner.args[0].data)
             return show(make("exists", member))

@@ -29,7 +29,8 @@ def _library_blocks() -> dict[str, list[Block]]:
     blocks: dict[str, list[Block]] = {}
     for file in thm_files([LIBRARY]):
         for block in read_blocks(file):
-            blocks.setdefault(block.name, []).append(block)
+            if block.header.keyword != "def":
+                blocks.setdefault(block.name, []).append(block)
     return blocks
 
 

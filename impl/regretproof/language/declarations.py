@@ -1,123 +1,207 @@
-"""Reads the lines that make up a statement: fix, let, rec, assume and example."""
+"""Reads the lines that make up a statement or a theory: fix, let, rec, assume and include."""
 
-import ast
-import keyword
+import difflib
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from regretproof.errors import InputError
+from regretproof.language.def_uses import DefUses
+from regretproof.language.defs import Def
 from regretproof.language.expressions import Scope
-from regretproof.language.generators import SORT_NAMES
-from regretproof.language.limits import MAX_NAMES
-from regretproof.language.parsing import parse
-from regretproof.language.signs import NAME, folded, names_in
-from regretproof.language.source import Line
-from regretproof.language.syntax import POINT, POINT_NUMBER, Example, WrittenDefinition
-from regretproof.language.text import display_name
-from regretproof.logic.statements import Claim, Definition, DefinitionError, Recursion, Statement
-from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import (
-    BOOL,
-    HISTORY,
-    INT,
-    NAT,
-    NIL,
-    PARAMETER,
-    REAL,
-    Sort,
-    Symbol,
-    Term,
-    ite,
-    lt,
-    make,
-    number,
-)
+from regretproof.language.folders import is_bundled
+from regretproof.language.limits import MAX_NAMES, MAX_NESTING, unfolding_fault
+from regretproof.language.lookup import Lookup, identity
+from regretproof.language.recursions import EQUALS, read_recursion
+from regretproof.language.signs import NAME, names_in
+from regretproof.language.source import DECLARATIONS, LINKS, STEPS, SUMMARY, Block, Line
+from regretproof.language.syntax import Step, WrittenDefinition, terms_of
+from regretproof.language.vocabulary import read_name, read_sort
+from regretproof.logic.statements import Claim, Definition, Origin, Recursion, Statement
+from regretproof.logic.terms import BOOL, HISTORY, NAT, PARAMETER, Sort, Symbol, Term
 
-_SORTS = {name.lower(): sort for name, sort in SORT_NAMES.items()}
 _HEAD = re.compile(rf"({NAME})\s*(?:[(\[](.*?)[)\]])?\s*(?::([\w\s]*))?", re.S)
-_EQUALS = re.compile(r"(?<![<>=!])(?::=|==?)")
+_KEYWORDS = (*DECLARATIONS, "example", "have", "show", "calc", "use")
+_ALLOWED = {"proof": ("let", *STEPS), "theory": DECLARATIONS}
 
 
-def _sort(text: str, line: Line) -> Sort:
-    if text.strip().lower() not in _SORTS:
-        advice = f"write one of {', '.join(SORT_NAMES)}, one sort a line, and put conditions in `assume`"
-        raise line.error(f"`{text.strip()}` is not a sort: {advice}")
-    return _SORTS[text.strip().lower()]
+def _misplaced(line: Line, block: Block) -> InputError:
+    if line.keyword in (*_KEYWORDS, *LINKS):
+        if block.header.keyword == "theory":
+            return line.error(f"a theory holds only {', '.join(DECLARATIONS)}: move this line to a theorem")
+        return line.error(f"`{line.keyword}` belongs in the theorem, not in its proof")
+    if line.text.startswith(("%", "//", "--")):
+        return line.error("a comment starts with #")
+    if line.text[0] in "+-*/" or line.keyword in ("and", "or", "for", "if", "else"):
+        return line.error("to continue an expression on the next line, put it in brackets")
+    if line.keyword == "!=":
+        return line.error("a link starts with <, <=, ==, >= or >")
+    close = difflib.get_close_matches(line.keyword, [*_KEYWORDS, "theorem", "theory"], 1)
+    advice = f"did you mean {close[0]}?" if close else f"a line starts with one of {', '.join(_KEYWORDS)}"
+    return line.error(f"cannot read `{line.text[:40]}`: {advice}")
 
 
-def _name(text: str, line: Line) -> str:
-    name = text.strip()
-    if name == "lambda":
-        raise line.error("lambda is a reserved word: write lam or λ")
-    if not name.isidentifier() or keyword.iskeyword(name):
-        raise line.error(
-            f"`{name}` cannot be a name: write names such as x, x2, x_next or η, with commas between"
-        )
-    return folded(name)
+def _head(text: str, line: Line) -> tuple[str, dict[str, Sort], str]:
+    """The name, the parameters and the result's sort, if one is written."""
+    head = _HEAD.fullmatch(" ".join(text.split()))
+    if head is None:
+        read_name(re.split(r"[(\[:]", text)[0], line)
+        raise line.error(f"write `{line.keyword} NAME(x: SORT, ...)`")
+    parameters = []
+    for parameter in head[2].split(",") if head[2] else ():
+        name, colon, sort = parameter.partition(":")
+        if not colon:
+            raise line.error(f"give the sort of {name.strip()}, as in `{name.strip()}: nat`")
+        parameters.append((read_name(name, line), read_sort(sort, line)))
+    if len(dict(parameters)) < len(parameters):
+        raise line.error("two parameters have the same name")
+    return read_name(head[1], line), dict(parameters), head[3] or ""
 
 
-def expression(text: str, line: Line, scope: Scope) -> tuple[Scope, ast.expr]:
-    """The tree of some text on the line, with the scope that reads it."""
-    if not text.strip():
-        raise line.error(f"an expression is missing after `{line.keyword}`")
-    tree, source = parse(text, line)
-    return replace(scope, line=line, source=source), tree
+def _as_written(name: str, lines: Sequence[Line]) -> WrittenDefinition:
+    rows = tuple(" ".join(line.text.split()) for line in lines)
+    return WrittenDefinition(name, lines[0].file, lines[0].number, rows)
 
 
-def _refuse_other_names(line: Line, head: Sequence[Symbol], bound: Mapping[str, Symbol], value: Term) -> None:
-    """In an equation of a `rec`, a name from its first line may not stand for anything else."""
-    outer = {symbol.name for symbol in value.symbols}
-    for place, parameter in enumerate(head, 1):
-        name = display_name(parameter)
-        if name in outer:
-            cause = f"{name} is the theorem's here, but argument {place} in the `rec` line"
-            raise line.error(f"{cause}: rename that argument, or write it on the left of this equation")
-        if bound.get(name, parameter) != parameter:
-            raise line.error(f"{name} is argument {place} in the `rec` line: keep it there, or rename it")
+def _with_earlier(defs: Iterable[Def]) -> list[Def]:
+    """Each once, after those that it names."""
+    found = dict.fromkeys(defs)
+    waiting = list(found)
+    for definition in waiting:
+        waiting += (earlier for earlier in definition.earlier.values() if earlier not in found)
+        found |= dict.fromkeys(definition.earlier.values())
+    return sorted(found, key=lambda each: (not is_bundled(each.line.file), each.line.file, each.line.number))
 
 
-@dataclass
 class Declarations:
     """A statement while it is being read."""
 
-    scope: Scope
-    variables: list[Symbol] = field(default_factory=list)
-    definitions: list[Definition | Recursion] = field(default_factory=list)
-    hypotheses: list[Claim] = field(default_factory=list)
-    bounded: set[Symbol] = field(default_factory=set)
-    natural_lets: list[Definition] = field(default_factory=list)
-    places: dict[Symbol, Line] = field(default_factory=dict)  # where each is declared
-    written: dict[str, WrittenDefinition] = field(default_factory=dict)
+    def __init__(self, block: Block, lookup: Lookup) -> None:
+        self.scope = Scope(block.header, "", {}, defs=lookup.defs(block), def_uses=DefUses(folds=True))
+        self.variables: list[Symbol] = []
+        self.definitions: list[Definition | Recursion] = []  # without those that stand for a use of a `def`
+        self.hypotheses: list[Claim] = []
+        self.natural_lets: list[Definition] = []
+        self.lines: list[Line] = []  # all that were read, the theories' too, in that order
+        self.places: dict[str, Line] = {}  # where each name in scope is declared
+        self.theories: list[Block] = []  # all that are included, each after those that it includes
+        self._lookup = lookup
+        self._bounded: set[Symbol] = set()
+        self._written: dict[str, Sequence[Line]] = {}  # the lines of each `let` and `rec`
+        self._brought: dict[tuple[str, int], tuple[Scope, dict[str, Line]]] = {}  # by each theory
+        self._including: list[tuple[Line, Block]] = []  # the `include`s being read, the outermost first
 
     def statement(self, conclusion: Claim) -> Statement:
-        parts = tuple(self.variables), tuple(self.definitions), tuple(self.hypotheses)
-        return Statement(*parts, conclusion, frozenset(self.bounded))
+        claims = [*(hypothesis.term for hypothesis in self.hypotheses), conclusion.term]
+        definitions = self.scope.def_uses.with_lets(self.definitions, claims)
+        parts = tuple(self.variables), tuple(definitions), tuple(self.hypotheses)
+        return Statement(*parts, conclusion, frozenset(self._bounded))
+
+    def extended(self, statement: Statement, steps: Sequence[Step]) -> Statement:
+        """With the definitions that its proof adds."""
+        needed = self.scope.def_uses.with_lets(self.definitions, terms_of(steps))
+        added = [definition for definition in needed if definition.symbol not in statement.defined]
+        return replace(statement, definitions=(*statement.definitions, *added)) if added else statement
+
+    def refuse_too_large(self, term: Term, line: Line) -> None:
+        if fault := unfolding_fault(term, self.scope.def_uses.with_lets(self.definitions, [term])):
+            raise line.error(fault)
+
+    def used_defs(self, lines: Iterable[Line]) -> list[Def]:
+        wanted = set(lines)
+        return _with_earlier(definition for line, definition in self.scope.def_uses.made if line in wanted)
+
+    def needed_by(self, conclusion: Sequence[Line]) -> tuple[WrittenDefinition, ...]:
+        """The definitions that the hypotheses and these lines name, and those that they name in turn."""
+        lines = [*conclusion, *(line for line in self.lines if line.keyword == "assume")]
+        wanted = names_in(" ".join(line.text for line in lines))
+        for name, own in reversed(self._written.items()):
+            if name in wanted:
+                wanted |= names_in(" ".join(line.text for line in own))
+                lines += own
+        defs = (_as_written(each.name, [each.line]) for each in self.used_defs(lines))
+        return (*defs, *(_as_written(name, own) for name, own in self._written.items() if name in wanted))
+
+    def read(self, block: Block) -> None:
+        """Takes in the block's declarations, and passes over its other lines."""
+        allowed = _ALLOWED.get(block.header.keyword, (*_KEYWORDS, *LINKS))
+        readers = {"fix": self._fix, "assume": self._assume, "let": self._let, "include": self._include}
+        index = 0
+        while index < len(block.lines):
+            line, end = block.lines[index], index + 1
+            if line.keyword not in (*allowed, SUMMARY):
+                raise _misplaced(line, block)
+            if line.keyword == "rec":
+                while end < len(block.lines) and block.lines[end].keyword not in (
+                    *_KEYWORDS,
+                    *LINKS,
+                    SUMMARY,
+                ):
+                    end += 1
+            self.lines += block.lines[index:end]
+            if line.keyword == "rec":
+                self._rec(line, block.lines[index + 1 : end])
+            elif line.keyword in readers:
+                readers[line.keyword](line)
+            index = end
+
+    def _number(self, line: Line) -> int:
+        """The line of the theorem's own file that brings this one in."""
+        return self._including[0][0].number if self._including else line.number
+
+    def _add_names(self, symbols: Iterable[Symbol], line: Line) -> None:
+        names = {**self.scope.names, **{symbol.name: symbol for symbol in symbols}}
+        if len(names) > MAX_NAMES:
+            raise line.error(f"a theorem may declare at most the limit of {MAX_NAMES:,} names")
+        self.scope = replace(self.scope, names=names)
 
     def _declare(self, symbol: Symbol, line: Line, bounded: bool = False) -> None:
-        if symbol.name in self.scope.names:
-            raise line.error(f"{symbol.name} is already declared")
-        if len(self.scope.names) >= MAX_NAMES:
-            raise line.error(f"a theorem may declare at most the limit of {MAX_NAMES:,} names")
+        if symbol.name in self.places:
+            raise line.error(
+                f"{symbol.name} is already declared on {self.places[symbol.name].seen_from(line)}"
+            )
         if bounded and (symbol.domain.count(PARAMETER) != 1 or symbol.result in (PARAMETER, HISTORY)):
             raise line.error("only a numeric function with one argument in W can be bounded")
         if bounded or (symbol.result is BOOL and symbol.domain.count(PARAMETER) == 1):
-            self.bounded.add(symbol)
-        self.scope = replace(self.scope, names={**self.scope.names, symbol.name: symbol})
-        self.places[symbol] = line
+            self._bounded.add(symbol)
+        self._add_names([symbol], line)
+        self.places[symbol.name] = line
 
-    def _keep_text(self, name: str, *lines: Line) -> None:
-        rows = tuple(" ".join(line.text.split()) for line in lines)
-        self.written[name] = WrittenDefinition(name, lines[0].file, lines[0].number, rows)
+    def _include(self, line: Line) -> None:
+        for name in map(str.strip, line.rest.split(",")):
+            if not re.fullmatch(r"\w[\w.-]*", name):
+                raise line.error("write `include NAME`, with the name of a theory")
+            theory = self._lookup.theory(name, line)
+            if identity(theory.header) not in self._brought:
+                self._read_theory(theory, line)
+            scope, places = self._brought[identity(theory.header)]
+            for brought, place in places.items():
+                if (ours := self.places.setdefault(brought, place)) is not place:
+                    cause = f"{name} declares {brought} on {place.seen_from(line)}"
+                    raise line.error(
+                        f"{cause}, which is already declared on {ours.seen_from(line)}: keep one"
+                    )
+            self._add_names(scope.names.values(), line)
 
-    def needed_by(self, lines: Iterable[Line]) -> tuple[WrittenDefinition, ...]:
-        """The definitions that these lines name, and those that they name in turn."""
-        wanted = names_in(" ".join(line.text for line in lines))
-        for name, definition in reversed(self.written.items()):
-            if name in wanted:
-                wanted |= names_in(" ".join(definition.rows))
-        return tuple(definition for name, definition in self.written.items() if name in wanted)
+    def _read_theory(self, theory: Block, line: Line) -> None:
+        """A theory sees none of the names around its `include`, so it means the same everywhere."""
+        around = [block for _, block in self._including]
+        for place, block in enumerate(around):
+            if identity(block.header) == identity(theory.header):
+                circle = " includes ".join(each.name for each in (*around[place:], theory))
+                raise line.error(f"theories cannot include each other in a circle: {circle}")
+        if len(around) >= MAX_NESTING:
+            raise line.error(f"theories are nested deeper than the limit of {MAX_NESTING}")
+        outer, outer_places = self.scope, self.places
+        self.scope, self.places = replace(outer, names={}, defs=self._lookup.defs(theory)), {}
+        self._including.append((line, theory))
+        self.read(theory)
+        self._including.pop()
+        self._brought[identity(theory.header)] = self.scope, self.places
+        self.scope, self.places = replace(outer, integers=self.scope.integers), outer_places
+        self.theories.append(theory)
 
-    def fix(self, line: Line) -> None:
+    def _fix(self, line: Line) -> None:
         names, colon, sort = line.rest.partition(":")
         if not colon:
             raise line.error("write `fix NAME: SORT`, as in `fix N: nat`")
@@ -128,162 +212,47 @@ class Declarations:
                 "a function cannot take or give a function: write a sort such as nat, nat -> real"
             )
         domain = tuple(
-            _sort(part, line) for group in inputs for part in re.split(r"[,*]", group.strip(" ()"))
+            read_sort(part, line) for group in inputs for part in re.split(r"[,*]", group.strip(" ()"))
         )
         for name in names.split(","):
-            self.variables.append(Symbol(_name(name, line), _sort(result, line), domain))
+            self.variables.append(Symbol(read_name(name, line), read_sort(result, line), domain))
             self._declare(self.variables[-1], line, bool(bounded))
 
-    def assume(self, line: Line) -> None:
-        scope, tree = expression(line.rest, line, self.scope)
-        self.hypotheses.append(Claim(scope.typed(tree, BOOL), line.number))
+    def _assume(self, line: Line) -> None:
+        scope, tree = self.scope.parsed(line.rest, line)
+        term = scope.typed(tree, BOOL)
+        self.refuse_too_large(term, line)
+        origin = Origin(self._including[-1][1].name, line.file, line.number) if self._including else None
+        self.hypotheses.append(Claim(term, self._number(line), origin))
 
-    def _head(self, text: str, line: Line) -> tuple[str, list[tuple[str, Sort]], str]:
-        head = _HEAD.fullmatch(" ".join(text.split()))
-        if head is None:
-            _name(re.split(r"[(\[:]", text)[0], line)
-            raise line.error(f"write `{line.keyword} NAME(x: SORT, ...)`")
-        parameters = []
-        for parameter in head[2].split(",") if head[2] else ():
-            name, colon, sort = parameter.partition(":")
-            if not colon:
-                raise line.error(f"give the sort of {name.strip()}, as in `{name.strip()}: nat`")
-            parameters.append((_name(name, line), _sort(sort, line)))
-        if len(dict(parameters)) < len(parameters):
-            raise line.error("two parameters have the same name")
-        return _name(head[1], line), parameters, head[3] or ""
-
-    def let(self, line: Line) -> None:
-        if not _EQUALS.search(line.rest):
+    def _let(self, line: Line) -> None:
+        if not EQUALS.search(line.rest):
             raise line.error("write `let NAME = VALUE` or `let NAME(x: SORT) = VALUE`")
-        head, value = _EQUALS.split(line.rest, 1)
-        name, parameters, result = self._head(head, line)
-        scope, tree = expression(value, line, self.scope)
+        head, value = EQUALS.split(line.rest, 1)
+        name, parameters, result = _head(head, line)
+        scope, tree = self.scope.parsed(value, line)
         variables = []
-        for parameter in parameters:
+        for parameter in parameters.items():
             scope, variable = scope.bind(*parameter)
             variables.append(variable)
-        body = scope.typed(tree, _sort(result, line)) if result else scope.term(tree)
-        symbol = Symbol(name, body.sort, tuple(sort for _, sort in parameters))
+        body = scope.typed(tree, read_sort(result, line)) if result else scope.term(tree)
+        symbol = Symbol(name, body.sort, tuple(parameters.values()))
         self._declare(symbol, line)
-        self.bounded.discard(symbol)
-        let = Definition(symbol, tuple(variables), body, line.number)
+        self._bounded.discard(symbol)
+        let = Definition(symbol, tuple(variables), body, self._number(line))
         self.definitions.append(let)
-        self._keep_text(name, line)
+        self._written[name] = [line]
         self.scope = replace(self.scope, integers=self.scope.integers.with_let(let))
-        if result and _sort(result, line) is NAT:
+        if result and read_sort(result, line) is NAT:
             self.natural_lets.append(let)
 
-    def rec(self, line: Line, equations: Sequence[Line]) -> None:
-        name, parameters, result = self._head(line.rest.removesuffix(":"), line)
+    def _rec(self, line: Line, equations: Sequence[Line]) -> None:
+        name, parameters, result = _head(line.rest.removesuffix(":"), line)
         result, bounded = re.subn(r"\sbounded$", "", result)
-        symbol = Symbol(name, _sort(result or "real", line), tuple(sort for _, sort in parameters))
-        variables = tuple(Symbol(f"{name}#{place}", sort) for place, (name, sort) in enumerate(parameters))
+        symbol = Symbol(name, read_sort(result or "real", line), tuple(parameters.values()))
         self._declare(symbol, line, bool(bounded))
-        self._keep_text(name, line, *equations)
-        cases = [self._equation(equation, symbol, variables) for equation in equations]
-        cases.sort(key=lambda case: case[1])
-        if [case[1] for case in cases] != [False, True] or cases[0][0] != cases[1][0]:
-            raise line.error(f"rec needs two equations: {name}(0, ...) = ... and {name}(n + 1, ...) = ...")
-        (position, _, _, base), (_, _, label, step) = cases
-        try:
-            self.definitions.append(Recursion(symbol, variables, position, label, base, step, line.number))
-        except DefinitionError as error:
-            raise line.error(re.sub(r"#\d+", "", str(error))) from None
-
-    def _equation(
-        self, line: Line, symbol: Symbol, variables: tuple[Symbol, ...]
-    ) -> tuple[int, bool, Symbol | None, Term]:
-        """The position that recurs, whether this is the step, its new label, and the value."""
-        left, _, value = _EQUALS.sub("\0", line.text, 1).partition("\0")
-        match expression(left, line, self.scope)[1]:
-            case ast.Call(ast.Name(symbol.name), patterns) | ast.Subscript(
-                ast.Name(symbol.name), ast.Tuple(patterns)
-            ):
-                pass
-            case ast.Subscript(ast.Name(symbol.name), pattern):
-                patterns = [pattern]
-            case _:
-                patterns = []
-        if len(patterns) != len(variables) or not value.strip():
-            raise line.error(f"write {symbol.name} with its {len(variables)} arguments, then = and its value")
-        names: list[tuple[str, Symbol]] = []
-        found: list[tuple[int, bool, Symbol | None]] = []
-        for place, (pattern, variable) in enumerate(zip(patterns, variables, strict=True)):
-            match pattern, variable.result:
-                case ast.Name("nil" as name) | ast.Call(ast.Name("ext" as name)), _ if (
-                    name in self.scope.names
-                ):
-                    raise line.error(f"a recursion on histories needs the built-in {name}: rename yours")
-                case (ast.Constant(0), Sort.NAT) | (ast.Name("nil"), Sort.HISTORY):
-                    found.append((place, False, None))
-                case ast.BinOp(ast.Name(name), ast.Add(), ast.Constant(1)), Sort.NAT:
-                    names.append((name, variable))
-                    found.append((place, True, None))
-                case ast.Call(ast.Name("ext"), [ast.Name(name), ast.Name(label)]), Sort.HISTORY:
-                    names += [(name, variable), (label, Symbol(f"{label}#{len(variables)}", NAT))]
-                    found.append((place, True, names[-1][1]))
-                case ast.Name(name), _:
-                    names.append((name, variable))
-                case _:
-                    raise line.error("an argument here is a name, 0, n + 1, nil or ext(h, y)")
-        if len(found) != 1 or len(dict(names)) < len(names):
-            raise line.error(
-                "exactly one argument must be 0, n + 1, nil or ext(h, y), and the names must differ"
-            )
-        scope, tree = expression(value, line, self.scope)
-        scope = replace(scope, names={**scope.names, **dict(names)}, depth=len(variables) + 1)
-        term = scope.typed(tree, symbol.result)
-        _refuse_other_names(line, variables, dict(names), term)
-        return *found[0], term
-
-    def example(self, line: Line) -> Example:
-        bracketed = line.rest if line.rest.startswith("(") else f"({line.rest})"
-        scope, tree = expression(f"example{bracketed}", line, replace(self.scope, names={}))
-        variables = {variable.name: variable for variable in self.variables}
-        values, prior = {}, []
-        for name, value in scope.assignments(tree, "`example NAME = VALUE, ...`").items():
-            if name in variables:
-                values[variables[name]] = _written_value(scope, value, variables[name])
-            elif name == "E" and isinstance(value, ast.List):
-                prior = [scope.typed(weight, REAL) for weight in value.elts]
-            else:
-                raise scope.error(value, f"{name} is not a variable that `fix` declares")
-        return Example(values, tuple(prior), line.number)
-
-
-def entry_at(index: Term, entries: Sequence[Term], first: int = 0) -> Term:
-    """The entry at the index; past the end, the last."""
-    if len(entries) == 1:
-        return entries[0]
-    half = len(entries) // 2
-    left, right = entry_at(index, entries[:half], first), entry_at(index, entries[half:], first + half)
-    return ite(lt(index, number(first + half)), left, right)
-
-
-def _written_value(scope: Scope, tree: ast.expr, symbol: Symbol) -> Term:
-    """A function is written as nested lists and lambdas; a bare value stands for a constant function."""
-    inputs = [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]
-
-    def value(scope: Scope, node: ast.expr, left: list[Symbol]) -> Term:
-        match node:
-            case ast.Lambda(_, body) if len(scope.parameters(node)) <= len(left):
-                names = dict(zip(scope.parameters(node), left, strict=False))
-                return value(replace(scope, names={**scope.names, **names}), body, left[len(names) :])
-            case ast.List(items) if left and left[0].result in (NAT, INT, PARAMETER):
-                index = POINT_NUMBER(left[0]()) if left[0].result is PARAMETER else left[0]()
-                return entry_at(
-                    index, [value(scope, item, left[1:]) for item in items or [ast.Constant(False)]]
-                )
-            case ast.List(labels) if not left and symbol.result is HISTORY:
-                history = NIL
-                for label in labels:
-                    history = make("ext", history, scope.typed(label, INT))
-                return history
-            case ast.List() | ast.Lambda():
-                raise scope.error(node, f"this value does not have the shape of {symbol.name}")
-        return (
-            POINT(scope.typed(node, INT)) if symbol.result is PARAMETER else scope.typed(node, symbol.result)
-        )
-
-    return function_of(inputs, value(scope, tree, inputs))
+        recursion = read_recursion(line, equations, self.scope, symbol, list(parameters))
+        for body in recursion.bodies:
+            self.refuse_too_large(body, line)
+        self.definitions.append(replace(recursion, line=self._number(line)))
+        self._written[name] = [line, *equations]

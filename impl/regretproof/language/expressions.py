@@ -1,34 +1,28 @@
 """Turns Python expressions into terms. They are read against a whitelist and never executed."""
 
-from __future__ import annotations
-
 import ast
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
-from regretproof.errors import InputError
 from regretproof.language.ambiguities import may_equate_conditions, may_hold_decimal_comma
-from regretproof.language.generators import BINDERS, generator
+from regretproof.language.expansion import applied, argument, arity, use_of
+from regretproof.language.generators import generator
 from regretproof.language.hints import unknown_name
-from regretproof.language.integers import Integers
 from regretproof.language.limits import MAX_DIGITS, MAX_NESTING, MAX_NODES, TOO_DEEP, TOO_LONG, is_too_large
 from regretproof.language.parsing import segment
-from regretproof.language.source import Line
+from regretproof.language.reading import Closure, Reading
+from regretproof.language.vocabulary import BINDERS, FUNCTIONS
 from regretproof.logic.substitution import as_function, function_of
 from regretproof.logic.terms import (
     BOOL,
     FALSE,
     HISTORY,
     INT,
-    NAT,
-    NIL,
     ONE,
     REAL,
     TRUE,
     ZERO,
-    Sort,
     SortError,
     Symbol,
     Term,
@@ -43,12 +37,6 @@ _ARITHMETIC = {
     ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.Pow: "pow",
 }  # fmt: skip
 RELATIONS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"}
-_FUNCTIONS = {
-    **dict.fromkeys(("ln", "log2", "exp", "sqrt", "abs", "tanh", "floor", "ceil"), (REAL,)),
-    "implies": (BOOL, BOOL),
-    "ext": (HISTORY, INT),
-    "len": (HISTORY,),
-}
 _GROUPED = re.compile(r"\d,000")
 
 
@@ -59,41 +47,8 @@ def _comparison(op: str, left: Term, right: Term) -> Term:
 
 
 @dataclass(frozen=True)
-class Scope:
+class Scope(Reading):
     """The names in force while one line is read."""
-
-    line: Line
-    source: str
-    names: Mapping[str, Symbol]
-    depth: int = 0  # local variables so far; it makes each one's symbol distinct from those around it
-    integers: Integers = field(default_factory=Integers)
-    calls: dict[str, list[Line]] = field(default_factory=dict)  # where each name that is built in is called
-
-    def error(self, node: ast.AST, cause: str) -> InputError:
-        return self.line.error(cause, getattr(node, "lineno", 1) - 1)
-
-    def bind(self, name: str, sort: Sort) -> tuple[Scope, Symbol]:
-        if self.depth >= MAX_NESTING:
-            raise self.line.error(TOO_DEEP)
-        symbol = Symbol(f"{name}#{self.depth}", sort)
-        return replace(self, names={**self.names, name: symbol}, depth=self.depth + 1), symbol
-
-    def text(self, node: ast.expr) -> str:
-        return " ".join(segment(self.source, node).split())[:80]
-
-    def typed(self, node: ast.expr, sort: Sort) -> Term:
-        return self.as_sort(self.term(node), node, sort)
-
-    def as_sort(self, term: Term, node: ast.expr, sort: Sort) -> Term:
-        if term.sort is BOOL and sort in (NAT, INT, REAL):
-            return ite(term, ONE, ZERO)
-        term = self.integers.needed(term) if sort.carrier is INT else term
-        if not sort.accepts(term.sort):
-            wanted = {BOOL: "a condition", REAL: "a number", INT: "an integer"}.get(
-                sort.carrier, f"of sort {sort}"
-            )
-            raise self.error(node, f"`{self.text(node)}` is of sort {term.sort}, but must be {wanted}")
-        return term
 
     def term(self, node: ast.expr) -> Term:
         try:
@@ -158,107 +113,121 @@ class Scope:
         term = make(op, left, right)
         return self.integers.evident(term) if op == "mod" else term
 
+    def _is_history(self, node: ast.expr) -> bool:
+        """Whether an index after it asks for a label."""
+        match node:
+            case ast.Name(name) if name in self.arguments:
+                value = self.arguments[name]
+                return isinstance(value, Term) and value.sort is HISTORY
+            case ast.Name(name) if name in self.names:
+                return self.names[name].result is HISTORY and not self.names[name].domain
+            case ast.Call(ast.Name("ext")):
+                return not self.declares("ext")
+        return isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
+
     def _call(self, node: ast.expr) -> Term:
         """`f(a, b)`, `f[a, b]` and `f[a][b]` are the same."""
+        if isinstance(node, ast.Subscript) and self._is_history(node.value):
+            return make("at", self.typed(node.value, HISTORY), self.typed(node.slice, INT))
         arguments: list[ast.expr] = []
-        head = applied = node
+        head = innermost = node
         while isinstance(head, ast.Subscript | ast.Call) and not getattr(head, "keywords", None):
-            applied = head
+            innermost = head
             if isinstance(head, ast.Call):
                 arguments, head = head.args + arguments, head.func
-                continue
-            inner = head.value
-            named = self.names.get(inner.id) if isinstance(inner, ast.Name) else None
-            is_prefix = isinstance(inner, ast.Subscript) and isinstance(inner.slice, ast.Slice)
-            is_extension = isinstance(inner, ast.Call) and self.text(inner.func) == "ext"
-            is_extension = is_extension and "ext" not in self.names
-            if not arguments and (is_prefix or is_extension or (named and named[1:] == (HISTORY, ()))):
-                return make("at", self.typed(inner, HISTORY), self.typed(head.slice, INT))
-            indices = head.slice.elts if isinstance(head.slice, ast.Tuple) else [head.slice]
-            arguments, head = indices + arguments, inner
+            else:
+                indices = head.slice.elts if isinstance(head.slice, ast.Tuple) else [head.slice]
+                arguments, head = indices + arguments, head.value
         if isinstance(head, ast.Attribute):
             raise self.error(
                 node, f"`{self.text(head)}` is not part of the language: write {head.attr} alone"
             )
         # Only a declared function takes its arguments in turns: max(x, 0)(y + 1) is meant as a product.
-        if isinstance(head, ast.Name) and head.id not in self.names and applied is not node:
-            head = applied
+        if isinstance(head, ast.Name) and not self.declares(head.id) and innermost is not node:
+            head = innermost
         if not isinstance(head, ast.Name):
             raise self.error(node, f"`{self.text(head)}` is not a function; a product needs its *")
         return self._application(node, head.id, arguments)
 
-    def _arguments(
-        self, node: ast.expr, name: str, given: list[ast.expr], sorts: tuple[Sort, ...]
-    ) -> list[Term]:
-        if len(given) != len(sorts):
-            wanted = f"{len(sorts)} argument{'s' * (len(sorts) > 1)}" if sorts else "no arguments"
-            advice = "; a product needs its *" * (len(given) == len(sorts) + 1)
-            advice += f"; write all of them, as in {name}[i]" * (not given and name in self.names)
-            raise self.error(node, f"{name} takes {wanted}, but is given {len(given)}{advice}")
-        return list(map(self.typed, given, sorts))
+    def _count(self, node: ast.expr, name: str, given: list[ast.expr], wanted: int) -> list[ast.expr]:
+        if len(given) == wanted:
+            return given
+        takes = {0: "no arguments", 1: "1 argument"}.get(wanted, f"{wanted} arguments")
+        cause = f"{name} takes {takes}, but is given {len(given)}"
+        if len(given) == wanted + 1:
+            cause += "; a product needs its *"
+        if not given and name in self.names:
+            cause += f"; write all of them, as in {name}[i]"
+        raise self.error(node, cause)
 
-    def _application(self, node: ast.expr, name: str, arguments: list[ast.expr]) -> Term:
-        is_call = arguments and not isinstance(arguments[0], ast.GeneratorExp | ast.ListComp)
-        if name == "nil" or (is_call and name in (*_FUNCTIONS, "min", "max", "possible")):
-            self.calls.setdefault(name, []).append(self.line)
+    def _application(self, node: ast.expr, name: str, given: list[ast.expr]) -> Term:
+        is_generator = bool(given) and isinstance(given[0], ast.GeneratorExp | ast.ListComp)
+        is_local = name in self.arguments or (name in self.names and self.names[name].name != name)
+        if (
+            not is_generator
+            and not is_local
+            and (name in FUNCTIONS or name in self.defs or name == "possible")
+        ):
+            self.calls.setdefault(name, []).append((self.line, len(given)))
+        if name in self.arguments:
+            value = self.arguments[name]
+            self._count(node, name, given, value.arity if isinstance(value, Closure) else 0)
+            if isinstance(value, Term):
+                return value
+            return applied(self, value, [argument(self, each) for each in given])
         if name in self.names:
-            return self.names[name](*self._arguments(node, name, arguments, self.names[name].domain))
-        if name in _FUNCTIONS:
-            return make(name, *self._arguments(node, name, arguments, _FUNCTIONS[name]))
-        match name, arguments:
-            case "nil", []:
-                return NIL
+            symbol = self.names[name]
+            return symbol(*map(self.typed, self._count(node, name, given, len(symbol.domain)), symbol.domain))
+        if name in self.defs:
+            self._count(node, name, given, len(self.defs[name].parameters))
+            self.def_uses.made.append((self.line, self.defs[name]))
+            return use_of(self, node, self.defs[name], [argument(self, each) for each in given])
+        return self._built_in(node, name, given)
+
+    def _built_in(self, node: ast.expr, name: str, given: list[ast.expr]) -> Term:
+        match name, given:
             case "possible", [source, alphabet, history]:
                 return make(
                     name, self.labels(source), self.typed(alphabet, INT), self.typed(history, HISTORY)
                 )
             case _, [ast.GeneratorExp(body, clauses) | ast.ListComp(body, clauses)] if name in BINDERS:
                 return generator(self, name, body, clauses)
-            case "min" | "max", [first, second, *others]:
-                if len(others) > MAX_NESTING:
+            case "min" | "max", [first, *others] if others:
+                if len(others) > MAX_NESTING + 1:
                     raise self.error(node, TOO_DEEP)
-                if may_hold_decimal_comma(arguments, [segment(self.source, each) for each in arguments]):
+                if may_hold_decimal_comma(given, [segment(self.source, each) for each in given]):
                     advice = "write 0.5 or 1500 for one number, and a space after the comma between two"
                     raise self.error(node, f"in `{self.text(node)}`, a comma does not join digits: {advice}")
-                result = make(name, self.typed(first, REAL), self.typed(second, REAL))
+                result = self.typed(first, REAL)
                 for other in others:
                     result = make(name, result, self.typed(other, REAL))
                 return result
-            case _ if name in BINDERS and arguments:
+            case _ if name in BINDERS and given:
                 raise self.error(node, f"{name} needs a generator, as in {name}(x[i] for i in range(N))")
-        raise self.error(node, unknown_name(name, self.text(node), self.names, [*_FUNCTIONS, *BINDERS]))
-
-    def parameters(self, node: ast.Lambda) -> list[str]:
-        names = [parameter.arg for parameter in node.args.args]
-        if len(list(ast.iter_child_nodes(node.args))) > len(set(names)):
-            raise self.error(node, "the parameters of a lambda are plain names that differ")
-        return names
-
-    def assignments(self, node: ast.expr, usage: str) -> dict[str, ast.expr]:
-        """The arguments of `f(name=value, ...)`."""
-        if not isinstance(node, ast.Call) or node.args or not isinstance(node.func, ast.Name):
-            raise self.line.error(f"write {usage}")
-        values = {item.arg: item.value for item in node.keywords if item.arg}
-        if len(values) < len(node.keywords):
-            raise self.line.error(f"write {usage}, with each name once")
-        return values
+            case _ if name in FUNCTIONS and name not in BINDERS:
+                row = FUNCTIONS[name]
+                self._count(node, name, given, len(row.arguments))
+                return make(row.name, *map(self.typed, given, row.arguments))
+        known = [*FUNCTIONS, *BINDERS, *self.defs]
+        raise self.error(node, unknown_name(name, self.text(node), self.names, known))
 
     def function(self, node: ast.expr, symbol: Symbol) -> Term:
-        """A value for the symbol: an expression, or for a function a lambda or another function's name."""
         if not symbol.domain:
             return self.typed(node, symbol.result)
-        if isinstance(node, ast.Lambda) and len(self.parameters(node)) == len(symbol.domain):
-            scope, parameters = self, []
-            for name, sort in zip(self.parameters(node), symbol.domain, strict=True):
-                scope, variable = scope.bind(name, sort)
-                parameters.append(variable)
-            return function_of(parameters, scope.typed(node.body, symbol.result), named=True)
-        if isinstance(node, ast.Name) and node.id in self.names:
+        if isinstance(node, ast.Name) and node.id in self.names and node.id not in self.arguments:
             value = as_function(self.names[node.id])
             if value.inputs == as_function(symbol).inputs and symbol.result.accepts(value.sort):
                 return value
+        elif arity(self, node) == len(symbol.domain):
+            scope, parameters = self, []
+            names = self.parameters(node) if isinstance(node, ast.Lambda) else [""] * len(symbol.domain)
+            for name, sort in zip(names, symbol.domain, strict=True):
+                scope, variable = scope.bind(name, sort)
+                parameters.append(variable)
+            if isinstance(node, ast.Lambda):
+                body = scope.typed(node.body, symbol.result)
+            else:
+                body = applied(scope, Closure(node, self, len(names)), [each() for each in parameters])
+            return function_of(parameters, scope.as_sort(body, node, symbol.result), named=True)
         wanted = f"{', '.join(symbol.domain)} -> {symbol.result}"
         raise self.error(node, f"{symbol.name} needs a lambda or a function of sort {wanted}")
-
-    def labels(self, node: ast.expr) -> Term:
-        return self.function(node, Symbol("the source of labels", REAL, (HISTORY, NAT)))

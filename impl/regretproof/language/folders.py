@@ -10,7 +10,7 @@ from regretproof.errors import InputError
 
 MAX_FILE_BYTES = 8 * 2**20
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the two folders inside the package; a checkout holds them beside impl/.
 _ROOT = _PACKAGE if (_PACKAGE / "spec").is_dir() else _PACKAGE.parents[1]
 SPEC, PROOFS = _ROOT / "spec", _ROOT / "proofs"
@@ -87,18 +87,19 @@ def thm_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def is_bundled(file: Path) -> bool:
-    return file.is_relative_to(SPEC) or file.is_relative_to(PROOFS)
+    place = Path(os.path.realpath(file))
+    return place.is_relative_to(SPEC) or place.is_relative_to(PROOFS)
 
 
 def headers_beside(file: Path) -> dict[tuple[str, str], Path]:
-    """The keyword and name of each header in the file's folder and in `theories` under it, with its file."""
+    """The file of each theorem and theory in this file's folder, and in `theories` under it."""
     if is_bundled(file) or not os.path.isfile(file):
         return {}
     folders = (file.parent, file.parent / "theories")
     others = sorted(other for folder in folders for other in folder.glob("*") if _ends_in(".thm", other.name))
-    header = re.compile(r"^[ \t]*(theorem|erratum|theory|def)[ \t]+([\w.-]+)[ \t]*[\[:(=]", re.I | re.M)
+    header = re.compile(r"^[ \t]*(theorem|erratum|theory)[ \t]+([\w.-]+)[ \t]*[\[:]", re.I | re.M)
     return {
-        (keyword.lower(), name): other
+        ("theory" if keyword.lower() == "theory" else "theorem", name): other
         for other in others
         for keyword, name in header.findall(_glance(other) or "")
     }

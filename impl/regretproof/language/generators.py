@@ -1,12 +1,12 @@
 """Reads `sum`, `all` and the other forms that bind a variable with `for`."""
 
-from __future__ import annotations
-
 import ast
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from regretproof.language.reading import Reading
 from regretproof.language.signs import appearance
+from regretproof.language.vocabulary import BINDERS, SORT_NAMES
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import (
     BOOL,
@@ -19,7 +19,6 @@ from regretproof.logic.terms import (
     REAL,
     TRUE,
     ZERO,
-    Sort,
     Symbol,
     Term,
     conjunction,
@@ -31,27 +30,21 @@ from regretproof.logic.terms import (
     make,
 )
 
-if TYPE_CHECKING:
-    from regretproof.language.expressions import Scope
-
-BINDERS = ("sum", "prod", "min", "max", "all", "any", "E", "expect", "bounded")
-SORT_NAMES = {sort.value: sort for sort in Sort}
-
 
 class Domain(NamedTuple):
     """What `for x in D` says."""
 
-    scope: Scope  # with x
+    scope: Reading  # with x
     variable: Symbol
     kind: str  # "range", "paths" or "sort"
     arguments: list[Term]
 
 
-def domain(scope: Scope, clause: ast.comprehension) -> Domain:
+def domain(scope: Reading, clause: ast.comprehension) -> Domain:
     if not isinstance(clause.target, ast.Name) or clause.is_async:
         raise scope.error(clause.target, "write one variable after each `for`")
     match clause.iter:
-        case ast.Call(ast.Name("range"), [_] | [_, _] as ends, []) if "range" not in scope.names:
+        case ast.Call(ast.Name("range"), [_] | [_, _] as ends, []) if not scope.declares("range"):
             bounds = [ZERO, *(scope.typed(end, INT) for end in ends)][-2:]
             inner, variable = scope.bind(clause.target.id, INT)
             inner = replace(inner, integers=inner.integers.with_variable(variable, bounds[0]))
@@ -60,7 +53,7 @@ def domain(scope: Scope, clause: ast.comprehension) -> Domain:
             origin = scope.typed(start[0], HISTORY) if start else NIL
             arguments = [scope.labels(source), scope.typed(alphabet, INT), scope.typed(steps, INT), origin]
             return Domain(*scope.bind(clause.target.id, HISTORY), "paths", arguments)
-        case ast.Name(name) if name in SORT_NAMES and name not in scope.names:
+        case ast.Name(name) if name in SORT_NAMES and not scope.declares(name):
             return Domain(*scope.bind(clause.target.id, SORT_NAMES[name]), "sort", [])
     raise scope.error(clause.iter, "a generator runs over range(n), range(a, b), paths(mu, A, n) or a sort")
 
@@ -85,7 +78,7 @@ def _guarded(op: str, conditions: list[Term], body: Term) -> Term:
     return ite(condition, body, ONE if op == "prod" else ZERO)
 
 
-def _refuse_look_alike(scope: Scope, variable: Symbol, parts: list[Term], node: ast.expr) -> None:
+def _refuse_look_alike(scope: Reading, variable: Symbol, parts: list[Term], node: ast.expr) -> None:
     """Where the variable is never used, but a name that looks the same is, they were meant to be one."""
     used = {symbol for part in parts for symbol in part.symbols}
     if variable not in used:
@@ -95,7 +88,7 @@ def _refuse_look_alike(scope: Scope, variable: Symbol, parts: list[Term], node: 
                 raise scope.error(node, f"{name!a} and {other!a} look like one name: use one of them")
 
 
-def generator(scope: Scope, name: str, element: ast.expr, clauses: list[ast.comprehension]) -> Term:
+def generator(scope: Reading, name: str, element: ast.expr, clauses: list[ast.comprehension]) -> Term:
     inner, variable, kind, arguments = domain(scope, clauses[0])
     conditions = [inner.typed(condition, BOOL) for condition in clauses[0].ifs]
     if clauses[1:]:
@@ -111,7 +104,7 @@ def generator(scope: Scope, name: str, element: ast.expr, clauses: list[ast.comp
         case "all" | "any", _ if kind != "paths" or arguments[3] is NIL:
             membership = _membership(variable, kind, arguments)
             body = _guarded(name, membership, _guarded(name, conditions, body))
-            return make("forall" if name == "all" else "exists", bound(body))
+            return make(BINDERS[name], bound(body))
         case "sum" | "prod", "range":
             return make(name, *arguments, bound(_guarded(name, conditions, body)))
         case "min" | "max", "range":
@@ -119,10 +112,9 @@ def generator(scope: Scope, name: str, element: ast.expr, clauses: list[ast.comp
             if variable in has_member.symbols:
                 # As in Python, only the whole collection must have a member.
                 conditions.append(has_member)
-            op = "least" if name == "min" else "greatest"
-            return make(op, *arguments, bound(conjunction(*conditions)), bound(body))
+            return make(BINDERS[name], *arguments, bound(conjunction(*conditions)), bound(body))
         case "E" | "bounded", "sort" if variable.result is PARAMETER:
-            return make("integral" if name == "E" else name, bound(_guarded(name, conditions, body)))
+            return make(BINDERS[name], bound(_guarded(name, conditions, body)))
         case "expect", "paths":
             return make(name, *arguments, bound(_guarded(name, conditions, body)))
     wanted = {"E": "W", "bounded": "W", "expect": "paths(mu, A, n)", "all": "paths from nil only"}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from regretproof.language.limits import TOO_DEEP
 from regretproof.language.signs import appearance
 from regretproof.language.source import Line
+from regretproof.language.vocabulary import FUNCTIONS
 from regretproof.logic.terms import Symbol
 
 LONE_EQUALS = re.compile(r"(?<![<>=!])=(?![<>=])")
@@ -80,13 +81,19 @@ def syntax_cause(error: SyntaxError, text: str, line: Line) -> str:
         return f"write {_ALL}"
     if re.search(r"\bby\b", text):
         return "`by induction` may end a `have` or a `show`; name a lemma with `use` on a line above"
-    if call := re.search(r"\b(ln|log2?|exp|sqrt|abs|tanh) +\w", text):
+    if call := re.search(rf"\b(log|{'|'.join(FUNCTIONS)}) +(?!{_WORDS}\b)\w", text):
         return f"a function needs its brackets, as in {call[1]}(x)"
     cause = f"cannot read this expression: {error.msg.partition('. ')[0]}"
     return f"{cause}; a product needs its *, as in 2*x" if _JUXTAPOSED.search(text) else cause
 
 
-def unknown_name(name: str, written: str, declared: Mapping[str, Symbol], built_in: Iterable[str]) -> str:
+def unknown_name(
+    name: str,
+    written: str,
+    declared: Mapping[str, Symbol],
+    built_in: Iterable[str],
+    otherwise: str = "declare it with `fix` first",
+) -> str:
     """`written` is the text before Python folded it, in which xⁿ still differs from xn."""
     if name in _NAMES:
         return _NAMES[name]
@@ -100,5 +107,5 @@ def unknown_name(name: str, written: str, declared: Mapping[str, Symbol], built_
         if left in declared and right in declared and left + right == name:
             return f"unknown name {name}: write {left}{' * ' if name in written else '**'}{right}"
     close = difflib.get_close_matches(name, [*declared, *built_in], 1, 0.7)
-    advice = f"did you mean {close[0]}?" if close and close != [name] else "declare it with `fix` first"
+    advice = f"did you mean {close[0]}?" if close and close != [name] else otherwise
     return f"unknown name {name}: {advice}"

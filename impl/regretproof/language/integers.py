@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from regretproof.language.def_uses import after, is_after
 from regretproof.language.limits import MAX_UNFOLDED_NESTING
 from regretproof.logic.definedness import Definedness
 from regretproof.logic.statements import Claim, Definition, Statement
@@ -43,6 +44,8 @@ class Integers:
 
     def needed(self, term: Term) -> Term:
         """The term as an integer, if it has such a form. That has no value at a negative exponent."""
+        if term.op == "apply" and is_after(term.data):
+            return after(term.args[0], self.needed(term.args[1]))
         if term.op == "apply" and term.data in self.forms and all(map(self.is_natural, term.args)):
             return call(self.forms[term.data], *term.args)
         if term.sort is not REAL or term.op not in (*_KEEP_INTEGERS, *_BINDERS):
@@ -51,6 +54,8 @@ class Integers:
 
     def evident(self, term: Term) -> Term:
         """The term as an integer, if it has such a form with a value wherever it has one itself."""
+        if term.op == "apply" and is_after(term.data):
+            return after(term.args[0], self.evident(term.args[1]))
         if term.sort is not REAL or term.op not in _KEEP_INTEGERS:
             return term
         args = list(map(self.evident, term.args))

@@ -1,30 +1,31 @@
-"""Prints a term as LaTeX."""
+"""The notation of LaTeX."""
 
 import re
-from functools import cache
-from itertools import pairwise
+from collections.abc import Sequence
+from keyword import iskeyword
 
-from regretproof.language.text import display_name, generator, opened
-from regretproof.logic.terms import INT, NIL, ONE, Symbol, Term, make
-
-_QUANTIFIED, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _OPERATOR, _PRODUCT, _FRACTION, _POWER, _ATOM = (
-    range(12)
+from regretproof.language.def_uses import HOLE
+from regretproof.language.printer import (
+    ATOM,
+    BIG_OPERATOR,
+    LOOSEST,
+    NOT,
+    OR,
+    POWER,
+    PRODUCT,
+    SIGN,
+    SUM,
+    Printer,
+    Ranked,
+    as_written,
+    display_name,
+    opposite,
 )
-_INFIX = {
-    "implies": (r"\Rightarrow", _IMPLIES), "or": (r"\lor", _OR), "and": (r"\land", _AND),
-    "lt": ("<", _RELATION), "le": (r"\le", _RELATION), "gt": (">", _RELATION), "ge": (r"\ge", _RELATION),
-    "eq": ("=", _RELATION), "ne": (r"\ne", _RELATION),
-}  # fmt: skip
-_FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
-_FUNCTIONS = {
-    "ln": r"\ln",
-    "log2": r"\log_2",
-    "exp": r"\exp",
-    "tanh": r"\tanh",
-    "min": r"\min",
-    "max": r"\max",
-}
-_OPERATORS = {"sum": r"\sum", "prod": r"\prod", "least": r"\min", "greatest": r"\max"}
+from regretproof.language.signs import NAME
+from regretproof.logic.binders import Binding, Paths, Range
+from regretproof.logic.operators import OPERATORS
+from regretproof.logic.terms import INT, NIL, ONE, Symbol, Term, make, term_cache
+
 _SETS = {"nat": r"\mathbb{N}", "int": r"\mathbb{Z}", "real": r"\mathbb{R}", "bool": r"\mathbb{B}"}
 _GREEK = {
     **{name: name for name in ("alpha", "beta", "gamma", "delta", "eta", "theta", "kappa", "mu", "nu", "xi")},
@@ -32,15 +33,19 @@ _GREEK = {
     "eps": "varepsilon", "epsilon": "varepsilon", "lam": "lambda",
 }  # fmt: skip
 _TALL = re.compile(r"\\(frac|sum|prod|begin|min_|max_)")
+_TOKEN = re.compile(rf"{HOLE.pattern}|[\d.]+|({NAME})|\S")
 
 
-def name_latex(symbol: Symbol) -> str:
-    name = display_name(symbol)
+def _word(name: str) -> str:
     if name in _GREEK:
         return f"\\{_GREEK[name]}"
     if numbered := re.fullmatch(r"([A-Za-z])(\d+)", name):
         return f"{numbered[1]}_{{{numbered[2]}}}"
     return name if len(name) == 1 and name.isalpha() else r"\text{" + name.replace("_", r"\_") + "}"
+
+
+def name_latex(symbol: Symbol) -> str:
+    return _word(display_name(symbol))
 
 
 def declaration_latex(symbol: Symbol) -> str:
@@ -53,163 +58,154 @@ def _fenced(text: str, left: str = "(", right: str = ")") -> str:
     return rf"\left{left} {text} \right{right}" if _TALL.search(text) else f"{{{left} {text} {right}}}"
 
 
-def _within(term: Term, rank: int) -> str:
-    text, own = _ranked(term)
-    return text if own >= rank else _fenced(text)
+class _Latex(Printer):
+    comma = " , "
 
+    def ranked(self, term: Term) -> Ranked:
+        return _ranked(term)
 
-def _membership(variable: Term, domain: tuple[Term, Term] | str) -> str:
-    if isinstance(domain, str):
-        return rf"{latex(variable)} \in {_SETS.get(domain, domain)}"
-    return rf"{_within(domain[0], _SUM)} \le {latex(variable)} < {_within(domain[1], _SUM)}"
+    def sign(self, op: str) -> str:
+        return OPERATORS[op].notation.latex
 
+    def bracketed(self, text: str) -> str:
+        return _fenced(text)
 
-def _quantified(term: Term) -> str:
-    op, clauses = term.op, []
-    while term.op == op:
-        term, variable, domain, filters = generator(term)
-        if not isinstance(domain, str):
-            limits = f"[ {latex(domain[0])} , {latex(domain[1])} )"
-            clauses.append(rf"{latex(variable)} \in {{{limits}}}")
-        else:
-            clauses.append(_membership(variable, domain))
-        if filters:
-            clauses[-1] += r" \; \text{with} \; " + _within(filters[0], _OR)
-    return rf"\{op} \, {' , '.join(clauses)} \; : \; {latex(term)}"
+    def name(self, symbol: Symbol) -> str:
+        return name_latex(symbol)
 
+    def truth(self, value: bool) -> str:
+        return rf"\text{{{str(value).lower()}}}"
 
-def _binder(term: Term) -> tuple[str, int]:
-    body, variable, domain, filters = generator(term)
-    if term.op in _OPERATORS:
-        lines = [_membership(variable, domain), *map(latex, filters)]
-        under = r"\substack{" + r" \\ ".join(lines) + "}" if filters else lines[0]
-        return f"{_OPERATORS[term.op]}_{{{under}}} {_within(body, _OPERATOR)}", _OPERATOR
-    if term.op == "witness":
-        return rf"\text{{some}} \; {_membership(variable, domain)} : \; {latex(body)}", _QUANTIFIED
-    sign, inner = r"\mathbb{E}", latex(body)
-    if filters and body is ONE and term.op != "bounded":
-        sign, inner = r"\text{Pr}", latex(filters[0])
-    elif filters:
-        indicator = r"\text{𝟙} " + _fenced(latex(filters[0]), "[", "]")
-        inner = indicator if body is ONE else rf"{indicator} \, {_within(body, _OPERATOR)}"
-    if term.op == "bounded":
-        return r"\text{bounded} " + _fenced(rf"{latex(variable)} \mapsto {inner}"), _ATOM
-    under = latex(variable)
-    if term.op == "expect":
-        paths = " , ".join(map(latex, term.args[: 3 if term.args[3] is NIL else 4]))
-        under += rf" \sim \text{{paths}} {_fenced(paths)}"
-    return rf"{sign}_{{{under}}} {_fenced(inner, '[', ']')}", _ATOM
+    def call(self, op: str, arguments: Sequence[Term]) -> str:
+        if closing := OPERATORS[op].notation.closing:
+            return _fenced(self.listed(arguments), self.sign(op), closing)
+        return f"{self.sign(op)} {_fenced(self.listed(arguments))}"
 
+    def application(self, symbol: Symbol, arguments: Sequence[Term]) -> str:
+        name = self.name(symbol)
+        is_letter = "_" not in name and not name.startswith(r"\text")
+        if is_letter and all(sort.carrier is INT for sort in symbol.domain):
+            return f"{name}_{{{self.listed(arguments)}}}"
+        return f"{name} {_fenced(self.listed(arguments))}"
 
-def _lambda(term: Term) -> tuple[str, int]:
-    variables: list[Term] = []
-    while term.op == "lambda":
-        variable, term = opened(term, *variables)
-        variables.append(variable)
-    if term.op == "apply" and list(term.args) == variables:
-        return name_latex(term.data), _ATOM
-    names = " , ".join(map(latex, variables))
-    return _fenced(rf"{_fenced(names) if variables[1:] else names} \mapsto {latex(term)}"), _ATOM
+    def def_use(self, written: str, arguments: Sequence[Term]) -> str:
+        def spelled(token: re.Match[str]) -> str:
+            if token[1]:
+                return self.within(arguments[int(token[1])], ATOM if token[2] else LOOSEST)
+            if token[3]:
+                return rf"{_word(token[3])} \;" if iskeyword(token[3]) else _word(token[3])
+            return self.sign("mod") if token[0] == "%" else token[0]
 
+        return "{" + " ".join(map(spelled, _TOKEN.finditer(written))) + "}"
 
-def _cases(term: Term) -> str:
-    rows = []
-    while term.op == "ite":
-        condition, value, term = term.args
-        rows.append(rf"{latex(value)} & \text{{if}} \; {latex(condition)}")
-    return r"\begin{cases} " + r" \\ ".join([*rows, rf"{latex(term)} & \text{{otherwise}}"]) + r" \end{cases}"
+    def function(self, variables: Sequence[Term], body: Term) -> Ranked:
+        names = self.listed(variables)
+        return _fenced(rf"{_fenced(names) if variables[1:] else names} \mapsto {self.show(body)}"), ATOM
 
+    def _domain(self, parts: Binding) -> str:
+        match parts.domain:
+            case Range(low, Term() as high):
+                domain = f"{{[ {self.listed([low, high])} )}}"
+            case Paths() as paths:
+                domain = rf"\text{{paths}} {_fenced(self.listed(paths[:3] if paths.start is NIL else paths))}"
+            case sort:
+                domain = _SETS.get(str(sort), str(sort))
+        return domain
 
-def _product(factors: tuple[Term, ...]) -> tuple[str, int]:
-    if factors[0].op == "neg":
-        return _ranked(make("neg", make("mul", *factors[0].args, *factors[1:])))
-    if factors[0].op == "number" and factors[0].data < 0:
-        rest = factors[1:] if factors[0].data == -1 else (-factors[0], *factors[1:])
-        return f"- {_within(make('mul', *rest), _OPERATOR)}", _SUM
-    # A sum or product sign reaches to the end of its term, so only the last factor may be one.
-    text = r" \cdot ".join([*(_within(f, _PRODUCT) for f in factors[:-1]), _within(factors[-1], _OPERATOR)])
-    return text, _OPERATOR if _ranked(factors[-1])[1] == _OPERATOR else _PRODUCT
+    def binder(self, op: str, parts: Binding) -> Ranked:
+        if op in ("forall", "exists", "witness"):
+            return self._quantified(op, parts), LOOSEST
+        if not (isinstance(parts.domain, Range) and parts.domain.high):
+            return self._averaged(op, parts), ATOM
+        low, high = self.within(parts.domain.low, SUM), self.within(parts.domain.high, SUM)
+        lines = [rf"{low} \le {self.show(parts.variable)} < {high}", *map(self.show, parts.filters)]
+        under = r"\substack{" + r" \\ ".join(lines) + "}" if parts.filters else lines[0]
+        return f"{self.sign(op)}_{{{under}}} {self.within(parts.body, BIG_OPERATOR)}", BIG_OPERATOR
 
+    def _quantified(self, op: str, parts: Binding) -> str:
+        """Quantifiers of one kind share their sign."""
+        nested = [parts]
+        while nested[-1].body.op == op:
+            nested.append(as_written(nested[-1].body))
+        clauses = (
+            rf"{self.show(each.variable)} \in {self._domain(each)}"
+            + "".join(rf" \; \text{{with}} \; {self.within(condition, OR)}" for condition in each.filters)
+            for each in nested
+        )
+        return rf"{self.sign(op)} \, {' , '.join(clauses)} \; : \; {self.show(nested[-1].body)}"
 
-def _chain(parts: tuple[Term, ...]) -> str | None:
-    """a < b and b < c, as a < b < c."""
-    if any(
-        _INFIX.get(p.op, ("", 0))[1] != _RELATION or p.op == "ne" or p.args[0].sort == "bool" for p in parts
-    ):
+    def _averaged(self, op: str, parts: Binding) -> str:
+        variable, domain, filters, body = parts
+        sign, inner, under = self.sign(op), self.show(body), self.show(variable)
+        if filters and body is ONE and op != "bounded":
+            sign, inner = r"\text{Pr}", self.show(filters[0])
+        elif filters:
+            indicator = r"\text{𝟙} " + _fenced(self.show(filters[0]), "[", "]")
+            inner = indicator if body is ONE else rf"{indicator} \, {self.within(body, BIG_OPERATOR)}"
+        if op == "bounded":
+            return f"{sign} " + _fenced(rf"{under} \mapsto {inner}")
+        if isinstance(domain, Paths):
+            under += rf" \sim {self._domain(parts)}"
+        return rf"{sign}_{{{under}}} {_fenced(inner, '[', ']')}"
+
+    def _cases(self, term: Term) -> str:
+        rows = []
+        while term.op == "ite":
+            condition, value, term = term.args
+            rows.append(rf"{self.show(value)} & \text{{if}} \; {self.show(condition)}")
+        rows.append(rf"{self.show(term)} & \text{{otherwise}}")
+        return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+    def _product(self, factors: Sequence[Term]) -> Ranked:
+        """A sum or product sign reaches to the end of its term, so only the last factor may be one."""
+        *others, last = factors
+        if others[0].op == "neg":
+            return self.ranked(make("neg", make("mul", *others[0].args, *factors[1:])))
+        texts = [*(self.within(factor, PRODUCT) for factor in others), self.within(last, BIG_OPERATOR)]
+        rank = BIG_OPERATOR if self.ranked(last)[1] == BIG_OPERATOR else PRODUCT
+        return f" {self.sign('mul')} ".join(texts), rank
+
+    def own_form(self, term: Term) -> Ranked | None:
+        if (negated := term.args[0] if term.op == "neg" else opposite(term)) is not None:
+            return f"- {self.within(negated, BIG_OPERATOR)}", SUM
+        match term.op, term.args:
+            case "number", _ if term.data.denominator == 1:
+                return str(term.data), ATOM
+            case "number", _:
+                return rf"\frac{{{term.data.numerator}}}{{{term.data.denominator}}}", SIGN
+            case "implies", _:
+                return self.infix(term)
+            case "not", (operand,):
+                return f"{self.sign('not')} {self.within(operand, ATOM)}", NOT
+            case "mul", factors:
+                return self._product(factors)
+            case "div", (above, below):
+                return rf"\frac{{{self.show(above)}}}{{{self.show(below)}}}", SIGN
+            case "floordiv", operands:
+                return self.ranked(make("floor", make("div", *operands)))
+            case "mod", operands:
+                return _fenced(
+                    rf" \; {self.sign('mod')} \; ".join(self.within(x, SIGN) for x in operands)
+                ), ATOM
+            case "pow" | "ipow", (base, exponent):
+                return f"{{{self.within(base, ATOM)}}}^{{{self.show(exponent)}}}", POWER
+            case "sqrt", (operand,):
+                return rf"\sqrt{{{self.show(operand)}}}", POWER
+            case "ite", _:
+                return self._cases(term), BIG_OPERATOR
+            case "at" | "take", (history, index):
+                under = self.show(index) if term.op == "at" else f"< {self.show(index)}"
+                return f"{{{self.within(history, ATOM)}}}_{{{under}}}", ATOM
         return None
-    if any(first.args[1] is not second.args[0] for first, second in pairwise(parts)):
-        return None
-    links = (f"{_INFIX[part.op][0]} {_within(part.args[1], _SUM)}" for part in parts)
-    return " ".join([_within(parts[0].args[0], _SUM), *links])
 
 
-def _application(term: Term) -> str:
-    name, arguments = name_latex(term.data), " , ".join(map(latex, term.args))
-    is_letter = "_" not in name and not name.startswith(r"\text")
-    if term.args and is_letter and all(sort.carrier is INT for sort in term.data.domain):
-        return f"{name}_{{{arguments}}}"
-    return f"{name} {_fenced(arguments)}" if term.args else name
+_LATEX = _Latex()
 
 
-@cache
-def _ranked(term: Term) -> tuple[str, int]:
-    op, args = term.op, term.args
-    match op:
-        case "number" if term.data < 0:
-            return f"- {latex(-term)}", _SUM
-        case "number" if term.data.denominator == 1:
-            return str(term.data), _ATOM
-        case "number":
-            return rf"\frac{{{term.data.numerator}}}{{{term.data.denominator}}}", _FRACTION
-        case "and" | "or" | "add" | "mul" if len(args) < 2:
-            empty = {"and": r"\text{true}", "or": r"\text{false}", "add": "0", "mul": "1"}[op]
-            return _ranked(args[0]) if args else (empty, _ATOM)
-        case "and" if chain := _chain(args):
-            return chain, _RELATION
-        case _ if op in _INFIX:
-            sign, rank = _INFIX[op]
-            return f" {sign} ".join(_within(arg, rank + 1) for arg in args), rank
-        case "add" | "sub":
-            sign = " + " if op == "add" else " - "
-            return sign.join([_within(args[0], _SUM), *(_within(arg, _OPERATOR) for arg in args[1:])]), _SUM
-        case "neg":
-            return f"- {_within(args[0], _OPERATOR)}", _SUM
-        case "mul":
-            return _product(args)
-        case "div":
-            return rf"\frac{{{latex(args[0])}}}{{{latex(args[1])}}}", _FRACTION
-        case "floordiv":
-            return _ranked(make("floor", make("div", *args)))
-        case "mod":
-            return _fenced(
-                rf"{_within(args[0], _FRACTION)} \; \text{{mod}} \; {_within(args[1], _FRACTION)}"
-            ), _ATOM
-        case "pow" | "ipow":
-            return f"{{{_within(args[0], _ATOM)}}}^{{{latex(args[1])}}}", _POWER
-        case "sqrt":
-            return rf"\sqrt{{{latex(args[0])}}}", _POWER
-        case "not" if args[0].op == "eq":
-            return _ranked(make("ne", *args[0].args))
-        case "not":
-            return rf"\lnot {_within(args[0], _ATOM)}", _NOT
-        case "ite":
-            return _cases(term), _OPERATOR
-        case "at" | "take":
-            index = latex(args[1]) if op == "at" else f"< {latex(args[1])}"
-            return f"{{{_within(args[0], _ATOM)}}}_{{{index}}}", _ATOM
-        case "forall" | "exists":
-            return _quantified(term), _QUANTIFIED
-        case "sum" | "prod" | "least" | "greatest" | "integral" | "bounded" | "expect" | "witness":
-            return _binder(term)
-        case "lambda":
-            return _lambda(term)
-        case "apply":
-            return _application(term), _ATOM
-        case _ if op in _FENCES:
-            return _fenced(latex(args[0]), *_FENCES[op]), _ATOM
-    name = _FUNCTIONS.get(op, rf"\text{{{op}}}")
-    return f"{name} {_fenced(' , '.join(map(latex, args)))}" if args else name, _ATOM
+@term_cache
+def _ranked(term: Term) -> Ranked:
+    return Printer.ranked(_LATEX, term)
 
 
 def latex(term: Term) -> str:
-    return _ranked(term)[0]
+    return _LATEX.show(term)

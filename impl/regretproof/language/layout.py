@@ -1,17 +1,15 @@
 """Declarations belong to the whole theorem. This refuses those whose place in the text says otherwise."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from regretproof.errors import InputError
 from regretproof.language.declarations import Declarations
-from regretproof.language.source import SUMMARY, Block, Line
-from regretproof.language.steps import LINKS, STRAY_LINK, opens_steps
+from regretproof.language.defs import Def
+from regretproof.language.printer import display_name
+from regretproof.language.source import DECLARATIONS, LINKS, STEPS, SUMMARY, Block, Line
+from regretproof.language.steps import STRAY_LINK, opens_steps
 from regretproof.language.syntax import Have, Step, nested
-from regretproof.language.text import display_name
-from regretproof.logic.statements import Definition, Recursion
 
-DECLARATIONS = ("fix", "assume", "let", "rec")
-STEPS = ("have", "show", "calc", "use", *LINKS)
+_SUPPOSITIONS = ("assume", "include")
 
 
 def _under(lines: Sequence[Line]) -> Iterator[tuple[Line, tuple[Line, ...]]]:
@@ -30,9 +28,9 @@ def _under(lines: Sequence[Line]) -> Iterator[tuple[Line, tuple[Line, ...]]]:
 def refuse_misplaced_hypotheses(lines: Sequence[Line]) -> None:
     chain_indent, hypothesis = 0, None
     for line, around in _under(lines):
-        for have in around if line.keyword == "assume" else ():
+        for have in around if line.keyword in _SUPPOSITIONS else ():
             if have.keyword == "have" or opens_steps(have):
-                cause = "`assume` here would be a hypothesis of the whole theorem: move it up"
+                cause = f"`{line.keyword}` here would hold for the whole theorem: move it up"
                 advice = f"make the claim on line {have.number} implies(p, q), whose steps know p"
                 raise line.error(f"{cause}, or {advice}")
         # Unless the hypothesis stands among the links, a link after it may be meant to continue it.
@@ -62,37 +60,43 @@ def refuse_late_declarations(lines: Sequence[Line], conclusion: Line, needed: Co
     """
     last_step = max(line.number for line in lines if line.keyword in STEPS)
     for line in lines:
-        serves_steps = line.keyword != "assume" and line not in needed and line.number < last_step
+        serves_steps = line.keyword not in _SUPPOSITIONS and line not in needed and line.number < last_step
         if line.keyword in DECLARATIONS and line.number > conclusion.number and not serves_steps:
             cause = f"this `{line.keyword}` would change the theorem that ends on line {conclusion.number}"
             raise line.error(f"{cause}: move it above that line, or start another theorem")
 
 
-def refuse_rebinding(declared: Declarations, lines: Sequence[Line]) -> None:
-    """A function may take the name of a built-in one, unless that is called earlier in these lines."""
-    order = {line: place for place, line in enumerate(lines)}
-    for symbol, line in declared.places.items():
-        if not symbol.domain and symbol.name != "nil":
+def refuse_rebinding(declared: Declarations, below: Mapping[str, Def]) -> None:
+    """A function may take a name that is built in, unless an earlier call could mean either of the two.
+
+    `below` are the `def`s that follow in the file.
+    """
+    order = {line: place for place, line in enumerate(declared.lines)}
+    for name, calls in declared.scope.calls.items():
+        if name in declared.places:
+            line, arity = declared.places[name], len(declared.scope.names[name].domain)
+        elif name in below:
+            line, arity = below[name].line, len(below[name].parameters)
+        else:
             continue
-        for call in declared.scope.calls.get(symbol.name, ()):
-            if call in order and order[call] <= order[line]:
-                place = f"line {call.number}" if call.file == line.file else f"{call.file}:{call.number}"
-                raise line.error(f"{symbol.name} is the built-in one on {place}: give this another name")
+        for call, count in calls:
+            if count == arity and call in order and order[call] <= order.get(line, len(order)):
+                cause = f"{name} already has another meaning on {call.seen_from(line)}"
+                raise line.error(f"{cause}: give this one another name, or move it up")
 
 
-def refuse_captures(
-    block: Block, definitions: Sequence[Definition | Recursion], steps: Sequence[Step]
-) -> None:
+def refuse_captures(block: Block, declared: Declarations, steps: Sequence[Step]) -> None:
     """Under a `have`, a definition would take a name of that `have` for the theorem's variable."""
     local = {
         step.claim.line: {display_name(symbol) for symbol in (*step.variables, step.label) if symbol}
         for step, _ in nested(steps)
         if isinstance(step, Have)
     }
-    above = {line.number: around for line, around in _under(block.lines) if line.keyword in ("let", "rec")}
-    for definition in definitions:
-        for have in above[definition.line]:
-            for symbol in sorted(definition.outer_symbols):
-                if symbol.name in local[have.number]:
-                    cause = f"a definition cannot see the {symbol.name} of line {have.number}"
-                    raise InputError(f"{cause}: make that its parameter", have.file, definition.line)
+    above = dict(_under(block.lines))
+    for definition in declared.definitions:
+        line = declared.places[definition.symbol.name]
+        for have in above.get(line, ()):
+            used = {name for body in definition.bodies for name in declared.scope.def_uses.names_in(body)}
+            for name in sorted(used & local[have.number]):
+                cause = f"a definition cannot see the {name} of line {have.number}"
+                raise line.error(f"{cause}: make that its parameter")

@@ -3,17 +3,17 @@
 import ast
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
 from math import log10
 from typing import NamedTuple
 
 from regretproof.logic.statements import Definition, Recursion
-from regretproof.logic.terms import Symbol, Term
+from regretproof.logic.terms import Symbol, Term, term_cache
 
 MAX_NESTING = 200
 MAX_UNFOLDED_NESTING = 1_000  # Python 3.12 and 3.13 allow few nested calls through a cache
 MAX_DIGITS = 10_000
 MAX_NODES = 200_000
+MAX_EXPANSIONS = 10_000
 MAX_NAMES = 1_000
 TOO_DEEP = f"this line is nested deeper than the limit of {MAX_NESTING}"
 TOO_DEEP_UNFOLDED = (
@@ -35,7 +35,7 @@ def _digits(value: Fraction) -> float:
     return log10(max(abs(value.numerator), value.denominator))
 
 
-@cache
+@term_cache
 def _literal(term: Term) -> Fraction | None:
     """The value of arithmetic on numerals, whose parts are already known to be within the limit."""
     if term.op == "number":

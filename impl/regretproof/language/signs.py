@@ -24,7 +24,7 @@ STACKED_POWER = re.compile(r"[⁰¹²³⁴-⁹]\s*(\*\*|⁻)|[⁰¹²³⁴-⁹]\
 # Some editors end a line at these, and then show the rest of a comment as a line of its own.
 HIDDEN_LINE = re.compile(
     r"([\v\x1c-\x1e\x85\u2028\u2029])[ \t]*"
-    r"(?:(?:theorem|erratum|proof|fix|assume|let|rec|example|have|show|calc|use)\b|[<>=≤≥])"
+    r"(?:(?:theorem|erratum|proof|theory|include|def|fix|assume|let|rec|example|have|show|calc|use)\b|[<>=≤≥])"
 )
 # Python allows these within a name, though they show as a space or as nothing.
 _BLANK_LETTERS = re.compile("[\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\U000e0100-\U000e01ef]")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,15 +10,20 @@ from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.language import signs
 from regretproof.language.folders import MAX_FILE_BYTES, is_from_latex
+from regretproof.language.limits import MAX_NAMES
 
 MAX_LINE_LENGTH = 50_000
 SUMMARY = '"'
+LINKS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "=": "eq"}
+STEPS = ("have", "show", "calc", "use", *LINKS)
+DECLARATIONS = ("fix", "assume", "let", "rec", "include")
 _COMMENT = "#"
 
-_HEADERS = ("theorem", "erratum", "proof")
+_HEADERS = ("theorem", "erratum", "proof", "theory", "def")
 _OTHER_HEADERS = ("lemma", "corollary", "proposition", "claim")
 _KEYWORD = re.compile(r"[<>=!]=?|\w+|")
 _NAME_AND_TAGS = re.compile(r"\w[\w.-]*\s*(\[\s*\w+\s*(,\s*\w+\s*)*\]\s*)?:")
+_EQUATION = re.compile(r"(theory|include|def)\s*[(\[].*=", re.I | re.S)  # of a `rec` that has such a name
 _BRACKET = re.compile(r"[][()]")
 _ONE_LINE_SUMMARY = re.compile(r"""["“'](.*?)["”'][\s\u200b-\u200f\u2060\ufeff]*(?:#.*)?""")
 _HEADER_ROW = re.compile(r"\s*(theorem|erratum|theory)\s+\w[\w.-]*\s*(\[.*\]\s*)?:\s*(#.*)?", re.I)
@@ -41,20 +46,30 @@ class Line:
     def rest(self) -> str:
         return self.text[len(self.keyword) :].strip()
 
+    def seen_from(self, other: "Line") -> str:
+        """Its place, for a message about the other line."""
+        return f"line {self.number}" if self.file == other.file else f"{self.file}:{self.number}"
+
     def error(self, cause: str, offset: int = 0) -> InputError:
         return InputError(cause, self.file, self.number + offset)
 
 
 @dataclass
 class Block:
-    """A `theorem`, `erratum` or `proof` line, and the lines under it."""
+    """A header and the lines under it. A `def` is a header with no lines."""
 
     header: Line
     lines: list[Line] = field(default_factory=list)
+    defs: Mapping[str, "Block"] = field(default_factory=dict)  # those above it in its file
+
+    @property
+    def is_entry(self) -> bool:
+        return self.header.keyword in ("theorem", "erratum")
 
     @property
     def name(self) -> str:
-        return re.split(r"[\s\[:]", self.header.rest)[0]
+        name = re.split(r"[\s\[:(=]", self.header.rest)[0]
+        return signs.folded(name) if self.header.keyword == "def" else name
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -138,7 +153,8 @@ def _logical_lines(text: str, file: Path) -> Iterator[Line]:
             if signs.STACKED_POWER.search(code):
                 raise InputError("a power of a power needs brackets, as in (x²)**3", file, number)
             code = signs.plain_powers(code)
-        yield Line(file, number, indent, _KEYWORD.findall(code[:40])[0].lower(), code)
+        keyword = "" if _EQUATION.match(code) else _KEYWORD.findall(code[:40])[0].lower()
+        yield Line(file, number, indent, keyword, code)
 
 
 def refuse_look_alikes(lines: Iterable[Line]) -> None:
@@ -172,21 +188,38 @@ def _without_commented_headers(lines: Iterable[Line]) -> Iterator[Line]:
         yield line
 
 
+def _with_def(above: dict[str, Block], block: Block) -> dict[str, Block]:
+    if block.name in above:
+        raise block.header.error(f"{block.name} is already defined on line {above[block.name].header.number}")
+    if len(above) >= MAX_NAMES:
+        raise block.header.error(f"a file may hold at most the limit of {MAX_NAMES:,} `def`s")
+    return above | {block.name: block}
+
+
 def split_blocks(text: str, file: Path) -> list[Block]:
     blocks: list[Block] = []
+    defs: dict[str, Block] = {}
     for line in _without_commented_headers(_logical_lines(text, file)):
-        if line.keyword in _HEADERS:
-            blocks.append(Block(line))
+        if line.keyword == "def":
+            blocks.append(Block(line, defs=defs))
+            defs = _with_def(defs, blocks[-1])
+        elif line.keyword in _HEADERS:
+            blocks.append(Block(line, defs=defs))
             if not _NAME_AND_TAGS.fullmatch(line.rest):
                 usage = f"`{line.keyword} NAME{' [TAG, TAG]' if '[' in line.rest else ''}:`"
                 raise line.error(f"write {usage} on a line of its own, with a one-word name")
         elif line.keyword in _OTHER_HEADERS and line.text.endswith(":"):
             raise line.error(f"write `theorem` for `{line.keyword}`")
+        elif blocks and blocks[-1].header.keyword == "def":
+            if line.keyword != SUMMARY:
+                cause = "a `def` is one line, `def NAME(x, y) = VALUE`, and stands outside any theorem"
+                raise blocks[-1].header.error(f"{cause}: move it up, or write `let`")
         elif blocks:
             blocks[-1].lines.append(line)
         elif line.keyword != SUMMARY:
             raise line.error(
-                "expected `theorem NAME:`, `erratum NAME:` or `proof NAME:`; a comment starts with #"
+                "expected `theorem NAME:`, `erratum NAME:`, `proof NAME:`, `theory NAME:` or `def`;"
+                " a comment starts with #"
             )
     if not blocks:
         raise InputError("holds no theorem", file)

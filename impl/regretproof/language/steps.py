@@ -6,19 +6,19 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from regretproof.language.ambiguities import holds_comparison
-from regretproof.language.declarations import Declarations, expression
-from regretproof.language.expressions import RELATIONS, Scope
+from regretproof.language.declarations import Declarations
+from regretproof.language.expressions import RELATIONS
 from regretproof.language.generators import domain
 from regretproof.language.hints import LONE_EQUALS
-from regretproof.language.limits import MAX_NESTING, unfolding_fault
+from regretproof.language.limits import MAX_NESTING
+from regretproof.language.reading import Reading
 from regretproof.language.signs import NAME, folded
-from regretproof.language.source import Line
+from regretproof.language.source import LINKS, Line
 from regretproof.language.syntax import Calc, Entry, Have, Step, Use
 from regretproof.logic.statements import Claim
 from regretproof.logic.substitution import as_function
 from regretproof.logic.terms import BOOL, HISTORY, INT, NAT, REAL, Symbol, Term, make
 
-LINKS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "=": "eq"}
 STRAY_LINK = "a link must follow `calc` or another link; to continue any other line, put it in brackets"
 INDUCTION = re.compile(rf"(?:^|\s)by\s+induction(?:\s+on\s+({NAME}))?(?:\s+with\s+({NAME}))?\s*:?$", re.I)
 
@@ -69,11 +69,10 @@ class StepReader:
         self.shown: Have | None = None
 
     def claim(self, term: Term, line: Line) -> Claim:
-        if fault := unfolding_fault(term, self.declared.definitions):
-            raise line.error(fault)
+        self.declared.refuse_too_large(term, line)
         return Claim(term, line.number)
 
-    def steps(self, lines: Sequence[Line], scope: Scope, level: int = 0) -> tuple[Step, ...]:
+    def steps(self, lines: Sequence[Line], scope: Reading, level: int = 0) -> tuple[Step, ...]:
         steps: list[Step] = []
         index = 0
         while index < len(lines):
@@ -99,12 +98,12 @@ class StepReader:
             index = end
         return tuple(steps)
 
-    def calc(self, lines: Sequence[Line], outer: Scope) -> Calc:
+    def calc(self, lines: Sequence[Line], outer: Reading) -> Calc:
         sides: list[Term] = []
         links: list[Claim] = []
         doubtful, has_numbers = None, False
         for line in lines:
-            scope, tree = expression(_with_equations(line.rest), line, outer)
+            scope, tree = outer.parsed(_with_equations(line.rest), line)
             parts = [(LINKS.get(line.keyword, ""), tree)]
             if (
                 isinstance(tree, ast.Compare)
@@ -131,13 +130,13 @@ class StepReader:
         ends = Claim(make(overall, sides[0], sides[-1]), lines[0].number) if overall else None
         return Calc(tuple(links), ends)
 
-    def have(self, line: Line, under: Sequence[Line], outer: Scope, level: int) -> Have:
+    def have(self, line: Line, under: Sequence[Line], outer: Reading, level: int) -> Have:
         induction = INDUCTION.search(line.rest)
         text = line.rest[: induction.start()] if induction else line.rest.removesuffix(":")
-        scope, tree = expression(text, line, outer)
+        scope, tree = outer.parsed(text, line)
         claim = self.claim(scope.typed(tree, BOOL), line)
         variables: list[Symbol] = []
-        while "all" not in scope.names:
+        while not scope.declares("all"):
             match tree:
                 case ast.Call(
                     ast.Name("all"), [ast.GeneratorExp(tree, clauses) | ast.ListComp(tree, clauses)]
@@ -161,14 +160,14 @@ class StepReader:
                 raise line.error("for steps inside an induction, state the claim as all(... for n in ...)")
         return Have(claim, tuple(variables), counter, label, self.steps(under, scope, level + 1))
 
-    def use(self, line: Line, outer: Scope, lemmas: Mapping[str, Entry]) -> Use:
+    def use(self, line: Line, outer: Reading, lemmas: Mapping[str, Entry]) -> Use:
         name, bracket, arguments = (part.strip() for part in line.rest.partition("("))
         if name not in lemmas:
             close = difflib.get_close_matches(name, list(lemmas), 1)
             advice = f"did you mean {close[0]}?" if close else "`regretproof lemmas` lists them"
             raise line.error(f"no theorem is named {name}: {advice}")
         lemma = lemmas[name]
-        scope, tree = expression(f"use({arguments if bracket else ')'}", line, outer)
+        scope, tree = outer.parsed(f"use({arguments if bracket else ')'}", line)
         recursions = (recursion.symbol for recursion in lemma.statement.recursions)
         symbols = {symbol.name: symbol for symbol in (*lemma.statement.variables, *recursions)}
         values = {}
@@ -176,6 +175,7 @@ class StepReader:
             if key not in symbols:
                 raise scope.error(node, f"{name} has no variable {key}; it has {', '.join(symbols)}")
             values[symbols[key]] = scope.function(node, symbols[key])
+            self.declared.refuse_too_large(values[symbols[key]], line)
         for symbol in symbols.values():
             if symbol not in values and symbol.name in scope.names:
                 value = as_function(scope.names[symbol.name])

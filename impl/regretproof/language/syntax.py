@@ -57,6 +57,17 @@ def nested(steps: Sequence[Step], level: int = 0) -> Iterator[tuple[Step, int]]:
             yield from nested(step.steps, level + 1)
 
 
+def terms_of(steps: Sequence[Step]) -> Iterator[Term]:
+    for step, _ in nested(steps):
+        match step:
+            case Have():
+                yield step.claim.term
+            case Calc():
+                yield from (link.term for link in step.links)
+            case Use():
+                yield from step.values.values()
+
+
 @dataclass(frozen=True)
 class Example:
     """Closed terms for some of the variables; a lambda for a function. Point k of W is `POINT(k)`."""
@@ -90,10 +101,11 @@ class Entry:
     proof_file: Path
     scope: Statement  # the statement with the definitions that its proof adds
     steps: tuple[Step, ...] = ()
-    source: str = ""  # its lines and those of its proof, without comments
+    source: str = ""  # its lines and those of its theories, `def`s and proof, without comments
     tags: tuple[str, ...] = ()  # of its header and of its proof's
     example_none: bool = False  # its author gives no example of the hypotheses, and wants none asked for
     rests_on: tuple[WrittenDefinition, ...] = ()  # those that its hypotheses and its conclusion need
+    includes: tuple[str, ...] = ()  # the names of its theories, each after those that it includes
 
     def definition_lines(self) -> list[str]:
         """The definitions that the statement rests on, as they are written."""

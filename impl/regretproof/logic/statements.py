@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 from regretproof.logic.notation import plain
 from regretproof.logic.substitution import forall, function_of, substitute
@@ -76,6 +78,10 @@ class Definition:
     def outer_symbols(self) -> frozenset[Symbol]:
         return self.body.symbols - {*self.parameters}
 
+    @property
+    def bodies(self) -> tuple[Term, ...]:
+        return (self.body,)
+
 
 @dataclass(frozen=True)
 class Recursion:
@@ -111,6 +117,10 @@ class Recursion:
         return (self.base.symbols | self.step.symbols) - {self.symbol, self.label, *self.parameters}
 
     @property
+    def bodies(self) -> tuple[Term, ...]:
+        return self.base, self.step
+
+    @property
     def calls(self) -> list[Term]:
         return [term for term in subterms(self.step) if term.op == "apply" and term.data == self.symbol]
 
@@ -128,12 +138,21 @@ class Recursion:
         return for_every(others, base), for_every(variables, step)
 
 
+class Origin(NamedTuple):
+    """Where a theory states a line."""
+
+    theory: str
+    file: Path
+    line: int
+
+
 @dataclass(frozen=True)
 class Claim:
-    """A formula as it was written, and the line on which it starts."""
+    """A formula as it was written, and the line on which it starts or which includes it."""
 
     term: Term
     line: int
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)

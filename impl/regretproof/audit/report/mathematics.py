@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 from latex2mathml.converter import convert
 from markupsafe import Markup
 
+from regretproof.language.def_uses import is_after
 from regretproof.language.latex import declaration_latex, latex, name_latex
 from regretproof.language.text import show
 from regretproof.logic.statements import Definition, Statement
@@ -54,6 +55,8 @@ def definitions(statement: Statement) -> list[tuple[int, Term]]:
     """Each defining equation, with its line."""
     equations = []
     for item in statement.definitions:
+        if is_after(item.symbol):
+            continue
         arguments = [parameter() for parameter in item.parameters]
         if isinstance(item, Definition):
             equations.append((item.line, eq(item.symbol(*arguments), item.body)))

@@ -14,7 +14,7 @@ from typing import Any
 from flint import fmpz
 
 from regretproof.evaluation.outcomes import BadValue
-from regretproof.language.declarations import entry_at, expression
+from regretproof.language.examples import entry_at
 from regretproof.language.expressions import Scope
 from regretproof.language.source import Line
 from regretproof.language.syntax import POINT, POINT_NUMBER
@@ -76,7 +76,7 @@ def _body(written: Written, inputs: list[Symbol], result: Sort) -> Term:
         return history_of(_body(label, [], INT) for label in written)
     if not isinstance(written, str):
         raise BadValue("a value is not text, or has not the shape of its sort")
-    scope, tree = expression(written, _LINE, Scope(_LINE, "", {}))
+    scope, tree = Scope(_LINE, "", {}).parsed(written, _LINE)
     if written.startswith("lambda"):
         function = scope.function(tree, Symbol("value", result, tuple(v.result for v in inputs)))
         return call(function, *(variable() for variable in inputs))

@@ -1,0 +1,157 @@
+"""Writes out the use of a `def`, and applies a function that was given as an argument."""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from regretproof.errors import InputError
+from regretproof.language.def_uses import after
+from regretproof.language.defs import Def, bound_names
+from regretproof.language.limits import MAX_EXPANSIONS, MAX_NESTING, TOO_DEEP
+from regretproof.language.parsing import segment
+from regretproof.language.reading import Closure, Reading
+from regretproof.language.signs import NAME, folded
+from regretproof.language.vocabulary import FUNCTIONS
+from regretproof.logic.substitution import substitute
+from regretproof.logic.terms import ZERO, Symbol, Term
+
+Argument = Term | Closure
+
+
+def arity(scope: Reading, node: ast.expr) -> int:
+    """How many arguments it still takes: a function's name, a row `f[t]` and a lambda take some."""
+    match node:
+        case ast.Lambda():
+            return len(scope.parameters(node))
+        case ast.Name(name) if name in scope.arguments:
+            value = scope.arguments[name]
+            return value.arity if isinstance(value, Closure) else 0
+        case ast.Name(name) if name in scope.names:
+            return len(scope.names[name].domain)
+        case ast.Name(name) if name in scope.defs:
+            return len(scope.defs[name].parameters)
+        case ast.Name(name) if name in FUNCTIONS:
+            return len(FUNCTIONS[name].arguments)
+        case ast.Call(ast.Name(name)) if not scope.declares(name):
+            return 0
+        case ast.Call(head, given) | ast.Subscript(head, ast.Tuple(given)):
+            return max(arity(scope, head) - len(given), 0)
+        case ast.Subscript(head):
+            return max(arity(scope, head) - 1, 0)
+    return 0
+
+
+def argument(scope: Reading, node: ast.expr) -> Argument:
+    missing = arity(scope, node)
+    return Closure(node, scope, missing) if missing else scope.term(node)
+
+
+def _entered(caller: Reading, scope: Reading, values: Mapping[str, Argument]) -> Reading:
+    """The scope with these values. Its variables are numbered on from the caller's, so none is captured."""
+    caller.def_uses.steps += 1
+    if caller.depth >= MAX_NESTING:
+        raise caller.line.error(TOO_DEEP)
+    if caller.def_uses.steps > MAX_EXPANSIONS:
+        raise caller.line.error(f"it takes more than the limit of {MAX_EXPANSIONS:,} uses of a `def`")
+    depth = max(caller.depth, scope.depth) + 1
+    return replace(scope, arguments={**scope.arguments, **values}, depth=depth, integers=caller.integers)
+
+
+def _is_local(symbol: Symbol) -> bool:
+    return "#" in symbol.name
+
+
+def _needing(arguments: Sequence[Argument], value: Term) -> Term:
+    """The value, which has none unless each argument has one."""
+    for each in arguments:
+        if isinstance(each, Term) and (each.args or not all(map(_is_local, each.symbols))):
+            value = after(each, value)
+    return value
+
+
+def applied(caller: Reading, function: Closure, arguments: Sequence[Argument]) -> Term:
+    node = function.node
+    if isinstance(node, ast.Lambda):
+        values = dict(zip(function.scope.parameters(node), arguments, strict=True))
+        return _needing(arguments, _entered(caller, function.scope, values).term(node.body))
+    # No user can write these names.
+    values = {f"{caller.depth}.{place}": value for place, value in enumerate(arguments)}
+    names: list[ast.expr] = [ast.copy_location(ast.Name(name), node) for name in values]
+    return _entered(caller, function.scope, values).term(ast.copy_location(ast.Call(node, names, []), node))
+
+
+def _body(caller: Reading, definition: Def, arguments: Sequence[Argument]) -> Term:
+    own = replace(
+        caller,
+        line=definition.line,
+        source=definition.source,
+        names={},
+        arguments={},
+        defs=definition.earlier,
+    )
+    values = dict(zip(definition.parameters, arguments, strict=True))
+    return _entered(caller, own, values).term(definition.tree)
+
+
+def _folded(scope: Reading, definition: Def, arguments: Sequence[Argument]) -> Term | None:
+    """The use as a `let`, or None if that would not be read as the use written out is."""
+    inner, parameters, values = replace(scope, names={}), [], []
+    abstracted: list[Argument] = []
+    for name, given in zip(definition.parameters, arguments, strict=True):
+        if isinstance(given, Term):
+            given = scope.integers.evident(given)
+            if scope.integers.needed(given) is not given:
+                return None  # a power, which is an integer only in some places
+            inner, parameter = inner.bind(name, given.sort)
+            if scope.integers.is_natural(given):
+                inner = replace(inner, integers=inner.integers.with_variable(parameter, ZERO))
+            parameters.append(parameter)
+            values.append(given)
+        abstracted.append(parameters[-1]() if isinstance(given, Term) else given)
+    body = _body(inner, definition, abstracted)
+    # The local variables that its functions use become parameters too.
+    captured = sorted(filter(_is_local, body.symbols - {*parameters}))
+    holes = {each.name.partition("#")[0]: f"{{{place}!}}" for place, each in enumerate(captured, len(values))}
+    rebound = {name for each in arguments if isinstance(each, Closure) for name in bound_names(each.node)}
+    if (
+        scope.def_uses.recurring in body.symbols
+        or scope.integers.needed(body) is not body
+        or rebound & {*holes}
+    ):
+        return None
+
+    def written(given: Argument) -> str:
+        if isinstance(given, Term):
+            return f"{{{parameters.index(given.data)}}}"
+        text = " ".join(segment(scope.source, given.node).split())
+        return re.sub(NAME, lambda name: holes.get(folded(name[0]), name[0]), text)
+
+    text = f"{definition.name}({', '.join(map(written, abstracted))})" if arguments else definition.name
+    carriers = {each: Symbol(each.name, each.result.carrier) for each in captured}
+    body = substitute(body, {each: carrier() for each, carrier in carriers.items()})
+    symbol = scope.def_uses.folded(text, [*parameters, *carriers.values()], body, scope.line.number)
+    return symbol(*values, *(each() for each in captured))
+
+
+def use_of(scope: Reading, node: ast.expr, definition: Def, arguments: Sequence[Argument]) -> Term:
+    """Only the outermost use stays folded. A fault in the text of a `def` is reported at that use."""
+    uses = scope.def_uses
+    if uses.is_inside:
+        return _needing(arguments, _body(scope, definition, arguments))
+    uses.is_inside, uses.steps = True, 0
+    try:
+        # Within a function that is being applied, the text of the use holds that function's parameters.
+        is_plain = uses.folds and not scope.arguments
+        found = _folded(scope, definition, arguments) if is_plain else None
+        return found or _needing(arguments, _body(scope, definition, arguments))
+    except RecursionError:
+        raise scope.error(node, TOO_DEEP) from None
+    except InputError as error:
+        own = range(scope.line.number, scope.line.number + scope.line.text.count("\n") + 1)
+        if error.file == scope.line.file and error.line in own:
+            raise
+        cause = f"in `{scope.text(node)}`, by the `def` at {error.file}:{error.line}: {error.cause}"
+        raise scope.error(node, cause) from None
+    finally:
+        uses.is_inside = False

@@ -1,0 +1,125 @@
+import pytest
+from regretproof import check
+from regretproof.checking.run import load
+from regretproof.errors import InputError
+from regretproof.language.text import show
+
+THEORIES = """\
+theory size:
+    fix N: nat
+    assume N > 0
+theory weights:
+    "Positive weights."
+    include size
+    fix w: nat -> real
+    assume all(w[i] > 0 for i in range(N))
+    let total = sum(w[i] for i in range(N))
+theory powers:
+    include size
+    rec twice(n: nat): int
+        twice(0) = N
+        twice(n + 1) = 2 * twice(n)
+"""
+THEOREM = "theorem t:\n include weights, powers\n include size\n show total > 0 and twice(1) > N\n"
+
+
+def write(folder, **files):
+    for name, text in files.items():
+        file = folder / f"{name.replace('__', '/')}.thm"
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(text)
+
+
+def test_a_theory_that_arrives_by_several_ways_counts_once():
+    (entry,) = load([THEORIES + THEOREM])
+    assert [variable.name for variable in entry.statement.variables] == ["N", "w"]
+    assert [(claim.line, claim.origin.theory, claim.origin.line) for claim in entry.statement.hypotheses] == [
+        (16, "size", 3),
+        (16, "weights", 8),
+    ]
+    assert entry.includes == ("size", "weights", "powers")
+    assert entry.definition_lines()[:2] == [
+        "let total = sum(w[i] for i in range(N))",
+        "rec twice(n: nat): int",
+    ]
+    assert check(THEOREM + THEORIES, cache=False).theorems[0].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        (
+            "theorem t:\nfix N: nat\ninclude weights\nshow N > 0",
+            3,
+            "weights declares N on .*:2, .* on line 2",
+        ),
+        ("theorem t:\ninclude weights\nlet total = 1\nshow N > 0", 3, "already declared on .*:9"),
+        ("theory a:\nfix N: nat\ntheory b:\ninclude a\ninclude size", 5, "keep one"),
+        ("theory a:\ninclude a", 2, "circle: a includes a"),
+        ("theory a:\ninclude b\ntheory b:\ninclude a", 2, "circle: b includes a includes b"),
+        ("theorem t:\ninclude weight\nshow 1 > 0", 2, "did you mean weights"),
+        ("theorem t:\ninclude\nshow 1 > 0", 2, "include NAME"),
+        ("theorem t:\nfix x: real\ninclude a\nshow x > 0\ntheory a:\nassume x > 0", 6, "unknown name x"),
+        ("theory a:\nfix x: real\nshow x > 0", 3, "holds only"),
+        ("theory a:\nfix x: real\ntheory a:\nfix y: real", 3, "already stated"),
+        ("theorem t:\nshow 1 > 0\ninclude size", 3, "ends on line 2"),
+        ("theorem t:\nhave 1 > 0:\n include size\nshow 1 > 0", 3, "whole theorem"),
+        ("theorem t:\nshow 1 > 0\nproof t:\ninclude size", 4, "belongs in the theorem"),
+        ("theorem t:\nuse size\nshow 1 > 0", 2, "no theorem is named size"),
+        (
+            "theorem t:\nhave abs(-1) < 0\ninclude a\nshow 1 > 0\ntheory a:\nlet abs(x: real) = x",
+            6,
+            "meaning",
+        ),
+        ("theory a:\nfix ϵ: real\ntheorem t:\ninclude a\nshow ε > 0", 5, "one name"),
+    ],
+)
+def test_a_fault_is_reported_where_it_can_be_mended(tmp_path, text, line, cause):
+    write(tmp_path, main=text, shared=THEORIES)
+    with pytest.raises(InputError, match=cause) as error:
+        load([tmp_path])
+    assert (error.value.file.name, error.value.line) == ("main.thm", line)
+
+
+def test_a_fault_in_a_theory_names_that_file(tmp_path):
+    write(tmp_path, main=THEOREM, shared=THEORIES.replace("N > 0", "M > 0"))
+    with pytest.raises(InputError, match=r"shared\.thm:3: unknown name M"):
+        load([tmp_path])
+
+
+def test_theories_alone_are_nothing_to_check():
+    with pytest.raises(InputError, match="holds no theorem"):
+        load([THEORIES])
+
+
+def test_the_nearest_theory_is_meant_and_none_is_guessed(tmp_path):
+    theory, theorem = "theory a:\nlet c = {}\n", "theorem t:\ninclude a\nshow c > 0\n"
+    write(tmp_path, one__a=theory.format(1), one__t=theorem, two__a=theory.format(2))
+    write(tmp_path, two__t=theorem + theory.format(3))
+    assert [entry.definition_lines() for entry in load([tmp_path])] == [["let c = 1"], ["let c = 3"]]
+    write(tmp_path, t=theorem)
+    with pytest.raises(InputError, match="stated in both"):
+        load([tmp_path])
+
+
+def test_a_bundled_theory_never_stands_in_for_the_users_own(tmp_path):
+    write(tmp_path, main="theorem t:\ninclude weighted_majority\nshow lam > 1")
+    assert len(load([tmp_path])[0].statement.hypotheses) == 3
+    write(tmp_path, theories__mine="theory weighted_majority:\nfix lam: real")
+    assert load([tmp_path])[0].statement.hypotheses == ()
+    with pytest.raises(InputError, match=r"mine\.thm, which is not being checked"):
+        load([tmp_path / "main.thm"])
+
+
+def test_a_changed_theory_changes_the_verdict_and_the_source(tmp_path):
+    found = {}
+    for sign in (">", ">="):
+        write(tmp_path, main=THEOREM, shared=THEORIES.replace("w[i] > 0", f"w[i] {sign} 0"))
+        found[load([tmp_path])[0].source] = check(tmp_path).theorems[0].verdict
+    assert list(found.values()) == ["proved", "refuted"]
+
+
+def test_the_new_keywords_still_serve_as_names():
+    text = "theorem t:\nrec theory(n: nat)\ntheory(0) = 1\ntheory(n + 1) = 2\n"
+    text += "let include = 1\nshow theory(0) == include"
+    assert show(load([text])[0].statement.conclusion.term) == "theory[0] == include"
