@@ -13,7 +13,7 @@ from regretproof.language.reader import read_entries, read_files
 from regretproof.language.source import split_blocks
 from regretproof.logic.notation import plain
 from regretproof.logic.terms import REAL, Symbol, le, make, number
-from regretproof.refuter import hunting
+from regretproof.refuter import stages
 from regretproof.refuter.search import Search
 
 HERE = Path(__file__).parent
@@ -98,7 +98,7 @@ def test_a_counterexample_is_small_and_round():
     ],
 )
 def test_a_failure_past_the_range_or_precision_of_floats_is_found(monkeypatch, hypothesis, claim):
-    monkeypatch.setattr(hunting, "STAGES", [stage._replace(work=200_000) for stage in hunting.STAGES[1:3]])
+    monkeypatch.setattr(stages, "STAGES", [stage._replace(work=200_000) for stage in stages.STAGES[1:3]])
     assert (
         refute("fix x: real", "fix n: nat", f"assume {hypothesis}", f"show {claim}", thorough=True).verdict
         == "refuted"

@@ -1,1 +1,1 @@
-"""The search for counterexamples and examples. It can be wrong without harm: the evaluator confirms."""
+"""Searches for counterexamples and examples. It can be wrong without harm: `evaluation.witnesses` judges."""

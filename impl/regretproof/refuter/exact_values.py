@@ -1,29 +1,24 @@
-"""Turns a sample into exact values: a gene becomes a fraction, and a rule is followed in closed forms."""
+"""Makes a sample exact: a free value becomes a fraction, and a rule is followed in closed forms."""
 
-import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from flint import ctx
 
-from regretproof.evaluation.closed_forms import ClosedForm
 from regretproof.evaluation.floats import DOMAIN_ERRORS, RANGE_ERRORS
 from regretproof.evaluation.numbers import Numbers, ball
 from regretproof.evaluation.outcomes import BadValue, Undecided, Undefined
 from regretproof.evaluation.quantifiers import decide_endless
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import Walk
-from regretproof.evaluation.witnesses.written import Written, history_of, numeral, read, tabulate, write
+from regretproof.evaluation.witnesses.written import Written, read, tabulate, write
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.language.text import show
 from regretproof.logic.substitution import call, function_of, inputs_of, substitute
 from regretproof.logic.terms import (
-    BOOL,
     HISTORY,
-    INT,
     ONE,
     PARAMETER,
     REAL,
@@ -35,25 +30,14 @@ from regretproof.logic.terms import (
     make,
     number,
 )
-from regretproof.refuter.samples import OTHER_HISTORY, POINTS, WEIGHT, Sample, real_key
+from regretproof.refuter.samples import POINTS, WEIGHT, Sample
+from regretproof.refuter.sorts import VALUES
+from regretproof.refuter.sorts.others import OTHER_HISTORY
+from regretproof.refuter.sorts.reals import rounded
 
-_MAX_NODES = 3000  # of one value's closed form
-
-
-def _as_fraction(value: float) -> Fraction:
-    """The simple fraction or short decimal that the float stands for."""
-    simple = Fraction(value).limit_denominator(10**6)
-    return simple if math.isclose(simple, value, rel_tol=1e-15) else Fraction(f"{value:.15g}")
-
-
-def _text(value: Value) -> str:
-    if isinstance(value, tuple):
-        return show(history_of(map(number, value)))
-    if isinstance(value, int | Fraction):
-        return str(value) if isinstance(value, bool) else numeral(value)
-    if not isinstance(value, ClosedForm) or (term := value.as_term()).size > _MAX_NODES:
-        raise Undecided("a value has no short closed form")
-    return show(term)
+PRECISION_BITS = 256
+_FRACTION_BITS = 20_000
+_WORK, _WORK_PER_VALUE = 100_000, 20
 
 
 def _tidy(term: Term) -> Term:
@@ -67,13 +51,13 @@ def _tidy(term: Term) -> Term:
         if term.op == "mul" and ZERO in args:
             return ZERO
         if (neutral := ZERO if term.op == "add" else ONE) in args:
-            return args[args[0] is neutral]
+            return args[1] if args[0] is neutral else args[0]
     return make(term.op, *args, data=term.data)
 
 
 class ExactSample:
     def __init__(self, sample: Sample) -> None:
-        self.sample, self.plan = sample, sample.genome.plan
+        self.sample, self.plan = sample, sample.plan
         self.symbols = {**self.plan.symbols, **sample.locals}
         self.read_at: dict[Symbol, dict[tuple[Value, ...], Value]] = {}
         values: dict[Symbol, Callable[..., Value]] = {
@@ -86,27 +70,27 @@ class ExactSample:
             PARAMETER in (symbol.result, *symbol.domain) for symbol in self.plan.statement.variables
         )
         if not self.prior and (uses_points or POINTS in sample.free):
-            weights = [_as_fraction(sample.free[WEIGHT, w]) for w in range(len(sample.weights()))]
+            weights = [VALUES[REAL].exact(sample.free[WEIGHT, w]) for w in range(len(sample.weights()))]
             self.prior = [number(weight / sum(weights)) for weight in weights]
         self.walk = Walk(
-            self.plan.statement, values, self.prior, Numbers(20_000, closed=True), decide_endless
+            self.plan.statement, values, self.prior, Numbers(_FRACTION_BITS, closed=True), decide_endless
         )
-        self.walk.work = 100_000 + 20 * len(sample)
+        self.walk.work = _WORK + _WORK_PER_VALUE * len(sample)
         self.done: dict[Symbol, Written] = {}
 
     def _value(self, symbol: Symbol, *args: Value) -> Value:
         if symbol in (POINT, POINT_NUMBER):
             return args[0]
         pairs = zip(symbol.domain, args, strict=True)
-        key = (symbol.name, *(real_key(float(ball(arg))) if sort is REAL else arg for sort, arg in pairs))
+        key = (symbol.name, *(rounded(float(ball(arg))) if sort is REAL else arg for sort, arg in pairs))
         shared = self.sample.shared(key)
         if shared in self.sample.exact:
             return self.sample.exact[shared]
         value = self.sample[key]
         if rule := self.sample.sources.get(shared):
             value = self.walk.call(rule.bound, (), *(args if REAL in symbol.domain else shared[1:]))
-        elif isinstance(value, float):
-            value = _as_fraction(value)
+        else:
+            value = VALUES[symbol.result].exact(value)
         self.read_at.setdefault(symbol, {})[args] = value
         return value
 
@@ -121,17 +105,20 @@ class ExactSample:
                     self.walk.value(claim)
 
     def _table(self, symbol: Symbol) -> Written:
+        values = VALUES[symbol.result]
         if not symbol.domain:
-            return _text(self.walk.apply(symbol, ()))
+            return values.text(self.walk.apply(symbol, ()))
         keys = [key[1:] for key in self.sample | self.sample.exact if key[0] == symbol.name]
         entries = {}
         for args in list(self.read_at.get(symbol, ())) if REAL in symbol.domain else keys:
-            pairs = zip(symbol.domain, args, strict=True)
-            shown = tuple(arg if sort.carrier in (INT, PARAMETER) else _text(arg) for sort, arg in pairs)
-            entries[shown] = _text(self.walk.apply(symbol, args))
-        if not entries:
-            return {BOOL: "False", HISTORY: "nil"}.get(symbol.result, "0")
-        return tabulate(entries, symbol.domain, _text(OTHER_HISTORY))
+            pairs = zip(map(VALUES.__getitem__, symbol.domain), args, strict=True)
+            shown = tuple(arg if own.is_index else own.text(arg) for own, arg in pairs)
+            entries[shown] = values.text(self.walk.apply(symbol, args))
+        return (
+            tabulate(entries, symbol.domain, VALUES[HISTORY].text(OTHER_HISTORY))
+            if entries
+            else values.unread
+        )
 
     def written(self, symbol: Symbol) -> Written:
         if symbol not in self.done:
@@ -154,8 +141,11 @@ class ExactSample:
 
 def exact_values(sample: Sample, claim: Term) -> dict[str, Any] | None:
     """The sample in the form in which a witness is stored. Nothing about it is confirmed yet."""
-    statement = sample.genome.plan.statement
-    with ctx.workprec(256), suppress(Undefined, Undecided, BadValue, *DOMAIN_ERRORS, *RANGE_ERRORS):
+    statement = sample.plan.statement
+    with (
+        ctx.workprec(PRECISION_BITS),
+        suppress(Undefined, Undecided, BadValue, *DOMAIN_ERRORS, *RANGE_ERRORS),
+    ):
         writer = ExactSample(sample)
         writer.visit([*(hypothesis.term for hypothesis in statement.hypotheses), claim])
         return {

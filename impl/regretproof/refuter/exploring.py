@@ -2,26 +2,43 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, cycle
 from random import Random
 from typing import NamedTuple
 
 from regretproof.evaluation.floats import DOMAIN_ERRORS, FLOATS, NOISY_FLOATS, RANGE_ERRORS, Floats, OutOfWork
 from regretproof.evaluation.shapes import cost
 from regretproof.logic.terms import INT, REAL, TRUE, Symbol, Term, subterms
-from regretproof.refuter.draws import draw_style
-from regretproof.refuter.genes import Genome
-from regretproof.refuter.moves import Genes, move, onward
-from regretproof.refuter.plans import Plan
+from regretproof.refuter.chance import Mix
+from regretproof.refuter.choices import Choices, Wanted, drawn_scale
+from regretproof.refuter.moves import move, onward
+from regretproof.refuter.plans.plan import Plan
 from regretproof.refuter.samples import Sample
-from regretproof.refuter.violation import EXACT_TIE, Tolerance
+from regretproof.refuter.violation import EXACT_TIE, NEAR_TIE, Tolerance
 
 _HYPOTHESES, _AT_ALL_REALS = Tolerance(1e-13, 0, 1e-3), Tolerance(1e-10, 1e-9, 1e-3)
-_TOLERANCES = tuple(Tolerance(1e-10, 1e-12, unit) for unit in (1e-9, 1, 1e-9, 1e-9, 1, 1e4, 1e-9))
+_RATIO, _MIXED, _DIFFERENCE = (Tolerance(1e-10, 1e-12, unit) for unit in (1e-9, 1, 1e4))
+# Climbs take turns in what they follow, in how greedily they pick a start, and in keeping their sizes.
+_FOLLOWED = (_RATIO, _MIXED, _RATIO, _RATIO, _MIXED, _DIFFERENCE, _RATIO)
+_GREED = (6, 6, 1)
+_KEEPS_SIZE = (True, True, True, True, False)
+_KEPT_SIZE = 4
+_STRIDES = Mix({0: 2, 1: 4, 2: 1})  # from how far back a move fills new entries; 0 draws them
+
 _OVERHEAD = 120  # the work of setting up one case
-_HOPELESS = -1e9
-_NEAR = -2e-3  # the lowest score that a tie can have
+_FRESH_SHARE, _CLIMB_SHARE = 0.4, 0.25  # of the work: for random cases, and at most for one climb
+_SHRINKING, _GROWING, _LEAST_SIZE, _MAX_SIZE = 0.7, 1.1, 1.7, 1000  # of the size that can be afforded
+_LONGEST = 10**6
+_FAILURES_BEFORE_REPAIR = 6
+_PATIENCE_PER_VALUE = 3
 _MAX_UNSURE = 2000
+
+_HOPELESS = -1e9
+_FAILED_HYPOTHESIS = 0.1  # added to its violation, so that meeting one more counts
+_NEAR = -2e-3  # the lowest score that a tie can have
+_TIGHT, _TIGHT_RANK = -1e-8, -0.3  # a start with a higher score is ranked as if it had the second
+_SETTLED = -1e-7  # a higher score is a tie, and nearing it further is no progress
+_REPAIR_GAIN, _CLIMB_GAIN = 0.1, 0.01  # the shares of a shortfall and of a score that are progress
 
 
 class Effort(NamedTuple):
@@ -32,6 +49,7 @@ class Effort(NamedTuple):
     patience: int  # failed moves that end a climb
     confirmations: int = 3  # suspects of each kind that are judged
     solver_calls: int = 0
+    lengthened: int = 0  # near misses whose sizes are doubled as far as the work allows
     probes: int = 0  # cases of each kind that floats cannot judge, and that are judged exactly
 
 
@@ -50,6 +68,13 @@ class Case(NamedTuple):
     def merit(self) -> tuple[float, float]:
         return -self.shortfall, self.score
 
+    def is_progress_on(self, earlier: "Case") -> bool:
+        """Nearing a tie counts only for a while: a true claim has ties too."""
+        if self.shortfall < (1 - _REPAIR_GAIN) * earlier.shortfall:
+            return True
+        room = min(abs(earlier.score), 1 + earlier.score if earlier.score > -1 else 1)
+        return earlier.score < _SETTLED and self.score - earlier.score > _CLIMB_GAIN * room
+
 
 class Explorer:
     def __init__(
@@ -58,7 +83,7 @@ class Explorer:
         self.plans, self.effort, self.claim = plans, effort, claim
         self.hypotheses = [hypothesis.term for hypothesis in plans[0].statement.hypotheses]
         self.locals: Mapping[str, Symbol] = {variable.name: variable for variable in variables}
-        self.random, self.tolerance = Random(effort.work), _TOLERANCES[0]
+        self.random, self.tolerance = Random(effort.work), _RATIO
         self.work = self.tested = self.largest = 0
         self.dearest = 0  # the most work that one case took
         self.unsure: list[Sample] = []  # where the claim's sides are nearly equal, or floats cannot hold them
@@ -71,10 +96,8 @@ class Explorer:
             for hypothesis in self.hypotheses
         ]
 
-    def _sample(self, genome: Genome, floats: Floats = FLOATS) -> Sample:
-        sample = Sample(genome, self.random, self.effort.case_work, floats)
-        sample.locals = self.locals
-        return sample
+    def _sample(self, choices: Choices, floats: Floats = FLOATS) -> Sample:
+        return Sample(choices, self.random, self.effort.case_work, self.locals, floats)
 
     def _doubt(self, sample: Sample) -> None:
         if len(self.unsure) < _MAX_UNSURE:
@@ -100,13 +123,13 @@ class Explorer:
         self.dearest = max(self.dearest, sample.work)
         return Case(sample, shortfall, score, undefined)
 
-    def case(self, genome: Genome, stride: int = 0) -> Case:
-        sample, shortfall, undefined = self._sample(genome), 0.0, None
+    def case(self, choices: Choices, stride: int = 0) -> Case:
+        sample, shortfall, undefined = self._sample(choices), 0.0, None
         sample.stride = stride
         for place, hypothesis in enumerate(self.hypotheses):
             try:
                 amount = sample.violation(hypothesis, self._tolerances[place])
-                shortfall += 0.1 + amount if amount > 0 else 0
+                shortfall += _FAILED_HYPOTHESIS + amount if amount > 0 else 0
             except DOMAIN_ERRORS:
                 undefined = place if undefined is None else undefined
             except RANGE_ERRORS:
@@ -125,7 +148,7 @@ class Explorer:
 
     def is_violated(self, case: Case) -> bool:
         """And not by rounding alone. A tie is left for exact arithmetic to judge."""
-        if case.score <= 0 or case.score == EXACT_TIE or case.score < 1e-20:
+        if case.score <= NEAR_TIE or case.score == EXACT_TIE:
             return case.score > 0
         sample = self._sample(case.sample.varied({}), NOISY_FLOATS)
         with suppress(*DOMAIN_ERRORS, *RANGE_ERRORS):
@@ -134,84 +157,96 @@ class Explorer:
             return abs(score - case.score) < case.score / 2
         return False
 
-    def varied(self, case: Case, changes: Genes) -> Case:
-        return self.case(case.sample.varied(changes), self.random.choice((0, 0, 1, 1, 1, 1, 2)))
+    def _varied(self, case: Case, changes: Wanted) -> Case:
+        return self.case(case.sample.varied(changes), _STRIDES.pick(self.random))
 
-    def fresh(self, until: int) -> Iterator[Case]:
+    def fresh(self, until: float) -> Iterator[Case]:
         """Random cases. Where few meet the hypotheses, the nearest are repaired."""
         failures: list[Case] = []
-        affordable = self.effort.largest + 3.0  # size; it falls when cases turn out dear
+        affordable = float(_MAX_SIZE)  # it falls when cases turn out dear
         while self.work < until:
             (place,) = self.random.choices(range(len(self.plans)), [n**0.5 for n in self._successes])
-            style = draw_style(self.random, self.effort.largest)
-            style = style._replace(size=min(style.size, int(affordable)))
-            case = self.case(Genome(self.plans[place], style, {}, {}))
+            scale = drawn_scale(self.random, self.effort.largest)
+            if scale.size > affordable:
+                scale = scale._replace(size=int(affordable))
+            case = self.case(Choices(self.plans[place], scale, {}, {}))
             yield case
-            is_dear = case.sample.work > self.effort.case_work / 2
-            affordable = max(1.7, style.size * 0.7) if is_dear else min(affordable * 1.1, 1000)
-            self._successes[place] += self.is_valid(case)
+            if case.sample.work > self.effort.case_work / 2:
+                affordable = max(_LEAST_SIZE, scale.size * _SHRINKING)
+            else:
+                affordable = min(affordable * _GROWING, _MAX_SIZE)
+            if self.is_valid(case):
+                self._successes[place] += 1
             failures = [] if self.is_valid(case) else [*failures, case]
-            if len(failures) >= 6:
+            if len(failures) >= _FAILURES_BEFORE_REPAIR:
                 for step in self.climb(min(failures, key=lambda failure: failure.shortfall), until):
                     if not step.shortfall:
                         yield step
                         break
                 failures = []
 
-    def climb(self, best: Case, until: int, keeps_size: bool = True) -> Iterator[Case]:
+    def climb(self, best: Case, until: float, keeps_size: bool = True) -> Iterator[Case]:
         """Each case that is better than all before it, or that seems undefined.
 
         With `keeps_size`, it does not slide to the smallest sizes, where most claims are tight but true.
         """
-        patience = self.effort.patience + min(3 * len(best.sample.free), 2 * self.effort.patience)
-        sizes = [(name,) for name in best.sample.genome.plan.outline.sizes if keeps_size]
-        least = {key: min(size, 4) for key in sizes if type(size := best.sample.free.get(key)) is int}
-        changes: Genes = {}
+        patience, free = self.effort.patience, best.sample.free
+        patience += min(_PATIENCE_PER_VALUE * len(free), 2 * patience)
+        sizes = [(name,) for name in best.sample.plan.outline.sizes if keeps_size]
+        least = {key: min(size, _KEPT_SIZE) for key in sizes if type(size := free.get(key)) is int}
+        changes: Wanted = {}
         failures, mark = 0, best
         while failures < patience and self.work < until and best.sample.free:
-            changes = changes or move(self.random, best.sample.free)
-            if any(changes.get(key, size) < size for key, size in least.items()):
-                failures, changes = failures + 1, {}
-                continue
-            case = self.varied(best, changes)
+            changes = changes or move(self.random, best.sample)
+            is_too_small = any(changes.get(key, size) < size for key, size in least.items())
+            case = None if is_too_small else self._varied(best, changes)
             failures, changes = failures + 1, {}
-            if case.undefined is not None:
+            if case and case.undefined is not None:
                 yield case
-            elif case.merit >= best.merit:
+            elif case and case.merit >= best.merit:
                 if case.merit > best.merit:
                     yield case
                     with suppress(OverflowError):
-                        changes = onward(best.sample.free, case.sample.free)
-                if case.shortfall < 0.9 * mark.shortfall or _is_progress(mark.score, case.score):
+                        changes = onward(best.sample, case.sample)
+                if case.is_progress_on(mark):
                     failures, mark = 0, case
                 best = case
+
+    def _lengthened(self, start: Case, until: float) -> Iterator[Case]:
+        """With one size doubled again and again, as many bounds fail only at a long horizon."""
+        for name in sorted(start.sample.plan.outline.sizes):
+            case = start
+            while (
+                type(size := case.sample.free.get((name,))) is int
+                and self.work + 2 * case.sample.work < until
+            ):
+                case = self.case(case.sample.varied({(name,): 2 * size + 1}), stride=1)
+                if case.score == _HOPELESS or case.sample.free.get((name,), 0) <= size or size > _LONGEST:
+                    break
+                yield case
 
     def suspects(self, known: Iterable[Case]) -> Iterator[Case]:
         """Cases in which the claim seems false or undefined, until the work is spent."""
         total = self.effort.work
         starts: list[Case] = []
-        for case in chain(known, self.fresh(total * 2 // 5)):
+        for case in chain(known, self.fresh(total * _FRESH_SHARE)):
             if self.is_valid(case):
                 if case.undefined is not None or self.is_violated(case):
                     yield case
                 elif case.score > _HOPELESS:
                     starts.append(case)
         # A claim is often tight where it is trivial, so climbs start from near misses of many kinds.
-        starts.sort(key=lambda case: case.score if case.score < -1e-8 else -0.3, reverse=True)
-        for count in range(len(starts)):
-            start = starts.pop(int(len(starts) * self.random.random() ** (1 if count % 3 == 2 else 6)))
-            self.tolerance = _TOLERANCES[count % len(_TOLERANCES)]
-            until = min(total, self.work + total // 4)
-            for case in self.climb(self.varied(start, {}), until, keeps_size=count % 5 != 4):
+        starts.sort(key=lambda case: case.score if case.score < _TIGHT else _TIGHT_RANK, reverse=True)
+        for start in starts[: self.effort.lengthened]:
+            yield from filter(self.is_violated, self._lengthened(start, self.work + total * _CLIMB_SHARE))
+        for followed, greed, keeps_size in zip(cycle(_FOLLOWED), cycle(_GREED), cycle(_KEEPS_SIZE)):
+            if not starts or self.work >= total:
+                break
+            start, self.tolerance = starts.pop(int(len(starts) * self.random.random() ** greed)), followed
+            until = min(total, self.work + total * _CLIMB_SHARE)
+            for case in self.climb(self._varied(start, {}), until, keeps_size):
                 if self.is_valid(case) and (case.undefined is not None or case.score > 0):
                     if case.undefined is not None or self.is_violated(case):
                         yield case
                     if case.undefined is None:
                         break
-            if self.work >= total:
-                break
-
-
-def _is_progress(before: float, after: float) -> bool:
-    """Nearing a tie counts only for a while: a true claim has ties too."""
-    return after - before > 0.01 * min(abs(before), 1 + before if before > -1 else 1) and before < -1e-7

@@ -10,9 +10,11 @@ from dataclasses import replace
 from regretproof.language.text import show
 from regretproof.logic.statements import DefinitionError, Recursion, Statement
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import NAT, REAL, ZERO, Symbol, Term, eq, ite, le, make
-from regretproof.refuter.clauses import Rule
-from regretproof.refuter.plans import Plan
+from regretproof.logic.terms import HISTORY, NAT, PARAMETER, REAL, ZERO, Symbol, Term, eq, ite, le, make
+from regretproof.refuter.plans.clauses import Rule
+from regretproof.refuter.plans.plan import Plan
+
+_NAMES = {HISTORY: "hg", REAL: "xy", PARAMETER: "wv"}
 
 
 def _folded(term: Term) -> Term:
@@ -26,14 +28,21 @@ def _folded(term: Term) -> Term:
     return make(term.op, *args, data=term.data)
 
 
+def _parameters(symbol: Symbol, position: int | None = None) -> tuple[Symbol, ...]:
+    """Named for display: the counter is n."""
+    names: list[str] = []
+    for place, sort in enumerate(symbol.domain):
+        usual = "n" if place == position else _NAMES.get(sort, "ijk")
+        names.append(next((name for name in usual if name not in names), f"{usual[0]}{place}"))
+    return tuple(Symbol(f"{name}#", sort) for name, sort in zip(names, symbol.domain, strict=True))
+
+
 def _recursion(symbol: Symbol, position: int, rule: Rule) -> tuple[list[Symbol], Recursion]:
     """The variables that take the symbol's place, and the recursion.
 
     It stands still where the rule does not apply. A strict bound is missed by a constant factor, or by 1.
     """
-    inputs = tuple(
-        Symbol(f"{'in'[p == position]}{'j' * p}#{p}", sort) for p, sort in enumerate(symbol.domain)
-    )
+    inputs = _parameters(symbol, position)
     counter, others = inputs[position], inputs[:position] + inputs[position + 1 :]
     first = Symbol(f"{symbol.name}[0]", symbol.result, tuple(other.result for other in others))
     after = [counter() + 1 if variable == counter else variable() for variable in inputs]

@@ -13,9 +13,9 @@ from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.language.syntax import Example
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE, Term, subterms
-from regretproof.refuter import hunting
-from regretproof.refuter.pool import Pool
+from regretproof.refuter import stages
 from regretproof.refuter.recurrences import equations, with_recursions
+from regretproof.refuter.valid_samples import ValidSamples
 
 
 class Search:
@@ -26,30 +26,30 @@ class Search:
         self._plausible: dict[Term, bool] = {}
 
     @cached_property
-    def _pool(self) -> Pool:
-        return Pool(self.statement, self.examples)
+    def _valid(self) -> ValidSamples:
+        return ValidSamples(self.statement, self.examples)
 
     @cached_property
-    def _recursive(self) -> Pool | None:
-        """The pool in which the variables that follow a recurrence for ever are given by it."""
-        pool = None
+    def _recursive(self) -> ValidSamples | None:
+        """The samples in which the variables that follow a recurrence for ever are given by it."""
+        valid = None
         for follows_bounds in (False, True):
-            if statement := with_recursions(self._pool.plans[0], follows_bounds):
-                pool = Pool(statement)
-            if (pool or self._pool).samples:
+            if statement := with_recursions(self._valid.plans[0], follows_bounds):
+                valid = ValidSamples(statement)
+            if (valid or self._valid).samples:
                 break
-        return pool
+        return valid
 
-    def _explained(self, recursive: Pool, witness: Witness | None) -> Witness | None:
+    def _explained(self, recursive: ValidSamples, witness: Witness | None) -> Witness | None:
         return witness and replace(witness, recurrences=equations(self.statement, recursive.statement))
 
     def refute(self, claim: Term, thorough: bool) -> Finding:
         """An undefined term is reported only if the claim is nowhere found defined and false."""
-        stages = hunting.STAGES if thorough else hunting.STAGES[:1]
-        found = hunting.counterexample(self._pool, claim, stages[:2] if self._recursive else stages)
+        efforts = stages.STAGES if thorough else stages.STAGES[:1]
+        found = stages.counterexample(self._valid, claim, efforts[:2] if self._recursive else efforts)
         if not self._recursive or found.verdict == "refuted":
             return found
-        other = hunting.counterexample(self._recursive, claim, stages)
+        other = stages.counterexample(self._recursive, claim, efforts)
         if other.verdict == "refuted":
             return replace(other, witness=self._explained(self._recursive, other.witness))
         return found if found.verdict else Finding(None, None, other.tested)
@@ -60,7 +60,7 @@ class Search:
         Values that are drawn to meet a suspect avoid the places where it has none, so it is ignored at first.
         """
         for ignored in dict.fromkeys([tuple(suspects), *((suspect,) for suspect in suspects), ()]):
-            if found := hunting.undefined_hypothesis(Pool(self.statement, ignored=ignored)):
+            if found := stages.undefined_hypothesis(ValidSamples(self.statement, ignored=ignored)):
                 return found
         return Finding(None)
 
@@ -76,7 +76,7 @@ class Search:
 
     @cached_property
     def _written(self) -> list[Witness | None]:
-        return [hunting.completed(self._pool, example) for example in self.examples]
+        return [stages.completed(self._valid, example) for example in self.examples]
 
     def failed_examples(self) -> list[Example]:
         """The written examples that could not be confirmed to meet the hypotheses."""
@@ -86,9 +86,9 @@ class Search:
         """Values that meet the hypotheses. The written examples come first."""
         witness = next(filter(None, self._written), None)
         for thorough in (False, True):
-            witness = witness or hunting.example(self._pool, thorough)
+            witness = witness or stages.example(self._valid, thorough)
             if not witness and self._recursive:
-                witness = self._explained(self._recursive, hunting.example(self._recursive, thorough))
+                witness = self._explained(self._recursive, stages.example(self._recursive, thorough))
         return witness
 
     def plausible(self, formula: Term) -> bool:
@@ -96,6 +96,6 @@ class Search:
         if formula not in self._plausible:
             known = {*self.statement.variables, *self.statement.defined}
             has_value = formula.symbols <= known and all(term.op != "witness" for term in subterms(formula))
-            pools = filter(None, (self._pool, self._recursive)) if has_value else ()
-            self._plausible[formula] = not any(pool.is_clearly_false(formula) for pool in pools)
+            sources = filter(None, (self._valid, self._recursive)) if has_value else ()
+            self._plausible[formula] = not any(valid.is_clearly_false(formula) for valid in sources)
         return self._plausible[formula]

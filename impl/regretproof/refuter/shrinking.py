@@ -1,147 +1,191 @@
 """Makes a case small and round, while it keeps what made it of interest."""
 
 import math
-from collections.abc import Callable, Iterator
-from fractions import Fraction
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
+from regretproof.evaluation.floats import Key
+from regretproof.refuter.choices import Wanted
 from regretproof.refuter.exploring import Case, Explorer
-from regretproof.refuter.moves import Genes, move
+from regretproof.refuter.moves import move
+from regretproof.refuter.samples import Sample
+from regretproof.refuter.sorts.reals import SIMPLEST
+from regretproof.refuter.sorts.values import Values
 
-_SIMPLE = (0.0, 1.0, -1.0, 2.0, 0.5, -2.0, 3.0, 0.25, -0.5, 0.1, 10.0)
+_LEAST_WORK, _MOST_WORK = 100_000, 1_000_000  # for one pass
+_CASES, _CASES_FOR_ROUNDING = 15, 150  # that a pass may try, within those limits
+_ROUNDS = 2
+_SMALL = 5  # integers below this are tried one by one
+_CLOSE_ENOUGH = 200  # a search for the least integer ends within one part in so many
+_DROPPED_UP_TO, _DROPPED_PLACES = 30, 12  # the sizes at which entries are taken out, and the entries
+_NARROW, _WIDENING_WORK, _WIDENING_MOVES = 0.01, 60_000, 40
+_MODEST = 1000
+_CONSTANTS = SIMPLEST[:5]  # for a whole sequence
+_DIGITS = (1, 2, 3, 5, 8)
+_MAX_ROUNDED = 200  # values that are rounded one by one
 
 
-def _simpler(value: Any) -> Iterator[Any]:
-    """Simplest first, and only values that are simpler than this one."""
-    if isinstance(value, tuple):
-        yield from (value[:cut] + value[cut + 1 :] for cut in range(len(value)))
-        return
-    candidates: list[Any] = [False] if isinstance(value, bool) else [0, 1, 2, 3]
-    if isinstance(value, float):
-        power = math.copysign(10.0 ** round(math.log10(min(abs(value), 1e300) or 1)), value)
-        candidates = [*_SIMPLE, power]
-        for digits in range(12 if math.isfinite(value) else 0):
-            unit = 10.0 ** (math.floor(math.log10(abs(value) or 1)) - digits)
-            below = math.floor(value / unit) if unit else 0
-            candidates += sorted(
-                (float(f"{count * unit:.13g}") for count in (below, below + 1)), key=lambda x: abs(x - value)
-            )
-            candidates += [float(Fraction(value).limit_denominator(4))] * (not digits)
-    for candidate in dict.fromkeys(candidates):
-        if candidate == value:
-            return
-        yield candidate
+@lru_cache(maxsize=4096)
+def _complexity(values: Values, value: Any) -> float:
+    return values.complexity(value)
+
+
+def _is_plain_integer(key: Key, value: Any) -> bool:
+    return len(key) == 1 and type(value) is int
+
+
+def complexity(sample: Sample) -> tuple[float, float]:
+    """What "simpler" means: first smaller sizes and other plain integers, then fewer and rounder values."""
+    integers = others = 0.0
+    for key, value in sample.free.items():
+        own = _complexity(sample.values_of(key), value)
+        if _is_plain_integer(key, value):
+            integers += own
+        else:
+            others += 1 + own
+    return integers, others
 
 
 class _Shrinker:
     def __init__(self, explorer: Explorer, case: Case, keeps: Callable[[Case], bool]) -> None:
         self.explorer, self.case, self.keeps = explorer, case, keeps
-        self.until = 0
+        self.complexity, self.until = complexity(case.sample), 0
 
-    def allow(self, cases: int) -> None:
-        """Work for the next stage."""
-        self.until = self.explorer.work + max(100_000, min(cases * self.case.sample.work, 1_000_000))
+    @property
+    def free(self) -> dict[Key, Any]:
+        return self.case.sample.free
 
-    def accepts(self, changes: Genes, exactly: bool = True, digits: int | None = None) -> bool:
-        """With `exactly`, no rule may move a changed number."""
+    def run(self, shrink: Callable[["_Shrinker"], None], cases: int = _CASES) -> None:
+        self.until = self.explorer.work + max(_LEAST_WORK, min(cases * self.case.sample.work, _MOST_WORK))
+        shrink(self)
+
+    def _kept(self, changes: Wanted, exactly: bool = False, digits: int | None = None) -> Case | None:
+        """The changed case, if it is still of interest. With `exactly`, no rule may move a changed number."""
         if self.explorer.work > self.until:
-            return False
-        genome = self.case.sample.varied(changes)
+            return None
+        choices = self.case.sample.varied(changes)
         if digits is not None:
-            genome = genome._replace(style=genome.style._replace(digits=digits))
-        case = self.explorer.case(genome, stride=1)
+            choices = choices._replace(scale=choices.scale._replace(digits=digits))
+        case = self.explorer.case(choices, stride=1)
         made = case.sample.free
         is_moved = exactly and any(type(v) is float and made.get(key, v) != v for key, v in changes.items())
-        if not is_moved and self.keeps(case):
-            self.case = case
-        return self.case is case
+        return case if not is_moved and self.keeps(case) else None
 
-    def lower(self, key: tuple[str]) -> None:
+    def _taken(self, case: Case | None) -> bool:
+        """Goes on from the case, unless it is more complex."""
+        if case is None or (own := complexity(case.sample)) > self.complexity:
+            return False
+        self.case, self.complexity = case, own
+        return True
+
+    def _went_on(self, changes: Wanted) -> bool:
+        """Goes on from a changed case that is only a better start for rounding."""
+        case = self._kept(changes, exactly=True)
+        if case:
+            self.case, self.complexity = case, complexity(case.sample)
+        return case is not None
+
+    def _lower(self, key: Key) -> None:
         """An integer: small if it can be, else round."""
-        value = self.case.sample.free.get(key, 0)
-        if any(self.accepts({key: small}) for small in range(min(abs(value), 5))) or value <= 5:
+        value = self.free.get(key, 0)
+        if any(self._taken(self._kept({key: n})) for n in range(min(abs(value), _SMALL))) or value <= _SMALL:
             return
-        low, high = 4, value
-        while high - low > high // 200 + 1:
+        low, high = _SMALL - 1, value
+        while high - low > high // _CLOSE_ENOUGH + 1:
             middle = math.isqrt(low * high) if high > 4 * low else (low + high) // 2
-            low, high = (low, middle) if self.accepts({key: middle}) else (middle, high)
-        for digits in (1, 2, 3) if high > 100 else ():
-            unit = 10 ** max(len(str(high)) - digits, 0)
-            if self.accepts({key: -(-high // unit) * unit}):
-                break
+            case = self._kept({key: middle})
+            low, high = (low, middle) if case else (middle, high)
+            self._taken(case)
+        length = math.floor(math.log10(high)) + 1
+        units = (10 ** (length - digits) for digits in _DIGITS if digits < length and length > 2)
+        any(self._taken(self._kept({key: -(-high // unit) * unit})) for unit in units)
 
-    def drop_entries(self, key: tuple[str]) -> None:
+    def _drop_entries(self, key: Key) -> None:
         """A size by one, with an entry other than the last taken out of every sequence."""
-        for removed in reversed(range(min(self.case.sample.free.get(key, 0), 12))):
-            free = self.case.sample.free
-            for place in (1, 2):
-                moved = {
-                    (*k[:place], k[place] - 1, *k[place + 1 :]): self.case.sample.genome.genes[k]
-                    for k in free
-                    if len(k) > place and type(k[place]) is int and k[place] > removed
-                }
-                if (
-                    moved
-                    and free.get(key, 0) > removed
-                    and self.accepts({**moved, key: free[key] - 1}, False)
-                ):
-                    break
+        for removed, place in product(reversed(range(min(self.free.get(key, 0), _DROPPED_PLACES))), (1, 2)):
+            moved = {
+                (*k[:place], k[place] - 1, *k[place + 1 :]): self.case.sample.choices.wanted[k]
+                for k in self.free
+                if len(k) > place and type(k[place]) is int and k[place] > removed
+            }
+            if moved and self.free.get(key, 0) > removed:
+                self._taken(self._kept({**moved, key: self.free[key] - 1}))
+
+    def lower_integers(self) -> None:
+        for key, value in list(self.free.items()):
+            if _is_plain_integer(key, value):
+                self._lower(key)
+                if key[0] in self.case.sample.plan.outline.sizes and value < _DROPPED_UP_TO:
+                    self._drop_entries(key)
 
     def widen(self) -> None:
-        """A wide violation survives coarser rounding."""
-        for _ in range(min(40, 60_000 // (self.case.sample.work + 100)) if self.case.sample.free else 0):
-            free = self.case.sample.free
-            changes = move(self.explorer.random, free)
+        """Makes nothing simpler, but a wide violation survives coarser rounding."""
+        for _ in range(
+            min(_WIDENING_MOVES, _WIDENING_WORK // (self.case.sample.work + 1)) if self.free else 0
+        ):
+            changes = move(self.explorer.random, self.case.sample)
             if all(
-                type(free[key]) is float and abs(v) < 2 * abs(free[key]) + 1 for key, v in changes.items()
+                type(self.free[key]) is float and abs(v) < 2 * abs(self.free[key]) + 1
+                for key, v in changes.items()
             ):
-                before = self.case
-                if self.accepts(changes, False) and self.case.score <= before.score:
-                    self.case = before
+                case = self._kept(changes)
+                if case and case.score > self.case.score:
+                    self.case, self.complexity = case, complexity(case.sample)
+
+    def temper(self) -> None:
+        """Huge and tiny numbers move towards 1: all together, and then each alone."""
+        keys = [
+            key
+            for key, x in self.free.items()
+            if type(x) is float and x and not 1 / _MODEST < abs(x) < _MODEST
+        ]
+        for group in [keys, *([key] for key in keys)] if len(keys) > 1 else [keys]:
+            while roots := {
+                key: math.copysign(abs(x) ** 0.5, x) for key in group if (x := self.free.get(key))
+            }:
+                if all(1 / _MODEST < x * x < _MODEST for x in roots.values()) or not self._went_on(roots):
+                    break
+
+    def flatten_sequences(self) -> None:
+        """To one simple value, or else to two."""
+        for name in dict.fromkeys(key[0] for key in self.free if len(key) > 2 or key[1:] == (2,)):
+            group = {key: x for key, x in self.free.items() if key[0] == name and type(x) is float}
+            mean = sum(group.values()) / max(len(group), 1)
+            constant = (dict.fromkeys(group, simple) for simple in _CONSTANTS)
+            split = ({key: 1.0 if x > mean else low for key, x in group.items()} for low in (0.0, -1.0))
+            any(self._taken(self._kept(changes, exactly=True)) for changes in (*constant, *split) if changes)
 
     def round_together(self) -> None:
-        """Rounds sequences as wholes, and values at bounds, whose fractions could grow very long."""
-        free = self.case.sample.free
-        for name in dict.fromkeys(key[0] for key in free if len(key) > 2 or key[1:] == (2,)):
-            group = [key for key in free if key[0] == name and type(free[key]) is float]
-            if group and not any(self.accepts(dict.fromkeys(group, simple)) for simple in _SIMPLE[:5]):
-                mean = sum(free[key] for key in group) / len(group)
-                any(
-                    self.accepts({key: 1.0 if free[key] > mean else low for key in group})
-                    for low in (0.0, -1.0)
-                )
-        genes = {key: self.case.sample.genome.genes[key] for key in self.case.sample.free}
-        for digits, style in product((1, 2, 3, 5, 8), "fg"):  # decimal places, then significant digits
-            short = {
-                key: float(f"{gene:.{digits}{style}}") for key, gene in genes.items() if type(gene) is float
-            }
-            if self.accepts(short, False, digits):
+        """Also the values at bounds, whose fractions could grow very long."""
+        wanted = {key: x for key in self.free if type(x := self.case.sample.choices.wanted[key]) is float}
+        for digits, style in product(_DIGITS, "fg"):  # decimal places, then significant digits
+            short = {key: float(f"{x:.{digits}{style}}") for key, x in wanted.items()}
+            if self._taken(self._kept(short, digits=digits)):
                 break
 
     def round_each(self) -> None:
-        for key in sorted(self.case.sample.free, key=len)[:200]:
-            value = self.case.sample.free.get(key)
-            if value is not None and (len(key) > 1 or type(value) is not int):
-                any(self.accepts({key: simple}) for simple in _simpler(value))
+        for key in sorted(self.free, key=len)[:_MAX_ROUNDED]:
+            if key in self.free and not _is_plain_integer(key, value := self.free[key]):
+                values = self.case.sample.values_of(key)
+                own = _complexity(values, value)
+                simpler = (other for other in values.near(value) if _complexity(values, other) < own)
+                any(self._taken(self._kept({key: other}, exactly=True)) for other in simpler)
 
 
 def shrunk(explorer: Explorer, case: Case, keeps: Callable[[Case], bool], sizes: bool = True) -> Case:
-    """Without `sizes`, the integers stay as they are."""
+    """Without `sizes`, the integers stay as they are, and less is spent on rounding."""
     spent, shrinker = explorer.work, _Shrinker(explorer, case, keeps)
-    for attempt in range(2):
-        shrinker.allow(20)
-        for key, value in list(shrinker.case.sample.free.items()):
-            if sizes and len(key) == 1 and type(value) is int:
-                shrinker.lower(key)
-                if key[0] in case.sample.genome.plan.outline.sizes and value < 30:
-                    shrinker.drop_entries(key)
-        if not attempt and 0 < case.score < 0.01:
-            shrinker.allow(10)
-            shrinker.widen()
-        shrinker.allow(20)
-        shrinker.round_together()
-        shrinker.allow(150 if sizes else 10)
-        shrinker.round_each()
+    for round_number in range(_ROUNDS):
+        if sizes:
+            shrinker.run(_Shrinker.lower_integers)
+        if not round_number:
+            shrinker.run(_Shrinker.temper)
+        if not round_number and 0 < case.score < _NARROW:
+            shrinker.run(_Shrinker.widen)
+        shrinker.run(_Shrinker.flatten_sequences)
+        shrinker.run(_Shrinker.round_together)
+        shrinker.run(_Shrinker.round_each, _CASES_FOR_ROUNDING if sizes else _CASES)
     explorer.work = spent
     return shrinker.case

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import starmap
+from itertools import cycle, starmap
 
 import z3
 from flint import ctx
@@ -15,14 +15,20 @@ from regretproof.evaluation.solving import QUERY_COST, model_of, number_in
 from regretproof.evaluation.translation import Expression, Translation, is_unknown
 from regretproof.evaluation.values import Value
 from regretproof.logic.terms import BOOL, INT, REAL, TRUE, Symbol, Term
-from regretproof.refuter.draws import Style
-from regretproof.refuter.exact_values import ExactSample
+from regretproof.refuter.choices import Choices
+from regretproof.refuter.exact_values import PRECISION_BITS, ExactSample
 from regretproof.refuter.exploring import Case, Explorer
-from regretproof.refuter.genes import Genome
+from regretproof.refuter.plans.targets import RAW
 from regretproof.refuter.samples import Sample
-from regretproof.refuter.targets import RAW
+from regretproof.refuter.sorts.reals import rounded
+from regretproof.refuter.sorts.values import DrawScale
 
 _TRANSLATION_WORK = 30_000
+# Attempts take turns in their sizes, and in how many symbols they free: all, or a few, which is often linear.
+_SIZES = (2, 3, 2, 3, 3, 4, 1)
+_FREED = (None, 1, 2)
+_ALLOWS_UNDEFINED = (True, False)
+_KEEPS_SIZE = 0.8  # the chance that a size is the attempt's, and not drawn
 _ERRORS = (Undecided, Undefined, BadValue, z3.Z3Exception, *DOMAIN_ERRORS, *RANGE_ERRORS)
 
 
@@ -69,11 +75,11 @@ class _Unrolling(Translation):
         return self.all(self.needs), holds
 
 
-Goals = Callable[[_Unrolling, Explorer, int], list[Expression]]
+Goals = Callable[[_Unrolling, Explorer, bool], list[Expression]]
 
 
-def failing_claim(unrolling: _Unrolling, explorer: Explorer, attempt: int) -> list[Expression]:
-    """The hypotheses hold and the claim does not. In every other attempt, it may be undefined."""
+def failing_claim(unrolling: _Unrolling, explorer: Explorer, allows_undefined: bool) -> list[Expression]:
+    """The hypotheses hold and the claim does not."""
     goals = [part for hypothesis in explorer.hypotheses for part in unrolling.meaning(hypothesis)]
     known = len(unrolling.facts)
     try:
@@ -82,47 +88,53 @@ def failing_claim(unrolling: _Unrolling, explorer: Explorer, attempt: int) -> li
         del unrolling.facts[known:]
         unrolling.walk.work = QUERY_COST
         return goals
-    failure = z3.And(is_defined, z3.Not(holds)) if attempt % 2 else z3.Not(z3.And(is_defined, holds))
+    failure = z3.Not(z3.And(is_defined, holds)) if allows_undefined else z3.And(is_defined, z3.Not(holds))
     return goals if explorer.claim is TRUE else [*goals, failure]
 
 
-def undefined_hypothesis(unrolling: _Unrolling, explorer: Explorer, attempt: int) -> list[Expression]:
+def undefined_hypothesis(
+    unrolling: _Unrolling, explorer: Explorer, allows_undefined: bool
+) -> list[Expression]:
     parts = [unrolling.meaning(hypothesis) for hypothesis in explorer.hypotheses]
     return [*starmap(z3.Implies, parts), z3.Not(unrolling.all([is_defined for is_defined, _ in parts]))]
 
 
 def _case(explorer: Explorer, unrolling: _Unrolling, model: z3.ModelRef) -> Case:
     """The model in floats. Its exact values are kept for the judge, as floats may lose what it shows."""
-    sample, plan = unrolling.sample, unrolling.sample.genome.plan
+    sample, plan = unrolling.sample, unrolling.sample.plan
     sample.exact = {key: number_in(model, cell) for key, cell in unrolling.cells.items()}
     explorer.unsure.append(sample)
-    genes = sample.genome.genes
-    genes |= sample.free
+    wanted = sample.choices.wanted
+    wanted |= sample.free
     for key, value in sample.exact.items():
-        genes[key] = float(value) if z3.is_real(unrolling.cells[key]) else value
+        wanted[key] = float(value) if z3.is_real(unrolling.cells[key]) else value
     settled = {
         adjustment.amount.name
         for symbol, adjustment in plan.adjustments.items()
         if plan.symbols[symbol.name.rstrip(RAW)] in unrolling.unknown
     }
-    genes |= {key: float(plan.neutral[key[0]]) for key in genes if key[0] in settled}
+    wanted |= {key: float(plan.neutral[key[0]]) for key in wanted if key[0] in settled}
     return explorer.case(sample.varied({}))
 
 
 def solved_cases(explorer: Explorer, goals: Goals) -> Iterator[Case]:
-    """Every third attempt frees all the symbols. The others free a few, which is often linear."""
     random, outline = explorer.random, explorer.plans[0].outline
     if outline.speaks_of_all_reals:
         return
-    for attempt in range(explorer.effort.solver_calls):
-        plan, size = explorer.plans[attempt % len(explorer.plans)], (2, 3, 2, 3, 3, 4, 1)[attempt % 7]
-        genes = {(symbol.name,): size for symbol in plan.statement.variables if symbol.name in outline.sizes}
-        genes = {
-            key: size for key in genes if plan.symbols[key[0]].result.carrier is INT and random.random() < 0.8
-        }
-        sample = explorer.case(Genome(plan, Style(size, 0.5, 0.2, True), {}, genes)).sample
-        rounded = {key: float(f"{value:.1g}") for key, value in sample.free.items() if type(value) is float}
-        sample = explorer.case(sample.varied(rounded)).sample
+    sizes = [
+        (v.name,) for v in outline.statement.variables if v.name in outline.sizes and v.result.carrier is INT
+    ]
+    turns = cycle(explorer.plans), cycle(_SIZES), cycle(_FREED), cycle(_ALLOWS_UNDEFINED)
+    for attempt, plan, size, freed, allows_undefined in zip(
+        range(explorer.effort.solver_calls), *turns, strict=False
+    ):
+        wanted = {key: size for key in sizes if random.random() < _KEEPS_SIZE}
+        scale = DrawScale(size, spread=0.5, negative=0.2, is_round=True)
+        sample = explorer.case(Choices(plan, scale, {}, wanted)).sample
+        short = {key: rounded(value, 1) for key, value in sample.free.items() if type(value) is float}
+        # A size that a hypothesis holds higher is counted from its least value.
+        raised = {key: sample.free[key] + size - 1 for key in sizes if sample.free.get(key, 0) > max(_SIZES)}
+        sample = explorer.case(sample.varied(short | raised)).sample
         symbols = [
             symbol
             for symbol in (*plan.statement.variables, *explorer.locals.values())
@@ -131,12 +143,15 @@ def solved_cases(explorer: Explorer, goals: Goals) -> Iterator[Case]:
             and symbol.name not in outline.indices
             if symbol.result.carrier in (REAL, INT, BOOL)
         ]
-        if attempt % 3 and symbols:
-            symbols = [symbols[-1 - attempt // 3 % len(symbols)], *random.sample(symbols, attempt % 3 - 1)]
+        if freed and symbols:  # each symbol has its turn, from the last declared
+            symbols = [
+                symbols[-1 - attempt // len(_FREED) % len(symbols)],
+                *random.sample(symbols, freed - 1),
+            ]
         case = None
-        with ctx.workprec(256), suppress(*_ERRORS):
+        with ctx.workprec(PRECISION_BITS), suppress(*_ERRORS):
             unrolling = _Unrolling(sample, set(symbols))
-            model = model_of(unrolling, unrolling.all(goals(unrolling, explorer, attempt)))
+            model = model_of(unrolling, unrolling.all(goals(unrolling, explorer, allows_undefined)))
             case = None if isinstance(model, bool) else _case(explorer, unrolling, model)
         if case:
             yield case

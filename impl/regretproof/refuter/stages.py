@@ -11,23 +11,26 @@ from regretproof.evaluation.witnesses.written import write
 from regretproof.language.syntax import Example
 from regretproof.language.text import show
 from regretproof.logic.terms import TRUE, Term
-from regretproof.refuter.blind_spots import extremes, unjudged
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Effort, Explorer
-from regretproof.refuter.pool import Pool
+from regretproof.refuter.float_ties import extremes, unjudged
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.shrinking import shrunk
+from regretproof.refuter.valid_samples import ValidSamples
 
 # Each stage allows larger cases than the one before, so that a few of those cannot use up all the work.
 STAGES = (
     Effort(work=32_000, case_work=20_000, largest=8, plans=4, patience=10),
     Effort(4_000_000, 15_000, largest=8, plans=18, patience=40, confirmations=12, solver_calls=12, probes=16),
-    Effort(3_000_000, 100_000, largest=40, plans=18, patience=20, probes=6),
-    Effort(7_000_000, 2_500_000, largest=60, plans=18, patience=10, probes=4),
+    Effort(3_000_000, 100_000, largest=40, plans=18, patience=20, lengthened=1, probes=6),
+    Effort(7_000_000, 2_500_000, largest=60, plans=18, patience=10, lengthened=1, probes=4),
 )
 _FOR_EXAMPLES = STAGES[1]._replace(work=1_000_000, case_work=200_000, largest=4)
 _FOR_UNDEFINED = STAGES[1]._replace(work=300_000, largest=4, plans=6, solver_calls=3)
-_MAX_EXTREMES = 72
+_MAX_EXTREMES, _BASES_OF_EXTREMES = 72, 3
+_CONFIRMING_WORK, _PROBING_WORK = 500_000, 100_000
+_CHEAP = 0.1  # of the work allowed for a case; if none took more, larger ones would add nothing
+_TRIVIAL = 5  # how much worse an example is for a size below 2 than for one above it
 _JUDGE_COST = 3000  # beside a node evaluated in floats
 _Result = TypeVar("_Result")
 
@@ -37,7 +40,7 @@ def _verdict(
 ) -> _Result | None:
     sample.limit *= 2
     if stored := exact_values(sample, explorer.claim):
-        return judged(sample.genome.plan.statement, stored, question, claim, work + 2 * sample.work)
+        return judged(sample.plan.statement, stored, question, claim, work + 2 * sample.work)
     return None
 
 
@@ -52,7 +55,7 @@ def _confirmed(
     case = explorer.case(case.sample.varied({}))
     small = shrunk(explorer, case, keeps, sizes)
     for sample in [small.sample] if small is case else [small.sample, case.sample]:
-        if result := _verdict(explorer, sample, question, claim, 500_000):
+        if result := _verdict(explorer, sample, question, claim, _CONFIRMING_WORK):
             return result
     return None
 
@@ -77,14 +80,17 @@ def _tested(explorers: Sequence[Explorer]) -> str:
         return "no case that meets the hypotheses was found"
     digits = len(str(largest)) - 1
     sizes = f", sizes up to {f'10**{digits}' if digits > 5 else f'{largest:,}'}" if largest > 1 else ""
-    return f"{cases:,} case{'s' * (cases > 1)}{sizes}"
+    return f"{cases:,} {'cases' if cases > 1 else 'case'}{sizes}"
 
 
-def _guided(explorer: Explorer, pool: Pool, claim: Term, seeks_undefined: bool) -> Iterator[Finding]:
+def _guided(explorer: Explorer, valid: ValidSamples, claim: Term, seeks_undefined: bool) -> Iterator[Finding]:
     """From cases that fail in floats. At most one finding is of an undefined term."""
-    tries = {False: explorer.effort.confirmations, True: explorer.effort.confirmations * seeks_undefined}
+    tries = {
+        False: explorer.effort.confirmations,
+        True: explorer.effort.confirmations if seeks_undefined else 0,
+    }
     solved = (case for case in _solved(explorer) if case.undefined is not None or case.score > 0)
-    for case in chain(explorer.suspects(explorer.known(pool.samples)), filter(explorer.is_valid, solved)):
+    for case in chain(explorer.suspects(explorer.known(valid.samples)), filter(explorer.is_valid, solved)):
         is_undefined = case.undefined is not None
         if tries[is_undefined] > 0:
             tries[is_undefined] -= 1
@@ -99,7 +105,7 @@ def _probed(explorer: Explorer, samples: Iterable[Sample], claim: Term) -> Itera
 
     def verdict(sample: Sample) -> Finding | None:
         explorer.work += _JUDGE_COST + 4 * sample.work
-        return _verdict(explorer, sample, lambda judge: judge.claim(claim), claim, 100_000)
+        return _verdict(explorer, sample, lambda judge: judge.claim(claim), claim, _PROBING_WORK)
 
     def is_refuted(case: Case) -> bool:
         found = verdict(case.sample) if explorer.is_valid(case) else None
@@ -112,20 +118,24 @@ def _probed(explorer: Explorer, samples: Iterable[Sample], claim: Term) -> Itera
             yield found
 
 
-def counterexample(pool: Pool, claim: Term, stages: Sequence[Effort]) -> Finding:
+def counterexample(valid: ValidSamples, claim: Term, stages: Sequence[Effort]) -> Finding:
     """An undefined term is reported only if the claim is nowhere found defined and false."""
     best, explorers = Finding(None), []
 
     def findings() -> Iterator[Finding]:
         for effort in stages:
-            explorers.append(pool.explorer(effort, claim))
-            yield from _guided(explorers[-1], pool, claim, seeks_undefined=not best.verdict)
-            if effort.probes and not pool.outline.sizes and explorers[-1].dearest < effort.case_work // 10:
+            explorers.append(valid.explorer(effort, claim))
+            yield from _guided(explorers[-1], valid, claim, seeks_undefined=not best.verdict)
+            if (
+                effort.probes
+                and not valid.outline.sizes
+                and explorers[-1].dearest < effort.case_work * _CHEAP
+            ):
                 break  # the later stages differ only in allowing larger cases
         for explorer in (probing := [each for each in explorers if each.effort.probes]):
             yield from _probed(explorer, islice(unjudged(explorer), explorer.effort.probes), claim)
         for explorer in probing[:1]:
-            bases = pool.samples[:3] or [next(explorer.fresh(explorer.work + 1)).sample]
+            bases = valid.samples[:_BASES_OF_EXTREMES] or [next(explorer.fresh(explorer.work + 1)).sample]
             yield from _probed(explorer, islice(extremes(explorer, bases), _MAX_EXTREMES), claim)
 
     for found in findings():
@@ -135,8 +145,8 @@ def counterexample(pool: Pool, claim: Term, stages: Sequence[Effort]) -> Finding
     return replace(best, tested=_tested(explorers))
 
 
-def undefined_hypothesis(pool: Pool) -> Finding | None:
-    explorer = pool.explorer(_FOR_UNDEFINED)
+def undefined_hypothesis(valid: ValidSamples) -> Finding | None:
+    explorer = valid.explorer(_FOR_UNDEFINED)
     for cases in (explorer.fresh(explorer.effort.work), _solved(explorer, seeks_undefined=True)):
         suspects = (case for case in cases if not case.shortfall and not explorer.is_valid(case))
         for case in islice(suspects, explorer.effort.confirmations):
@@ -145,37 +155,37 @@ def undefined_hypothesis(pool: Pool) -> Finding | None:
     return None
 
 
-def completed(pool: Pool, example: Example) -> Witness | None:
-    if len(example.values) == len(pool.statement.variables):
+def completed(valid: ValidSamples, example: Example) -> Witness | None:
+    if len(example.values) == len(valid.statement.variables):
         values = {symbol.name: write(value) for symbol, value in example.values.items()}
         stored = {"values": values, "prior": list(map(show, example.prior))}
-        if witness := judged(pool.statement, stored, Judge.example):
+        if witness := judged(valid.statement, stored, Judge.example):
             return witness
-    for explorer, case in islice(pool.completions(example, _FOR_EXAMPLES), _FOR_EXAMPLES.confirmations):
+    for explorer, case in islice(valid.completions(example, _FOR_EXAMPLES), _FOR_EXAMPLES.confirmations):
         if witness := _confirmed(explorer, case, explorer.is_valid, Judge.example):
             return witness
     return None
 
 
-def example(pool: Pool, thorough: bool) -> Witness | None:
-    """Sizes of 2 or 3 come first."""
-    keys = [(name,) for name in sorted(pool.outline.sizes)]
+def example(valid: ValidSamples, thorough: bool) -> Witness | None:
+    """Sizes of 2 come first."""
+    keys = [(name,) for name in sorted(valid.outline.sizes)]
 
     def oddness(sample: Sample) -> float:
         values = (sample[key] for key in keys if key in sample)
         sizes = (len(value) if isinstance(value, tuple) else value for value in values)
-        return float(sum(abs(size - 2.2) * (1 + 3 * (size < 2)) for size in sizes))
+        return float(sum(size - 2 if size >= 2 else _TRIVIAL * (2 - size) for size in sizes))
 
     sources: list[Iterable[Case]]
     if thorough:
-        explorer = pool.explorer(_FOR_EXAMPLES)
+        explorer = valid.explorer(_FOR_EXAMPLES)
         sources = [
             filter(explorer.is_valid, explorer.fresh(explorer.effort.work)),
             filter(explorer.is_valid, _solved(explorer)),
         ]
     else:
-        explorer = pool.explorer(STAGES[0], pool.statement.conclusion.term)
-        sources = [explorer.known(sorted(pool.samples, key=oddness))]
+        explorer = valid.explorer(STAGES[0], valid.statement.conclusion.term)
+        sources = [explorer.known(sorted(valid.samples, key=oddness))]
     for cases in sources:
         for case in islice(cases, explorer.effort.confirmations):
             if witness := _confirmed(explorer, case, explorer.is_valid, Judge.example, sizes=False):

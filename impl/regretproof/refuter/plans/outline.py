@@ -3,19 +3,21 @@
 from collections.abc import Collection, Iterator
 
 from regretproof.evaluation.shapes import as_lambdas, limits
+from regretproof.logic.operators import OPERATORS, Over
 from regretproof.logic.statements import Claim, Definition, Recursion, Statement
 from regretproof.logic.substitution import call, transform
 from regretproof.logic.terms import INT, REAL, ZERO, Symbol, Term, subterms
-from regretproof.refuter.clauses import Clause, clauses
+from regretproof.refuter.plans.clauses import Clause, clauses
 
 
 def range_ends(*terms: Term) -> Iterator[Term]:
     for term in subterms(*terms):
-        if term.op in ("sum", "prod", "least", "greatest"):
+        binder = OPERATORS[term.op].binder if term.op in OPERATORS else None
+        if binder and binder.over is Over.RANGE:
             yield from term.args[:2]
-        elif term.op == "expect":
+        elif binder and binder.over is Over.PATHS:
             yield from term.args[1:3]
-        elif term.op in ("forall", "exists"):
+        elif binder and binder.over is Over.SORT:
             yield from limits(term).highs
 
 
@@ -31,13 +33,13 @@ class Outline:
 
     def __init__(self, statement: Statement, ignored: Collection[Claim] = ()) -> None:
         self.statement = statement
-        self.choices: list[Symbol] = []
+        self.switches: list[Symbol] = []  # each picks a side of an `or`
         wholes = [
             Clause((), (), self._at_start(statement.meaning(claim.term)))
             for claim in statement.hypotheses
             if claim not in ignored
         ]
-        parts = [part for whole in wholes for part in clauses(whole, self.choices)]
+        parts = [part for whole in wholes for part in clauses(whole, self.switches)]
         solvable = [part for part in parts if not self._restates_a_recursion(part)]
         self.clauses = sorted(solvable, key=_turn)
         self.speaks_of_all_reals = any(v.result is REAL for clause in parts for v in clause.endless)
@@ -57,6 +59,15 @@ class Outline:
         self.indices = self.sizes | self._names(
             [arg for term in calls for arg in term.args if arg.sort is INT]
         )
+
+        # The sequences that are given at the end of a range, and so are worked out backwards.
+        self.backward = {
+            side.data
+            for clause in parts
+            for side in (clause.atom.args if clause.atom.op == "eq" else ())
+            if side.op == "apply"
+            and any(arg.op == "apply" and arg.data.name in self.sizes for arg in side.args)
+        }
 
         # The arguments that a hypothesis follows through infinitely many values.
         self.endless: dict[Symbol, set[int]] = {}

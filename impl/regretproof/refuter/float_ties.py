@@ -12,6 +12,7 @@ from regretproof.refuter.samples import Sample
 from regretproof.refuter.violation import Tolerance
 
 _TIES_FAIL = Tolerance(-1e-10, -1e-12, 1)
+_SHARE = 1 / 8  # of a stage's work
 _DIGITS = (20, 400, 9990)  # past a float's precision, past its range, and near the longest numeral
 
 
@@ -30,7 +31,7 @@ def unjudged(explorer: Explorer) -> Iterator[Sample]:
     work = 0
     for sample in samples:
         work += sample.work
-        if work > explorer.effort.work // 8:
+        if work > explorer.effort.work * _SHARE:
             break
         if _is_blind(explorer, sample):
             yield sample
@@ -47,9 +48,9 @@ def extremes(explorer: Explorer, bases: Sequence[Sample]) -> Iterator[Sample]:
     for base in bases:
         for digits in _DIGITS:
             huge, tiny = 10**digits, Fraction(1, 10**digits)
-            reals = [tiny, -tiny, *[1 - tiny] * (digits == _DIGITS[0])]
+            fractions = [tiny, -tiny, 1 - tiny] if digits == _DIGITS[0] else [tiny, -tiny]
             for symbol in numbers:
-                for value in (huge, -huge, *reals * (symbol.result is REAL)):
+                for value in (huge, -huge, *fractions) if symbol.result is REAL else (huge, -huge):
                     sample = base.fork(Random(0), base.limit, explorer.locals)
                     sample.exact = {(symbol.name,): value}
                     yield sample

@@ -5,16 +5,58 @@ The choice is a guess, so a theorem gets several plans, and every sample is chec
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from regretproof.evaluation.shapes import conjuncts
 from regretproof.language.syntax import POINT, POINT_NUMBER, Example
 from regretproof.logic.substitution import call, function_of, inputs_of, replace, substitute
 from regretproof.logic.terms import HISTORY, INT, PARAMETER, REAL, TRUE, ZERO, Symbol, Term
-from regretproof.refuter.clauses import Clause, Rule
-from regretproof.refuter.outline import Outline
-from regretproof.refuter.targets import RAW, Adjustment, Target, rules_for, targets_in
-from regretproof.refuter.templates import instances, template
+from regretproof.refuter.plans.clauses import Clause, Rule
+from regretproof.refuter.plans.outline import Outline
+from regretproof.refuter.plans.targets import RAW, Adjustment, Target, rules_for, targets_in
+from regretproof.refuter.plans.templates import instances, template
+
+
+class Policy(NamedTuple):
+    """The guesses that make one plan differ from another."""
+
+    seed: int  # of the order in which symbols are settled; with 0, the last declared is preferred
+    family: int  # of the formulas for functions on the reals
+    pairs_slopes: bool  # a second function on the same arguments is the slope of the first
+    takes_negative_root: bool
+    prefers_shift: bool  # to scaling, where a sum is to be met
+    bounds_lone_sides: bool  # an inequality is solved for a symbol that is one of its sides
+    follows_endless_bounds: bool  # a sequence with a bound that moves for ever is given by that bound
+    has_formula_sequences: bool = False  # a sequence that is followed for ever may be given by a formula
+
+
+_TURNS = {
+    "pairs_slopes": (True, True, True, False),
+    "takes_negative_root": (False, False, False, True),
+    "prefers_shift": (False, False, True, False),
+    "bounds_lone_sides": (False, True, False),
+    "follows_endless_bounds": (True, False),
+}
+
+
+def policy(number: int) -> Policy:
+    """The first makes the usual guesses. After it, each guess takes its options in turn."""
+    return Policy(
+        number, number, **{name: options[number % len(options)] for name, options in _TURNS.items()}
+    )
+
+
+class _Merit:
+    """What speaks for solving a clause for one target, beside its symbol's rank, which is below 1."""
+
+    LATER_INDEX = 4
+    VARYING_ARGUMENT = 0.01
+    WHOLE_SIDE, RIGHT_SIDE = 2, -0.001
+    INTEGER_FROM_REAL = -4
+    SETTLED = -10
+    ONLY_A_CHECK = -3
+    ADJUSTMENT, PREFERRED_ADJUSTMENT, ADJUSTED_TO_EQUATION = -0.03, 0.02, -1
+    ADJUSTED_BEFORE, ADJUSTMENT_OF_SETTLED = -3, -8
 
 
 def _offset(term: Term) -> float:
@@ -28,29 +70,29 @@ def _always(symbol: Symbol, value: Term) -> Rule:
 
 
 class Plan:
-    """Plan 0 makes the usual guesses, and the others vary them. An example's values are kept as written."""
+    """An example's values are kept as written."""
 
-    def __init__(self, outline: Outline, variant: int, example: Example | None = None) -> None:
-        self.outline, self.variant, self.example = outline, variant, example
+    def __init__(self, outline: Outline, policy: Policy, example: Example | None = None) -> None:
+        self.outline, self.policy, self.example = outline, policy, example
         self.statement = statement = outline.statement
         self.rules: dict[Symbol, list[Rule]] = {}
         self.formulas: dict[Symbol, Rule] = {}  # symbols that are given by one rule, and not by a table
         self.adjustments: dict[Symbol, Adjustment] = {}
         self.neutral: dict[str, int] = {}  # the amount that leaves a row as it is
-        self.recipes: dict[object, dict[str, Any]] = {}  # the compiled rules, without and with noise
+        self.compiled: dict[object, dict[str, Any]] = {}  # each arithmetic's code for the rules of a name
         self._equated: set[tuple[Symbol, tuple[Term, ...]]] = set()
-        self._random = Random(variant)
-        extra = [*outline.choices, POINT, POINT_NUMBER]
+        self._random = Random(policy.seed)
+        extra = [*outline.switches, POINT, POINT_NUMBER]
         for symbol, value in example.values.items() if example else ():
             self.formulas[symbol] = _always(symbol, value)
         order = sorted(statement.variables, key=lambda v: (v.name not in outline.sizes, bool(v.domain)))
         self._rank = {symbol: place / len(order) for place, symbol in enumerate(order)}
-        if variant:
-            self._rank = {v: self._random.random() - (v.name in outline.sizes) for v in order}
+        if policy.seed:
+            self._rank = {v: self._random.random() - (1 if v.name in outline.sizes else 0) for v in order}
         for clause in outline.clauses:
             if clause.atom.op == "eq" and clause.endless:
                 self._assign(clause)
-        coefficients = self._add_templates()
+        self.coefficients = coefficients = self._add_templates()
         self._rank |= {symbol: self._random.random() - 0.5 for symbol in coefficients}
         shapes = {symbol: rule.bound for symbol, rule in self.formulas.items() if REAL in symbol.domain}
         for clause in outline.clauses:
@@ -70,17 +112,16 @@ class Plan:
         self.symbols = {symbol.name: symbol for symbol in (*statement.variables, *statement.defined, *extra)}
 
     def _add_templates(self) -> list[Symbol]:
-        """A second function on the same arguments is usually the slope of the first."""
         coefficients: list[Symbol] = []
         earlier: dict[object, Symbol] = {}
         for symbol in self.statement.variables:
             places = self.outline.endless.get(symbol, ())
             is_numeric = symbol.result not in (HISTORY, PARAMETER) and symbol not in self.formulas
             if is_numeric and any(symbol.domain[place] is REAL for place in places):
-                primitive = earlier.pop(symbol.domain, None) if self.variant % 4 != 3 else None
+                primitive = earlier.pop(symbol.domain, None) if self.policy.pairs_slopes else None
                 if primitive is None:
                     earlier[symbol.domain] = symbol
-                value, own = template(symbol, self.variant, primitive)
+                value, own = template(symbol, self.policy.family, primitive)
                 self.formulas[symbol] = _always(symbol, value)
                 coefficients += own
         return coefficients
@@ -104,21 +145,30 @@ class Plan:
     def _merit(self, clause: Clause, target: Target) -> float:
         term, adjustment = target
         is_equation = clause.atom.op == "eq"
-        merit = self._rank[term.data] + 4 * max(-1, min(_offset(term), 1))
-        merit += 0.01 * sum(bool(arg.symbols & {v.symbol for v in clause.variables}) for arg in term.args)
-        if term in clause.atom.args and (is_equation or self.variant % 3 == 1):
-            merit += 2 - 0.001 * clause.atom.args.index(term)
-        if is_equation and term.sort is INT and any(side.sort is REAL for side in clause.atom.args):
-            merit -= 4
-        if self._slot(target) in self._equated:
-            merit -= 10
+        variables = {variable.symbol for variable in clause.variables}
+        ahead = -_offset(term) if term.data in self.outline.backward else _offset(term)
+        merit = self._rank[term.data] + _Merit.LATER_INDEX * max(-1, min(ahead, 1))
+        merit += sum(_Merit.VARYING_ARGUMENT for arg in term.args if arg.symbols & variables)
+        is_side = term in clause.atom.args and (is_equation or self.policy.bounds_lone_sides)
+        has_real_side = any(side.sort is REAL for side in clause.atom.args)
+        reasons = [
+            (_Merit.WHOLE_SIDE, is_side),
+            (_Merit.RIGHT_SIDE, is_side and term is not clause.atom.args[0]),
+            (_Merit.INTEGER_FROM_REAL, is_equation and term.sort is INT and has_real_side),
+            (_Merit.SETTLED, self._slot(target) in self._equated),
+        ]
         if adjustment:
             is_first_row = any(term.args[place].op == "number" for place in adjustment.row)
             is_settled = not is_first_row and any(symbol == term.data for symbol, _ in self._equated)
-            prefers_scale = ZERO not in clause.atom.args and self.variant % 4 != 2
-            merit += 0.02 * (adjustment.is_scale == prefers_scale) - 0.03 - is_equation
-            merit -= 3 * (term.data in self.adjustments) + 8 * is_settled
-        return merit
+            prefers_scale = ZERO not in clause.atom.args and not self.policy.prefers_shift
+            reasons += [
+                (_Merit.ADJUSTMENT, True),
+                (_Merit.PREFERRED_ADJUSTMENT, adjustment.is_scale == prefers_scale),
+                (_Merit.ADJUSTED_TO_EQUATION, is_equation),
+                (_Merit.ADJUSTED_BEFORE, term.data in self.adjustments),
+                (_Merit.ADJUSTMENT_OF_SETTLED, is_settled),
+            ]
+        return merit + sum(points for points, applies in reasons if applies)
 
     @staticmethod
     def _slot(target: Target) -> tuple[Symbol, tuple[Term, ...]]:
@@ -138,12 +188,14 @@ class Plan:
             and target.adjustment in (None, self.adjustments.get(target.term.data, target.adjustment))
         ]
         best: tuple[float, Target, tuple[Rule, ...]] | None = None
-        for target in sorted(targets, key=lambda target: -self._merit(clause, target)):
-            merit = self._merit(clause, target)
+        for merit, target in sorted(
+            ((self._merit(clause, t), t) for t in targets), key=lambda pair: -pair[0]
+        ):
             if best and best[0] >= merit:
                 break
-            if found := rules_for(clause, target, self.variant % 4 == 3):
-                merit -= 3 * (found[0].op == "check" and target.term.sort is REAL)
+            if found := rules_for(clause, target, self.policy.takes_negative_root):
+                if found[0].op == "check" and target.term.sort is REAL:
+                    merit += _Merit.ONLY_A_CHECK
                 best = (merit, target, found) if not best or merit > best[0] else best
         if (best is None or self._slot(best[1]) in self._equated) and self._assign_beneath(clause):
             return
@@ -182,7 +234,7 @@ class Plan:
             elif term.data in clause.endless or (
                 term.data in self.formulas and term.symbols & clause.endless
             ):
-                return rule.op == "eq" or self.variant % 2 == 0
+                return rule.op == "eq" or self.policy.follows_endless_bounds
         return False
 
     def _adjust(self, symbol: Symbol, adjustment: Adjustment) -> None:
@@ -197,4 +249,4 @@ class Plan:
             for rule in self.rules.get(symbol, ())
         ]
         self.rules[symbol] = [_always(symbol, function_of(inputs, adjustment.at(args)))]
-        self.neutral[adjustment.amount.name] = int(adjustment.is_scale)
+        self.neutral[adjustment.amount.name] = 1 if adjustment.is_scale else 0

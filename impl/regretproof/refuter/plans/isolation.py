@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from regretproof.logic.operators import MIRRORED
+from regretproof.logic.notation import plain
+from regretproof.logic.operators import MIRRORED, OPERATORS
 from regretproof.logic.substitution import substitute
-from regretproof.logic.terms import ONE, ZERO, Symbol, Term, le, lt, make, number
+from regretproof.logic.terms import BUILDER, ONE, REAL, ZERO, Symbol, Term, lt, make, number, subterms
 
-_LINEAR_BINDERS = ("sum", "integral", "expect")
+_LINEAR_BINDERS = [row.name for row in OPERATORS.values() if row.binder and row.binder.join == "add"]
+_INVERTIBLE_ABBREVIATIONS = [row.name for row in OPERATORS.values() if row.inverse and row.means]
+_MAX_CASES = 4  # of signs on which one solution may depend
 
 
 class Solution(NamedTuple):
@@ -31,7 +34,7 @@ def _passes(term: Term, unknown: Symbol, ops: tuple[str, ...]) -> tuple[Term, ..
 def _polynomial_degree(term: Term, unknown: Symbol) -> float:
     """Infinite if the term is no polynomial in the unknown."""
     if unknown not in term.symbols or term.data == unknown:
-        return unknown in term.symbols
+        return 1 if unknown in term.symbols else 0
     if parts := _passes(term, unknown, ("add", "ite", "lambda", *_LINEAR_BINDERS)):
         return max(_polynomial_degree(part, unknown) for part in parts)
     if term.op == "mul" or (term.op == "div" and unknown not in term.args[1].symbols):
@@ -44,7 +47,7 @@ def _polynomial_degree(term: Term, unknown: Symbol) -> float:
 def _degree(term: Term, unknown: Symbol) -> Fraction | None:
     """d, if multiplying the unknown by c > 0 multiplies the term by c**d."""
     if unknown not in term.symbols or term.data == unknown:
-        return Fraction(unknown in term.symbols)
+        return Fraction(1 if unknown in term.symbols else 0)
     carriers = ("add", "ite", "lambda", "abs", "min", "max", "least", "greatest", *_LINEAR_BINDERS)
     if parts := _passes(term, unknown, carriers):
         common = {_degree(part, unknown) for part in parts if part is not ZERO}
@@ -62,6 +65,20 @@ def _degree(term: Term, unknown: Symbol) -> Fraction | None:
         case "pow" if term.args[1].op == "number":
             return degrees[0] * Fraction(term.args[1].data)
     return None
+
+
+def _abbreviated(term: Term, unknown: Symbol) -> Term:
+    """The term as tanh(x) or the like, if it is one that is written out."""
+    inside = (part for use in subterms(term) if use.op == "exp" for part in subterms(*use.args))
+    for part in inside:
+        for op in (
+            _INVERTIBLE_ABBREVIATIONS
+            if unknown in part.symbols and REAL.accepts(part.sort) and not part.inputs
+            else ()
+        ):
+            if plain(make(op, part)) is term:
+                return make(op, part)
+    return term
 
 
 class Isolation(NamedTuple):
@@ -83,7 +100,7 @@ class Isolation(NamedTuple):
         if factor.op == "number" or op == "eq":
             flips = factor.op == "number" and factor.data < 0
             yield from self._solve(term, Solution(conditions, MIRRORED[op] if flips else op, bound))
-        elif len(conditions) < 4:
+        elif len(conditions) < _MAX_CASES:
             yield from self._solve(term, Solution((*conditions, lt(ZERO, factor)), op, bound))
             yield from self._solve(term, Solution((*conditions, lt(factor, ZERO)), MIRRORED[op], bound))
 
@@ -101,6 +118,8 @@ class Isolation(NamedTuple):
         if term.data == unknown:
             yield goal
             return
+        if sum(unknown in arg.symbols for arg in term.args) > 1:
+            term = _abbreviated(term, unknown)
         holders = [arg for arg in term.args if unknown in arg.symbols]
         others = [arg for arg in term.args if unknown not in arg.symbols]
         inner = holders[0]
@@ -116,15 +135,10 @@ class Isolation(NamedTuple):
                 yield from self._by_sign(inner, goal, rest, bound * rest)
             case "div", Term():
                 yield from self._by_sign(inner, goal._replace(op=MIRRORED[goal.op]), bound, rest / bound)
-            case "ln" | "exp", _:
-                inverse = make("exp" if term.op == "ln" else "ln", bound)
-                yield from self._solve(inner, goal._replace(bound=inverse))
-            case "sqrt", _:
-                yield from self._solve(
-                    inner, Solution((*goal.conditions, le(ZERO, bound)), goal.op, bound**2)
-                )
-            case "abs", _:
-                yield from self._absolute(inner, goal)
+            case op, _ if op in OPERATORS and (inverse := OPERATORS[op].inverse):
+                reached = [inverse.is_reached(BUILDER, bound)] if inverse.is_reached else []
+                undone = Solution((*goal.conditions, *reached), goal.op, inverse.at(BUILDER, bound))
+                yield from self._absolute(inner, undone) if inverse.is_even else self._solve(inner, undone)
             case "pow" | "ipow", Term() if inner is term.args[1]:
                 yield from self._solve(inner * make("ln", rest), goal._replace(bound=make("ln", bound)))
             case "pow" | "ipow", Term() if rest is number(2):

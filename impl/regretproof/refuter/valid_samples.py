@@ -14,37 +14,41 @@ from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE, Term
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Effort, Explorer
-from regretproof.refuter.outline import Outline
-from regretproof.refuter.plans import Plan
+from regretproof.refuter.plans.outline import Outline
+from regretproof.refuter.plans.plan import Plan, policy
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.violation import Tolerance
 
 _EFFORT = Effort(work=60_000, case_work=15_000, largest=6, plans=4, patience=8)
-_SIZE = 36
+_ENOUGH, _FEW = 36, 12  # samples; the second will do once the usual work is spent
+_MAX_WORK = 4 * _EFFORT.work
+_JUDGE_WORK = 200_000
+_STEADY = 0.01  # the share of a violation that exaggerated rounding may change
 _CLEARLY = Tolerance(1e-7, 1e-7, 1)
 _TEST_WORK = 15_000
 
 
-class Pool:
+class ValidSamples:
     def __init__(
         self, statement: Statement, examples: Sequence[Example] = (), ignored: Collection[Claim] = ()
     ) -> None:
         self.statement, self.examples, self.outline = statement, examples, Outline(statement, ignored)
-        self.plans = [Plan(self.outline, 0)]
+        self.plans = [Plan(self.outline, policy(0))]
         self._reliable: dict[int, bool] = {}
 
     def explorer(self, effort: Effort, claim: Term = TRUE) -> Explorer:
-        self.plans += [Plan(self.outline, variant) for variant in range(len(self.plans), effort.plans)]
+        self.plans += [Plan(self.outline, policy(number)) for number in range(len(self.plans), effort.plans)]
         return Explorer(self.plans[: effort.plans], effort, *opened(claim))
 
     def completions(self, example: Example, effort: Effort) -> Iterator[tuple[Explorer, Case]]:
         """Cases that meet the hypotheses with the example's values."""
         is_complete = len(example.values) == len(self.statement.variables)
         plans = [
-            Plan(self.outline, variant, example) for variant in range(1 if is_complete else effort.plans)
+            Plan(self.outline, policy(number), example)
+            for number in range(1 if is_complete else effort.plans)
         ]
         explorer = Explorer(plans, effort)
-        for case in islice(explorer.fresh(effort.work), 3 if is_complete else None):
+        for case in islice(explorer.fresh(effort.work), effort.confirmations if is_complete else None):
             if explorer.is_valid(case):
                 yield explorer, case
 
@@ -55,10 +59,12 @@ class Pool:
         cases = [
             case for example in self.examples for _, case in islice(self.completions(example, _EFFORT), 1)
         ]
-        for case in explorer.fresh(4 * _EFFORT.work):
-            cases += [case] * (not case.shortfall)
-            valid += explorer.is_valid(case)
-            if valid >= _SIZE or (valid >= _SIZE // 3 and explorer.work > _EFFORT.work):
+        for case in explorer.fresh(_MAX_WORK):
+            if not case.shortfall:
+                cases.append(case)
+            if explorer.is_valid(case):
+                valid += 1
+            if valid >= _ENOUGH or (valid >= _FEW and explorer.work > _EFFORT.work):
                 break
         return cases
 
@@ -71,21 +77,21 @@ class Pool:
     def _is_reliable(self, place: int) -> bool:
         """Floats see only some instances of a hypothesis about infinitely many values."""
         if place not in self._reliable and any(clause.endless for clause in self.outline.clauses):
-            stored = exact_values(self.samples[place].fork(Random(0), _EFFORT.work), TRUE)
+            stored = exact_values(self.samples[place].fork(Random(0), _EFFORT.work, {}), TRUE)
             self._reliable[place] = bool(
-                stored and judged(self.statement, stored, Judge.example, work=200_000)
+                stored and judged(self.statement, stored, Judge.example, work=_JUDGE_WORK)
             )
         return self._reliable.get(place, True)
 
     def is_clearly_false(self, formula: Term) -> bool:
         random, work = Random(0), 0
         for place, pooled in enumerate(self.samples):
-            sample = pooled.fork(random, _TEST_WORK // 2)
+            sample = pooled.fork(random, _TEST_WORK // 2, {})
             with suppress(*DOMAIN_ERRORS, *RANGE_ERRORS):
                 amount = sample.violation(formula, _CLEARLY)
                 if amount > _CLEARLY.relative and not sample.guessed:
-                    shaken = Sample(sample.varied({}), random, _EFFORT.work, NOISY_FLOATS)
-                    is_steady = abs(shaken.violation(formula, _CLEARLY) - amount) < amount / 100
+                    shaken = Sample(sample.varied({}), random, _EFFORT.work, {}, NOISY_FLOATS)
+                    is_steady = abs(shaken.violation(formula, _CLEARLY) - amount) < amount * _STEADY
                     if is_steady and self._is_reliable(place):
                         return True
             work += sample.work

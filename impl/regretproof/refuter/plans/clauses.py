@@ -24,7 +24,7 @@ from regretproof.logic.terms import (
     number,
     term_cache,
 )
-from regretproof.refuter.isolation import Isolation, Solution
+from regretproof.refuter.plans.isolation import Isolation, Solution
 
 
 class Variable(NamedTuple):
@@ -77,12 +77,12 @@ def _either_sign(side: Term, size: Term) -> Term | None:
     return make("or", eq(side.args[0], root), eq(side.args[0], -root))
 
 
-def clauses(clause: Clause, choices: list[Symbol]) -> Iterator[Clause]:
-    """The atom is in the kernel's form. Each `or` adds to `choices` a symbol that picks one of its sides."""
+def clauses(clause: Clause, switches: list[Symbol]) -> Iterator[Clause]:
+    """The atom is in the kernel's form. Each `or` adds to `switches` a symbol that picks one of its sides."""
     variables, guards, atom = clause
 
     def within(claim: Term, *conditions: Term) -> Iterator[Clause]:
-        return clauses(Clause(variables, (*guards, *conditions), claim), choices)
+        return clauses(Clause(variables, (*guards, *conditions), claim), switches)
 
     match atom.op, atom.args:
         case "and", parts:
@@ -95,14 +95,14 @@ def clauses(clause: Clause, choices: list[Symbol]) -> Iterator[Clause]:
             yield from within(otherwise, negation(condition))
         case "or", (_, _, *_):
             inputs = [v.symbol for v in variables if v.symbol in atom.symbols and not v.is_endless]
-            choices.append(Symbol(f"#choice{len(choices)}", INT, tuple(v.result for v in inputs)))
-            side = make("mod", choices[-1](*(v() for v in inputs)), number(len(atom.args)))
+            switches.append(Symbol(f"#switch{len(switches)}", INT, tuple(v.result for v in inputs)))
+            side = make("mod", switches[-1](*(v() for v in inputs)), number(len(atom.args)))
             for place, part in enumerate(atom.args):
                 yield from within(part, eq(side, number(place)))
         case "forall", (function,):
             variable = _variable(atom, f"#{len(variables)}")
             yield from clauses(
-                Clause((*variables, variable), guards, call(function, variable.symbol())), choices
+                Clause((*variables, variable), guards, call(function, variable.symbol())), switches
             )
         case "not", (inner,) if inner.op in ("lt", "le"):
             yield from within(make("le" if inner.op == "lt" else "lt", *inner.args[::-1]))

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 
 from regretproof.logic.substitution import function_of, inputs_of
 from regretproof.logic.terms import BOOL, INT, ONE, REAL, ZERO, Symbol, Term, ite, le, lt, make, number
-from regretproof.refuter.clauses import Clause
+from regretproof.refuter.plans.clauses import Clause
 
 # Each gives a function of x with the coefficients a, b and c, and a subgradient of it.
 _Family = Callable[[Term, Term, Term, Term], tuple[Term, Term]]
@@ -45,7 +45,8 @@ def template(symbol: Symbol, family: int, primitive: Symbol | None) -> tuple[Ter
             stem = f"#{(primitive or symbol).name}{variable.name}"
             coefficients += [Symbol(stem + c, REAL, tuple(index.result for index in indices)) for c in "abc"]
             a, b, c = (coefficient(*(index() for index in indices)) for coefficient in coefficients[-3:])
-            parts.append(FAMILIES[family % len(FAMILIES)](variable(), a, b, c)[primitive is not None])
+            value, slope = FAMILIES[family % len(FAMILIES)](variable(), a, b, c)
+            parts.append(slope if primitive else value)
     body = reduce(Term.__add__, parts)
     if symbol.result is BOOL:
         body = lt(body, ONE)

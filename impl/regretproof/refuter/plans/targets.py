@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from regretproof.logic.substitution import function_of, inputs_of, transform
 from regretproof.logic.terms import REAL, Symbol, Term, subterms, term_cache
-from regretproof.refuter.clauses import Clause, Rule, rules
-from regretproof.refuter.outline import range_ends
+from regretproof.refuter.plans.clauses import Clause, Rule, rules
+from regretproof.refuter.plans.outline import range_ends
 
 RAW = "'"  # marks a symbol's values before their adjustment
 

@@ -1,0 +1,1 @@
+"""Turns hypotheses into rules by which values that meet them are made."""
