@@ -78,3 +78,18 @@ def test_a_worker_runs_neither_the_users_script_nor_files_beside_it(tmp_path):
     command = [sys.executable, tmp_path / "script.py"]
     done = subprocess.run(command, cwd=tmp_path / "paper", capture_output=True, text=True, timeout=120)
     assert (done.stdout, done.stderr) == ("once\n[True]\n", "")
+
+
+def test_a_worker_ends_though_its_parent_died_while_it_started():
+    script = (
+        "import os, pickle\n"
+        "from regretproof.checking.workers import Workers\n"
+        "Workers._finishes = lambda *_: os._exit(0)\n"
+        "Workers._next = lambda self: None\n"
+        "workers = Workers(eval, pickle.dumps(eval), 2)\n"
+        "workers.add(['1'])\n"
+        "list(workers.results())\n"
+    )
+    # The pipes stay open, and this waits, as long as any process that inherited them lives.
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0 and "Traceback" not in done.stderr

@@ -21,6 +21,14 @@ _NO_EXAMPLE = (
 _EXAMPLE_WAIVED = "no values are known that meet the hypotheses; `example none` vouches for them"
 
 
+def where_written(claim: Claim) -> str:
+    return (
+        f"line {claim.origin.line} of the theory {claim.origin.theory}"
+        if claim.origin
+        else f"line {claim.line}"
+    )
+
+
 class Note(NamedTuple):
     """Something to say about one line of a theorem or of its proof. A fault makes the check fail."""
 
@@ -176,7 +184,11 @@ class TheoremResult:
     @with_deep_stack
     def to_json(self) -> dict[str, Any]:
         def written(claim: Claim) -> dict[str, Any]:
-            return {"line": claim.line, "text": show(claim.term)}
+            return {
+                "line": claim.line,
+                "text": show(claim.term),
+                "theory": claim.origin and claim.origin.theory,
+            }
 
         return {
             "name": self.name,

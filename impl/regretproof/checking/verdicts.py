@@ -9,7 +9,7 @@ from pathlib import Path
 from regretproof.checking import advice
 from regretproof.checking.proving import Attempt, Permit, Proofs
 from regretproof.checking.refuting import Refuter
-from regretproof.checking.results import Note, TheoremResult
+from regretproof.checking.results import Note, TheoremResult, where_written
 from regretproof.checking.steps import StepKind, StepResult, Verdict
 from regretproof.errors import InternalError
 from regretproof.evaluation.witnesses.witness import Finding, Witness
@@ -207,10 +207,12 @@ class Examination:
         self.theorems += filter(
             None, [self.certificate.theorem(self.scope.meaning(self.scope.conclusion.term))]
         )
+        # A theory serves many theorems, so none of them need use all its hypotheses.
+        unused = advice.unused_hypotheses(self.scope, self.certificate, self.theorems)
         return replace(
             result,
             notes=tuple(self._idle(example)),
-            unused_hypotheses=tuple(advice.unused_hypotheses(self.scope, self.certificate, self.theorems)),
+            unused_hypotheses=tuple(claim for claim in unused if not claim.origin),
             assumes_conclusion=self._guarded(lambda: advice.assumes_conclusion(self.scope), False),
         )
 
@@ -223,8 +225,9 @@ class Examination:
 
     def _contradicting(self) -> Iterator[Note]:
         used = self.theorems[-1].hypotheses
-        lines = [claim.line for claim in self.scope.hypotheses if self.scope.meaning(claim.term) in used]
-        for line in lines[-1:]:
-            others = f"line{'s' if len(lines) > 2 else ''} {', '.join(map(str, lines[:-1]))}"
-            cause = f"this hypothesis contradicts {others}" if lines[1:] else "no values meet this hypothesis"
-            yield Note(self.entry.file, line, cause, True)
+        claims = [claim for claim in self.scope.hypotheses if self.scope.meaning(claim.term) in used]
+        for claim in claims[-1:]:
+            others = ", ".join(dict.fromkeys(map(where_written, claims[:-1])))
+            subject = f"the hypothesis in {where_written(claim)}" if claim.origin else "this hypothesis"
+            cause = f"{subject} contradicts {others}" if others else f"no values meet {subject}"
+            yield Note(self.entry.file, claim.line, cause, True)

@@ -30,15 +30,19 @@ def cores() -> int:
 
 
 def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     os._exit(1)
 
 
-def _prepare(work: bytes) -> None:
+def _prepare(work: bytes, parent: int) -> None:
     global _work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     _work = with_deep_stack(pickle.loads)(work)
 
 
@@ -119,7 +123,9 @@ class Workers(Generic[_Task, _Result]):
         from loky import BrokenProcessPool, ProcessPoolExecutor
 
         with _safe_path():
-            executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(self._copy,), env=_NO_RESTARTS)
+            executor = ProcessPoolExecutor(
+                1, initializer=_prepare, initargs=(self._copy, os.getpid()), env=_NO_RESTARTS
+            )
             if hasattr(signal, "pthread_sigmask"):
                 # The process inherits this, and so prints no traceback at a Ctrl-C while it starts.
                 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
