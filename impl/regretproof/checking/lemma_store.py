@@ -1,11 +1,12 @@
 """Turns entries into lemmas. A lemma's own proof is found only when a finished proof rests on it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import takewhile
 
 from regretproof.language import bundled
 from regretproof.language.syntax import Entry
+from regretproof.language.tags import Tag, usages
 from regretproof.logic import kernel
 from regretproof.logic.kernel import Theorem
 from regretproof.prover.facts import assumed, by_z3
@@ -32,6 +33,9 @@ class _Named(Mapping[str, Lemma]):
             raise KeyError(name)
         return self._store.lemma(bundled.standard(name))
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
 
@@ -45,7 +49,6 @@ class LemmaStore:
         self._theorem_of = theorem_of
         self._lemmas: dict[Entry, Lemma] = {}
         self.origins: dict[Theorem, Entry] = {}  # of the lemmas that were needed so far
-        self._inequalities = [name for name, tags in bundled.standard_tags().items() if "bound" in tags]
 
     def _derived(self, entry: Entry) -> Theorem:
         theorem = _axiom_theorem(entry) if entry.file == bundled.AXIOM_FILE else self._theorem_of(entry)
@@ -56,12 +59,14 @@ class LemmaStore:
         if entry not in self._lemmas:
             statement, derive = entry.statement, cache(lambda: self._derived(entry))
             conclusion = statement.meaning(statement.conclusion.term)
-            self._lemmas[entry] = Lemma(entry.name, statement.premises, conclusion, derive)
+            uses = {tag: usages(tag, statement) for tag in map(Tag, entry.tags)}
+            self._lemmas[entry] = Lemma(entry.name, statement.premises, conclusion, derive, uses)
         return self._lemmas[entry]
 
-    def library_for(self, entry: Entry) -> Library:
-        """What the entry's proof may use unasked. A standard lemma may use only those before it."""
+    def library_for(self, entry: Entry, proved: Iterable[Entry]) -> Library:
+        """The standard lemmas, of which one may use only those before it, and the tagged ones of `proved`."""
         names: Mapping[str, object] = bundled.standard_files()
         if bundled.is_standard(entry):
             names = dict.fromkeys(takewhile(entry.name.__ne__, names))
-        return Library(_Named(self, names), [name for name in self._inequalities if name in names])
+        own = sorted((lemma for lemma in proved if lemma.tags), key=lambda lemma: (lemma.file, lemma.line))
+        return Library(_Named(self, names), bundled.standard_tags(), list(map(self.lemma, own)))

@@ -15,7 +15,6 @@ from regretproof.language.syntax import Entry
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.kernel import KernelError, Theorem
 from regretproof.logic.terms import Term
-from regretproof.prover.context import Session
 from regretproof.prover.derivation import Derivation, Line
 from regretproof.prover.lemmas import Lemma
 from regretproof.prover.tasks import Outcome, Task
@@ -27,7 +26,7 @@ _SECONDS_BETWEEN_SAVES = 3  # an interrupt loses no more work than this
 class Permit(NamedTuple):
     """The proved theorems, beyond the standard lemmas, that one proof may rest on."""
 
-    used: frozenset[Entry] = frozenset()  # of those that its `use` lines name
+    used: frozenset[Entry] = frozenset()  # of its rules, and of those that its `use` lines name
     spare: tuple[Entry, ...] = ()  # matched after a first attempt fails
 
 
@@ -49,10 +48,11 @@ class Attempt:
         self._cache, self._saved, self._guarded = proofs.cache, monotonic(), proofs.crashes.guarded
         self.search = Search(entry.scope, entry.examples)
         self._permit = permit = proofs.permits.get(entry, Permit())
-        self._library = proofs.store.library_for(entry)
-        session = Session(self._library, self._is_plausible)
+        self._library = proofs.store.library_for(entry, permit.used)
         spare = list(map(proofs.store.lemma, permit.spare))
-        self.derivation = Derivation(entry, session, self._lemma, is_false, self._remembered, spare)
+        self.derivation = Derivation(
+            entry, self._library, self._is_plausible, self._lemma, is_false, self._remembered, spare
+        )
 
     def run(self) -> Certificate:
         self._guarded(self.derivation.run, None)
@@ -89,7 +89,8 @@ class Attempt:
     def _remembered(self, task: Task, find: Callable[[], Outcome]) -> Outcome:
         context = task.context
         matched = [_reference(lemma) for lemma in context.library.matched]
-        key = digest(task.method, *task.goals, matched, context.variables, *context.known)
+        rules = [(_reference(lemma), *map(str, lemma.usages)) for lemma in context.library.own]
+        key = digest(task.method, *task.goals, matched, rules, context.variables, *context.known)
         rows, is_sealed = self.notes.get(key)
         if rows is not None and (outcome := self._replayed(rows, task, is_sealed)) is not None:
             return outcome

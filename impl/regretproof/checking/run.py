@@ -44,8 +44,8 @@ def load(sources: Sequence[str | PathLike[str]] = ()) -> list[Entry]:
 
 
 def _lemmas(entry: Entry) -> list[Entry]:
-    """Those that it names. A standard lemma is left out, since it is proved when it is needed."""
-    return [use.lemma for use in entry.uses if not bundled.is_standard(use.lemma)]
+    """Its rules, and those that it names. A standard lemma is left out: it is proved when it is needed."""
+    return [*entry.rules, *(use.lemma for use in entry.uses if not bundled.is_standard(use.lemma))]
 
 
 class Checker:

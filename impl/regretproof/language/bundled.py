@@ -9,6 +9,7 @@ from regretproof.language.folders import SPEC as SPEC
 from regretproof.language.reader import read_entries, read_files
 from regretproof.language.source import Block, read_blocks
 from regretproof.language.syntax import Entry
+from regretproof.language.tags import axiom_tags
 from regretproof.logic import axioms as logic_axioms
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE, Term
@@ -21,7 +22,7 @@ def _axiom(name: str, claim: Term) -> Entry:
     guard, conclusion = claim.args if claim.op == "implies" else (TRUE, claim)
     hypotheses = tuple(Claim(part, 1) for part in (guard.args if guard.op == "and" else [guard]))
     statement = Statement(tuple(sorted(claim.symbols)), (), hypotheses, Claim(conclusion, 1))
-    return Entry(name, AXIOM_FILE, 1, "", False, statement, (), AXIOM_FILE, statement)
+    return Entry(name, AXIOM_FILE, 1, "", False, statement, (), AXIOM_FILE, statement, tags=axiom_tags(name))
 
 
 @cache
@@ -43,10 +44,10 @@ def standard_files() -> dict[str, Path]:
 
 @cache
 def standard_tags() -> dict[str, tuple[str, ...]]:
-    """The tags of each standard lemma, from its header alone."""
-    return {
-        name: tuple(tag for block in blocks for tag in block.tags)
-        for name, blocks in _library_blocks().items()
+    """The tags of each axiom and standard lemma, from its header alone."""
+    tags = {name: axiom_tags(name) for name in logic_axioms.AXIOMS}
+    return tags | {
+        name: tuple(t for block in blocks for t in block.tags) for name, blocks in _library_blocks().items()
     }
 
 

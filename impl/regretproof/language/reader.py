@@ -22,7 +22,7 @@ from regretproof.language.lookup import Lookup
 from regretproof.language.source import STEPS, SUMMARY, Block, Line, read_blocks, refuse_look_alikes
 from regretproof.language.steps import INDUCTION, StepReader
 from regretproof.language.syntax import Calc, Entry, Have, Promise, Step
-from regretproof.language.tags import tag_fault
+from regretproof.language.tags import hand_out_rules, tag_fault
 from regretproof.logic.statements import Claim
 from regretproof.logic.terms import TRUE
 
@@ -216,7 +216,9 @@ def read_entries(files: Iterable[Sequence[Block]], known: Mapping[str, Entry]) -
                     if rival.stated.split() != nearest[use.lemma.name].stated.split():
                         cause = f"{use.lemma.name} is stated in both {rival.entry.file} and {use.lemma.file}"
                         raise InputError(f"{cause}: rename one", draft.entry.proof_file, use.line)
-    return [draft.entry for file in drafts for draft in file.values()]
+    entries = [draft.entry for file in drafts for draft in file.values()]
+    hand_out_rules(entries)
+    return entries
 
 
 def read_files(paths: Iterable[Path], known: Mapping[str, Entry]) -> list[Entry]:

@@ -103,6 +103,7 @@ class Entry:
     steps: tuple[Step, ...] = ()
     source: str = ""  # its lines and those of its theories, `def`s and proof, without comments
     tags: tuple[str, ...] = ()  # of its header and of its proof's
+    rules: tuple[Entry, ...] = ()  # the tagged theorems above it in its file
     example_none: bool = False  # its author gives no example of the hypotheses, and wants none asked for
     rests_on: tuple[WrittenDefinition, ...] = ()  # those that its hypotheses and its conclusion need
     includes: tuple[str, ...] = ()  # the names of its theories, each after those that it includes

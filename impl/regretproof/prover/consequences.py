@@ -1,7 +1,9 @@
-"""Takes a fact apart as it becomes known."""
+"""Takes a fact apart as it becomes known, and applies the forward rules to it."""
 
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, MutableMapping
 
+from regretproof.language.tags import Tag
 from regretproof.logic.terms import ZERO, Symbol, Term, lt, make, subterms
 from regretproof.prover.facts import (
     Fact,
@@ -16,6 +18,7 @@ from regretproof.prover.facts import (
 )
 from regretproof.prover.formulas import denial, is_comparison
 from regretproof.prover.lemmas import Library
+from regretproof.prover.limits import Limit
 
 
 def _projection(fact: Fact, place: int) -> Fact:
@@ -53,26 +56,6 @@ def _weaker_comparisons(fact: Fact) -> list[Fact]:
     return [by_z3(make(fact.claim.op, *pair), [fact]) for pair in pairs]
 
 
-def _lengths(claim: Term, library: Library) -> Iterator[Fact | None]:
-    for term in subterms(claim):
-        if term.op == "len" and term.args[0].op == "ext" and not term.loose and term is not claim.args[0]:
-            history, label = term.args[0].args
-            yield library.apply("len_ext", lambda _: None, h=history, label=label)
-
-
-def _positive_term(fact: Fact, library: Library) -> Fact | None:
-    """That a sum has a positive term, if the fact makes the sum positive."""
-    relation, (low, total) = fact.claim.op, fact.claim.args
-    if relation == "eq" and low.op == "sum":
-        low, total = total, low
-    is_positive = low.op == "number" and (low.data > 0 or (relation == "lt" and low is ZERO))
-    # A sum that is already about a chosen index would lead to ever more of them.
-    if total.op != "sum" or not is_positive or any(term.op == "witness" for term in subterms(total)):
-        return None
-    a, b, f = total.args
-    return library.apply("sum_pos_exists", lambda _: None, by_z3(lt(ZERO, total), [fact]), a=a, b=b, f=f)
-
-
 def parts_of(fact: Fact) -> Iterator[Fact]:
     """The fact in its simplest pieces."""
     claim = fact.claim
@@ -91,15 +74,42 @@ def parts_of(fact: Fact) -> Iterator[Fact]:
         yield from parts_of(part)
 
 
-def consequences_of(fact: Fact, library: Library) -> Iterator[Fact]:
-    """The parts of a hypothesis, with what is always wanted of them."""
-    for part in parts_of(fact):
-        yield part
-        if part.claim.op == "possible" and part.claim.args[2].op == "apply":
-            mu, alphabet, history = part.claim.args
-            labels = library.apply("labels_of_possible", lambda _: None, part, mu=mu, A=alphabet, h=history)
-            yield from filter(None, [labels])
-        elif is_comparison(part.claim):
-            yield from filter(None, _lengths(part.claim, library))
-            if some := _positive_term(part, library):
-                yield from consequences_of(some, library)
+def _readings(fact: Fact) -> Iterator[Fact]:
+    """The fact, and that a term is positive if the fact bounds it by a positive number."""
+    yield fact
+    if is_comparison(fact.claim):
+        sides = fact.claim.args
+        for low, high in (sides, sides[::-1]) if fact.claim.op == "eq" else [sides]:
+            if low.op == "number" and low.data > 0:
+                yield by_z3(lt(ZERO, high), [fact])
+
+
+def _forward(fact: Fact, library: Library, known: MutableMapping[Term, Fact]) -> Iterator[Fact | None]:
+    """What the rules draw from the fact, and what they say without a condition of the terms in it."""
+    for reading in _readings(fact):
+        for rule, values in library.matching(Tag.FORWARD, reading.claim):
+            # To choose an index because of a fact about a chosen index would lead to ever more of them.
+            chooses = rule.lemma.conclusion.op == "not" and rule.lemma.conclusion.args[0].op == "forall"
+            if not (chooses and any(term.op == "witness" for term in subterms(fact.claim))):
+                given = ChainMap({reading.claim: reading}, known)
+                for joined in Limit.INDICES.first(rule.joined(values, rule.triggers, given)):
+                    yield from (
+                        rule.conditional(each, given) for each in rule.completions(joined, given, tuple)
+                    )
+    for term in library.occurrences(Tag.FORWARD, fact.claim) if is_comparison(fact.claim) else ():
+        for rule, values in library.matching(Tag.FORWARD, term):
+            if not rule.lemma.premises:
+                yield rule.conditional(values, known)
+
+
+def consequences_of(fact: Fact, library: Library, known: MutableMapping[Term, Fact]) -> list[Fact]:
+    """The parts of a fact, and what the forward rules draw from them and the known facts."""
+    found: dict[Term, Fact] = {}
+    waiting, both = [(fact, 0)], ChainMap(found, known)
+    for whole, steps in waiting:
+        for part in parts_of(whole):
+            if part.claim not in found:
+                found[part.claim] = part
+                drawn = [each for each in _forward(part, library, both) if each and each.claim not in found]
+                waiting += [(each, steps + 1) for each in drawn if Limit.FORWARD_STEPS.allows(steps + 1)]
+    return list(found.values())

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, TypeVar, TypeVarTuple, cast
+from typing import Any, Generic, TypeVar, TypeVarTuple
 
 from regretproof.logic.terms import Sort, Symbol, Term
 from regretproof.prover.consequences import consequences_of, joins_equations
-from regretproof.prover.facts import (
-    Fact,
-    assumed,
-    discharged,
-    generalised,
-)
-from regretproof.prover.lemmas import Library
+from regretproof.prover.facts import Fact, assumed, discharged, generalised
+from regretproof.prover.lemmas import Lemma, Library
+from regretproof.prover.limits import Limit
 
-_MAX_PENDING = 18
+_Key = TypeVar("_Key", bound=Hashable)
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
 
 
 class OutOfEffort(Exception):
@@ -30,19 +30,33 @@ class Session:
     """What all contexts of one theorem share. Effort is counted in steps, never in time."""
 
     library: Library
-    plausible: Callable[[Term], bool] = lambda formula: True
+    # Proves a side condition. A sign needs instances of the hypotheses, and an instance its guard's sign.
+    evident: Callable[[Context, Term], Fact | None]
+    plausible: Callable[[Term], bool]
     effort_left: float = float("inf")
-    _pending: list[Term | str] = field(default_factory=list)
+    _pending: list[Hashable] = field(default_factory=list)
+    _running: Counter[Lemma] = field(default_factory=Counter)
 
     @contextmanager
-    def pending(self, subject: Term | str, most: int) -> Iterator[bool]:
-        """Marks work on the subject, in any context. Yields False if it is already under way too often."""
-        is_allowed = self._pending.count(subject) < most and len(self._pending) < _MAX_PENDING
+    def pending(self, subject: Hashable, limit: Limit | None = None) -> Iterator[bool]:
+        """Marks a side condition as under way, in any context. Yields False if it is so already, or with a
+        limit, if it is so too often."""
+        count = self._pending.count(subject)
+        is_allowed = limit.allows(count + 1) if limit else count == 0
         self._pending.append(subject)
         try:
-            yield is_allowed
+            yield is_allowed and Limit.NESTED_CONDITIONS.allows(len(self._pending))
         finally:
             self._pending.pop()
+
+    @contextmanager
+    def running(self, lemma: Lemma) -> Iterator[bool]:
+        """Yields False if a user's rule has led back to itself too often, as it may do for ever."""
+        self._running[lemma] += 1
+        try:
+            yield lemma.name in self.library.named or Limit.REPEATS.allows(self._running[lemma])
+        finally:
+            self._running[lemma] -= 1
 
     @contextmanager
     def at_most(self, effort: float) -> Iterator[None]:
@@ -60,6 +74,17 @@ class Session:
             raise OutOfEffort
 
 
+class Table(Generic[_Key, _Result]):
+    """One kind of finding, which each context keeps for itself."""
+
+    def of(self, context: Context) -> dict[_Key, _Result]:
+        return context._tables[self]
+
+
+_CHILDREN: Table[Hashable, Context] = Table()
+_PLAUSIBLE: Table[Term, bool] = Table()
+
+
 class Context:
     """Its parent's facts, and either a new variable, a new assumption or facts that were derived."""
 
@@ -72,34 +97,39 @@ class Context:
         variable: Symbol | None = None,
         assumption: Term | None = None,
         rewrites: bool | None = None,
+        purpose: str | None = None,
     ) -> None:
         self.session, self.parent, self.variable, self.assumption = session, parent, variable, assumption
-        self.library = session.library
-        self.memo: dict[Hashable, Any] = {}
+        self.library, self.purpose = session.library, purpose
+        self._tables: defaultdict[Table[Any, Any], dict[Any, Any]] = defaultdict(dict)
         # Whether the normal form unfolds the equations among the facts.
         self.rewrites: bool = rewrites if rewrites is not None else parent is None or parent.rewrites
-        self.variables: tuple[Symbol, ...] = (
-            *(parent.variables if parent else ()),
-            *filter(None, [variable]),
-        )
-        given = [*facts, *([assumed(assumption)] if assumption else [])]
-        pieces = [part for fact in given for part in (fact, *consequences_of(fact, self.library))]
+        self.variables: tuple[Symbol, ...] = parent.variables if parent else ()
+        self.variables += (variable,) if variable else ()
         self.known: dict[Term, Fact] = dict(parent.known) if parent else {}
-        self.new = [fact for fact in pieces if self.known.setdefault(fact.claim, fact) is fact]
-        self.new = list({fact.claim: fact for fact in self.new if fact.claim.op != "and"}.values())
+        self.new: list[Fact] = []
+        given = [*facts, *([assumed(assumption)] if assumption else [])]
+        for whole in given:
+            for fact in (whole, *consequences_of(whole, self.library, self.known)):
+                if fact.claim not in self.known:
+                    self.known[fact.claim] = fact
+                    self.new += [fact] if fact.claim.op != "and" else []
         self.ground: tuple[Fact, ...] = parent.ground if parent else ()
         self.ground += tuple(fact for fact in self.new if fact.claim.op != "forall")
-        self.rules: tuple[Fact, ...] = parent.rules if parent else ()
-        self.rules += tuple(f for f in self.new if f.claim.op == "forall" and not joins_equations(f.claim))
+        self.quantified: tuple[Fact, ...] = parent.quantified if parent else ()
+        self.quantified += tuple(
+            f for f in self.new if f.claim.op == "forall" and not joins_equations(f.claim)
+        )
         # A context that only speaks of its newest variable leaves other terms to the context before it.
         inherited = parent.subject if parent and rewrites is None else None
         is_about = inherited is not None and all(inherited in fact.claim.symbols for fact in given)
         self.subject: Symbol | None = variable or (inherited if is_about else None)
 
     def _child(self, key: Hashable, facts: Iterable[Fact] = (), **changes: Any) -> Context:
-        if key not in self.memo:
-            self.memo[key] = Context(self.session, facts, self, **changes)
-        return cast("Context", self.memo[key])
+        children = _CHILDREN.of(self)
+        if key not in children:
+            children[key] = Context(self.session, facts, self, **changes)
+        return children[key]
 
     def fixing(self, variable: Symbol) -> Context:
         return self._child(("fixing", variable), variable=variable)
@@ -114,11 +144,23 @@ class Context:
     def without_rewriting(self) -> Context:
         return self._child("without rewriting", rewrites=False) if self.rewrites else self
 
-    def apart(self, mark: str) -> Context:
-        """A context that knows the same, shares no normal forms with this one, and holds the mark."""
-        child = self._child(("apart", mark), rewrites=self.rewrites)
-        child.memo[mark] = True
-        return child
+    def apart(self, purpose: str) -> Context:
+        """A context that knows the same, and shares no normal forms with this one."""
+        return self._child(("apart", purpose), rewrites=self.rewrites, purpose=purpose)
+
+    def isolated(self, session: Session) -> Context:
+        """The same facts, with nothing that a search has found from them."""
+        twin = copy(self)
+        twin.session, twin.library, twin._tables = session, session.library, defaultdict(dict)
+        twin.parent = self.parent and self.parent.isolated(session)
+        return twin
+
+    def lineage(self) -> Iterator[Context]:
+        """This context and those around it, from the inside out."""
+        context: Context | None = self
+        while context:
+            yield context
+            context = context.parent
 
     def fresh(self, sort: Sort) -> Symbol:
         letter = {"int": "i", "W": "w", "H": "h"}.get(sort, "x")
@@ -131,8 +173,8 @@ class Context:
             context = context.parent
         return context
 
-    def closed(self, fact: Fact, outer: Context) -> Fact:
-        """The fact as it reads in an enclosing context."""
+    def closed(self, fact: Fact, outer: Context | None = None) -> Fact:
+        """The fact as it reads in an enclosing context; by default, in the outermost."""
         context = self
         while context is not outer and context.parent:
             if context.assumption:
@@ -147,18 +189,14 @@ class Context:
 
     def is_plausible(self, claim: Term) -> bool:
         """False if numbers show that the claim fails here."""
-        key = "plausible", claim
-        if key not in self.memo:
-            root = self
-            while root.parent:
-                root = root.parent
+        answers = _PLAUSIBLE.of(self)
+        if claim not in answers:
             self.session.spend(10)
-            self.memo[key] = self.session.plausible(self.closed(assumed(claim), root).claim)
-        return bool(self.memo[key])
+            answers[claim] = self.session.plausible(self.closed(assumed(claim)).claim)
+        return answers[claim]
 
 
-_Arguments = TypeVarTuple("_Arguments")
-_Result = TypeVar("_Result")
+Search = Callable[[Context, Term], Fact | None]
 
 
 def remembered(
@@ -169,19 +207,20 @@ def remembered(
     def decorate(
         function: Callable[[Context, *_Arguments], _Result],
     ) -> Callable[[Context, *_Arguments], _Result]:
+        table: Table[Hashable, _Result] = Table()
+
         @wraps(function)
         def cached(context: Context, /, *arguments: *_Arguments) -> _Result:
-            key, memo = (function, *arguments), context.memo
-            if key not in memo:
+            results: dict[Hashable, _Result] = context._tables[table]
+            if arguments not in results:
                 context.session.spend(1)
-                memo[key] = while_running
+                results[arguments] = while_running
                 try:
-                    memo[key] = function(context, *arguments)
+                    results[arguments] = function(context, *arguments)
                 except BaseException:
-                    del memo[key]
+                    del results[arguments]
                     raise
-            found: _Result = memo[key]
-            return found
+            return results[arguments]
 
         return cached
 

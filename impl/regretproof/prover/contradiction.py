@@ -1,21 +1,20 @@
 """Derives a falsehood from a theorem's hypotheses, which shows that no values meet them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 from regretproof.logic.kernel import Theorem
 from regretproof.logic.terms import FALSE, NIL, Term, number
 from regretproof.prover.context import Context
 from regretproof.prover.derivation import Derivation
-from regretproof.prover.facts import Fact, assumed, by_z3, detached, established, specialised
+from regretproof.prover.facts import Fact, assumed, by_z3, checked, detached, established, specialised
 from regretproof.prover.formulas import denial
-from regretproof.prover.search import SIDE_EFFORT
-from regretproof.prover.signs.side_conditions import evident, with_consequences
-from regretproof.prover.tasks import Searcher, checked
+from regretproof.prover.limits import Limit
+from regretproof.prover.signs.known_facts import with_consequences
+from regretproof.prover.signs.side_conditions import evident
+from regretproof.prover.tasks import Searcher
 
 _SMALL_VALUES = (*map(number, (0, 1, 2, -1)), NIL)
-_MAX_INSTANCES = 24
-_MAX_SUSPECTS = 12
 
 
 def _parts(fact: Fact) -> list[Fact]:
@@ -39,11 +38,13 @@ def _instances(context: Context, fact: Fact, values: Sequence[Term]) -> Iterator
 def _among(searcher: Searcher, root: Context, facts: Sequence[Fact], suspects: Sequence[Fact]) -> Fact | None:
     """From all the facts at once, or by refuting one suspect with the others."""
     context = with_consequences(searcher.learn(root, *facts))
-    if found := searcher.prove(context, FALSE, SIDE_EFFORT):
+    if found := searcher.prove(context, FALSE, Limit.SIDE_EFFORT.most):
         return found
-    for suspect in suspects[:_MAX_SUSPECTS]:
+    for suspect in Limit.SUSPECTS.first(suspects):
         others = searcher.learn(root, *(fact for fact in facts if fact.claim is not suspect.claim))
-        if found := searcher.prove(with_consequences(others), denial(suspect.claim), SIDE_EFFORT // 4):
+        if found := searcher.prove(
+            with_consequences(others), denial(suspect.claim), Limit.SIDE_EFFORT.most // 4
+        ):
             return by_z3(FALSE, [found, suspect])
     return None
 
@@ -57,7 +58,7 @@ def contradiction(derivation: Derivation) -> Theorem | None:
     context = with_consequences(root.knowing(*given))
     general = [fact for fact in given if fact.claim.op == "forall"]
     rows = (_instances(context, fact, _SMALL_VALUES) for fact in general)
-    small = list(islice((fact for row in zip_longest(*rows) for fact in row if fact), _MAX_INSTANCES))
+    small = Limit.INSTANCES.first(fact for row in zip_longest(*rows) for fact in row if fact)
     for facts, suspects in (([], given[::-1]), (proved, proved[::-1]), (small, small)):
         if suspects and (found := checked(_among(searcher, root, [*given, *facts], suspects))):
             return found

@@ -12,15 +12,18 @@ from regretproof.logic.substitution import call
 from regretproof.logic.terms import Symbol, Term
 from regretproof.prover import search
 from regretproof.prover.context import Context, Session
-from regretproof.prover.facts import Fact, assumed, by_z3, discharged
+from regretproof.prover.explanation import Explanation, explanation
+from regretproof.prover.facts import Fact, assumed, by_z3, checked, discharged
 from regretproof.prover.formulas import denial
 from regretproof.prover.invariants import invariants, laws_of_probability, prove_each
-from regretproof.prover.lemmas import Lemma
+from regretproof.prover.lemmas import Lemma, Library
+from regretproof.prover.limits import Limit
 from regretproof.prover.obligations import prove_obligations
-from regretproof.prover.search import SIDE_EFFORT
-from regretproof.prover.signs.side_conditions import enter, evident, with_consequences
+from regretproof.prover.signs.known_facts import enter, with_consequences
+from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.strategies import induction
-from regretproof.prover.tasks import Memory, Searcher, checked
+from regretproof.prover.tasks import Memory, Searcher
+from regretproof.prover.trace import Trace, tracing
 
 
 @dataclass
@@ -34,6 +37,9 @@ class Line:
     context: Context
     is_false: bool = False
     rests_on: tuple[int, ...] = ()  # the lines, not proved themselves, from which it would follow
+    searched: tuple[Context, Term] | None = (
+        None  # what its first failed search was asked, after its inner steps
+    )
 
 
 @dataclass
@@ -50,7 +56,8 @@ class Derivation:
     def __init__(
         self,
         entry: Entry,
-        session: Session,
+        library: Library,
+        plausible: Callable[[Term], bool],
         lemma_of: Callable[[Entry], Lemma | None],
         is_false: Callable[[Line], bool],
         memory: Memory = lambda task, find: find(),
@@ -59,19 +66,41 @@ class Derivation:
         self.entry, self.scope, self.lemma_of, self.is_false = entry, entry.scope, lemma_of, is_false
         self.searcher = Searcher(entry.scope, memory, spare)
         self.definedness, self.derived = Definedness(entry.scope), Derived()
-        self.root = Context(session, map(assumed, entry.scope.givens))
+        self.root = Context(Session(library, evident, plausible), map(assumed, entry.scope.givens))
+        self.trace = Trace()
         self._postponed: list[tuple[Context, Term]] = []
         self._unproved: list[Claim] = []  # the steps in scope that have neither a proof nor a counterexample
         self._rested_on: list[int] = []
+        self._under_way: list[Line] = []
         self._level = 0
 
     def run(self) -> Derived:
+        with tracing(self.trace):
+            return self._run()
+
+    def _run(self) -> Derived:
         context = self._steps(self._with_invariants(self._hypotheses()), self.entry.steps)
         # What a later line proves may show that an earlier one is defined.
         late = (self._closed(inner, claim) for inner, claim in self._postponed if inner is not context)
         for claim in dict.fromkeys(late):
             self._keep(context, self.searcher.run(context, "defined", [claim], prove_obligations)[0])
         return self.derived
+
+    def explain(self, line: Line) -> Explanation:
+        """Searches for the line's proof again, or for that of its first condition that has none."""
+        proved = {theorem.claim for theorem in self.derived.theorems}
+        claim = self.scope.meaning(line.written.term)
+        if line.claim in proved:
+            claims = self.definedness.obligations(line.written.term)
+            claim = next((each for each in claims if self._closed(line.context, each) not in proved), claim)
+        context, claim = (
+            line.searched if line.searched and line.claim not in proved else (line.context, claim)
+        )
+        library = context.library
+        with tracing(log := Trace(unproved={})):
+            self.searcher.forgetful().prove(context, claim)
+        lemmas = (*library.own, *library.matched, *self.searcher.spare)
+        return explanation(log, {*library.named, *(lemma.name for lemma in lemmas)})
 
     def sufficient(self, line: Line, candidates: Sequence[Term]) -> list[Term]:
         """Those of the candidates with which a small search proves the line; none if it fails."""
@@ -82,15 +111,22 @@ class Derivation:
         for claim in new:
             context = context.assuming(claim)
         goal = self.scope.meaning(line.written.term)
-        found = self.searcher.prove(with_consequences(context), goal, SIDE_EFFORT // 2) if new else None
+        found = (
+            self.searcher.prove(with_consequences(context), goal, Limit.SIDE_EFFORT.most // 2)
+            if new
+            else None
+        )
         return [claim for claim in new if found and claim in found.theorem().hypotheses]
 
     def _goal(self, context: Context, claim: Term) -> Fact | None:
         """Proves a line. After an open step, most of the effort asks whether that is all it lacks."""
-        if not self._unproved:
-            return self.searcher.prove(context, claim)
-        if found := self.searcher.prove(context, claim, SIDE_EFFORT):
+        effort = Limit.SIDE_EFFORT if self._unproved else Limit.EFFORT
+        if found := self.searcher.prove(context, claim, effort.most):
             return found
+        if self._under_way and self._under_way[-1].searched is None:
+            self._under_way[-1].searched = context, claim
+        if not self._unproved:
+            return None
         granted = {self.scope.meaning(step.term): step.line for step in self._unproved}
         found = self.searcher.prove(with_consequences(reduce(Context.assuming, granted, context)), claim)
         lines = [line for step, line in granted.items() if found and step in found.theorem().hypotheses]
@@ -106,7 +142,7 @@ class Derivation:
         return fact if theorem else None
 
     def _with_invariants(self, context: Context) -> Context:
-        if not context.rules:
+        if not context.quantified:
             return context
         return self.searcher.learn(context, *self.searcher.run(context, "invariants", [], invariants))
 
@@ -151,7 +187,9 @@ class Derivation:
             return context, None
         context, left = self._defined(self._with_distributions(context, claim), written.term)
         self._postponed += [(context, obligation) for obligation in left]
+        self._under_way.append(line)
         found = self._keep(context, attempt(context, claim))
+        self._under_way.pop()
         line.rests_on = tuple(sorted(set(self._rested_on[before:])))
         del self._rested_on[before:]
         return context, found
@@ -194,7 +232,7 @@ class Derivation:
         conditions: list[Term] = []
 
         def premise(claim: Term) -> Fact:
-            found = self.searcher.prove(context, claim, SIDE_EFFORT)
+            found = self.searcher.prove(context, claim, Limit.SIDE_EFFORT.most)
             if found is None:
                 conditions.append(claim)
             return found or assumed(claim)

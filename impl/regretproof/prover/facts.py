@@ -1,22 +1,29 @@
 """Claims whose kernel proofs are made only when needed. Most of what a search derives is never used."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 
 from regretproof.logic import kernel
 from regretproof.logic.kernel import KernelError, Theorem
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import call, forall, replace
-from regretproof.logic.terms import INT, REAL, Symbol, Term, eq, implies, negation
+from regretproof.logic.terms import INT, REAL, Symbol, Term, eq, implies, negation, term_cache
+from regretproof.prover import trace
 from regretproof.prover.formulas import denial
 
 
 class Fact:
-    __slots__ = ("_derive", "_theorem", "claim")
+    __slots__ = ("_derive", "_rules", "_theorem", "claim")
 
     def __init__(self, claim: Term, derive: Callable[[], Theorem]) -> None:
         self.claim, self._derive = claim, derive
         self._theorem: Theorem | None = None
+        self._rules: tuple[str, ...] = ()
+
+    def credited(self, rule: str | None) -> "Fact":
+        """The same fact, whose proof will count as a use of the rule."""
+        if rule and rule not in self._rules:
+            self._rules += (rule,)
+        return self
 
     def theorem(self) -> Theorem:
         if self._theorem is None:
@@ -24,6 +31,8 @@ class Fact:
             if theorem.claim is not self.claim:
                 raise KernelError(f"derived {theorem.claim} for {self.claim}")
             self._theorem = theorem
+            if self._rules:
+                trace.current().uses.update(self._rules)
         return self._theorem
 
     @property
@@ -33,6 +42,15 @@ class Fact:
     @property
     def right(self) -> Term:
         return self.claim.args[1]
+
+
+def checked(fact: Fact | None) -> Theorem | None:
+    """The kernel may refuse a sound proof, since Z3's effort on each of its steps is limited."""
+    try:
+        return fact.theorem() if fact else None
+    except KernelError as error:
+        trace.current().refusals.append(str(error))
+        return None
 
 
 def established(theorem: Theorem) -> Fact:
@@ -91,7 +109,7 @@ def at_counterexample(fact: Fact) -> Fact:
     )
 
 
-@cache
+@term_cache
 def _schema_theorem(claims: tuple[Term, ...], theory: Theory) -> Theorem:
     return kernel.decide(claims[-1], tuple(map(kernel.assume, claims[:-1])), theory)
 

@@ -11,7 +11,7 @@ from regretproof.prover.algebra.polynomials import is_local
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, assumed, cut, established
 from regretproof.prover.instances import shape_of
-from regretproof.prover.lemmas import Values, fits_exactly
+from regretproof.prover.matching import matches
 from regretproof.prover.signs.side_conditions import evident
 
 # A definition this small is no burden to the search.
@@ -19,7 +19,7 @@ _LEAST_SIZE = 10
 
 
 def _range_ends(context: Context) -> list[Term]:
-    guards = (guard for rule in context.rules for guard in shape_of(rule.claim).guards[:1])
+    guards = (guard for rule in context.quantified for guard in shape_of(rule.claim).guards[:1])
     ends = (part.args[1] for guard in guards for part in guard.args if part.op == "lt")
     return [end for end in dict.fromkeys(ends) if not any(map(is_local, end.symbols))]
 
@@ -55,8 +55,7 @@ class Folding:
             variable = Symbol(f"#fold{term.size}", term.inputs[0])
             return function_of([variable], self.folded(call(term, variable())))
         for symbol, (inputs, body) in self._named.items():
-            values: Values = {}
-            if fits_exactly(body, term, inputs, values):
+            for values in matches(body, term, frozenset(inputs)):
                 return symbol(*(self.folded(values[each]) for each in inputs))
         return make(term.op, *map(self.folded, term.args), data=term.data)
 

@@ -7,6 +7,11 @@ def is_comparison(claim: Term) -> bool:
     return claim.op in ("le", "lt") or (claim.op == "eq" and Sort.REAL.accepts(claim.args[0].sort))
 
 
+def has_parts(claim: Term) -> bool:
+    """Whether the claim is proved by proving its parts."""
+    return claim.op in ("and", "implies", "forall")
+
+
 def denial(claim: Term) -> Term:
     """The negation, pushed one level in."""
     match claim.op, claim.args:

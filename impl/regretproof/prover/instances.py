@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import islice
+from functools import cached_property
 
 from regretproof.logic.substitution import call, substitute
-from regretproof.logic.terms import INT, ONE, REAL, ZERO, Symbol, Term
-from regretproof.prover.algebra.polynomials import Poly, Stuck, polynomial, split_off
+from regretproof.logic.terms import INT, ONE, REAL, ZERO, Symbol, Term, term_cache
+from regretproof.prover.algebra.polynomials import polynomial, split_off
 from regretproof.prover.facts import Fact, assumed, detached, discharged, specialised
 from regretproof.prover.formulas import is_comparison
-from regretproof.prover.lemmas import Prove, Values, fits_exactly
+from regretproof.prover.lemmas import Prove
+from regretproof.prover.limits import Limit
+from regretproof.prover.matching import Fit, Values, matches
 
-MAX_INSTANCES = 24
-_MAX_CANDIDATES = 300
 _INDEXED = ("apply", "sum", "prod", "expect", "len", "at", "take", "possible")
 
 
-@cache
+@term_cache
 def applications(term: Term) -> tuple[Term, ...]:
     """The subterms whose arguments can set a quantified variable, also under binders."""
     inner = dict.fromkeys(found for arg in term.args for found in applications(arg))
@@ -50,7 +49,7 @@ class Shape:
         return left if is_step or left.data not in right.symbols else None
 
 
-@cache
+@term_cache
 def shape_of(claim: Term) -> Shape:
     variables: list[Symbol] = []
     guards: list[Term] = []
@@ -70,37 +69,24 @@ def _mentions(argument: Term, variables: Sequence[Symbol]) -> bool:
     return not argument.inputs and not argument.loose and not argument.symbols.isdisjoint(variables)
 
 
-def _solve(pattern: Term, target: Term, variables: Sequence[Symbol], values: Values) -> bool:
-    """Extends the values so that the pattern is the target. A bound variable fits anything."""
-    if pattern.loose or target.loose or pattern.inputs:
-        return True
-    unknown = [variable for variable in variables if variable in pattern.symbols]
-    if not unknown:
-        return pattern is target or not (pattern.op == "number" or pattern.op == "nil") or target.sort is REAL
-    if pattern.op == "apply" and not pattern.args:
-        return pattern.data.result.accepts(target.sort) and values.setdefault(pattern.data, target) is target
-    if len(unknown) == 1 and pattern.op in ("add", "mul"):
-        slope, rest = _affine(pattern, unknown[0])
-        if slope is not None:
-            solution = (polynomial(target, False) - rest).scaled(1 / slope[()]).term
-            return _solve(unknown[0](), solution, variables, values)
-    if (pattern.op, pattern.data, len(pattern.args)) == (target.op, target.data, len(target.args)):
-        extended = dict(values)
-        if all(_solve(p, t, variables, extended) for p, t in zip(pattern.args, target.args, strict=True)):
-            values.update(extended)
-            return True
-    return len(unknown) > 1 and pattern.sort in (INT, REAL)
+def _fitted(trigger: Term, target: Term, variables: frozenset[Symbol]) -> Values | None:
+    """Values that give the trigger the target's arguments. Those that a match cannot tell are passed over."""
+    values: Values = {}
+    for pattern, argument in zip(trigger.args, target.args, strict=True):
+        unknown = pattern.symbols & variables
+        if pattern.loose or argument.loose or pattern.inputs:
+            continue
+        if not unknown:
+            if pattern is not argument and pattern.op in ("number", "nil") and argument.sort is not REAL:
+                return None
+        elif found := matches(pattern, argument, variables, Fit.LINEAR, values):
+            values = found[0]
+        elif len(unknown) == 1 or not REAL.accepts(pattern.sort):
+            return None
+    return values
 
 
-@cache
-def _affine(pattern: Term, variable: Symbol) -> tuple[Poly | None, Poly]:
-    poly = polynomial(pattern, False)
-    slope = poly[((variable(), 1),)]
-    rest = poly - Poly.single(((variable(), 1),), slope)
-    return Poly.single((), slope) if slope and variable not in rest.term.symbols else None, rest
-
-
-@cache
+@term_cache
 def partial_matches(claim: Term, target: Term, unfolds: bool) -> tuple[Values, ...]:
     """Values for some of the claim's variables that make one of its triggers the target."""
     shape, found = shape_of(claim), []
@@ -109,17 +95,8 @@ def partial_matches(claim: Term, target: Term, unfolds: bool) -> tuple[Values, .
             own, other = trigger.args[-1].symbols, target.args[-1].symbols
             if trigger.args[-1].inputs and own | other and own.isdisjoint(other):
                 continue
-            values: Values = {}
-            pairs = zip(trigger.args, target.args, strict=True)
-            try:
-                if (
-                    all(_solve(p, t, shape.variables, values) for p, t in pairs)
-                    and values
-                    and values not in found
-                ):
-                    found.append(values)
-            except Stuck:
-                continue
+            if (values := _fitted(trigger, target, frozenset(shape.variables))) and values not in found:
+                found.append(values)
     return tuple(found)
 
 
@@ -153,15 +130,14 @@ def assignments(
         return [(ZERO,), (ONE,)]
     starts = partial if shape.triggers else [{}]
     candidates = (complete for start in starts for complete in completions(start))
+    distinct = dict.fromkeys(Limit.RANKED_INSTANCES.first(candidates))
     if not any(variable.result is REAL for variable in variables):
-        return list(dict.fromkeys(islice(candidates, 2 * MAX_INSTANCES)))[:MAX_INSTANCES]
-    ranked = sorted(
-        dict.fromkeys(islice(candidates, _MAX_CANDIDATES)), key=lambda v: -_hits(claim, v, targets)
+        return Limit.INSTANCES.first(distinct)
+    best = Limit.INSTANCES.first(sorted(distinct, key=lambda values: -_hits(claim, values, targets)))
+    tightest = (
+        vertex for values in Limit.TIGHTENED_INSTANCES.first(best) for vertex in _vertices(claim, values)
     )
-    best = ranked[:MAX_INSTANCES]
-    return list(
-        dict.fromkeys([*best, *(vertex for values in best[:4] for vertex in _vertices(claim, values))])
-    )
+    return list(dict.fromkeys([*best, *tightest]))
 
 
 def on_parameters(claim: Term, terms: Sequence[Term], local: Sequence[Symbol]) -> list[tuple[Term, ...]]:
@@ -209,13 +185,9 @@ def written_values(rule: Term, claim: Term) -> Iterator[tuple[Term, ...]]:
     shape = shape_of(rule)
     if is_comparison(shape.body) and any(variable.result is REAL for variable in shape.variables):
         for pattern, target in ((shape.body, claim), *zip(shape.body.args, claim.args, strict=True)):
-            values: Values = {}
-            if (
-                pattern.args
-                and fits_exactly(pattern, target, shape.variables, values)
-                and len(values) == len(shape.variables)
-            ):
-                yield tuple(values[variable] for variable in shape.variables)
+            for values in matches(pattern, target, frozenset(shape.variables)) if pattern.args else ():
+                if len(values) == len(shape.variables):
+                    yield tuple(values[variable] for variable in shape.variables)
 
 
 def instance(fact: Fact, values: Sequence[Term], prove: Prove) -> Fact:

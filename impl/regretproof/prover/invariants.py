@@ -26,12 +26,12 @@ from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import indicator
 from regretproof.prover.instances import Shape, applications, instance, partial_matches, shape_of
+from regretproof.prover.limits import Limit
 from regretproof.prover.search import prove, with_effort
 from regretproof.prover.signs.arithmetic import direction
-from regretproof.prover.signs.side_conditions import evident, sign
+from regretproof.prover.signs.of_terms import sign
+from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.strategies.induction import over_all
-
-_EFFORT = 3_000
 
 
 def _last_value(shape: Shape) -> tuple[Term, Term] | None:
@@ -100,7 +100,7 @@ def _by_induction(context: Context, claim: Term) -> Fact | None:
         return found
     is_bounded = any(term.op == "bounded" for term in subterms(claim))
     if is_bounded or context.is_plausible(claim):
-        return with_effort(context, partial(over_all, context, claim), _EFFORT)
+        return with_effort(context, partial(over_all, context, claim), Limit.INVARIANT_EFFORT.most)
     return None
 
 
@@ -134,13 +134,15 @@ def laws_of_probability(claim: Term) -> list[Term]:
 
 
 def prove_each(context: Context, *claims: Term) -> list[Fact | None]:
-    return [prove(context, claim, _EFFORT) for claim in claims]
+    return [prove(context, claim, Limit.INVARIANT_EFFORT.most) for claim in claims]
 
 
 def invariants(context: Context) -> list[Fact]:
-    informed = context.knowing(*(fact for rule in context.rules for fact in _signs_of_bounds(context, rule)))
-    for rule in context.rules:
-        for group in _conjectures(rule.claim, context.rules):
+    informed = context.knowing(
+        *(fact for rule in context.quantified for fact in _signs_of_bounds(context, rule))
+    )
+    for rule in context.quantified:
+        for group in _conjectures(rule.claim, context.quantified):
             found = next(filter(None, (_by_induction(informed, claim) for claim in group)), None)
             informed = informed.knowing(found) if found else informed
     return informed.facts_since(context)

@@ -1,91 +1,101 @@
-"""Suggests values for a lemma's variables, by matching its terms with a goal's.
+"""The matcher. It finds values for a pattern's unknowns at which the pattern is a given term."""
 
-A match is only a suggestion, so it may ignore constant factors and the order of factors.
-"""
-
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
 from itertools import islice
 from itertools import product as choices
+from typing import NamedTuple
 
-from regretproof.logic.algebra import is_arithmetic, literal_exponent
+from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.substitution import as_function, call, function_of, substitute
-from regretproof.logic.terms import BOOL, INT, ONE, REAL, SortError, Symbol, Term, make, subterms
-from regretproof.prover.algebra.polynomials import Monomial, Stuck, monomial_of, monomial_term, polynomial
-from regretproof.prover.lemmas import Lemma, Values
+from regretproof.logic.terms import REAL, SortError, Symbol, Term, make, number, term_cache
+from regretproof.prover.algebra.polynomials import (
+    Monomial,
+    Stuck,
+    factors_of,
+    inverse,
+    monomial_of,
+    monomial_term,
+    polynomial,
+    split_off,
+)
+from regretproof.prover.limits import Limit
 
-MAX_MATCHES = 48
-
-
-def factors_of(term: Term) -> Monomial:
-    """The factors as they are written, with nothing multiplied out."""
-    exponent = literal_exponent(term)
-    if term.op == "mul":
-        return monomial_of(pair for arg in term.args for pair in factors_of(arg))
-    if term.op == "div":
-        return monomial_of(
-            [*factors_of(term.args[0]), *((f, -power) for f, power in factors_of(term.args[1]))]
-        )
-    if exponent is not None:
-        return monomial_of((factor, power * exponent) for factor, power in factors_of(term.args[0]))
-    return () if term is ONE else ((term, 1),)
+Values = dict[Symbol, Term]
 
 
-@cache
-def renamed(lemma: Lemma) -> dict[Symbol, Symbol]:
-    """The lemma's variables under names that no goal uses."""
-    return {symbol: symbol._replace(name=f"?{symbol.name}") for symbol in lemma.symbols.values()}
+class Fit(Enum):
+    """How far a pattern's arithmetic may differ from the term's."""
+
+    EXACT = auto()
+    LINEAR = auto()  # t + 1 fits k, at t = k - 1
+    # Only a suggestion: it may ignore constant factors and the order of factors.
+    # The unknowns must have names that the term does not use.
+    LOOSE = auto()
 
 
-def _is_unknown(symbol: Symbol) -> bool:
-    return symbol.name.startswith("?")
+class _Matcher(NamedTuple):
+    unknowns: frozenset[Symbol]
+    fit: Fit
+    opened: tuple[Symbol, ...] = ()  # the variables of the binders that the match is inside
 
-
-class _Matcher:
-    """Matches under the binders that have been opened so far."""
-
-    def __init__(self, opened: tuple[Symbol, ...] = ()) -> None:
-        self.opened = opened
+    def is_open(self, pattern: Term) -> bool:
+        return not pattern.symbols.isdisjoint(self.unknowns)
 
     def is_fixed(self, term: Term) -> bool:
         return term.symbols.isdisjoint(self.opened)
 
     def is_flexible(self, pattern: Term) -> bool:
-        is_unknown = pattern.op == "apply" and _is_unknown(pattern.data)
+        """Whether this is an unknown, or an unknown function of opened variables, and so fits any term."""
+        is_unknown = pattern.op == "apply" and pattern.data in self.unknowns
         return is_unknown and all(arg.data in self.opened for arg in pattern.args)
 
+    def inside(self, function: Term) -> tuple["_Matcher", Term]:
+        variable = Symbol(f"#m{len(self.opened)}", function.inputs[0])
+        return self._replace(opened=(*self.opened, variable)), variable()
+
+    def assign(self, unknown: Symbol, value: Term, values: Values) -> Iterator[Values]:
+        is_of_sort = unknown.result.accepts(value.sort) and value.inputs == as_function(unknown).inputs
+        if is_of_sort and self.is_fixed(value) and values.get(unknown, value) is value:
+            yield values | {unknown: value}
+
     def match(self, pattern: Term, target: Term, values: Values, is_body: bool = False) -> Iterator[Values]:
-        pattern = substitute(pattern, values)
-        if not any(map(_is_unknown, pattern.symbols)):
-            if self.agree(pattern, target, is_body):
+        if self.fit is Fit.LOOSE:
+            pattern = substitute(pattern, values)
+        if not self.is_open(pattern):
+            if pattern is target or (self.fit is Fit.LOOSE and self.agree(pattern, target, is_body)):
                 yield values
+        elif len(pattern.symbols) == 1 and pattern is as_function(unknown := min(pattern.symbols)):
+            yield from self.assign(unknown, target, values)
         elif pattern.inputs:
-            variable = Symbol(f"#m{len(self.opened)}", pattern.inputs[0])
-            inner = _Matcher((*self.opened, variable))
-            yield from inner.match(call(pattern, variable()), call(target, variable()), values, True)
+            inner, variable = self.inside(pattern)
+            yield from inner.match(call(pattern, variable), call(target, variable), values, True)
         elif self.is_flexible(pattern):
-            parameters = [arg.data for arg in pattern.args]
-            is_closed = target.symbols.isdisjoint(set(self.opened) - set(parameters))
-            if (
-                is_closed
-                and pattern.data.result.accepts(target.sort)
-                and len(set(parameters)) == len(parameters)
-            ):
-                yield values | {pattern.data: function_of(parameters, target)}
-        elif pattern.op == "add":
+            if len(set(pattern.args)) == len(pattern.args):
+                function = function_of([arg.data for arg in pattern.args], target)
+                yield from self.assign(pattern.data, function, values)
+        elif is_arithmetic(pattern) and (solved := self.solved(pattern, target)):
+            yield from self.match(*solved, values)
+        elif self.fit is Fit.LOOSE and pattern.op == "add":
             yield from self.summands(pattern, target, values)
-        elif is_arithmetic(pattern) or (is_body and is_arithmetic(target) and target.op != "add"):
+        elif self.fit is Fit.LOOSE and (
+            is_arithmetic(pattern) or (is_body and is_arithmetic(target) and target.op != "add")
+        ):
             yield from self.factors(factors_of(pattern), factors_of(target), values, is_body)
+        else:
+            yield from self.same_head(pattern, target, values)
+
+    def same_head(self, pattern: Term, target: Term, values: Values) -> Iterator[Values]:
+        is_unknown = pattern.op == "apply" and pattern.data in self.unknowns
+        if is_unknown and pattern.symbols & self.unknowns <= values.keys():
+            yield from [values] if substitute(pattern, values) is target else ()
         elif (pattern.op, len(pattern.args)) == (target.op, len(target.args)):
-            if pattern.op == "apply" and _is_unknown(pattern.data):
-                if as_function(pattern.data).inputs != as_function(target.data).inputs:
-                    return
-                if not pattern.data.result.accepts(target.sort):
-                    return
-                values = values | {pattern.data: as_function(target.data)}
-            elif pattern.data != target.data:
-                return
-            yield from self.each(list(zip(pattern.args, target.args, strict=True)), values)
+            pairs = list(zip(pattern.args, target.args, strict=True))
+            if is_unknown:
+                for extended in self.assign(pattern.data, as_function(target.data), values):
+                    yield from self.each(pairs, extended)
+            elif pattern.data == target.data:
+                yield from self.each(pairs, values)
 
     def each(self, pairs: Sequence[tuple[Term, Term]], values: Values) -> Iterator[Values]:
         if not pairs:
@@ -94,26 +104,45 @@ class _Matcher:
         for extended in self.match(*pairs[0], values):
             yield from self.each(pairs[1:], extended)
 
+    def solved(self, pattern: Term, target: Term) -> tuple[Term, Term] | None:
+        """A part of the pattern and the term that it must be, if the arithmetic around it can be undone."""
+        if self.fit is Fit.EXACT:
+            # The reader has worked out -x and x / 2 wherever x is a numeral.
+            first, last = pattern.args[0], pattern.args[-1]
+            if target.op == "number" and pattern is -last:
+                return last, -target
+            is_share = target.op == last.op == "number" and pattern.op == "div"
+            return (first, number(target.data * last.data)) if is_share else None
+        unknown, *others = pattern.symbols & self.unknowns
+        if others or unknown.domain or not REAL.accepts(target.sort):
+            return None
+        slope, rest = split_off(polynomial(pattern, False), unknown())
+        if len(slope) != 1 or self.is_open(slope.term) or self.is_open(rest.term):
+            return None
+        # A loose match shares out factors by itself, but it cannot take an index out of a sum.
+        is_wanted = slope.is_constant if self.fit is Fit.LINEAR else target.op == "add"
+        if not is_wanted or (self.fit is Fit.LOOSE and self.is_fixed(slope.term)):
+            return None
+        ((monomial, value),) = slope
+        return unknown(), (polynomial(target, False) - rest).scaled(1 / value, inverse(monomial)).term
+
     def agree(self, first: Term, second: Term, is_body: bool) -> bool:
-        if first is not second and first.inputs:
-            variable = Symbol(f"#m{len(self.opened)}", first.inputs[0])
-            return _Matcher((*self.opened, variable)).agree(
-                call(first, variable()), call(second, variable()), True
-            )
+        """Whether the terms are equal as polynomials, or under a binder up to a constant factor."""
+        if first.inputs:
+            inner, variable = self.inside(first)
+            return inner.agree(call(first, variable), call(second, variable), True)
         if first is second or not REAL.accepts(first.sort):
             return first is second
         if is_body:
-            quotient = factors_of(first / second)
             roots = monomial_of(
-                pair
-                for f, n in quotient
-                for pair in ([(f.args[0], n // 2)] if f.op == "sqrt" and n % 2 == 0 else [(f, n)])
+                (factor.args[0], power // 2) if factor.op == "sqrt" and power % 2 == 0 else (factor, power)
+                for factor, power in factors_of(first / second)
             )
             return all(self.is_fixed(factor) for factor, _ in roots)
         return not polynomial(first - second)
 
     def summands(self, pattern: Term, target: Term, values: Values) -> Iterator[Values]:
-        unknown = [part for part in pattern.args if any(map(_is_unknown, part.symbols))]
+        unknown = list(filter(self.is_open, pattern.args))
         if len(unknown) == 1:
             known = [part for part in pattern.args if part is not unknown[0]]
             yield from self.match(unknown[0], polynomial(target - make("add", *known)).term, values)
@@ -124,114 +153,72 @@ class _Matcher:
     def factors(self, pattern: Monomial, target: Monomial, values: Values, is_body: bool) -> Iterator[Values]:
         """Known factors are divided out, rigid ones are paired off, and variables share the rest."""
         parts = [pair for f, n in pattern for pair in factors_of(substitute(f, values) ** n)]
-        known = [(factor, -power) for factor, power in parts if not any(map(_is_unknown, factor.symbols))]
-        pattern = monomial_of((f, n) for f, n in parts if any(map(_is_unknown, f.symbols)))
-        target = monomial_of([*target, *known])
+        pattern = monomial_of((f, n) for f, n in parts if self.is_open(f))
+        target = monomial_of([*target, *((f, -n) for f, n in parts if not self.is_open(f))])
         rigid = next((pair for pair in pattern if not self.is_flexible(pair[0])), None)
         if rigid is not None:
-            others = tuple(pair for pair in pattern if pair is not rigid)
-            if rigid[0].op == "sum" and rigid[1] < 0:
-                # A lemma divides by the total weight, which a goal leaves out where it is 1.
-                yield from self.factors(
-                    others, tuple(pair for pair in target if pair[1] > 0), values, is_body
-                )
-                return
-            for factor, power in target:
-                if factor.op == rigid[0].op and power * rigid[1] > 0 and abs(power) >= abs(rigid[1]):
-                    for extended in self.match(rigid[0], factor, values):
-                        yield from self.factors(others, (*target, (factor, -rigid[1])), extended, is_body)
+            yield from self.paired(
+                rigid, tuple(p for p in pattern if p is not rigid), target, values, is_body
+            )
             return
         if is_body and not any(self.is_fixed(factor) for factor, _ in pattern):
             target = tuple(pair for pair in target if not self.is_fixed(pair[0]))
-        if not pattern:
-            if not target:
-                yield values
+        if pattern:
+            yield from self.shared_out(pattern, target, values, is_body)
+        elif not target:
+            yield values
+
+    def paired(
+        self, rigid: tuple[Term, int], others: Monomial, target: Monomial, values: Values, is_body: bool
+    ) -> Iterator[Values]:
+        wanted, exponent = rigid
+        if exponent < 0 and wanted.args[-1].inputs:
+            # A total that a lemma divides by may have any form in a goal, and is left out where it is 1.
+            yield from self.factors(others, tuple(pair for pair in target if pair[1] > 0), values, is_body)
             return
+        for factor, power in target:
+            if factor.op == wanted.op and power * exponent > 0 and abs(power) >= abs(exponent):
+                for extended in self.match(wanted, factor, values):
+                    yield from self.factors(others, (*target, (factor, -exponent)), extended, is_body)
+
+    def shared_out(
+        self, pattern: Monomial, target: Monomial, values: Values, is_body: bool
+    ) -> Iterator[Values]:
         (variable, exponent), others = pattern[0], pattern[1:]
-        shares = [
-            range(0, power + (1 if power > 0 else -1), 1 if power > 0 else -1) if others else [power]
+        options = [
+            (range(power + 1) if power > 0 else range(0, power - 1, -1)) if others else [power]
             for _, power in target
         ]
-        for share in islice(choices(*shares), MAX_MATCHES):
-            taken = [(factor, power) for (factor, _), power in zip(target, share, strict=True)]
+        for powers in Limit.MATCHES.first(choices(*options)):
+            taken = monomial_of((factor, power) for (factor, _), power in zip(target, powers, strict=True))
             if all(power % exponent == 0 for _, power in taken):
-                value = monomial_term(monomial_of((factor, power // exponent) for factor, power in taken))
+                value = monomial_term(tuple((factor, power // exponent) for factor, power in taken))
             elif exponent == 2 and not others:
-                value = make("sqrt", monomial_term(monomial_of(taken)))
+                value = make("sqrt", monomial_term(taken))
             else:
                 continue
-            rest = monomial_of([*target, *((factor, -power) for factor, power in taken)])
             for extended in self.match(variable, value, values):
-                yield from self.factors(others, rest, extended, is_body)
+                yield from self.factors(others, monomial_of([*target, *inverse(taken)]), extended, is_body)
 
 
-@cache
-def triggers_of(lemma: Lemma) -> tuple[list[Term], list[Term]]:
-    """The terms from which a match may start, most specific first, and all that may set a variable."""
-    names = {symbol: as_function(other) for symbol, other in renamed(lemma).items()}
-
-    def found_in(claim: Term) -> list[Term]:
-        terms = (t for t in subterms(substitute(claim, names)) if not t.loose and not t.inputs and t.symbols)
-        return [t for t in terms if t.args and t.sort is not BOOL and not is_arithmetic(t)]
-
-    def leaves(term: Term) -> list[Term]:
-        return [t for t in found_in(lemma.conclusion) if t is not term and t in set(subterms(term))]
-
-    own = found_in(lemma.conclusion)
-    sides = [
-        side
-        for side in substitute(lemma.conclusion, names).args
-        if REAL.accepts(side.sort) and side.args and not side.inputs
-    ]
-    outer = [term for term in own if not any(term in leaves(other) for other in own)] or sides
-    widest = max((len(term.symbols) for term in outer), default=0)
-    starts = sorted((t for t in outer if len(t.symbols) == widest), key=lambda term: -term.size)
-    others = [*own, *(term for premise in lemma.premises for term in found_in(premise))]
-    return starts, list(dict.fromkeys([*starts, *others, *sides]))
-
-
-@cache
-def _matches(pattern: Term, target: Term, values: tuple[tuple[Symbol, Term], ...]) -> list[Values]:
-    if pattern.op != target.op and not (is_arithmetic(pattern) and is_arithmetic(target)):
-        return []
+@term_cache
+def _matches(
+    pattern: Term, target: Term, unknowns: frozenset[Symbol], fit: Fit, known: tuple[tuple[Symbol, Term], ...]
+) -> list[Values]:
     try:
-        return list(islice(_Matcher().match(pattern, target, dict(values)), MAX_MATCHES))
+        return list(islice(_Matcher(unknowns, fit).match(pattern, target, dict(known)), Limit.MATCHES.most))
     except (Stuck, SortError):
         return []
 
 
-def suggestions(lemma: Lemma, targets: Sequence[Term], spare: Sequence[Term]) -> list[Values]:
-    """Values for all the lemma's variables. One that no match sets takes the `spare` terms of its sort."""
-    starts, triggers = triggers_of(lemma)
-    names = renamed(lemma)
-
-    def completions(values: Values, left: Sequence[Term]) -> Iterator[Values]:
-        missing = [symbol for symbol in names.values() if symbol not in values]
-        if not missing:
-            yield values
-            return
-        for place, trigger in enumerate(left):
-            if not trigger.symbols.isdisjoint(missing):
-                found = [v for target in targets for v in _matches(trigger, target, tuple(values.items()))]
-                if found:
-                    for extended in found:
-                        yield from completions(extended, left[place + 1 :])
-                    return
-        if len(missing) <= 2 and not any(symbol.domain for symbol in missing):
-            options = (
-                [
-                    t
-                    for t in spare
-                    if (t.sort is INT) == (s.result.carrier is INT) and s.result.accepts(t.sort)
-                ]
-                for s in missing
-            )
-            yield from (values | dict(zip(missing, chosen, strict=True)) for chosen in choices(*options))
-
-    first = [values for start in starts for target in targets for values in _matches(start, target, ())]
-    unique: dict[tuple[Term, ...], Values] = {}
-    for values in islice((v for start in first for v in completions(start, triggers)), 4 * MAX_MATCHES):
-        unique.setdefault(
-            tuple(values[name] for name in names.values()), {s: values[n] for s, n in names.items()}
-        )
-    return list(unique.values())[:MAX_MATCHES]
+def matches(
+    pattern: Term,
+    target: Term,
+    unknowns: frozenset[Symbol],
+    fit: Fit = Fit.EXACT,
+    known: Mapping[Symbol, Term] | None = None,
+) -> list[Values]:
+    """The ways to extend the `known` values so that the pattern fits the target. Both are closed terms."""
+    if pattern.op != target.op and pattern.args and not pattern.inputs and not is_arithmetic(pattern):
+        return []
+    return _matches(pattern, target, unknowns, fit, tuple(known.items()) if known else ())

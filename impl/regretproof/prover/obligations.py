@@ -6,10 +6,9 @@ from regretproof.logic.substitution import call, forall
 from regretproof.logic.terms import ZERO, Symbol, Term, implies, lt
 from regretproof.prover import search
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact
-from regretproof.prover.search import SIDE_EFFORT
+from regretproof.prover.facts import Fact, checked
+from regretproof.prover.limits import Limit
 from regretproof.prover.signs.side_conditions import evident
-from regretproof.prover.tasks import checked
 
 
 def _strengthened(claim: Term, relation: Callable[[Term], Term]) -> Term | None:
@@ -31,10 +30,10 @@ def _obligation(context: Context, claim: Term) -> tuple[Fact | None, Fact | None
     for relation in (lambda x: lt(ZERO, x), lambda x: lt(x, ZERO)):
         stronger = _strengthened(claim, relation)
         if stronger and context.is_plausible(stronger):
-            sign = search.prove(context, stronger, SIDE_EFFORT // 2)
+            sign = search.prove(context, stronger, Limit.SIDE_EFFORT.most // 2)
             if sign and (found := search.prove(context.knowing(sign), claim)):
                 return found, sign
-    found = search.prove(context, claim, SIDE_EFFORT)
+    found = search.prove(context, claim, Limit.SIDE_EFFORT.most)
     return found, found
 
 

@@ -1,239 +1,161 @@
-"""Takes a claim apart, and tries the strategies with a growing reach."""
+"""Tries the rules on a claim and on its subgoals, with a growing reach."""
 
-import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
-from typing import NamedTuple
 
-from regretproof.logic.kernel import KernelError
-from regretproof.logic.terms import ZERO, SortError, Term
+from regretproof.logic.terms import Term
+from regretproof.prover import trace
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import Constraint
-from regretproof.prover.algebra.polynomials import Poly, Stuck
-from regretproof.prover.context import Context, OutOfEffort, Session, remembered
-from regretproof.prover.facts import Fact, same
-from regretproof.prover.formulas import difference, is_comparison
-from regretproof.prover.goals import Goal, Search
-from regretproof.prover.normal.core import normal_formula, normal_poly
+from regretproof.prover.algebra.polynomials import Stuck
+from regretproof.prover.context import Context, OutOfEffort, Search, Session, Table, remembered
+from regretproof.prover.facts import Fact, assumed, checked
+from regretproof.prover.formulas import has_parts, is_comparison
+from regretproof.prover.goals import Goal, Reach
+from regretproof.prover.limits import Limit
+from regretproof.prover.rules import RULES, Phase, Rule
 from regretproof.prover.saturation.loop import saturate
-from regretproof.prover.signs.nearby_facts import by_nearby_facts
-from regretproof.prover.signs.side_conditions import evident, introduce
-from regretproof.prover.strategies import (
-    cases,
-    cauchy_schwarz,
-    connectives,
-    derivatives,
-    extremes,
-    induction,
-    inside,
-    recurrences,
-    structure,
-    transforms,
-    transitivity,
-)
+from regretproof.prover.signs.side_conditions import evident
+from regretproof.prover.strategies.in_sight import with_facts_in_sight
+from regretproof.prover.trace import Round
 
-
-class Reach(NamedTuple):
-    depth: int  # how many strategies may be nested
-    is_thorough: bool  # whether each subgoal gets the library
-
-    def shallower(self) -> "Reach":
-        return self._replace(depth=self.depth - 1)
-
-
-_Attempt = Callable[[], Fact | None]
-_LOG = logging.getLogger(__name__)
-EFFORT = 90_000
-SIDE_EFFORT = EFFORT // 4
-_MAX_DERIVATIVE = 3
-_LEAST_SHARE = 2_500
+_LEAST_SHARE = 2_500  # of the effort, for one rule
 # Each reach with the most effort that it may take. Many goals need a few strategies and no lemma.
 _SCHEDULE = (
-    (Reach(0, False), EFFORT),
+    (Reach(0, False), Limit.EFFORT.most),
     (Reach(1, False), 1_500),
     (Reach(0, True), 15_000),
     (Reach(2, False), 4_000),
     (Reach(1, True), 20_000),
     (Reach(4, False), 8_000),
-    *((Reach(depth, True), EFFORT) for depth in range(2, 6)),
+    *((Reach(depth, True), Limit.EFFORT.most) for depth in range(2, Limit.DEPTH.most + 1)),
 )
-_STRATEGIES: tuple[Callable[[Goal], Fact | None], ...] = (
-    extremes.at_any_member,
-    inside.inside,
-    inside.filtered,
-    transitivity.by_hypothesis,
-    induction.on_horizon,
-    cauchy_schwarz.on_sums,
-    transforms.square,
-    transforms.exponentiate,
-    transforms.take_logs,
-    recurrences.unrolled,
-    inside.termwise,
-    induction.over_all_states,
-    induction.strengthened,
-    induction.on_exponent,
-    cases.each_value,
-    cases.edge_cases,
-    transforms.both_directions,
-)
+_PROVED: Table[Term, Fact] = Table()
+# The normal forms of the comparisons that are under way, and of those that have failed at a reach.
+_VISITING: Table[object, None] = Table()
+_FAILED: Table[tuple[object, Reach], None] = Table()
 
 
-@remembered()
-def _by_calculus(context: Context, claim: Term, order: int) -> Fact | None:
-    """Differentiates up to `order` times, with no other strategy in between."""
-    if found := evident(context, claim):
-        return found
-    if claim.op in ("and", "implies", "forall"):
-        return introduce(context, claim, lambda inner, part: _by_calculus(inner, part, order))
-    if not context.is_plausible(claim):
-        return None
-    if (found := saturate(context, claim, False, ())) or not is_comparison(claim):
-        return found
-    poly, equation = normal_poly(context, difference(claim))
-    goal = Goal(context, claim, poly, equation, lambda inner, part: _by_calculus(inner, part, order - 1))
-    same_order = replace(goal, prove=lambda inner, part: _by_calculus(inner, part, order))
-    return (derivatives.by_derivative(goal) if order else None) or transforms.cancel(same_order)
-
-
-def _unless_stuck(attempt: _Attempt) -> Fact | None:
+def _applied(rule: Rule, goal: Goal) -> Fact | None:
+    if rule.phase is Phase.TRY:
+        goal = replace(goal, prove=_search(goal.reach._replace(depth=goal.reach.depth - 1)))
+    log = trace.current()
+    log.tries[rule.name] += 1
+    log.path.append(rule.name)
     try:
-        return attempt()
-    except (Stuck, SortError):
+        found = rule.prove(goal)
+    except Stuck:
         return None
+    finally:
+        log.path.pop()
+    return found and found.credited(rule.name)
 
 
-def _first_of(attempts: Iterable[_Attempt]) -> Fact | None:
-    return next(filter(None, map(_unless_stuck, attempts)), None)
+def _applicable(goal: Goal, rules: Sequence[Rule]) -> Iterator[Rule]:
+    for rule in rules:
+        if (goal.reach.depth or rule.phase is not Phase.TRY) and rule.applies(goal):
+            yield rule
+    if not goal.reach.depth:
+        Limit.DEPTH.note_reached()
 
 
-def _first_success(session: Session, attempts: Iterable[_Attempt], direct: list[_Attempt]) -> Fact | None:
-    """An attempt that leads nowhere must not starve the others, so it goes on only once they have failed.
-    The `direct` ones take no wrong turn, and may use all the effort."""
-    cut_short = []
-    for attempt in attempts:
-        share = session.effort_left if attempt in direct else max(session.effort_left / 2, _LEAST_SHARE)
+def _first_success(goal: Goal, rules: Sequence[Rule]) -> Fact | None:
+    """A rule that leads nowhere must not starve the others, so it goes on only once they have failed."""
+    session, cut_short = goal.context.session, []
+    for rule in _applicable(goal, rules):
+        left = session.effort_left
         try:
-            with session.at_most(share):
-                if found := _unless_stuck(attempt):
+            with session.at_most(left if rule.phase is Phase.DIRECT else max(left / 2, _LEAST_SHARE)):
+                if found := _applied(rule, goal):
                     return found
         except OutOfEffort:
             session.spend(0)
-            cut_short.append(attempt)
-    return _first_of(cut_short)
+            cut_short.append(rule)
+    return next(filter(None, (_applied(rule, goal) for rule in cut_short)), None)
 
 
-def _attempts(goal: Goal, reach: Reach) -> Iterator[_Attempt]:
-    """What always makes progress costs no depth: cancelling, and leaving equations folded."""
-    context, below = goal.context, replace(goal, prove=_search(reach.shallower()))
-    is_curve = reach.depth and reach.is_thorough and derivatives.is_curve(goal.poly)
-    if is_curve:
-        yield from (partial(_by_calculus, context, goal.claim, order + 1) for order in range(_MAX_DERIVATIVE))
-    yield partial(transforms.cancel, goal)
-    if reach.depth:
-        yield from (partial(strategy, below) for strategy in _STRATEGIES)
-        if is_curve:
-            yield partial(derivatives.by_derivative, below)
-        yield partial(transforms.as_written, goal)
-
-
-def _direct_attempts(context: Context, claim: Term, unfolded: Term, reach: Reach) -> list[_Attempt]:
-    """A split on a condition in the claim always makes progress, so it costs no depth."""
-    attempts: list[_Attempt] = []
-    if is_comparison(claim):
-        attempts.append(partial(cases.by_one_argument, context, claim, _search(reach)))
-    if condition := next(cases.written_conditions(context, unfolded), None):
-        attempts.append(partial(cases.on, context, claim, condition, _search(reach)))
-    if reach.is_thorough:
-        attempts.append(lambda: saturate(context, claim, True, ()) or by_nearby_facts(context, claim))
-    return attempts
-
-
-def _comparison(context: Context, claim: Term, reach: Reach, direct: list[_Attempt]) -> Fact | None:
-    poly, equation = normal_poly(context, difference(claim))
-    goal, session = Goal(context, claim, poly, equation, _search(reach)), context.session
-    # The parts that differ are a smaller goal than the whole, so they come first and cost no depth.
-    first: list[_Attempt] = [partial(structure.congruent, goal), *direct]
-    if induction.is_step(goal):
-        # The step of an induction starts by using its hypothesis.
-        first.insert(1, partial(transitivity.by_hypothesis, goal, must_shrink=True))
-    form = Constraint(poly, claim.op, tuple).key
-    visit, failure = ("visiting", form), ("failed", form, reach)
-    if visit in context.memo or failure in context.memo:  # the strategies have met another form of this goal
-        return _first_success(session, first, direct)
-    context.memo[visit] = True
+def _by_rules(goal: Goal) -> Fact | None:
+    if goal.normal_form is None:
+        return _first_success(goal, RULES)
+    form = Constraint(goal.poly, goal.claim.op, tuple).key
+    visiting, failed = _VISITING.of(goal.context), _FAILED.of(goal.context)
+    if form in visiting or (form, goal.reach) in failed:
+        return _first_success(goal, [rule for rule in RULES if rule.reads_text])
+    visiting[form] = None
     try:
-        found = _first_success(session, chain(first, _attempts(goal, reach)), direct)
+        found = _first_success(goal, RULES)
     finally:
-        del context.memo[visit]
+        del visiting[form]
     if found is None:
-        context.memo[failure] = True
+        failed[form, goal.reach] = None
     return found
 
 
 @remembered()
 def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
-    prove, below = _search(reach), _search(reach.shallower())
     if found := evident(context, claim):
         return found
-    if claim.op in ("and", "implies", "forall"):
-        found = introduce(context, claim, prove)
-        is_inductive = claim.op == "forall" and reach.depth and induction.is_about_steps(context, claim)
-        return induction.over_all(context, claim, below) if found is None and is_inductive else found
-    unfolded = normal_formula(context, claim).right
-    if (informed := extremes.with_extremes(context, claim, unfolded)) is not context:
-        return prove(informed, claim)
-    if found := saturate(context, claim, False, ()):
+    if has_parts(claim):
+        return _by_rules(Goal.of(context, claim, reach, _search(reach)))
+    context = with_facts_in_sight(context, claim)
+    if found := evident(context, claim) or saturate(context, claim):
         return found
     if not context.is_plausible(claim) or (is_comparison(claim) and not atoms_in(claim)):
         return None
-    direct = _direct_attempts(context, claim, unfolded, reach)
-    if is_comparison(claim):
-        with suppress(Stuck):
-            return _comparison(context, claim, reach, direct)
-    if found := _first_of([*direct, partial(connectives.restated, context, claim, prove)]):
-        return found
-    goal = Goal(context, claim, Poly(), same(ZERO), below)
-    return (cases.edge_cases(goal) or induction.on_horizon(goal)) if reach.depth else None
+    unproved, subgoal = trace.current().unproved, None
+    if unproved is not None:
+        subgoal = context.closed(assumed(claim)).claim
+        unproved.setdefault(subgoal, tuple(trace.current().path))
+    found = _by_rules(Goal.of(context, claim, reach, _search(reach)))
+    if found and unproved and subgoal:
+        unproved.pop(subgoal, None)
+    return found
 
 
 def _search(reach: Reach) -> Search:
     def search(context: Context, claim: Term) -> Fact | None:
-        found: Fact | None = context.memo.get(("proved", claim)) or _attempt(context, claim, reach)
-        if found:
-            context.memo["proved", claim] = found
-        return found
+        proved = _PROVED.of(context)
+        if claim not in proved and (found := _attempt(context, claim, reach)):
+            proved[claim] = found
+        return proved.get(claim)
 
     return search
 
 
+def _round(session: Session, attempt: Callable[[], Fact | None], reach: Reach, effort: float) -> Fact | None:
+    """One pass, with so much effort. It leaves a note of itself in the trace."""
+    log, session.effort_left, found = trace.current(), effort, None
+    depths = log.limits[Limit.DEPTH.name]
+    try:
+        found = attempt()
+        limit = Limit.DEPTH.name if log.limits[Limit.DEPTH.name] > depths else None
+    except OutOfEffort:
+        limit = Limit.EFFORT.name
+    log.rounds.append(Round(*reach, False, int(effort - session.effort_left), limit))
+    return found
+
+
 def with_effort(
-    context: Context, attempt: Callable[[Search], Fact | None], effort: int = EFFORT
+    context: Context, attempt: Callable[[Search], Fact | None], effort: int = Limit.EFFORT.most
 ) -> Fact | None:
     """Runs the attempt with ever further reach, until the kernel accepts a proof or the effort is spent."""
-    session, left = context.session, float(effort)
+    session, left, log = context.session, float(effort), trace.current()
     outer = session.effort_left
     try:
         for reach, most in _SCHEDULE:
-            granted = session.effort_left = min(left, most)
-            try:
-                if found := attempt(_search(reach)):
-                    session.effort_left = EFFORT
-                    found.theorem()
-                    return found
-            except OutOfEffort:
-                pass
+            if found := _round(session, partial(attempt, _search(reach)), reach, granted := min(left, most)):
+                session.effort_left = Limit.EFFORT.most
+                return found if checked(found) else None
             left -= granted - session.effort_left
             if left <= 0:
                 break
-    except (KernelError, Stuck, RecursionError):
-        _LOG.debug("the search gave up", exc_info=True)
+    except (Stuck, OutOfEffort) as error:
+        log.refusals.append(f"a proof was too large to write out ({type(error).__name__})")
     finally:
         session.effort_left = outer
     return None
 
 
-def prove(context: Context, claim: Term, effort: int = EFFORT) -> Fact | None:
+def prove(context: Context, claim: Term, effort: int = Limit.EFFORT.most) -> Fact | None:
     return with_effort(context, lambda search: search(context, claim), effort)

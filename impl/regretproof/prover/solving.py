@@ -9,8 +9,7 @@ from regretproof.logic import kernel, smtlib, solver
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import Term, negation
 from regretproof.prover.facts import Fact, by_z3
-
-_LINEAR_EFFORT = 200_000
+from regretproof.prover.limits import Limit
 
 
 def _core(reply: solver.Reply, places: Iterable[int]) -> set[int] | Literal[False] | None:
@@ -42,7 +41,8 @@ def needed(goal: Term, premises: Sequence[Term]) -> list[int] | None:
                 core = without
         return core
 
-    solver.conversation(talk, _LINEAR_EFFORT)
+    if solver.conversation(talk, Limit.LINEAR_EFFORT.most) is None:
+        Limit.LINEAR_EFFORT.note_reached()
     return enough
 
 
@@ -52,7 +52,7 @@ def linear(goal: Term, premises: Sequence[Fact]) -> Fact | None:
     return None if places is None else by_z3(goal, [premises[place] for place in places])
 
 
-def nonlinear(goal: Term, premises: Sequence[Fact], effort: int) -> Fact | None:
+def nonlinear(goal: Term, premises: Sequence[Fact], effort: Limit) -> Fact | None:
     theory, claims = Theory.POLYNOMIAL, tuple(dict.fromkeys(fact.claim for fact in premises))
-    is_valid = solver.is_unsatisfiable(kernel.query(goal, claims, theory), theory, effort)
+    is_valid = solver.is_unsatisfiable(kernel.query(goal, claims, theory), theory, effort.most)
     return by_z3(goal, premises, theory) if is_valid else None

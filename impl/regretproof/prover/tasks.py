@@ -1,22 +1,19 @@
 """Runs each search by itself, so that its outcome can be remembered."""
 
-import logging
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
-from regretproof.logic.kernel import KernelError, Theorem
+from regretproof.logic.kernel import Theorem
 from regretproof.logic.statements import Statement
 from regretproof.logic.terms import Term
 from regretproof.prover import search
-from regretproof.prover.context import Context, Session
-from regretproof.prover.facts import Fact, cut, established
+from regretproof.prover.context import Context
+from regretproof.prover.facts import Fact, checked, cut, established
 from regretproof.prover.folding import Folding
 from regretproof.prover.lemmas import Lemma
-from regretproof.prover.search import SIDE_EFFORT
-
-_LOG = logging.getLogger(__name__)
+from regretproof.prover.limits import Limit
 
 
 class Task(NamedTuple):
@@ -34,43 +31,31 @@ Outcome = list[Theorem | None]
 Memory = Callable[[Task, Callable[[], Outcome]], Outcome]
 
 
-def _isolated(context: Context, session: Session) -> Context:
-    """The same facts, with nothing that another search left in the memo."""
-    twin = copy(context)
-    twin.session, twin.library, twin.memo = session, session.library, {}
-    twin.parent = context.parent and _isolated(context.parent, session)
-    return twin
-
-
-def checked(fact: Fact | None) -> Theorem | None:
-    try:
-        return fact.theorem() if fact else None
-    except KernelError:
-        _LOG.debug("the kernel refused a proof", exc_info=True)
-        return None
-
-
 def _within(task: Task, fact: Fact | None) -> Theorem | None:
     """The fact's theorem, with a proof in the place of each side condition that the search left assumed."""
     theorem = checked(fact)
     if theorem is None:
         return None
     strays = sorted(theorem.hypotheses - task.allowed, key=repr)
-    theorem = cut(theorem, filter(None, (search.prove(task.context, claim, SIDE_EFFORT) for claim in strays)))
+    theorem = cut(
+        theorem, filter(None, (search.prove(task.context, claim, Limit.SIDE_EFFORT.most) for claim in strays))
+    )
     return theorem if theorem.hypotheses <= task.allowed else None
-
-
-def _assumptions(context: Context | None) -> list[Term]:
-    return [*_assumptions(context.parent), *filter(None, [context.assumption])] if context else []
 
 
 class Searcher:
     """`memory` may answer a task without running it. The `spare` lemmas are matched only after a failure."""
 
     def __init__(self, statement: Statement, memory: Memory, spare: Sequence[Lemma]) -> None:
-        self._premises, self._memory, self._spare = statement.premises, memory, spare
+        self._premises, self._memory, self.spare = statement.premises, memory, spare
         self._folding = Folding(statement)
         self._learned: set[Fact] = set()
+
+    def forgetful(self) -> "Searcher":
+        """The same, but one that runs every task."""
+        twin = copy(self)
+        twin._memory = lambda task, find: find()
+        return twin
 
     def learn(self, context: Context, *facts: Fact | None) -> Context:
         """The context with those of the facts that the kernel accepts. Later tasks may refer to them."""
@@ -83,20 +68,20 @@ class Searcher:
     ) -> list[Fact | None]:
         """Runs `find(context, *goals)` as a task."""
         earlier = [fact.theorem() for fact in context.known.values() if fact in self._learned]
-        allowed = frozenset([*self._premises, *_assumptions(context)])
+        allowed = frozenset([*self._premises, *filter(None, (each.assumption for each in context.lineage()))])
 
         def attempt(spare: Sequence[Lemma]) -> Outcome:
             library = replace(context.library, matched=[*context.library.matched, *spare])
-            alone = _isolated(context, replace(context.session, library=library))
+            alone = context.isolated(replace(context.session, library=library))
             task = Task(method, tuple(goals), alone, earlier, allowed)
             return self._memory(task, lambda: [_within(task, fact) for fact in find(alone, *goals)])
 
         outcome = attempt(())
-        if self._spare and not all(outcome[: len(goals)]):
-            outcome = min(outcome, attempt(self._spare), key=lambda each: each[: len(goals)].count(None))
+        if self.spare and not all(outcome[: len(goals)]):
+            outcome = min(outcome, attempt(self.spare), key=lambda each: each[: len(goals)].count(None))
         return [established(theorem) if theorem else None for theorem in outcome]
 
-    def prove(self, context: Context, claim: Term, effort: int = search.EFFORT) -> Fact | None:
+    def prove(self, context: Context, claim: Term, effort: int = Limit.EFFORT.most) -> Fact | None:
         def find(alone: Context, goal: Term) -> list[Fact | None]:
             if self._folding.folded(goal) is goal:
                 return [search.prove(alone, goal, effort)]

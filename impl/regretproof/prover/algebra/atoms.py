@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
 
 from regretproof.logic.algebra import is_arithmetic
-from regretproof.logic.terms import BOOL, INT, REAL, Term, number, subterms
-from regretproof.prover.context import Context
+from regretproof.logic.terms import BOOL, INT, REAL, Symbol, Term, number, subterms, term_cache
 from regretproof.prover.formulas import is_known_to_solver
+from regretproof.prover.limits import Limit
 
 
-@cache
+@term_cache
 def _atoms(term: Term) -> tuple[Term, ...]:
     if term.inputs:
         return ()
@@ -29,7 +28,7 @@ def atoms_in(*terms: Term) -> list[Term]:
     return list(dict.fromkeys(atom for term in terms for atom in _atoms(term)))
 
 
-@cache
+@term_cache
 def _arguments(term: Term) -> list[Term]:
     """What functions are applied to, integers that are compared, and integer exponents."""
     found: list[Term] = []
@@ -37,13 +36,15 @@ def _arguments(term: Term) -> list[Term]:
         if outer.op == "apply":
             found += [arg for arg in outer.args if arg.sort is not BOOL]
         elif outer.op == "eq" or (outer.op == "pow" and outer.args[1].op != "number"):
-            found += [arg for arg in outer.args[outer.op == "pow" :] if arg.sort is INT]
+            places = outer.args[1:] if outer.op == "pow" else outer.args
+            found += [arg for arg in places if arg.sort is INT]
     return [arg for arg in found if not arg.loose]
 
 
-def spare_terms(context: Context, terms: Sequence[Term]) -> list[Term]:
+def spare_terms(variables: Sequence[Symbol], terms: Sequence[Term]) -> list[Term]:
     """Candidates for a variable that no match sets: indices in the terms, and the local variables."""
     found = [arg for term in terms for arg in _arguments(term)]
-    local = [variable() for variable in reversed(context.variables)]
+    local = [variable() for variable in reversed(variables)]
     reals = [atom for atom in atoms_in(*terms) if atom.op == "apply" and not atom.args and atom.sort is REAL]
-    return [*list(dict.fromkeys([*found, *local]))[:10], *reals[:6], number(Fraction(1, 2))]
+    near = Limit.SPARE_TERMS.first(dict.fromkeys([*found, *local]))
+    return [*near, *Limit.SPARE_REALS.first(reals), number(Fraction(1, 2))]

@@ -1,14 +1,14 @@
 """Comparisons of a polynomial with zero."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 from flint import fmpq
 
 from regretproof.logic import kernel
 from regretproof.logic.algebra import denominator, is_arithmetic, skeleton
 from regretproof.logic.substitution import replace
-from regretproof.logic.terms import INT, ZERO, Term, eq, le, lt, make, subterms
+from regretproof.logic.terms import INT, ZERO, Term, eq, le, lt, make, subterms, term_cache
 from regretproof.prover.algebra.polynomials import UNIT, Monomial, Poly, polynomial
 from regretproof.prover.facts import Fact, by_z3, chain, deferred, rewritten, same, schema_variables
 
@@ -30,7 +30,7 @@ def ring_identity(left: Term, right: Term) -> Fact:
     return same(left) if left is right else Fact(eq(left, right), derive)
 
 
-@cache
+@term_cache
 def normal_indices(term: Term) -> Fact:
     """The term with its integer arguments multiplied out, so that p[(t - 1) + 1] is p[t]."""
     indices = dict.fromkeys(
@@ -43,7 +43,7 @@ def normal_indices(term: Term) -> Fact:
     return rewritten(term, [ring_identity(index, polynomial(index, False).term) for index in indices])
 
 
-@cache
+@term_cache
 def flattened(term: Term) -> tuple[Poly, Fact]:
     """The term as a polynomial, whatever the context."""
     tidy = normal_indices(term)
@@ -60,6 +60,7 @@ class Constraint:
 
     def __init__(self, poly: Poly, relation: str, reasons: Callable[[], Sequence[Fact]]) -> None:
         self.poly, self.relation, self.reasons = poly, relation, reasons
+        self.source: str | None = None  # the rule that a proof from this counts as a use of
         if relation == "lt" and _is_whole(poly):
             self.poly, self.relation = poly - UNIT, "le"
             if any(atom.op == "floor" for atom in poly.atoms):
@@ -70,7 +71,7 @@ class Constraint:
     @cached_property
     def fact(self) -> Fact:
         claim = make(self.relation, ZERO, self.poly.term)
-        return deferred(claim, lambda: by_z3(claim, self.reasons()))
+        return deferred(claim, lambda: by_z3(claim, self.reasons())).credited(self.source)
 
     @cached_property
     def offers(self) -> list[tuple[Monomial, int]]:

@@ -8,15 +8,15 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from regretproof.logic.algebra import MAX_NESTED_POWER, literal_exponent
-from regretproof.logic.terms import ONE, ZERO, Symbol, Term, make, number
+from regretproof.logic.terms import ONE, ZERO, Symbol, Term, make, number, term_cache
+from regretproof.prover.limits import Limit
 
-MAX_MONOMIALS = 600
 Monomial = tuple[tuple[Term, int], ...]
 
 
@@ -32,7 +32,7 @@ def is_local(symbol: Symbol) -> bool:
     return "#" in symbol.name
 
 
-@cache
+@term_cache
 def rank(term: Term) -> tuple[int, int, tuple[str, ...]]:
     """A fixed order of terms. Local variables only break ties, so their names do not reorder a body."""
     inner = [rank(arg) for arg in term.args]
@@ -51,7 +51,7 @@ def rank(term: Term) -> tuple[int, int, tuple[str, ...]]:
     )
 
 
-@cache
+@term_cache
 def monomial_rank(monomial: Monomial) -> tuple[object, ...]:
     ranks = [(rank(atom), power) for atom, power in monomial]
     return sum(abs(power) for _, power in monomial), [(r[:2], power) for r, power in ranks], ranks
@@ -64,12 +64,12 @@ def monomial_of(powers: Iterable[tuple[Term, int]]) -> Monomial:
     return tuple((atom, merged[atom]) for atom in sorted(merged, key=rank) if merged[atom])
 
 
-@cache
+@term_cache
 def times(first: Monomial, second: Monomial) -> Monomial:
     return monomial_of(first + second) if first and second else first or second
 
 
-@cache
+@term_cache
 def divides(part: Monomial, whole: Monomial) -> bool:
     powers = dict(whole)
     return all(power * powers.get(atom, 0) >= power * power for atom, power in part)
@@ -87,13 +87,25 @@ def product(factors: list[Term]) -> Term:
     return make("mul", *factors) if len(factors) > 1 else factors[0] if factors else ONE
 
 
-@cache
+@term_cache
 def monomial_term(monomial: Monomial) -> Term:
     if any(abs(power) > MAX_NESTED_POWER for _, power in monomial):
         raise Stuck
     top = product([atom for atom, power in monomial for _ in range(power)])
     bottom = [atom for atom, power in monomial for _ in range(-power)]
     return top / product(bottom) if bottom else top
+
+
+def factors_of(term: Term) -> Monomial:
+    """The factors as they are written, with nothing multiplied out."""
+    exponent = literal_exponent(term)
+    if term.op == "mul":
+        return monomial_of(pair for arg in term.args for pair in factors_of(arg))
+    if term.op == "div":
+        return times(factors_of(term.args[0]), inverse(factors_of(term.args[1])))
+    if exponent is not None:
+        return monomial_of((factor, power * exponent) for factor, power in factors_of(term.args[0]))
+    return () if term is ONE else ((term, 1),)
 
 
 def is_group(atom: Term) -> bool:
@@ -106,7 +118,7 @@ class Poly:
         for monomial, value in coefficients:
             sums[monomial] = sums[monomial] + value if monomial in sums else value
         self.coefficients = {monomial: value for monomial, value in sums.items() if value}
-        if len(self.coefficients) > MAX_MONOMIALS:
+        if not Limit.MONOMIALS.allows(len(self.coefficients)):
             raise Stuck
 
     @staticmethod
@@ -129,7 +141,7 @@ class Poly:
         return self + other.scaled(-1)
 
     def __mul__(self, other: Poly) -> Poly:
-        if len(self) * len(other) > 20 * MAX_MONOMIALS:
+        if not Limit.MONOMIAL_PRODUCTS.allows(len(self) * len(other)):
             raise Stuck
         return Poly((times(m, n), a * b) for m, a in self for n, b in other)
 
@@ -173,7 +185,7 @@ _NOTHING = fmpq(0)
 UNIT = Poly.single(())
 
 
-@cache
+@term_cache
 def polynomial(term: Term, divide: bool = True) -> Poly:
     """The term's arithmetic, multiplied out. Without `divide`, a quotient by an unknown stays opaque."""
     exponent = literal_exponent(term)
@@ -267,7 +279,7 @@ def over_one_denominator(poly: Poly) -> tuple[Poly, Monomial]:
     return top.scaled(1, inverse(inner)), times(outer, inner)
 
 
-@cache
+@term_cache
 def factorised(term: Term) -> tuple[fmpq, Monomial]:
     """A number times irreducible factors. In each group, the simplest monomial has coefficient 1."""
     exponent = literal_exponent(term)

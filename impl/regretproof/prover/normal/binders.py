@@ -8,6 +8,7 @@ from functools import partial
 
 from flint import fmpq
 
+from regretproof.language.tags import Tag
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import ONE, ZERO, Symbol, Term, eq, make
 from regretproof.prover.algebra.polynomials import (
@@ -25,25 +26,22 @@ from regretproof.prover.algebra.polynomials import (
     times,
 )
 from regretproof.prover.context import Context, remembered
-from regretproof.prover.domains import Domain, body_at
 from regretproof.prover.facts import Fact, by_z3, chain, deferred, rewritten, same
-from regretproof.prover.normal.steps import Normalise, Step, by_lemma
+from regretproof.prover.limits import Limit
+from regretproof.prover.normal.domains import LINEAR_BINDERS, Domain, body_at
+from regretproof.prover.normal.steps import Normalise, Step
 from regretproof.prover.signs.arithmetic import NULL
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
-from regretproof.prover.signs.side_conditions import identity, sign
-
-_MAX_WRITTEN_OUT = 12
-_MAX_STEPS_WRITTEN_OUT = 3
+from regretproof.prover.signs.of_terms import identity, sign
+from regretproof.prover.signs.side_conditions import by_lemma, by_monotonicity, evident
 
 
 def _at_the_ends(context: Context, term: Term) -> Fact | None:
     """Writes out a short range, and takes off the last term of one that ends just past a local variable."""
     low, high, body = term.args
-    if empty := by_lemma(context, f"{term.op}_empty", a=low, b=high, f=body):
-        return empty
     length, end = polynomial(high - low, False), polynomial(high, False)
-    is_short = length.is_constant and length[()] <= _MAX_WRITTEN_OUT
-    if is_short or (0 < end[()] <= _MAX_WRITTEN_OUT and any(map(is_local, high.symbols))):
+    is_short = length.is_constant and Limit.WRITTEN_OUT.allows(length[()])
+    if is_short or (0 < end[()] <= Limit.WRITTEN_OUT.most and any(map(is_local, high.symbols))):
         last = (end - Poly.single(())).term
         return by_lemma(
             context, f"{term.op}_last", identity(context, high, last + 1), a=low, b=high, k=last, f=body
@@ -52,11 +50,9 @@ def _at_the_ends(context: Context, term: Term) -> Fact | None:
 
 
 def _first_label(context: Context, term: Term) -> Fact | None:
-    """Unfolds an expectation over no label, or over one more than some number of labels."""
+    """Unfolds an expectation over one more than some number of labels."""
     source, alphabet, steps, start, body = term.args
     values = {"mu": source, "A": alphabet, "h": start, "F": body}
-    if steps is ZERO:
-        return by_lemma(context, "expect_zero", **values)
     fewer = polynomial(steps - 1).term
     step = by_lemma(context, "expect_step", **values, k=fewer) if polynomial(steps)[()] >= 1 else None
     return step and by_z3(eq(term, step.right), [step])
@@ -65,11 +61,19 @@ def _first_label(context: Context, term: Term) -> Fact | None:
 def _last_label(context: Context, term: Term, domain: Domain) -> Fact | None:
     """Averages over the last label first, in an expectation over one more than some number of labels."""
     steps = polynomial(domain.values["n"])
-    if steps.is_constant or not 1 <= steps[()] <= _MAX_STEPS_WRITTEN_OUT:
+    if steps.is_constant or not 1 <= steps[()] <= Limit.LABELS_WRITTEN_OUT.most:
         return None
     fewer = (steps - UNIT).term
     step = by_lemma(context, "tower", **domain.values | {"n": fewer}, f=term.args[-1])
     return step and by_z3(eq(term, step.right), [step])
+
+
+def _take(context: Context, term: Term, _: Normalise) -> Fact | None:
+    """Takes the last label off a prefix whose length is one more than some number."""
+    history, count = term.args
+    shorter = polynomial(count - 1).term
+    step = by_lemma(context, "take_step", h=history, n=shorter) if polynomial(count)[()] >= 1 else None
+    return step and chain(rewritten(term, [same(history), identity(context, count, shorter + 1)]), step)
 
 
 def separated(context: Context, monomial: Monomial, point: Symbol) -> tuple[Monomial, Monomial]:
@@ -96,16 +100,14 @@ def _linear(context: Context, term: Term, normal: Normalise) -> Fact | None:
     op, values = term.op, domain.values
     if op == "sum" and (ends := _at_the_ends(context, term)):
         return ends
-    if op == "expect" and values["n"].op == "number" and values["n"].data <= _MAX_STEPS_WRITTEN_OUT:
+    if op == "expect" and values["n"].op == "number" and values["n"].data <= Limit.LABELS_WRITTEN_OUT.most:
         return _first_label(context, term)
     if op == "expect" and (averaged := _last_label(context, term, domain)):
         return averaged
     inner, point = domain.open(context)
     body = body_at(term, point())
-    if point not in body.symbols and (constant := by_lemma(context, f"{op}_const", **values, c=body)):
-        return constant
     if body is ZERO:
-        return by_lemma(context, f"{op}_of_zero", **values)
+        return None
     equation = normal(inner, body)
     groups: dict[Monomial, list[tuple[Monomial, fmpq]]] = {}
     for monomial, value in polynomial(equation.right):
@@ -119,21 +121,17 @@ def _linear(context: Context, term: Term, normal: Normalise) -> Fact | None:
             else None
         )
 
-    def function(value: Term) -> Term:
-        return function_of([point], value)
-
     whole = ZERO
     steps: list[Fact] = []
     for scale, part in parts:
-        rest, whole = whole, scale * part + whole
-        step = by_lemma(context, f"{op}_linear", **values, c=scale, f=function(part), g=function(rest))
+        whole = scale * part + whole
+        laws = context.library.matching(Tag.LINEAR, domain.over(point, whole))
+        step = next(filter(None, (law.at(found, partial(evident, context)) for law, found in laws)), None)
         if step is None:
             return None
         steps.append(chain(step, rewritten(step.right, [*steps[-1:], same(step.right.args[0])])))
     pointwise = deferred(eq(body, whole), lambda: _by_normal_form(inner, equation, whole, normal))
-    joined = by_lemma(
-        context, f"{op}_congr", inner.closed(pointwise, context), **values, f=term.args[-1], g=function(whole)
-    )
+    joined = by_monotonicity(context, eq(term, domain.over(point, whole)), inner.closed(pointwise, context))
     return joined and chain(joined, *steps[-1:])
 
 
@@ -163,7 +161,8 @@ def _single_point(context: Context, term: Term, point: Symbol, body: Term) -> Fa
 def exchanges(context: Context, term: Term, normal: Normalise) -> list[Fact]:
     """`term == the same double sum in the other order`, for each inner sum that is a plain factor."""
     low, high, _ = term.args
-    inner, i = Domain("sum", (low, high)).open(context)
+    domain = Domain("sum", (low, high))
+    inner, i = domain.open(context)
     body, found = body_at(term, i()), []
     monomial = next(iter(polynomial(body).coefficients)) if len(polynomial(body)) == 1 else ()
     for atom, power in monomial:
@@ -173,15 +172,7 @@ def exchanges(context: Context, term: Term, normal: Normalise) -> list[Fact]:
             moved = by_lemma(inner, "sum_scale", **ends, c=scale, f=atom.args[2])
             if moved:
                 pointwise = inner.closed(chain(identity(inner, body, moved.left), moved), context)
-                nested = by_lemma(
-                    context,
-                    "sum_congr",
-                    pointwise,
-                    a=low,
-                    b=high,
-                    f=term.args[2],
-                    g=function_of([i], moved.right),
-                )
+                nested = by_monotonicity(context, eq(term, domain.over(i, moved.right)), pointwise)
                 table = function_of([i, j], call(moved.right.args[2], j()))
                 swap = by_lemma(context, "sum_swap", a=low, b=high, c=ends["a"], d=ends["b"], f=table)
                 found += [chain(nested, swap)] if nested and swap else []
@@ -194,7 +185,7 @@ def _order(term: Term) -> tuple[object, ...]:
 
 def _swapped(context: Context, term: Term, normal: Normalise) -> Fact | None:
     """Of the two orders of a double sum, the one with fewer sums, or else the one that ranks first."""
-    if context.memo.get("exchanging", False):
+    if context.purpose == "exchanging":
         return None
     for exchange in exchanges(context, term, normal):
         # The other order is looked at in a context of its own, where it is not swapped back.
@@ -214,7 +205,8 @@ def _swapped(context: Context, term: Term, normal: Normalise) -> Fact | None:
 
 
 def _nesting(term: Term) -> int:
-    return (term.op == "sum") + max(map(_nesting, term.args), default=0)
+    below = max(map(_nesting, term.args), default=0)
+    return below + 1 if term.op == "sum" else below
 
 
 def _prod(context: Context, term: Term, normal: Normalise) -> Fact | None:
@@ -223,14 +215,16 @@ def _prod(context: Context, term: Term, normal: Normalise) -> Fact | None:
         return found
     if found := context.library.apply("prod_exp_sum", partial(by_nearby_facts, context), a=low, b=high, f=f):
         return found
-    inner, point = Domain("prod", (low, high)).open(context)
+    domain = Domain("prod", (low, high))
+    inner, point = domain.open(context)
     body = body_at(term, point())
     if point not in body.symbols:
-        return by_lemma(context, "prod_const", a=low, b=high, c=body)
+        return None
     equation = normal(inner, body)
     if equation.right is not body:
-        g = function_of([point], equation.right)
-        return by_lemma(context, "prod_congr", inner.closed(equation, context), a=low, b=high, f=f, g=g)
+        return by_monotonicity(
+            context, eq(term, domain.over(point, equation.right)), inner.closed(equation, context)
+        )
     content, factors = factorised(body)
     first = next((factor for factor, power in factors if power > 0), None)
     if first is None or (len(factors) == 1 and factors[0][1] == 1 and content == 1):
@@ -241,4 +235,4 @@ def _prod(context: Context, term: Term, normal: Normalise) -> Fact | None:
     return by_lemma(context, "prod_mul", pointwise, a=low, b=high, h=f, **parts)
 
 
-STEPS: dict[str, Step] = {"sum": _linear, "integral": _linear, "expect": _linear, "prod": _prod}
+STEPS: dict[str, Step] = {**dict.fromkeys(LINEAR_BINDERS, _linear), "prod": _prod, "take": _take}

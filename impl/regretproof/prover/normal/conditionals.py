@@ -8,9 +8,11 @@ from regretproof.prover.algebra.polynomials import Poly, Stuck, expanded, factor
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_schema, by_z3, rewritten, same
 from regretproof.prover.formulas import difference, in_indicators, indicator, is_comparison, is_connective
-from regretproof.prover.normal.steps import Normalise, Step, by_lemma
+from regretproof.prover.normal.steps import Normalise, Step
 from regretproof.prover.signs.arithmetic import direction
-from regretproof.prover.signs.side_conditions import enter, evident, identity, sign
+from regretproof.prover.signs.known_facts import enter
+from regretproof.prover.signs.of_terms import identity, sign
+from regretproof.prover.signs.side_conditions import by_lemma, evident
 
 
 def _standard_comparison(context: Context, condition: Term, normal: Normalise) -> Fact | None:

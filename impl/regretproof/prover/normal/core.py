@@ -1,5 +1,6 @@
 """Normalises arguments, multiplies out, and applies the rewriting steps."""
 
+from regretproof.language.tags import Tag
 from regretproof.logic.algebra import denominator, is_arithmetic, skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import BOOL, INT, REAL, ZERO, Term, eq, nonzero
@@ -20,12 +21,13 @@ from regretproof.prover.algebra.polynomials import (
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_schema, by_z3, chain, flipped, rewritten, same
 from regretproof.prover.formulas import is_known_to_solver
-from regretproof.prover.normal import binders, conditionals, elementary, equations, histories
+from regretproof.prover.normal import binders, conditionals, elementary, equations
+from regretproof.prover.normal.steps import by_rewrite_rule
 from regretproof.prover.signs.arithmetic import ANY, NOT_ZERO, NULL, Sign, sign_claim
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
-from regretproof.prover.signs.side_conditions import identity, note_sign, sign
+from regretproof.prover.signs.of_terms import identity, note_sign, sign
 
-_STEPS = {**elementary.STEPS, **conditionals.STEPS, **binders.STEPS, **histories.STEPS}
+_STEPS = {**elementary.STEPS, **conditionals.STEPS, **binders.STEPS}
 _REAL_ARGUMENTS = ("ln", "exp", "sqrt", "abs", "min", "max", "floor", "pow")
 _OPAQUE = ("witness", "forall", "bounded")
 
@@ -67,6 +69,8 @@ def _normal(context: Context, term: Term) -> Fact | Stuck | None:
 
 def without_equations(context: Context, term: Term) -> Fact:
     """The normal form of an operation, short of replacing the whole by what a hypothesis equates it with."""
+    if found := by_rewrite_rule(context, term, normal):
+        return found
     arguments = [arg for arg in term.args if not arg.inputs]
     if term.op == "ite" or (term.sort is BOOL and term.op not in ("apply", "possible")):
         arguments = []
@@ -131,6 +135,12 @@ def _divisor(context: Context, divisor: Term) -> Fact:
 
 
 def _arithmetic(context: Context, term: Term) -> Fact:
+    # A definition may be arithmetic, and multiplied out it would fit no rule.
+    for node in filter(is_arithmetic, context.library.occurrences(Tag.REWRITE, term, only_compound=True)):
+        if node in skeleton(term) and (step := by_rewrite_rule(context, node, normal)):
+            ruled = rewritten(term, [step])
+            if ruled.right is not term:
+                return chain(ruled, normal(context, ruled.right))
     nodes = skeleton(term)
     steps = [normal(context, node) for node in nodes if not is_arithmetic(node)]
     steps += [_divisor(context, d) for node in nodes if (d := denominator(node)) and d.op != "number"]
@@ -139,7 +149,7 @@ def _arithmetic(context: Context, term: Term) -> Fact:
     found = chain(inside, identity(context, inside.right, poly.term))
     reductions = []
     for monomial, _ in poly:
-        if reduction := elementary.reduction(context, monomial):
+        if reduction := elementary.reduction(context, monomial, normal):
             part, equation = reduction
             whole, rest = monomial_term(monomial), monomial_term(times(monomial, inverse(part)))
             replaced = rewritten(equation.left * rest, [same(rest), equation])

@@ -8,6 +8,7 @@ from math import floor
 
 from flint import fmpq, fmpz
 
+from regretproof.language.tags import Tag
 from regretproof.logic.algebra import MAX_POWER
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import INT, ONE, ZERO, Term, eq, le, lt, number
@@ -22,7 +23,8 @@ from regretproof.prover.algebra.polynomials import (
 )
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_schema, by_z3, flipped
-from regretproof.prover.normal.steps import Normalise, Step, by_lemma
+from regretproof.prover.limits import Limit
+from regretproof.prover.normal.steps import Normalise, Step, by_rewrite_rule
 from regretproof.prover.signs.arithmetic import (
     ANY,
     NOT_NEGATIVE,
@@ -36,9 +38,8 @@ from regretproof.prover.signs.arithmetic import (
     sign_claim,
 )
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
-from regretproof.prover.signs.side_conditions import identity, note_sign, sign
-
-_LARGEST_SPLIT = 2**48
+from regretproof.prover.signs.of_terms import identity, note_sign, sign
+from regretproof.prover.signs.side_conditions import by_lemma
 
 
 def factor_sign(split: Fact, whole: Sign, rest: Sign | None) -> Sign:
@@ -60,7 +61,7 @@ def _prime_factor(value: fmpq) -> tuple[Term, int] | None:
     """A factor to take out of a positive number that is not yet a prime, and 1 or -1 for its side."""
     if value.denominator != 1:
         return number(int(value.q)), -1
-    primes = fmpz(value.numerator).factor() if value < _LARGEST_SPLIT else []
+    primes = fmpz(value.numerator).factor() if Limit.FACTORED_BITS.allows(value.p.bit_length()) else []
     return (number(int(primes[0][0])), 1) if primes and primes[0][0] != value else None
 
 
@@ -83,8 +84,10 @@ def _signed_factor(context: Context, term: Term, strict: bool) -> tuple[Term, in
     return None
 
 
-def _split(context: Context, op: str, argument: Term, whole: Sign) -> Fact | None:
-    found = _signed_factor(context, argument, strict=op == "ln")
+def _split(context: Context, term: Term, whole: Sign, of_product: str, of_quotient: str) -> Fact | None:
+    """Takes a factor out of a log or a root, by one of the two lemmas."""
+    (argument,) = term.args
+    found = _signed_factor(context, argument, strict=term.op == "ln")
     if found is None:
         return None
     x, side, y = found
@@ -94,28 +97,20 @@ def _split(context: Context, op: str, argument: Term, whole: Sign) -> Fact | Non
             context, y, factor_sign(identity(context, argument, y * scale), whole, sign(context, scale))
         )
     equation = identity(context, argument, x * y if side > 0 else y / x)
-    return by_lemma(context, f"{op}_{'mul' if side > 0 else 'div'}", equation, x=x, y=y, z=argument)
+    return by_lemma(context, of_product if side > 0 else of_quotient, equation, x=x, y=y, z=argument)
 
 
 def _ln(context: Context, term: Term, _: Normalise) -> Fact | None:
     (argument,) = term.args
-    if argument is ONE:
-        return by_lemma(context, "ln_one")
-    if argument.op in ("exp", "sqrt"):
-        return by_lemma(context, f"ln_{argument.op}", x=argument.args[0])
     positive = by_nearby_facts(context, lt(ZERO, argument))
     if positive is None:
         return None
     note_sign(context, argument, Sign(POSITIVE, positive))
-    return _split(context, "ln", argument, Sign(POSITIVE, positive))
+    return _split(context, term, Sign(POSITIVE, positive), "ln_mul", "ln_div")
 
 
 def _sqrt(context: Context, term: Term, _: Normalise) -> Fact | None:
     (argument,) = term.args
-    if argument in (ZERO, ONE):
-        return by_lemma(context, "sqrt_zero" if argument is ZERO else "sqrt_one")
-    if argument.op == "exp":
-        return by_lemma(context, "sqrt_exp", x=argument.args[0])
     fact = by_nearby_facts(context, le(ZERO, argument))
     if fact is None:
         return None
@@ -126,29 +121,23 @@ def _sqrt(context: Context, term: Term, _: Normalise) -> Fact | None:
         if rest and direction(sign(context, rest).signs) > 0:
             equation = identity(context, argument, factor * factor * rest)
             return by_lemma(context, "sqrt_square_mul", equation, x=factor, y=rest, z=argument)
-    return _split(context, "sqrt", argument, sign(context, argument))
+    return _split(context, term, sign(context, argument), "sqrt_mul", "sqrt_div")
 
 
 def _exp(context: Context, term: Term, _: Normalise) -> Fact | None:
     (argument,) = term.args
-    if argument is ZERO:
-        return by_lemma(context, "exp_zero")
     poly = polynomial(argument)
     for monomial, value in poly:
         is_log = len(monomial) == 1 and monomial[0][1] == 1 and monomial[0][0].op == "ln"
         if is_log and abs(value) <= MAX_POWER and (floor(value) or value == fmpq(1, 2)):
             log = monomial[0][0]
-            name, share = ("half", value) if not floor(value) else ("add", 1) if value > 0 else ("sub", -1)
+            if not floor(value):
+                name, share, taken = "exp_half_ln", value, log / 2
+            else:
+                name, share, taken = ("exp_add_ln", 1, log) if value > 0 else ("exp_sub_ln", -1, -log)
             y = (poly - Poly.single(monomial, share)).term
-            equation = identity(
-                context, argument, y + log / 2 if name == "half" else y + log if share > 0 else y - log
-            )
-            positive = by_nearby_facts(context, lt(ZERO, log.args[0]))
-            if positive and (
-                found := by_lemma(
-                    context, f"exp_{name}_ln", equation, positive, x=log.args[0], y=y, z=argument
-                )
-            ):
+            given = identity(context, argument, y + taken), by_nearby_facts(context, lt(ZERO, log.args[0]))
+            if all(given) and (found := by_lemma(context, name, *given, x=log.args[0], y=y, z=argument)):
                 return found
     return None
 
@@ -159,18 +148,12 @@ def _pow(context: Context, term: Term, _: Normalise) -> Fact | None:
         return found
     if base is ZERO:
         return by_lemma(context, "zero_pow", x=base, y=exponent)
-    if exponent is numeral(fmpq(1, 2)):
-        return by_lemma(context, "pow_half", x=base)
     if exponent.sort is INT and 0 < polynomial(exponent)[()] <= MAX_POWER:
         lower = polynomial(exponent - 1).term
         return by_lemma(
             context, "pow_pred", identity(context, exponent, lower + 1), x=base, n=lower, m=exponent
         )
     return None
-
-
-def _integer_pow(context: Context, term: Term, _: Normalise) -> Fact | None:
-    return by_lemma(context, "integer_pow", a=term.args[0], n=term.args[1])
 
 
 def _floor(context: Context, term: Term, _: Normalise) -> Fact | None:
@@ -180,37 +163,32 @@ def _floor(context: Context, term: Term, _: Normalise) -> Fact | None:
     return None
 
 
-def is_reducible(monomial: Monomial) -> bool:
-    exps = [power for atom, power in monomial if atom.op == "exp"]
-    return exps not in ([], [1]) or any(
-        power != 1 and (atom.op == "sqrt" or (atom.op in ("abs", "ite") and power > 1))
+def _power_of(atom: Term, power: int) -> Term:
+    """The part of a power other than 1 that a rewrite rule may reduce."""
+    return ONE / atom if power < 0 else atom * atom
+
+
+def is_reducible(context: Context, monomial: Monomial) -> bool:
+    return sum(1 for atom, _ in monomial if atom.op == "exp") > 1 or any(
+        atom.op == "exp" or context.library.matching(Tag.REWRITE, _power_of(atom, power))
         for atom, power in monomial
+        if power != 1 and atom.op != "apply"
     )
 
 
-def reduction(context: Context, monomial: Monomial) -> tuple[Monomial, Fact] | None:
+def reduction(context: Context, monomial: Monomial, normal: Normalise) -> tuple[Monomial, Fact] | None:
     """A part of the monomial that has a simpler form, and the equation that gives that form."""
-    if not is_reducible(monomial):
+    if not is_reducible(context, monomial):
         return None
     exps = [atom for atom, power in monomial if atom.op == "exp" for _ in range(min(power, 2))]
     if len(exps) > 1:
         merged = by_lemma(context, "exp_add", x=exps[0].args[0], y=exps[1].args[0])
         return (times(((exps[0], 1),), ((exps[1], 1),)), flipped(merged)) if merged else None
     for atom, power in monomial:
-        found = None
-        if power < 0 and atom.op in ("exp", "sqrt"):
-            x = atom.args[0]
-            if atom.op == "sqrt" and sign(context, x).signs is not POSITIVE:
-                positive = by_lemma(context, "pos_of_sqrt_ne_zero", x=x)
-                note_sign(context, x, Sign(POSITIVE, positive) if positive else UNKNOWN)
-            found = by_lemma(context, f"one_div_{atom.op}", x=x)
-        elif power > 1 and atom.op == "sqrt":
-            found = by_lemma(context, "sqrt_mul_self", x=atom.args[0])
-        elif power > 1 and atom.op == "abs":
-            found = by_lemma(context, "abs_mul_self", x=atom.args[0])
-        elif power > 1 and atom.op == "ite" and atom.args[1:] == (ONE, ZERO):
-            found = by_lemma(context, "indicator_mul_self", c=atom.args[0])
-        if found:
+        if power < 0 and atom.op == "sqrt" and sign(context, atom.args[0]).signs is not POSITIVE:
+            positive = by_lemma(context, "pos_of_sqrt_ne_zero", x=atom.args[0])
+            note_sign(context, atom.args[0], Sign(POSITIVE, positive) if positive else UNKNOWN)
+        if power != 1 and (found := by_rewrite_rule(context, _power_of(atom, power), normal)):
             return ((atom, -1 if power < 0 else 2),), found
     return None
 
@@ -220,6 +198,5 @@ STEPS: dict[str, Step] = {
     "exp": _exp,
     "sqrt": _sqrt,
     "pow": _pow,
-    "ipow": _integer_pow,
     "floor": _floor,
 }

@@ -7,9 +7,8 @@ from regretproof.logic.terms import BOOL, HISTORY, INT, Term, subterms
 from regretproof.prover.algebra.polynomials import Stuck, is_local, polynomial
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, chain, flipped
-from regretproof.prover.signs.side_conditions import hypotheses_about
-
-_MAX_LITERAL_INDEX = 6
+from regretproof.prover.limits import Limit
+from regretproof.prover.signs.known_facts import hypotheses_about
 
 
 def _is_later(target: Term, earlier: Term) -> bool:
@@ -19,7 +18,12 @@ def _is_later(target: Term, earlier: Term) -> bool:
             return True
         if own.sort is INT and not other.loose:
             offset, gap = polynomial(own, False), polynomial(own - other, False)
-            if gap.is_constant and gap[()] > 0 and 1 <= offset[()] <= _MAX_LITERAL_INDEX:
+            if (
+                gap.is_constant
+                and gap[()] > 0
+                and offset[()] >= 1
+                and Limit.UNFOLDED_STEPS.allows(offset[()])
+            ):
                 return True
     return False
 

@@ -1,10 +1,12 @@
 """What the rewriting steps share."""
 
 from collections.abc import Callable
+from functools import partial
 
+from regretproof.language.tags import Tag
 from regretproof.logic.terms import Term
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact
+from regretproof.prover.facts import Fact, chain
 from regretproof.prover.signs.side_conditions import evident
 
 Normalise = Callable[[Context, Term], Fact]
@@ -12,6 +14,11 @@ Normalise = Callable[[Context, Term], Fact]
 Step = Callable[[Context, Term, Normalise], Fact | None]
 
 
-def by_lemma(context: Context, name: str, /, *given: Fact | None, **values: Term) -> Fact | None:
-    """The lemma at these values, if its premises are given or are plain side conditions."""
-    return context.library.apply(name, lambda premise: evident(context, premise), *given, **values)
+def by_rewrite_rule(context: Context, term: Term, normal: Normalise) -> Fact | None:
+    """`term == its normal form`, through the first rewrite rule that applies to it."""
+    for rule, values in context.library.matching(Tag.REWRITE, term):
+        with context.session.running(rule.lemma) as is_allowed:
+            found = rule.instance(values, partial(evident, context), context.known) if is_allowed else None
+            if found and found.left is term:
+                return chain(found, normal(context, found.right))
+    return None

@@ -5,20 +5,30 @@ multiplied only by what turns them into such a bound, so that the goal follows b
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
+from regretproof.language.tags import Tag
 from regretproof.logic.algebra import skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import INT, REAL, ZERO, Term, le, subterms
 from regretproof.prover.algebra.atoms import atoms_in, spare_terms
 from regretproof.prover.algebra.constraints import Constraint
-from regretproof.prover.algebra.polynomials import Monomial, Poly, Stuck, is_group, monomial_term, polynomial
+from regretproof.prover.algebra.polynomials import (
+    Monomial,
+    Poly,
+    Stuck,
+    is_group,
+    monomial_term,
+    polynomial,
+    times,
+)
 from regretproof.prover.consequences import parts_of
-from regretproof.prover.context import Context, remembered
+from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.facts import Fact, by_schema, by_z3, detached, flipped, rewritten
 from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal_formula, normal_poly
-from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.normal.domains import LINEAR_BINDERS
 from regretproof.prover.signs.arithmetic import (
     NOT_NEGATIVE,
     NOT_POSITIVE,
@@ -34,9 +44,10 @@ from regretproof.prover.signs.arithmetic import (
     signs_of_number,
     signs_of_product,
 )
-from regretproof.prover.signs.side_conditions import description, instances_for, sign
+from regretproof.prover.signs.known_facts import description, instances_for
+from regretproof.prover.signs.of_terms import sign
+from regretproof.prover.signs.side_conditions import by_lemma
 
-MAX_CONSTRAINTS = 700
 Need = tuple[Monomial, int]
 
 
@@ -74,8 +85,12 @@ def _signed(poly: Poly, found: Sign) -> Constraint | None:
 
 
 class Blackboard:
-    def __init__(self, context: Context, written: Sequence[Term]) -> None:
-        self.context = context
+    def __init__(
+        self, context: Context, written: Sequence[Term], goal: Poly, prove: Search, depth: int = 0
+    ) -> None:
+        """`prove` gives the premises of lemmas. `depth` counts the sums that the goal is inside."""
+        self.context, self.goal, self.prove, self.depth = context, goal, prove, depth
+        self.source: str | None = None  # the rule that is adding facts
         self.written = list(written)  # terms as they were before normalisation; they suggest instances too
         self.constraints: dict[object, Constraint] = {}
         self.clauses: dict[Term, Fact] = {}
@@ -86,10 +101,19 @@ class Blackboard:
         self.sources: dict[Constraint, Term] = {}  # the written form of each stated constraint
         self.derived: set[Constraint] = set()  # products, which a nonlinear solver would not need
         self.origins: dict[Constraint, Constraint] = {}  # the constraint that each multiple is of
+        self.multiplied: set[Hashable] = set()  # the products that have been made
+        self.matched: set[Term] = set()  # the terms that lemmas have been matched with
         self._assumed: set[Constraint] = set()
         self._described: set[Term] = set()
         self.stated: dict[Term, Fact] = {}
         self._signs: dict[Monomial, Sign] = {}
+
+    @property
+    def size(self) -> int:
+        return len(self.constraints) + len(self.clauses)
+
+    def mentions(self, atom: Term) -> bool:
+        return atom in self.atoms or atom in self.by_atom
 
     def has(self, monomial: Monomial) -> bool:
         return (
@@ -108,6 +132,23 @@ class Blackboard:
             *(atom for (monomial, _), far in self.needs.items() if far <= within for atom, _ in monomial)
         )
 
+    def atom_needs(self, within: int) -> dict[tuple[Term, int], None]:
+        """Each needed atom, with 1 if it should be bounded from below and -1 if from above."""
+        found: dict[tuple[Term, int], None] = {}
+        for (monomial, way), far in list(self.needs.items()):
+            for atom, power in monomial if far <= within else ():
+                slope = direction(self.sign_of(times(monomial, ((atom, -1),))).signs) * (
+                    1 if power > 0 else -1
+                )
+                found |= dict.fromkeys([(atom, way * slope)] if slope else [(atom, 1), (atom, -1)])
+        return found
+
+    def compound_terms(self, tag: Tag) -> list[Term]:
+        """The terms of the goal and the hypotheses that have a rule as written, but not in normal form."""
+        texts = (*self.written, *(claim for each, claim in self.sources.items() if each in self._assumed))
+        found = (term for text in texts for term in self.context.library.occurrences(tag, text, True))
+        return list(dict.fromkeys(found))
+
     def want(self, poly: Poly, ways: Iterable[int] = (1,), distance: int = 0) -> None:
         """Registers the needs of `0 <= way * poly`, and of the constraints that already meet them."""
         waiting = [((m, way if a > 0 else -way), distance) for way in ways for m, a in poly if m]
@@ -119,12 +160,11 @@ class Blackboard:
                     waiting += [(other, far + 1) for other in _left_over(constraint, need)]
 
     def add(self, constraint: Constraint | None, *, is_derived: bool = False) -> bool:
-        if (
-            constraint is None
-            or len(self.constraints) >= MAX_CONSTRAINTS
-            or constraint.key in self.constraints
-        ):
+        if constraint is None or constraint.key in self.constraints:
             return False
+        if not Limit.CONSTRAINTS.allows(len(self.constraints) + 1):
+            return False
+        constraint.source = constraint.source or self.source
         poly = constraint.poly
         if poly.is_constant and is_within(signs_of_number(poly[()]), RELATION_SIGNS[constraint.relation]):
             return False
@@ -154,37 +194,35 @@ class Blackboard:
                 self.clauses.setdefault(clause.claim, clause)
                 continue
             self.sources[constraint] = fact.claim
-            self._assumed.update([constraint] * are_assumed)
+            if are_assumed:
+                self._assumed.add(constraint)
             self.add(constraint)
-            if fact.claim.op == "eq" and not constraint.poly and fact.left.op in ("sum", "integral"):
+            if fact.claim.op == "eq" and not constraint.poly and fact.left.op in LINEAR_BINDERS:
                 # The normal form replaces this sum by its value; unfolded, it can still weigh a term.
                 self.add(_normal_comparison(self.context.without_rewriting(), fact))
 
-    def describe(self, rounds: int = 2) -> None:
-        """Adds what the hypotheses and the basic lemmas say of the atoms that matter."""
-        for _ in range(rounds):
-            atoms = [atom for atom in self.atoms if atom not in self._described][:60]
-            if not atoms and self._described:
-                return
-            self._described.update(atoms or [ZERO])
-            terms = [*self.atoms, *self.written]
-            self.learn(
-                instances_for(self.context, terms, spare_terms(self.context, terms))
-                if self.context.rules
-                else (),
-                are_assumed=True,
-            )
-            for atom in [*atoms, *(a for need in self.needs for a, _ in need[0] if is_group(a))]:
-                self.learn(description(self.context, atom))
-                if REAL.accepts(atom.sort):
-                    self.add(_signed(polynomial(atom), sign(self.context, atom)))
+    def describe(self) -> None:
+        """Adds what the hypotheses and the sign rules say of the new atoms that matter."""
+        atoms = Limit.DESCRIBED_ATOMS.first(atom for atom in self.atoms if atom not in self._described)
+        if not atoms and self._described:
+            return
+        self._described.update(atoms or [ZERO])
+        context, terms = self.context, [*self.atoms, *self.written]
+        if context.quantified:
+            self.learn(instances_for(context, terms, spare_terms(context.variables, terms)), are_assumed=True)
+        for atom in [*atoms, *(a for need in self.needs for a, _ in need[0] if is_group(a))]:
+            self.learn(description(context, atom))
+            if REAL.accepts(atom.sort):
+                self.add(_signed(polynomial(atom), sign(context, atom)))
+        for term in self.compound_terms(Tag.SIGN):
+            self.learn(description(context, term))
 
     def _atom_sign(self, atom: Term) -> Sign:
         """With the bounds on the atom alone that the pool has gathered."""
         found, monomial = sign(self.context, atom), ((atom, 1),)
         for constraint in () if found.signs.is_strict else self.by_monomial.get(monomial, ()):
             slope, offset = constraint.poly[monomial], constraint.poly[()]
-            if len(constraint.poly) == 1 + bool(offset) and offset <= 0:
+            if len(constraint.poly) == (2 if offset else 1) and offset <= 0:
                 scaled = POSITIVE if offset else RELATION_SIGNS[constraint.relation]
                 signs = combined("mul", scaled, signs_of_number(slope)) & found.signs
                 if signs and signs != found.signs:
@@ -217,7 +255,7 @@ class Blackboard:
             if direction(found.signs) == way:
                 self.add(_signed(Poly.single(monomial), found), is_derived=True)
 
-    def useful(self, goal: Poly, ways: Sequence[int]) -> list[Constraint] | None:
+    def useful(self, ways: Sequence[int]) -> list[Constraint] | None:
         """The constraints whose every monomial can be cancelled. None if one of the goal's cannot."""
         free = {
             m
@@ -227,7 +265,7 @@ class Blackboard:
             for m in _monomials(t)
         }
         alive = list(self.constraints.values())
-        denial = [(m, -way if a > 0 else way) for way in ways for m, a in goal]
+        denial = [(m, -way if a > 0 else way) for way in ways for m, a in self.goal]
         while True:
             offered: dict[Need, int] = defaultdict(int)
             for need in (*denial, *(need for constraint in alive for need in constraint.offers)):

@@ -11,14 +11,14 @@ from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import Poly, Stuck, is_group, numeral, polynomial
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_z3, established
-from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.signs.side_conditions import by_monotonicity
 
 _Interval = tuple[Fraction, Fraction]
 
 
 def _rounded(value: Fraction, up: bool) -> Fraction:
     step = Fraction(2) ** (value.numerator.bit_length() - value.denominator.bit_length() - 44)
-    return (floor(value / step) + up) * step if value else value
+    return (floor(value / step) + (1 if up else 0)) * step if value else value
 
 
 def _interval(poly: Poly, bounds: dict[Term, _Interval]) -> _Interval:
@@ -57,7 +57,7 @@ def constant_bounds(context: Context, atom: Term) -> Fact | None:
     signs = (lt(ZERO, argument), le(ZERO, argument)) if ends[0] > 0 else ()
     positive = [by_z3(claim, orders[:1]) for claim in signs]
     steps = [
-        by_lemma(context, f"{atom.op}_le_{atom.op}", order, *positive, x=order.left, y=order.right)
+        by_monotonicity(context, le(make(atom.op, order.left), make(atom.op, order.right)), order, *positive)
         for order in orders
     ]
     outer = [constant_bounds(context, make(atom.op, end)) for end in (low, high)]

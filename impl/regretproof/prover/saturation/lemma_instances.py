@@ -2,32 +2,43 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import partial
 from itertools import combinations
 
 from flint import fmpq
 
+from regretproof.language.tags import Tag
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.substitution import substitute
-from regretproof.logic.terms import BOOL, INT, REAL, SortError, Term, make, subterms
-from regretproof.prover.algebra.atoms import atoms_in, spare_terms
-from regretproof.prover.algebra.polynomials import Monomial, Poly, Stuck, monomial_of, monomial_term, times
-from regretproof.prover.context import Context
+from regretproof.logic.terms import BOOL, INT, REAL, SortError, Term, make, subterms, term_cache
+from regretproof.prover.algebra.atoms import atoms_in, is_series, spare_terms
+from regretproof.prover.algebra.polynomials import (
+    Monomial,
+    Poly,
+    Stuck,
+    factors_of,
+    monomial_of,
+    monomial_term,
+    times,
+)
+from regretproof.prover.context import Table
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import denial, difference, is_comparison
-from regretproof.prover.lemmas import Lemma, Prove, Values
-from regretproof.prover.matching import factors_of, suggestions
+from regretproof.prover.lemmas import Lemma
+from regretproof.prover.limits import Limit
+from regretproof.prover.matching import Values
 from regretproof.prover.normal.core import normal_poly
 from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.saturation.suggestions import suggestions
 from regretproof.prover.signs.side_conditions import evident
 
-_MAX_TARGETS = 40
 _PRODUCT_OF_SUMS, _SUM_OF_QUOTIENTS = "product of sums", "sum of quotients"
 _REAL_FUNCTION, _REAL_POWER = "function of a real", "real power"
+_INSTANCES: Table[tuple[Lemma, tuple[Term, ...]], Fact | None] = Table()
 _TELLING = frozenset(("ln", "exp", "sqrt", "abs", "least", "greatest", "prod", "integral", "expect", "floor"))
 
 
-def joined_logs(poly: Poly) -> Iterator[Term]:
+def _joined_logs(poly: Poly) -> Iterator[Term]:
     """The logs of products and quotients that the normal form has split."""
     groups: dict[Monomial, list[tuple[Term, fmpq]]] = defaultdict(list)
     for monomial, value in poly:
@@ -35,15 +46,22 @@ def joined_logs(poly: Poly) -> Iterator[Term]:
             if atom.op == "ln" and power == 1:
                 groups[times(monomial, ((atom, -1),))].append((atom.args[0], value))
     for group in groups.values():
-        pairs = [pair for pair in combinations(group, 2) if pair[0][1] * pair[1][1] < 0 and len(group) <= 5]
+        pairs = [
+            pair
+            for pair in combinations(group, 2)
+            if pair[0][1] * pair[1][1] < 0 and Limit.JOINED_LOGS.allows(len(group))
+        ]
         quotients = [[(x, a / abs(a)) for x, a in pair] for pair in pairs]
         for members in [group, *quotients] if len(group) > 1 else ():
             unit = min(abs(value) for _, value in members)
-            if all((value / unit).denominator == 1 and abs(value / unit) <= 4 for _, value in members):
+            if all(
+                (value / unit).denominator == 1 and abs(value / unit) <= Limit.JOINED_POWER.most
+                for _, value in members
+            ):
                 yield make("ln", monomial_term(monomial_of((x, int(value / unit)) for x, value in members)))
 
 
-def targets_of(board: Blackboard, goal: Poly) -> list[Term]:
+def _targets(board: Blackboard) -> list[Term]:
     near = [
         source
         for constraint, source in board.sources.items()
@@ -51,17 +69,17 @@ def targets_of(board: Blackboard, goal: Poly) -> list[Term]:
     ]
     found = [
         *(board.near_atoms(1) or board.atoms),
-        *joined_logs(goal),
+        *_joined_logs(board.goal),
         *atoms_in(*board.written),
         *atoms_in(*near),
     ]
     sides = [
         side for claim in board.written if is_comparison(claim) for side in claim.args if is_arithmetic(side)
     ]
-    return [term for term in dict.fromkeys(found) if term.args and term.symbols][:_MAX_TARGETS] + sides
+    return Limit.TARGETS.first(term for term in dict.fromkeys(found) if term.args and term.symbols) + sides
 
 
-@cache
+@term_cache
 def _features(term: Term) -> frozenset[str]:
     """The telling operations in the term, and the other ways in which it may be nonlinear."""
     found = {inner.op for inner in subterms(term)} & _TELLING
@@ -88,13 +106,14 @@ def _is_relevant(board: Blackboard, claim: Term) -> bool:
     compound = [atom for atom in poly.atoms if atom.op not in ("apply", "add") and atom.symbols]
     # The log of a size comes with every average.
     compound = [a for a in compound if not (a.op == "ln" and a.args[0].sort is INT) or a in board.atoms]
-    known = sum(atom in board.atoms or atom in board.by_atom for atom in compound)
+    known = sum(1 for atom in compound if board.mentions(atom))
     return any(atom in board.atoms for atom in poly.atoms) and 2 * known >= len(compound)
 
 
-def _instance(context: Context, lemma: Lemma, values: Values, board: Blackboard, prove: Prove) -> Fact | None:
-    key = "lemma", lemma, *values.values()
-    if key not in context.memo:
+def _instance(board: Blackboard, lemma: Lemma, values: Values) -> Fact | None:
+    context, key = board.context, (lemma, tuple(values.values()))
+    instances = _INSTANCES.of(context)
+    if key not in instances:
         try:
             premises = (substitute(premise, values) for premise in lemma.premises if is_comparison(premise))
             # A premise that plainly fails is much cheaper to see than the conclusion's normal form.
@@ -102,20 +121,19 @@ def _instance(context: Context, lemma: Lemma, values: Values, board: Blackboard,
                 return None
             if not _is_relevant(board, substitute(lemma.conclusion, values)):
                 return None
-            context.memo[key] = lemma.at(values, prove)
+            instances[key] = lemma.at(values, partial(board.prove, context))
         except (Stuck, SortError):
-            context.memo[key] = None
-    found: Fact | None = context.memo[key]
-    return found
+            instances[key] = None
+    return instances[key]
 
 
-def lemma_facts(board: Blackboard, targets: Sequence[Term], prove: Prove) -> Iterator[Fact | None]:
+def _lemma_facts(board: Blackboard, targets: Sequence[Term]) -> Iterator[Fact | None]:
     context = board.context
     near = [monomial_term(monomial) for (monomial, _), far in board.needs.items() if far <= 1]
     present = {feature for term in (*targets, *near) for feature in _features(term)}
     if "sqrt" in present:
         present.add(_PRODUCT_OF_SUMS)
-    spare = spare_terms(context, [*board.written, *board.atoms])
+    spare = spare_terms(context.variables, [*board.written, *board.atoms])
     spare += [
         atom
         for atom in board.atoms
@@ -124,9 +142,26 @@ def lemma_facts(board: Blackboard, targets: Sequence[Term], prove: Prove) -> Ite
         and atom.sort is not BOOL
         and atom not in spare
     ]
-    for lemma in context.library.by_shape():
+    for lemma in (*context.library.tagged(Tag.BOUND), *context.library.matched):
         wanted = _features(lemma.conclusion)
         if not wanted or not wanted.isdisjoint(present):
             for values in suggestions(lemma, targets, spare):
                 context.session.spend(2)
-                yield _instance(context, lemma, values, board, prove)
+                yield _instance(board, lemma, values)
+
+
+def _has_own_bounds(atom: Term) -> bool:
+    """Whether this is a series, or a sum of roots. Lemmas bound those with no other sum in sight."""
+    return atom.op == "sum" and (is_series(atom) or atom.args[2].args[0].op == "sqrt")
+
+
+def apply_lemmas(board: Blackboard) -> None:
+    if board.matched:
+        new = (atom for atom in board.near_atoms(2) if atom not in board.matched)
+        targets = Limit.LATER_TARGETS.first(filter(_has_own_bounds, new))
+    else:
+        targets = _targets(board)
+    board.matched.update(targets)
+    # Under a binder, most lemmas on whole sums are left to the strategy that goes inside.
+    targets = [term for term in targets if board.depth == 0 or term.op != "sum" or _has_own_bounds(term)]
+    board.learn(_lemma_facts(board, targets) if targets else ())

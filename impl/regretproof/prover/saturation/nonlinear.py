@@ -4,21 +4,20 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
 from regretproof.logic.terms import Term
+from regretproof.prover import trace
 from regretproof.prover.algebra.atoms import atoms_in
-from regretproof.prover.algebra.polynomials import Poly
-from regretproof.prover.context import Context
+from regretproof.prover.context import Context, Table
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import is_linear
+from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal
-from regretproof.prover.normal.steps import by_lemma
 from regretproof.prover.saturation.blackboard import Blackboard
-from regretproof.prover.signs.side_conditions import sign
+from regretproof.prover.signs.of_terms import sign
+from regretproof.prover.signs.side_conditions import by_lemma
 from regretproof.prover.solving import nonlinear
 
-_MAX_UNKNOWNS = 9
-_MAX_TERMS = 12
-_MAX_DEGREE_TIMES_UNKNOWNS = 48
-_NONLINEAR_EFFORT = 150_000
+_RULE = "Z3 on polynomials"
+_FAILED: Table[tuple[Term, ...], None] = Table()
 _NATIVE = ("abs", "min", "max", "ite")
 
 
@@ -42,7 +41,7 @@ def _within_reach(facts: list[Fact], unknowns: set[Term]) -> tuple[list[Fact], s
     for _ in range(2):
         touching = [fact for fact in facts if needs[fact] & unknowns or not unknowns]
         for fact in sorted(touching, key=lambda fact: len(needs[fact] - unknowns)):
-            if len(unknowns | needs[fact]) < _MAX_UNKNOWNS:
+            if len(unknowns | needs[fact]) < Limit.UNKNOWNS.most:
                 unknowns = unknowns | needs[fact]
     return [fact for fact in facts if needs[fact] <= unknowns], unknowns
 
@@ -56,21 +55,27 @@ def _laws(context: Context, atoms: list[Term], unknowns: set[Term]) -> Iterator[
     yield from (law for law in merged if _unknowns(law.right) <= unknowns)
 
 
-def by_polynomial_solver(board: Blackboard, claim: Term, goal: Poly) -> Fact | None:
+def by_polynomial_solver(board: Blackboard, claim: Term) -> Fact | None:
     context = board.context
-    stated = [c for c in board.constraints.values() if c not in board.derived and len(c.poly) <= _MAX_TERMS]
+    stated = [
+        c
+        for c in board.constraints.values()
+        if c not in board.derived and len(c.poly) <= Limit.POLYNOMIAL_TERMS.most
+    ]
     chosen, unknowns = _within_reach([*(c.fact for c in stated), *board.clauses.values()], _unknowns(claim))
     chosen += _laws(context, atoms_in(claim, *(fact.claim for fact in chosen)), unknowns)
-    monomials = [m for poly in (goal, *(c.poly for c in stated if c.fact in chosen)) for m, _ in poly]
+    monomials = [m for poly in (board.goal, *(c.poly for c in stated if c.fact in chosen)) for m, _ in poly]
     divisors = dict.fromkeys(atom for monomial in monomials for atom, power in monomial if power < 0)
     chosen += [sign(context, atom).fact for atom in divisors]
     degree = max((sum(abs(power) for _, power in monomial) for monomial in monomials), default=0)
     claims = claim, *(fact.claim for fact in chosen)
-    is_large = len(unknowns) > _MAX_UNKNOWNS or degree * len(unknowns) > _MAX_DEGREE_TIMES_UNKNOWNS
-    if is_large or is_linear(*claims) or ("nonlinear", *claims) in context.memo:
+    if is_linear(*claims) or claims in _FAILED.of(context):
+        return None
+    if not (Limit.UNKNOWNS.allows(len(unknowns)) and Limit.POLYNOMIAL_SIZE.allows(degree * len(unknowns))):
         return None
     context.session.spend(150)
-    found = nonlinear(claim, chosen, _NONLINEAR_EFFORT)
+    trace.current().tries[_RULE] += 1
+    found = nonlinear(claim, chosen, Limit.POLYNOMIAL_EFFORT)
     if found is None:
-        context.memo["nonlinear", *claims] = None
-    return found
+        _FAILED.of(context)[claims] = None
+    return found and found.credited(_RULE)

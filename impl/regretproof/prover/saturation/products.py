@@ -26,14 +26,11 @@ from regretproof.prover.algebra.polynomials import (
     times,
 )
 from regretproof.prover.facts import Fact, by_schema, deferred
+from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import equal, normal_poly
 from regretproof.prover.normal.elementary import is_reducible
 from regretproof.prover.saturation.blackboard import Blackboard, Need
 from regretproof.prover.signs.arithmetic import ANY, NULL, direction, sign_claim
-
-_MAX_NEEDS = 40
-_MAX_DEGREE = 8
-_PER_ROUND = 60
 
 
 class _Product(NamedTuple):
@@ -54,7 +51,9 @@ def _without_exp(monomial: Monomial) -> Monomial:
 
 def _reduced(board: Blackboard, poly: Poly) -> Poly:
     def part(monomial: Monomial) -> Poly:
-        if is_reducible(monomial) or any(power > 0 and is_group(atom) for atom, power in monomial):
+        if is_reducible(board.context, monomial) or any(
+            power > 0 and is_group(atom) for atom, power in monomial
+        ):
             return normal_poly(board.context, monomial_term(monomial))[0]
         return Poly.single(monomial)
 
@@ -104,13 +103,18 @@ def _multiple(
     """The constraint, scaled so that this monomial of it is the needed one, if that is likely to help."""
     (wanted, way), poly, far = need, constraint.poly, board.needs[need]
     factor = times(wanted, inverse(monomial))
-    if not factor or sum(abs(power) for _, power in factor) > _MAX_DEGREE:
+    if not factor or sum(abs(power) for _, power in factor) > Limit.PRODUCT_DEGREE.most:
         return None
     others = [m for m in poly.coefficients if m != monomial]
     is_direct = bool(monomial) and divides(monomial, wanted)
     is_direct |= len(others) == 1 and bool(others[0]) and divides(inverse(others[0]), wanted)
-    is_shifted = far <= 1 and _has_exp(wanted) and len(poly) <= 4 and divides(_without_exp(monomial), wanted)
-    is_quotient = far == 0 and len(poly) <= 3 and divides(wanted, monomial)
+    is_shifted = (
+        far <= 1
+        and _has_exp(wanted)
+        and len(poly) <= Limit.SMALL_FACT.most
+        and divides(_without_exp(monomial), wanted)
+    )
+    is_quotient = far == 0 and len(poly) <= Limit.SHORT_FACT.most and divides(wanted, monomial)
     # As where an induction carries a bound c * exp(x) over to c * exp(x + y).
     is_carried = is_shifted and far == 0 and _has_exp(monomial) and board.is_assumed(constraint)
     met = [times(m, factor) for m in others]
@@ -120,11 +124,11 @@ def _multiple(
     is_defined = signs is not ANY or all(power > 0 for _, power in factor)
     if not (is_defined if constraint.relation == "eq" else direction(signs) * poly[monomial] * way > 0):
         return None
-    if not is_direct or any(map(is_reducible, met)):
+    if not is_direct or any(is_reducible(board.context, m) for m in met):
         met = list(_reduced(board, Poly((m, fmpq(1)) for m in met)).coefficients)
-    new = sum(not board.has(m) for m in met)
+    new = sum(1 for m in met if not board.has(m))
     is_useful = is_direct or is_quotient or is_carried or new < len(met)
-    return (new + (not is_direct), _Product(factor, (constraint,))) if is_useful else None
+    return (new if is_direct else new + 1, _Product(factor, (constraint,))) if is_useful else None
 
 
 def _multiples(board: Blackboard, need: Need) -> Iterator[tuple[int, _Product]]:
@@ -145,20 +149,20 @@ def _pairs(board: Blackboard, need: Need) -> Iterator[tuple[int, _Product]]:
     offers = [
         (constraint, monomial, value)
         for constraint in _stated_about(board, [atom for atom, _ in wanted])
-        if len(constraint.poly) <= 3 and constraint.relation != "eq"
+        if len(constraint.poly) <= Limit.SHORT_FACT.most and constraint.relation != "eq"
         for monomial, value in constraint.poly
         if monomial and divides(monomial, wanted)
     ]
-    for (first, m, a), (second, n, b) in combinations_with_replacement(offers[:8], 2):
+    for (first, m, a), (second, n, b) in combinations_with_replacement(Limit.PAIRED_FACTS.first(offers), 2):
         factor = times(wanted, inverse(times(m, n)))
         if divides(times(m, n), wanted) and direction(board.sign_of(factor).signs) * a * b * way > 0:
-            new = sum(not board.has(each) for each, _ in (first.poly * second.poly).scaled(1, factor))
+            new = sum(1 for each, _ in (first.poly * second.poly).scaled(1, factor) if not board.has(each))
             yield new + 1, _Product(factor, (first, second))
 
 
 def _squares(board: Blackboard, goal: Poly) -> Iterator[_Product]:
     """Completes squares on the goal's own monomials, as in Young's inequality."""
-    for outer, a in goal if len(goal) <= 24 else ():
+    for outer, a in goal if Limit.SQUARED_TERMS.allows(len(goal)) else ():
         for middle, b in goal if a > 0 else ():
             other = times(times(middle, middle), inverse(outer))
             if middle != outer and middle and board.has(other):
@@ -173,10 +177,11 @@ def _squares(board: Blackboard, goal: Poly) -> Iterator[_Product]:
                     yield _Product(shared, (), Poly.single(x) + Poly.single(y, b / (2 * a)))
 
 
-def multiply(board: Blackboard, goal: Poly, done: set[object]) -> None:
-    """One round of products. `done` keeps those that earlier rounds made."""
+def multiply(board: Blackboard) -> None:
+    """One round of products."""
+    done = board.multiplied
     costs: dict[_Product, int] = {}
-    for need in sorted(board.needs, key=board.needs.__getitem__)[:_MAX_NEEDS]:
+    for need in Limit.NEEDS.first(sorted(board.needs, key=board.needs.__getitem__)):
         far = board.needs[need]
         board.context.session.spend(3)
         try:
@@ -185,7 +190,10 @@ def multiply(board: Blackboard, goal: Poly, done: set[object]) -> None:
                     costs.setdefault(recipe, new + far)
         except Stuck:
             continue
-    recipes = [*(() if done else _squares(board, goal)), *sorted(costs, key=costs.__getitem__)[:_PER_ROUND]]
+    recipes = [
+        *(() if done else _squares(board, board.goal)),
+        *Limit.PRODUCTS.first(sorted(costs, key=costs.__getitem__)),
+    ]
     done.update(recipes or [None])
     for recipe in recipes:
         try:

@@ -14,8 +14,9 @@ from regretproof.prover.algebra.polynomials import (
     times,
 )
 from regretproof.prover.facts import Fact
-from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.limits import Limit
 from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.signs.side_conditions import by_lemma
 
 
 def _fractions(board: Blackboard) -> Iterator[tuple[Term, Term]]:
@@ -32,7 +33,7 @@ def _fractions(board: Blackboard) -> Iterator[tuple[Term, Term]]:
 
 
 def quotient_facts(board: Blackboard) -> Iterator[Fact | None]:
-    fractions = list(dict.fromkeys(_fractions(board)))[:4]
+    fractions = Limit.QUOTIENTS.first(dict.fromkeys(_fractions(board)))
     for top, bottom in fractions:
         yield by_lemma(board.context, "quotient_bounds", x=top, m=bottom)
         yield by_lemma(board.context, "quotients_in_order", x=top, y=ZERO, m=bottom)

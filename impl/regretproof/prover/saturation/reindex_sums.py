@@ -8,16 +8,23 @@ from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import INT, ONE, Symbol, Term, subterms
 from regretproof.prover.algebra.atoms import is_series
 from regretproof.prover.algebra.constraints import normal_indices
-from regretproof.prover.algebra.polynomials import Stuck, monomial_term, polynomial, split_off, times
+from regretproof.prover.algebra.polynomials import (
+    Stuck,
+    factors_of,
+    monomial_term,
+    polynomial,
+    split_off,
+    times,
+)
 from regretproof.prover.context import Context, remembered
-from regretproof.prover.domains import LINEAR_BINDERS, Domain, body_at
 from regretproof.prover.facts import Fact
-from regretproof.prover.matching import factors_of
+from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal_poly
-from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.normal.domains import LINEAR_BINDERS, Domain, body_at
 from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.signs.side_conditions import by_lemma
 
-_MEANS = ("integral", "expect")
+_MEANS = tuple(op for op in LINEAR_BINDERS if op != "sum")
 
 
 @remembered(())
@@ -110,9 +117,11 @@ def _geometric(context: Context, series: Term) -> Fact | None:
     return by_lemma(context, "exp_geometric_sum", a=a, b=b, c=slope.term) if is_geometric else None
 
 
-def reindexed_sums(board: Blackboard) -> Iterator[Fact | None]:
-    needed = [atom for atom in board.atoms if atom.op in ("sum", "prod")][:16]
-    stated = [atom for atom in board.by_atom if atom.op in ("sum", "prod") and atom not in board.atoms][:8]
+def _links(board: Blackboard) -> Iterator[Fact | None]:
+    needed = Limit.NEEDED_SUMS.first(atom for atom in board.atoms if atom.op in ("sum", "prod"))
+    stated = Limit.STATED_SUMS.first(
+        a for a in board.by_atom if a.op in ("sum", "prod") and a not in board.atoms
+    )
     for series in filter(is_series, needed):
         yield from _without_offset(board.context, series)
         if series.op == "sum":
@@ -130,3 +139,9 @@ def reindexed_sums(board: Blackboard) -> Iterator[Fact | None]:
             yield from _reindexed(board.context, first, second)
             if first.op == "sum" and first.args[:2] == second.args[:2]:
                 yield _telescoped(board.context, first, second)
+
+
+def reindex_sums(board: Blackboard) -> None:
+    """A sum that has been shifted may then be split, so this goes round twice."""
+    board.learn(_links(board))
+    board.learn(_links(board))

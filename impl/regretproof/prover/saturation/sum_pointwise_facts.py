@@ -2,23 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 
-from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import ZERO, Symbol, Term, make
+from regretproof.language.tags import Tag
+from regretproof.logic.terms import ZERO, Symbol, Term, eq, make
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import Constraint
 from regretproof.prover.algebra.polynomials import Poly, Stuck, monomial_term, polynomial, times
 from regretproof.prover.context import Context
-from regretproof.prover.domains import LINEAR_BINDERS, Domain, body_at
 from regretproof.prover.facts import Fact, deferred
+from regretproof.prover.limits import Limit
 from regretproof.prover.normal.binders import exchanges
 from regretproof.prover.normal.core import equal, normal, normal_poly
-from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.normal.domains import LINEAR_BINDERS, Domain, body_at
 from regretproof.prover.saturation.blackboard import Blackboard
-from regretproof.prover.saturation.monotone import atom_needs
-from regretproof.prover.signs.side_conditions import evident
-
-_MAX_LIFTED = 70
+from regretproof.prover.signs.side_conditions import by_rule, evident
 
 
 def views(context: Context, atom: Term) -> dict[Domain, Term]:
@@ -49,9 +47,9 @@ def split_over(
 
 def totalled(context: Context, domain: Domain, inner: Context, point: Symbol, pointwise: Fact) -> Fact | None:
     """From `0 relation body` at every point, the same of the total."""
-    body, given = function_of([point], pointwise.right), inner.closed(pointwise, context)
-    suffix = {"le": "nonneg", "lt": "pos", "eq": "eq_zero"}[pointwise.claim.op]
-    return by_lemma(context, f"{domain.op}_{suffix}", given, **domain.values, f=body)
+    whole, given = domain.over(point, pointwise.right), inner.closed(pointwise, context)
+    claim = make(pointwise.claim.op, ZERO, whole)
+    return by_rule(context, Tag.SIGN, whole, claim, given) or by_rule(context, Tag.INTRO, claim, claim, given)
 
 
 def _summed(
@@ -75,36 +73,37 @@ def _summed(
     return Constraint(total, relation, reasons)
 
 
-def sum_pointwise_facts(board: Blackboard, goal: Poly, gather: Callable[[Blackboard, Poly], None]) -> None:
+def _nearest(board: Blackboard, point: Symbol) -> list[Constraint]:
+    """The constraints on the point that are at most two steps from the goal, nearest first."""
+    distance = {
+        constraint: min(steps)
+        for constraint in board.constraints.values()
+        if (steps := [board.needs[need] for need in constraint.offers if need in board.needs])
+    }
+    near = [c for c, far in distance.items() if far <= 2 and any(point in a.symbols for a in c.poly.atoms)]
+    return Limit.POINTWISE_FACTS.first(sorted(near, key=distance.__getitem__))
+
+
+def sum_pointwise_facts(board: Blackboard, gather: Callable[[Blackboard], None]) -> None:
     context = board.context
     wanted: dict[Domain, list[tuple[Term, int]]] = defaultdict(list)
-    for atom, way in atom_needs(board, 2):
+    for atom, way in board.atom_needs(2):
         for domain, view in views(context, atom).items():
             wanted[domain].append((view, way))
-    for domain, needs in list(wanted.items())[:3]:
-        if f"{domain.op}_eq_zero" not in context.library.named:
+    for domain, needs in Limit.DOMAINS.first(wanted.items()):
+        # The proofs of the library's first lemmas on a binder cannot yet add up equations.
+        if not context.library.matching(Tag.INTRO, eq(ZERO, needs[0][0])):
             continue
         inner, point = domain.open(context)
-        written = [
-            body_at(t, point()) for t in atoms_in(*board.written) if t.op == domain.op and t.args[-1].inputs
-        ]
-        below = Blackboard(inner, written)
+        written = [body_at(t, point()) for t in atoms_in(*board.written) if t.op == domain.op]
         try:
-            for view, way in needs[:12]:
+            goal = split_over(context, board.goal, domain, point)[0]
+            below = Blackboard(inner, written, goal, board.prove, board.depth + 1)
+            for view, way in Limit.POINTWISE_NEEDS.first(needs):
                 below.want(normal_poly(inner, body_at(view, point()))[0], [way])
-            gather(below, split_over(context, goal, domain, point)[0])
+            gather(below)
         except Stuck:
             continue
-        distance = {
-            c: min(below.needs.get(need, 9) for need in c.offers)
-            for c in below.constraints.values()
-            if c.offers
-        }
-        chosen = [
-            c for c, far in distance.items() if far <= 2 and any(point in a.symbols for a in c.poly.atoms)
-        ]
-        for constraint in sorted(chosen, key=distance.__getitem__)[:_MAX_LIFTED]:
-            try:
+        for constraint in _nearest(below, point):
+            with suppress(Stuck):
                 board.add(_summed(context, domain, inner, point, constraint))
-            except Stuck:
-                continue

@@ -1,18 +1,19 @@
 """Shows that a function on W can be integrated, from the way in which it is built."""
 
-from collections.abc import Callable, Sequence
+from functools import partial
 
+from regretproof.language.tags import Tag
 from regretproof.logic.algebra import literal_exponent, skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import INT, ONE, PARAMETER, ZERO, Term, eq, ite, le, make
+from regretproof.logic.terms import INT, ONE, PARAMETER, ZERO, Symbol, Term, eq, ite, le, make
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import normal_indices, ring_identity
-from regretproof.prover.algebra.polynomials import polynomial, total
+from regretproof.prover.algebra.polynomials import factors_of, polynomial, total
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_z3
 from regretproof.prover.formulas import in_indicators, indicator, is_comparison, is_connective
-from regretproof.prover.matching import factors_of
+from regretproof.prover.signs.known_facts import hypotheses_about
 
 
 def _simpler(body: Term) -> Term | None:
@@ -40,78 +41,51 @@ def _simpler(body: Term) -> Term | None:
     return None
 
 
-def prove(
-    context: Context,
-    claim: Term,
-    evident: Callable[[Context, Term], Fact | None],
-    about: Callable[[Context, Term], Sequence[Fact]],
-) -> Fact | None:
-    """`about` gives what the hypotheses say of a term."""
-    for fact in about(context, claim):
+def _floors(context: Context, w: Symbol, body: Term) -> list[Term]:
+    """Some operations keep a function bounded only if it stays above a positive number such as these."""
+    arguments = body.args[::-1]
+    facts = (
+        fact.claim for atom in atoms_in(*arguments) for fact in hypotheses_about(context.fixing(w), atom)
+    )
+    stated = [claim.args[0] for claim in facts if claim.op in ("le", "lt")]
+    found = (*stated, *skeleton(*arguments), ONE)
+    return list(dict.fromkeys(c for c in found if w not in c.symbols and c is not ZERO))
+
+
+def _of_product(context: Context, w: Symbol, exponent: Term) -> Fact | None:
+    """The normal form writes a product as the exp of a sum of logs, which need not be bounded."""
+    inner, apply = context.fixing(w), context.library.apply
+    evident, u = partial(context.session.evident, context), function_of([w], exponent)
+    if exponent.op == "add":
+        first, *others = exponent.args
+        split = inner.closed(ring_identity(exponent, first + total(others)), context)
+        f, g = function_of([w], first), function_of([w], total(others))
+        return apply("bounded_exp_add", evident, split, f=f, g=g, u=u)
+    logs = [factor for factor, power in factors_of(exponent) if factor.op == "ln" and power == 1]
+    count = polynomial(exponent / logs[-1]).term if logs and exponent.op == "mul" else exponent
+    if count.sort is INT and w not in count.symbols:
+        split = inner.closed(ring_identity(exponent, count * logs[-1]), context)
+        return apply("bounded_exp_mul_ln", evident, split, n=count, f=function_of([w], logs[-1].args[0]), u=u)
+    return None
+
+
+def prove(context: Context, claim: Term) -> Fact | None:
+    for fact in hypotheses_about(context, claim):
         if fact.claim.op == "bounded" and normal_indices(fact.claim).right is normal_indices(claim).right:
             return by_z3(claim, [fact])
-    w = context.fresh(PARAMETER)
+    w, evident = context.fresh(PARAMETER), partial(context.session.evident, context)
     body = call(claim.args[0], w())
-
-    def by(name: str, *given: Fact, **parts: Term) -> Fact | None:
-        values = {
-            key: function_of([w], part) if key in ("f", "g", "u") else part for key, part in parts.items()
-        }
-        return context.library.apply(name, lambda premise: evident(context, premise), *given, **values)
-
-    def away_from_zero(name: str, f: Term, **parts: Term) -> Fact | None:
-        """Some operations keep a function bounded only if it stays above a positive number."""
-        facts = (fact.claim for atom in atoms_in(f) for fact in about(context.fixing(w), atom))
-        stated = [claim.args[0] for claim in facts if claim.op in ("le", "lt")]
-        floors = dict.fromkeys(
-            c for c in (*stated, *skeleton(f), ONE) if w not in c.symbols and c is not ZERO
-        )
-        return next(filter(None, (by(name, f=f, c=c, **parts) for c in floors)), None)
-
-    def of_product(exponent: Term) -> Fact | None:
-        """The normal form writes a product as the exp of a sum of logs, which need not be bounded."""
-        match exponent.op, exponent.args:
-            case "add", (first, *others):
-                split = context.fixing(w).closed(ring_identity(exponent, first + total(others)), context)
-                return by("bounded_exp_add", split, f=first, g=total(others), u=exponent)
-            case "mul", _:
-                logs = [factor for factor, power in factors_of(exponent) if factor.op == "ln" and power == 1]
-                count = polynomial(exponent / logs[-1]).term if logs else exponent
-                if count.sort is INT and w not in count.symbols:
-                    split = context.fixing(w).closed(ring_identity(exponent, count * logs[-1]), context)
-                    return by("bounded_exp_mul_ln", split, n=count, f=logs[-1].args[0], u=exponent)
-            case "sum", (a, b, terms) if terms.args[0].op == "ln" and w not in (a + b).symbols:
-                factors = make("lambda", terms.args[0].args[0], data=terms.data)
-                return by("bounded_exp_sum_ln", a=a, b=b, F=function_of([w], factors))
-        return None
-
-    if w not in body.symbols:
-        return by("bounded_const", c=body)
-    match body.op, body.args:
-        case "add" | "mul", (f, g):
-            return by(f"bounded_{body.op}", f=f, g=g)
-        case "div", (f, c) if w not in c.symbols:
-            return by("bounded_div", f=f, c=c)
-        case "exp", (f,):
-            return by("bounded_exp", f=f) or of_product(f)
-        case "pow", (c, f) if w not in c.symbols:
-            return by("bounded_pow_right", c=c, f=f)
-        case "ln" | "sqrt", (f,):
-            return away_from_zero(f"bounded_{body.op}", f)
-        case "pow", (f, r) if w not in r.symbols and (literal_exponent(body) or 0) <= 0:
-            whole = by("bounded_nat_pow", f=f, n=r) if r.sort is INT else None
-            return whole or away_from_zero("bounded_pow_left", f, r=r)
-        case "div", (g, f):
-            return away_from_zero("bounded_quotient", f, g=g)
-        case "ite", (condition, a, b) if w not in condition.symbols:
-            return by("bounded_ite", c=condition, f=a, g=b)
-        case "ite", (condition, _, _) if condition.op == "le" and body is indicator(condition):
-            return by("bounded_compare", f=condition.args[0], g=condition.args[1])
-        case "sum" | "prod", (a, b, _) if w not in (a + b).symbols:
-            lemma = f"bounded_{body.op}"
-            return by(lemma, a=a, b=b, F=function_of([w], body.args[2]))
+    for rule, values in context.library.matching(Tag.INTRO, claim):
+        with context.session.running(rule.lemma) as is_allowed:
+            if is_allowed and (
+                found := rule.instance(values, evident, (), lambda: _floors(context, w, body))
+            ):
+                return found
+    if body.op == "exp":
+        return _of_product(context, w, body.args[0])
     if (simpler := _simpler(body)) is None:
         return None
-    inner = context.fixing(w)
-    pointwise = inner.closed(by_z3(eq(simpler, body), (), Theory.POLYNOMIAL), context)
-    return by("bounded_congr", pointwise, f=simpler, g=body)
+    pointwise = context.fixing(w).closed(by_z3(eq(simpler, body), (), Theory.POLYNOMIAL), context)
+    return context.library.apply(
+        "bounded_congr", evident, pointwise, f=function_of([w], simpler), g=claim.args[0]
+    )

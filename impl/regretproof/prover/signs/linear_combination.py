@@ -7,16 +7,10 @@ from flint import fmpq
 
 from regretproof.logic.terms import INT, Term
 from regretproof.prover.algebra.constraints import Constraint, flattened
-from regretproof.prover.algebra.polynomials import (
-    Monomial,
-    Poly,
-    Stuck,
-)
-from regretproof.prover.facts import (
-    Fact,
-    by_z3,
-)
+from regretproof.prover.algebra.polynomials import Monomial, Poly, Stuck
+from regretproof.prover.facts import Fact, by_z3
 from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.limits import Limit
 from regretproof.prover.signs.arithmetic import (
     NEGATIVE,
     NOT_NEGATIVE,
@@ -29,8 +23,6 @@ from regretproof.prover.signs.arithmetic import (
     sign_claim,
 )
 
-_MAX_CONSTRAINTS = 5
-_MAX_COMBINATIONS = 40
 _COSTLY = ("sum", "prod", "integral", "expect", "ite", "div")
 # The constraints in which a monomial occurs.
 Lookup = Callable[[Monomial], Sequence[Constraint]]
@@ -80,20 +72,22 @@ def _next_steps(lookup: Lookup, rest: Poly, used: tuple[Constraint, ...]) -> lis
 def _combination(lookup: Lookup, poly: Poly, strict: bool) -> tuple[Constraint, ...] | None:
     """Constraints whose sum shows that the polynomial is not negative, or positive."""
     waiting: deque[tuple[Poly, bool, tuple[Constraint, ...]]] = deque([(poly, strict, ())])
+    most = Limit.COMBINED_FACTS.most
     is_index = all(atom.sort is INT and atom.op not in _COSTLY for atom in poly.atoms)
-    for _ in range(_MAX_COMBINATIONS if len(poly) <= 2 * _MAX_CONSTRAINTS else 0):
+    for _ in range(Limit.COMBINATIONS.most if len(poly) <= 2 * most else 0):
         if not waiting:
-            break
+            return None
         rest, is_strict, used = waiting.popleft()
         if rest.is_constant and (rest[()] > 0 or (not rest and not is_strict)):
             return used
-        for constraint, weight in _next_steps(lookup, rest, used) if len(used) < _MAX_CONSTRAINTS else ():
+        for constraint, weight in _next_steps(lookup, rest, used) if len(used) < most else ():
             # Each new sum or conditional costs a search of its own, which an index never repays.
             costly = sum(atom.op in _COSTLY and atom not in rest.atoms for atom in constraint.poly.atoms)
-            if costly <= (not used and not is_index):
+            if costly <= (0 if used or is_index else 1):
                 smaller = rest + constraint.poly.scaled(-weight)
                 state = smaller, is_strict and constraint.relation != "lt", (*used, constraint)
-                (waiting.appendleft if len(smaller.atoms) < len(rest.atoms) else waiting.append)(state)
+                waiting.insert(0 if len(smaller.atoms) < len(rest.atoms) else len(waiting), state)
+    Limit.COMBINATIONS.note_reached()
     return None
 
 

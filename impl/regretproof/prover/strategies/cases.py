@@ -12,21 +12,22 @@ from regretproof.logic.terms import (
     implies,
     le,
     lt,
-    make,
     negation,
     number,
     subterms,
 )
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import factorised
-from regretproof.prover.context import Context
+from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.facts import Fact, by_schema, by_z3
-from regretproof.prover.goals import Goal, Search
+from regretproof.prover.formulas import has_parts
+from regretproof.prover.goals import Goal
+from regretproof.prover.limits import Limit
+from regretproof.prover.normal.core import normal_formula
 from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.signs.arithmetic import NOT_NEGATIVE, NULL, direction
-from regretproof.prover.signs.side_conditions import evident, sign
-
-_MAX_VALUES = 4
+from regretproof.prover.signs.of_terms import sign
+from regretproof.prover.signs.side_conditions import evident
 
 
 def on(context: Context, claim: Term, condition: Term, prove: Search) -> Fact | None:
@@ -37,24 +38,6 @@ def on(context: Context, claim: Term, condition: Term, prove: Search) -> Fact | 
     return by_schema(
         lambda c, p: (implies(c, p), implies(negation(c), p), p), (condition, claim), (first, second)
     )
-
-
-def by_one_argument(context: Context, claim: Term, prove: Search) -> Fact | None:
-    """A min is small enough if one of its arguments is, and likewise a max, a floor or a ceiling."""
-    left, right = claim.args
-    pairs: list[tuple[Term, Term]] = []
-    is_whole = claim.op == "le" and left.sort is right.sort is INT
-    if left.op == "min":
-        pairs += [(part, right) for part in left.args]
-    if right.op == "max":
-        pairs += [(left, part) for part in right.args]
-    if right.op == "floor" and is_whole:
-        pairs.append((left, right.args[0]))
-    if left.op == "mul" and left.args[-1].op == "floor" and left is -left.args[-1] and is_whole:
-        pairs.append((-left.args[-1].args[0], right))  # a ceiling
-    parts = (prove(context, make(claim.op, *pair)) for pair in pairs if claim.op != "eq")
-    found = next(filter(None, parts), None)
-    return found and by_z3(claim, [found])
 
 
 def is_undecided(context: Context, condition: Term) -> bool:
@@ -68,6 +51,20 @@ def written_conditions(context: Context, *terms: Term) -> Iterator[Term]:
             condition = atom.args[0] if atom.op == "ite" else le(*(ZERO, *atom.args)[-2:])
             if not condition.loose and is_undecided(context, condition):
                 yield condition
+
+
+@remembered()
+def _first_condition(context: Context, claim: Term) -> Term | None:
+    return next(written_conditions(context, normal_formula(context, claim).right), None)
+
+
+def has_condition(goal: Goal) -> bool:
+    return not has_parts(goal.claim) and _first_condition(goal.context, goal.claim) is not None
+
+
+def on_written_condition(goal: Goal) -> Fact | None:
+    condition = _first_condition(goal.context, goal.claim)
+    return on(goal.context, goal.claim, condition, goal.prove) if condition else None
 
 
 def _edge_conditions(context: Context, claim: Term, atoms: list[Term], board: Blackboard) -> Iterator[Term]:
@@ -103,7 +100,11 @@ def edge_cases(goal: Goal) -> Fact | None:
         if len(factors) > 1 and f.op == "apply" and sign(context, f).signs & NULL
     ]
     # The sign of a lone factor is the goal itself.
-    for condition in (*vanishing[:1], *open_ones[:3], *(unsigned[:1] if len(unsigned) > 1 else ())):
+    for condition in (
+        *vanishing[:1],
+        *Limit.EDGE_CASES.first(open_ones),
+        *(unsigned[:1] if len(unsigned) > 1 else ()),
+    ):
         if found := on(context, goal.claim, condition, goal.prove):
             return found
     return None
@@ -115,9 +116,12 @@ def each_value(goal: Goal) -> Fact | None:
     fixed = {fact.left for fact in context.ground if fact.claim.op == "eq"}
     for atom in atoms_in(goal.claim):
         if atom.op == "apply" and atom.sort is INT and atom not in fixed:
-            low, high = evident(context, le(ZERO, atom)), evident(context, lt(atom, number(_MAX_VALUES)))
+            low, high = (
+                evident(context, le(ZERO, atom)),
+                evident(context, lt(atom, number(Limit.VALUES.most))),
+            )
             if low and high:
-                cases = (implies(eq(atom, number(value)), goal.claim) for value in range(_MAX_VALUES))
+                cases = (implies(eq(atom, number(value)), goal.claim) for value in range(Limit.VALUES.most))
                 found = goal.prove(context, conjunction(*cases))
                 return found and by_z3(goal.claim, [found, low, high])
     return None

@@ -7,13 +7,12 @@ from regretproof.logic.algebra import skeleton
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import ONE, ZERO, Term, conjunction, le
 from regretproof.prover.algebra.atoms import atoms_in
-from regretproof.prover.domains import Domain, body_at
+from regretproof.prover.algebra.polynomials import factors_of
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import is_comparison
 from regretproof.prover.goals import Goal
-from regretproof.prover.matching import factors_of
-
-_MAX_SUMS = 6
+from regretproof.prover.limits import Limit
+from regretproof.prover.normal.domains import Domain, body_at
 
 
 def _constant_bodies(body: Term) -> list[Term]:
@@ -38,7 +37,7 @@ def on_sums(goal: Goal) -> Fact | None:
         others = [
             atom for atom in atoms_in(larger, *stated) if atom is not total and Domain.of(atom) == domain
         ]
-        bodies = [*(body_at(other, i()) for other in others[:_MAX_SUMS]), *_constant_bodies(f)]
+        bodies = [*(body_at(other, i()) for other in Limit.SUMS.first(others)), *_constant_bodies(f)]
         for g, h in combinations_with_replacement(bodies, 2):
             pointwise = conjunction(le(ZERO, g), le(ZERO, h), le(f**2, g * h))
             if i in (g + h).symbols and inner.is_plausible(pointwise):

@@ -1,8 +1,10 @@
-"""Claims that are neither comparisons nor made of parts that must all hold."""
+"""Rules that go by a claim's outermost form."""
 
 from functools import partial
 
+from regretproof.language.tags import Tag
 from regretproof.logic import kernel
+from regretproof.logic.binders import Range, binding
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import (
     BOOL,
@@ -14,21 +16,19 @@ from regretproof.logic.terms import (
     implies,
     lt,
     negation,
-    subterms,
 )
 from regretproof.prover.algebra.atoms import atoms_in, spare_terms
-from regretproof.prover.context import Context
-from regretproof.prover.domains import Domain
+from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, assumed, by_example, by_z3, discharged, specialised
 from regretproof.prover.formulas import denial, difference, is_comparison
-from regretproof.prover.goals import Search
-from regretproof.prover.instances import shape_of
+from regretproof.prover.goals import Goal
+from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import equal, normal
-from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.normal.domains import Domain
+from regretproof.prover.saturation.loop import saturate_with_library
+from regretproof.prover.signs.known_facts import hypotheses_about
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
-from regretproof.prover.signs.side_conditions import hypotheses_about
-
-_MAX_TRIED = 12
+from regretproof.prover.signs.side_conditions import by_lemma, introduce
 
 
 def _bounded(context: Context, claim: Term) -> Fact | None:
@@ -47,21 +47,18 @@ def _bounded(context: Context, claim: Term) -> Fact | None:
 
 def _searched(claim: Term) -> tuple[Symbol, Domain, Term] | None:
     """i, its range and P, if the claim reads `any(P for i in range(...))`."""
-    shape = shape_of(claim.args[0])
-    parts = shape.body.args[0].args if shape.body.op == "not" and len(shape.variables) == 1 else ()
-    ends = [end for end in subterms(*parts[:-1]) if end.op in ("le", "lt")][:2]
-    if [end.op for end in ends] != ["le", "lt"]:
+    variable, domain, _, body = binding(claim)
+    if not isinstance(domain, Range) or domain.high is None:
         return None
-    (i,), (low, first), (second, high) = shape.variables, ends[0].args, ends[1].args
-    return (i, Domain("sum", (low, high)), parts[-1]) if first is second is i() else None
+    return variable.data, Domain("sum", (domain.low, domain.high)), body
 
 
 def _by_example(context: Context, claim: Term, prove: Search) -> Fact | None:
     hints = [fact.claim for fact in context.ground if not fact.claim.symbols.isdisjoint(claim.symbols)]
-    values = spare_terms(context, [claim, *hints])
+    values = spare_terms(context.variables, [claim, *hints])
     if searched := _searched(claim):
         (low, high), length = searched[1].arguments, searched[1].length
-        is_short = length.is_constant and length[()] <= _MAX_TRIED
+        is_short = length.is_constant and Limit.WRITTEN_OUT.allows(length[()])
         values += [low + step for step in range(int(length[()]))] if is_short else [low, high - 1]
     return by_example(claim, values, partial(prove, context)) or _at_either_end(context, claim)
 
@@ -100,7 +97,7 @@ def _contradiction(context: Context, prove: Search) -> Fact | None:
         for fact in context.ground
         if is_comparison(fact.claim) and any(map(Domain.of, atoms_in(fact.claim)))
     ]
-    for fact in stated[:3]:
+    for fact in Limit.STATED_TOTALS.first(stated):
         left, right = fact.claim.args
         for opposite in (lt(left, right), lt(right, left)) if fact.claim.op == "eq" else [denial(fact.claim)]:
             if found := prove(context.without_rewriting(), opposite):
@@ -108,7 +105,31 @@ def _contradiction(context: Context, prove: Search) -> Fact | None:
     return None
 
 
-def restated(context: Context, claim: Term, prove: Search) -> Fact | None:
+def by_parts(goal: Goal) -> Fact | None:
+    return introduce(goal.context, goal.claim, goal.prove)
+
+
+def by_library(goal: Goal) -> Fact | None:
+    return saturate_with_library(goal.context, goal.claim) or by_nearby_facts(goal.context, goal.claim)
+
+
+def has_intro_rule(goal: Goal) -> bool:
+    """Those for `bounded` have been tried as side conditions."""
+    return goal.claim.op != "bounded" and bool(goal.context.library.matching(Tag.INTRO, goal.claim))
+
+
+def by_intro_rule(goal: Goal) -> Fact | None:
+    context, prove = goal.context, partial(goal.prove, goal.context)
+    for rule, values in context.library.matching(Tag.INTRO, goal.claim):
+        with context.session.running(rule.lemma) as is_allowed:
+            found = rule.instance(values, prove, context.known) if is_allowed else None
+        if found and found.claim is goal.claim:
+            return found
+    return None
+
+
+def restated(goal: Goal) -> Fact | None:
+    context, claim, prove = goal.context, goal.claim, goal.prove
     forms: list[Term] = []
     match claim.op, claim.args:
         case "or", (_, _, *_) as parts:

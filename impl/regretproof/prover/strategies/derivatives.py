@@ -1,5 +1,6 @@
 """Inequalities in one variable, from a point at which they hold and the sign of a derivative."""
 
+import dataclasses
 from collections.abc import Iterator
 
 from regretproof.logic import kernel
@@ -8,10 +9,14 @@ from regretproof.logic.substitution import call, function_of, replace, substitut
 from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, implies, le, lt, make, subterms
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import Poly, factorised, polynomial, split_off
+from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.facts import Fact, by_z3
-from regretproof.prover.goals import Goal
-from regretproof.prover.saturation.loop import by_saturation, saturate
-from regretproof.prover.signs.side_conditions import evident
+from regretproof.prover.formulas import has_parts
+from regretproof.prover.goals import Goal, Reach
+from regretproof.prover.limits import Limit
+from regretproof.prover.saturation.loop import by_saturation, saturate, saturate_with_library
+from regretproof.prover.signs.side_conditions import evident, introduce
+from regretproof.prover.strategies.transforms import cancel
 
 _X, _START, _END = (Symbol(name, REAL) for name in ("#x", "#start", "#end"))
 
@@ -30,12 +35,16 @@ def _solved(poly: Poly, x: Term) -> Term | None:
 def _anchors(goal: Goal, x: Term, slope: Term) -> list[Term]:
     """Where a log or an exp is neutral, the slope is 0 or a hypothesis is tight; and the other variables."""
     atoms = atoms_in(goal.poly.term, goal.claim)
-    zeros = [polynomial(a.args[0]) - Poly.single((), a.op == "ln") for a in atoms if a.op in ("ln", "exp")]
+    zeros = [polynomial(a.args[0] - 1 if a.op == "ln" else a.args[0]) for a in atoms if a.op in ("ln", "exp")]
     zeros += [polynomial(factor) for factor, power in factorised(substitute(slope, {_X: x}))[1] if power > 0]
-    zeros += [c.poly for c in goal.board.by_atom.get(x, ()) if c in goal.board.sources and len(c.poly) <= 3]
+    zeros += [
+        c.poly
+        for c in goal.board.by_atom.get(x, ())
+        if c in goal.board.sources and len(c.poly) <= Limit.SHORT_FACT.most
+    ]
     others = [a for a in atoms if a.op == "apply" and a.sort is REAL]
     found = [*(_solved(poly, x) for poly in zeros), ZERO, ONE, *others]
-    return [term for term in dict.fromkeys(found) if term and x not in atoms_in(term)][:7]
+    return Limit.ANCHORS.first(term for term in dict.fromkeys(found) if term and x not in atoms_in(term))
 
 
 class _Curve:
@@ -65,11 +74,12 @@ class _Curve:
     def from_anchor(self, anchor: Term, value: Fact) -> Fact | None:
         """The function falls towards the anchor and rises after it."""
         context, x, facts = self.goal.context, self.x, [value]
-        strictly = "strictly_" * (self.goal.claim.op == "lt" and value.claim.op != "lt")
-        for name, start, end in (("rises", anchor, x), ("falls", x, anchor)):
+        is_strict = self.goal.claim.op == "lt" and value.claim.op != "lt"
+        rises, falls = ("strictly_rises", "strictly_falls") if is_strict else ("rises", "falls")
+        for name, start, end in ((rises, anchor, x), (falls, x, anchor)):
             beyond = evident(context, le(end, start))
             if beyond is None:
-                found = self.apply(strictly + name, self.mean_value(start, end), a=start, b=end)
+                found = self.apply(name, self.mean_value(start, end), a=start, b=end)
             else:
                 found = by_z3(le(end, start), [beyond])
             if found is None:
@@ -109,10 +119,12 @@ def _variables(goal: Goal) -> Iterator[Term]:
 
 def by_derivative(goal: Goal) -> Fact | None:
     context = goal.context
-    variables = list(_variables(goal))[:3] if goal.claim.op != "eq" and is_curve(goal.poly) else []
+    variables = (
+        Limit.CURVE_VARIABLES.first(_variables(goal)) if goal.claim.op != "eq" and is_curve(goal.poly) else []
+    )
     # The second derivative is taken in the variable of the first.
     is_derivative = bool(variables) and variables[0].data in context.variables and variables[0].sort is REAL
-    for x in variables[: 1 if is_derivative else None]:
+    for x in variables[:1] if is_derivative else variables:
         hidden = [a for a in atoms_in(goal.poly.term) if a is not x and a.op not in ("ln", "exp", "sqrt")]
         body = replace(goal.poly.term, {atom: atom for atom in hidden} | {x: _X()})
         slope = derivative(body, _X, [])
@@ -121,8 +133,8 @@ def by_derivative(goal: Goal) -> Fact | None:
         curve, held = _Curve(goal, x, body, slope), {}
         for anchor in _anchors(goal, x, slope):
             at = call(curve.values["f"], anchor)
-            value = saturate(context, lt(ZERO, at), False, ()) if goal.claim.op == "lt" else None
-            if value := value or saturate(context, le(ZERO, at), not at.symbols, ()):
+            value = saturate(context, lt(ZERO, at)) if goal.claim.op == "lt" else None
+            if value := value or (saturate if at.symbols else saturate_with_library)(context, le(ZERO, at)):
                 held[anchor] = value
                 if found := curve.from_anchor(anchor, value):
                     return found
@@ -131,3 +143,26 @@ def by_derivative(goal: Goal) -> Fact | None:
         if lows and highs and (found := curve.between(lows[0], highs[0], [held[lows[0]], held[highs[0]]])):
             return found
     return None
+
+
+@remembered()
+def _differentiated(context: Context, claim: Term, order: int) -> Fact | None:
+    def search(order: int) -> Search:
+        return lambda inner, part: _differentiated(inner, part, order)
+
+    if found := evident(context, claim):
+        return found
+    if has_parts(claim):
+        return introduce(context, claim, search(order))
+    if not context.is_plausible(claim):
+        return None
+    if found := saturate(context, claim):
+        return found
+    goal = Goal.of(context, claim, Reach(order, False), search(order))
+    lower = dataclasses.replace(goal, prove=search(order - 1))
+    return (by_derivative(lower) if order else None) or cancel(goal)
+
+
+def by_calculus(goal: Goal, order: int) -> Fact | None:
+    """Differentiates up to `order` times, with no other strategy in between."""
+    return _differentiated(goal.context, goal.claim, order)

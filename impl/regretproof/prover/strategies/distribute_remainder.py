@@ -7,23 +7,17 @@ from flint import fmpq
 
 from regretproof.logic.substitution import function_of, replace
 from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, subterms
-from regretproof.prover.algebra.polynomials import (
-    Poly,
-    inverse,
-    leading_quotient,
-    polynomial,
-    times,
-)
-from regretproof.prover.domains import Domain
+from regretproof.prover.algebra.polynomials import Poly, inverse, leading_quotient, polynomial, times
 from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
-from regretproof.prover.normal.steps import by_lemma
+from regretproof.prover.limits import Limit
+from regretproof.prover.normal.domains import Domain
 from regretproof.prover.saturation.sum_pointwise_facts import split_over
 from regretproof.prover.signs.arithmetic import NULL, POSITIVE
-from regretproof.prover.signs.side_conditions import sign
+from regretproof.prover.signs.of_terms import sign
+from regretproof.prover.signs.side_conditions import by_lemma
 
 _MULTIPLIERS = (fmpq(1), fmpq(1, 2), fmpq(2))
-_MAX_WEIGHTS = 6
 # A term to add at each point, and for one that telescopes, the equation that gives its total.
 _Share = tuple[Term, Fact | None]
 
@@ -42,7 +36,11 @@ def _at_index(poly: Poly, index: Term, point: Term) -> Term | None:
 def _potentials(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> Iterator[_Share]:
     """What the goal or a hypothesis says of the first or last value may be a potential that telescopes."""
     low, high = domain.arguments
-    stated = [constraint.poly.scaled(-1) for constraint in goal.board.sources if len(constraint.poly) <= 6]
+    stated = [
+        constraint.poly.scaled(-1)
+        for constraint in goal.board.sources
+        if len(constraint.poly) <= Limit.MEDIUM_FACT.most
+    ]
     candidates = [_at_index(rest, low, point()), _at_index(rest.scaled(-1), high, point())]
     for poly in stated:
         shared = next(
@@ -95,7 +93,7 @@ def _weights(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> list[Term
     free: list[Poly] = []  # bodies whose total is known to be 0, or not negative
     units: list[Poly] = []  # bodies whose total is a number, scaled so that it is 1
     for constraint in list(goal.board.constraints.values()):
-        if constraint in goal.board.derived or len(constraint.poly) > 4:
+        if constraint in goal.board.derived or len(constraint.poly) > Limit.SMALL_FACT.most:
             continue
         body, value = split_over(context, constraint.poly, domain, point)
         if body and len(value) > 1:
@@ -110,12 +108,14 @@ def _weights(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> list[Term
             free.append(body)
     free += [first - second for first, second in permutations(units[:2], 2) if not rest]
     multiples = [body.scaled(-factor).term for factor in _MULTIPLIERS for body in free]
-    weights = _distinct([*found, *multiples])[:_MAX_WEIGHTS]
+    weights = _distinct([*found, *multiples])[: Limit.WEIGHTS.most]
     if len(weights) > 1 and rest:
         weights += _blends(goal, *weights[:2])
     return (
         weights
-        + _distinct([weight + multiple for weight in found[:2] for multiple in multiples])[:_MAX_WEIGHTS]
+        + _distinct([weight + multiple for weight in found[:2] for multiple in multiples])[
+            : Limit.WEIGHTS.most
+        ]
     )
 
 

@@ -7,37 +7,19 @@ from regretproof.logic.substitution import call, forall, replace
 from regretproof.logic.terms import INT, Term, conjunction, implies, in_range, subterms
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.context import Context
-from regretproof.prover.domains import body_at
 from regretproof.prover.facts import Fact, by_z3, flipped, rewritten
-from regretproof.prover.formulas import is_comparison
 from regretproof.prover.goals import Goal
 from regretproof.prover.instances import instance
-from regretproof.prover.lemmas import syntactic_values
-from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.normal.domains import body_at
 from regretproof.prover.signs.side_conditions import evident
 
-_LEMMAS = {
-    "least": ("least_le_all", "least_is_attained"),
-    "greatest": ("all_le_greatest", "greatest_is_attained"),
-}
-
-
-def with_extremes(context: Context, *claims: Term) -> Context:
-    """The context that knows what each min and max in sight is."""
-    facts = []
-    for atom in atoms_in(*claims, *(fact.claim for fact in context.ground if is_comparison(fact.claim))):
-        for lemma in filter(None, map(context.library.named.get, _LEMMAS.get(atom.op, ()))):
-            facts += [
-                lemma.at(values, partial(by_nearby_facts, context))
-                for values in syntactic_values(lemma, atom, tuple)
-            ]
-    return context.knowing(*filter(None, facts))
+EXTREMES = ("least", "greatest")
 
 
 def _attainments(context: Context, claim: Term) -> Iterator[tuple[Term, Fact]]:
     """For each extreme in the claim, an index at which it is attained, and `member there == extreme`."""
     for fact in context.ground:
-        if fact.claim.op == "eq" and fact.right.op in _LEMMAS and fact.right in atoms_in(claim):
+        if fact.claim.op == "eq" and fact.right.op in EXTREMES and fact.right in atoms_in(claim):
             places = (term for term in subterms(fact.left) if term.op == "witness")
             yield from ((place, fact) for place in places if body_at(fact.right, place) is fact.left)
 

@@ -8,6 +8,7 @@ from regretproof.logic.terms import (
     HISTORY,
     INT,
     ONE,
+    TRUE,
     ZERO,
     Symbol,
     Term,
@@ -19,23 +20,14 @@ from regretproof.logic.terms import (
     subterms,
 )
 from regretproof.prover.algebra.polynomials import Poly, polynomial, times
-from regretproof.prover.context import Context
+from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, detached
 from regretproof.prover.formulas import is_comparison
-from regretproof.prover.goals import Goal, Search
+from regretproof.prover.goals import Goal
 from regretproof.prover.instances import Shape, applications, instance, shape_of
-from regretproof.prover.signs.side_conditions import enter, evident
-
-
-def lower_end(claim: Term) -> Term | None:
-    """Where the variable of an `all` starts."""
-    body = claim.args[0].args[0]
-    guard = body.args[0] if body.op == "implies" else body
-    first = guard.args[0] if guard.op == "and" and guard.args else guard
-    is_bound = (
-        guard is not body and first.op == "le" and first.args[1].op == "bound" and not first.args[0].loose
-    )
-    return first.args[0] if is_bound else None
+from regretproof.prover.limits import Limit
+from regretproof.prover.signs.known_facts import enter
+from regretproof.prover.signs.side_conditions import evident
 
 
 def over_all(context: Context, claim: Term, prove: Search) -> Fact | None:
@@ -50,13 +42,20 @@ def over_all(context: Context, claim: Term, prove: Search) -> Fact | None:
     if point.result is HISTORY:
         found = context.library.apply("history_induction", premise, P=predicate, h=point())
         return found and inner.closed(found, context)
-    start = lower_end(claim) if point.result is INT else None
-    if start is None:
+    guard = body.args[0] if body.op == "implies" else TRUE
+    # A first filter serves as a range too, as in `for i in int if 3 <= i and ...`.
+    first = guard.args[0] if guard.op == "and" and guard.args else guard
+    if (
+        point.result is not INT
+        or first.op != "le"
+        or first.args[1] is not point()
+        or point in first.args[0].symbols
+    ):
         return None
-    guarded = enter(inner, body.args[0])
+    start, guarded = first.args[0], enter(inner, guard)
     reached = evident(guarded, le(start, point()))
     found = context.library.apply("induction", premise, reached, P=predicate, a=start, k=point())
-    return found and guarded.closed(detached(found, guarded.known[body.args[0]]), context)
+    return found and guarded.closed(detached(found, guarded.known[guard]), context)
 
 
 def _only_as_index(claim: Term, horizon: Term, point: Term) -> Term:
@@ -88,9 +87,10 @@ def up_to(context: Context, claim: Term, horizon: Symbol, prove: Search) -> Fact
     starts = [start for start in dict.fromkeys([ONE, *bounds, *ends, ZERO]) if horizon not in start.symbols]
     starts = [start for start in starts if evident(context, le(start, horizon()))]
     # The latest start asks least of the claim, where it is defined only from there on.
-    starts = [s for s in starts if not any(evident(context, lt(s, other)) for other in starts)][:2] or starts[
-        :1
-    ]
+    starts = (
+        Limit.COUNTERS.first(s for s in starts if not any(evident(context, lt(s, t)) for t in starts))
+        or starts[:1]
+    )
     starts += [
         start
         for start in dict.fromkeys([*lows, ZERO])
@@ -113,14 +113,18 @@ def up_to(context: Context, claim: Term, horizon: Symbol, prove: Search) -> Fact
 def _stepped_symbols(context: Context) -> set[Symbol]:
     """The sequences whose neighbouring values some hypothesis relates."""
     found = set()
-    for rule in context.rules:
+    for rule in context.quantified:
         calls = [term for term in subterms(shape_of(rule.claim).body) if term.op == "apply" and term.args]
         found |= {t.data for t in calls if any(arg.op in ("add", "ext") for arg in t.args)}
     return found
 
 
-def is_about_steps(context: Context, claim: Term) -> bool:
-    return not claim.symbols.isdisjoint(_stepped_symbols(context))
+def is_about_steps(goal: Goal) -> bool:
+    return goal.claim.op == "forall" and not goal.claim.symbols.isdisjoint(_stepped_symbols(goal.context))
+
+
+def on_first_variable(goal: Goal) -> Fact | None:
+    return over_all(goal.context, goal.claim, goal.prove)
 
 
 def _on_integer_in(goal: Goal, places: list[Term]) -> Fact | None:
@@ -128,7 +132,12 @@ def _on_integer_in(goal: Goal, places: list[Term]) -> Fact | None:
     symbols = dict.fromkeys(symbol for place in places for symbol in sorted(place.symbols))
     counters = [s for s in symbols if s.result.carrier is INT and not s.domain and s in goal.claim.symbols]
     usable = [symbol for symbol in counters if not is_counter(context, symbol)]
-    return next(filter(None, (up_to(context, goal.claim, symbol, goal.prove) for symbol in usable[:2])), None)
+    return next(
+        filter(
+            None, (up_to(context, goal.claim, symbol, goal.prove) for symbol in Limit.COUNTERS.first(usable))
+        ),
+        None,
+    )
 
 
 def on_horizon(goal: Goal) -> Fact | None:
@@ -161,7 +170,7 @@ def _for_every_state(shape: Shape, target: Term, claim: Term) -> tuple[Term, Ter
 def over_all_states(goal: Goal) -> Fact | None:
     """Where x[t + 1, s] depends on x[t, u] at other u, the induction must carry the claim for every s."""
     context = goal.context
-    for shape in map(shape_of, (rule.claim for rule in context.rules)):
+    for shape in map(shape_of, (rule.claim for rule in context.quantified)):
         defined = shape.defined
         if defined is None or defined.data not in shape.body.args[1].symbols:
             continue
@@ -208,7 +217,9 @@ def is_counter(context: Context, symbol: Symbol) -> bool:
 def is_step(goal: Goal) -> bool:
     """Whether the goal is about n + 1, for a newest variable n about which more than a range is assumed."""
     context = goal.context
-    if not context.variables or (counter := context.variables[-1]).result.carrier is not INT:
+    if goal.normal_form is None or not context.variables:
+        return False
+    if (counter := context.variables[-1]).result.carrier is not INT:
         return False
     assumed = (
         fact.claim for fact in context.ground if counter in fact.claim.symbols and is_comparison(fact.claim)

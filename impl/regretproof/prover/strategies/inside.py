@@ -1,18 +1,16 @@
 """Goes inside all the sums over one range at once, and spreads what is left over among the points."""
 
-from functools import partial
-
 from regretproof.logic.terms import INT, ZERO, Term, ite, le, make
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import Poly, Stuck, leading_quotient, polynomial, split_off
-from regretproof.prover.domains import Domain, body_at
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import difference, indicator
 from regretproof.prover.goals import Goal
-from regretproof.prover.lemmas import syntactic_values
+from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal_poly
+from regretproof.prover.normal.domains import Domain, body_at
 from regretproof.prover.saturation.sum_pointwise_facts import split_over, totalled, views
-from regretproof.prover.signs.side_conditions import evident
+from regretproof.prover.signs.side_conditions import by_lemma
 from regretproof.prover.strategies.distribute_remainder import distributions
 
 
@@ -39,16 +37,14 @@ def _attempt(goal: Goal, domain: Domain, body: Term, telescoped: Fact | None) ->
 
 def termwise(goal: Goal) -> Fact | None:
     """A bound on a sum of terms that are not negative bounds each, as a probability is at most 1."""
-    context, lemma = goal.context, goal.context.library.named.get("terms_le_sum")
+    context = goal.context
     sequences = {symbol for symbol in goal.claim.symbols if symbol.domain}
     board = goal.board
     stated = atoms_in(*(claim for constraint, claim in board.sources.items() if board.is_assumed(constraint)))
     sums = [atom for atom in stated if atom.op == "sum" and not sequences.isdisjoint(atom.symbols)]
-    if lemma is None:
-        return None
-    values = (found for total in sums[:3] for found in syntactic_values(lemma, total, tuple))
+    totals = (total.args for total in Limit.STATED_TOTALS.first(sums))
     informed = context.knowing(
-        *filter(None, (lemma.at(found, partial(evident, context)) for found in values))
+        *filter(None, (by_lemma(context, "terms_le_sum", a=a, b=b, f=f) for a, b, f in totals))
     )
     return None if informed is context else goal.prove(informed, goal.claim)
 
@@ -83,7 +79,7 @@ def inside(goal: Goal) -> Fact | None:
     context = goal.context
     domains = dict.fromkeys(domain for atom in goal.poly.atoms for domain in views(context, atom))
     tried: set[tuple[Domain, Term]] = set()
-    for domain, last in ((domain, last) for last in (False, True) for domain in list(domains)[:3]):
+    for domain, last in ((domain, last) for last in (False, True) for domain in Limit.DOMAINS.first(domains)):
         _, point = domain.open(context)
         try:
             body, rest = split_over(context, goal.poly, domain, point, last)

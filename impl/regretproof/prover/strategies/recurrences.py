@@ -8,6 +8,7 @@ from regretproof.logic.terms import INT, ONE, Symbol, Term, conjunction, implies
 from regretproof.prover.algebra.constraints import normal_indices
 from regretproof.prover.algebra.polynomials import polynomial, split_off
 from regretproof.prover.facts import Fact
+from regretproof.prover.formulas import is_comparison
 from regretproof.prover.goals import Goal
 from regretproof.prover.instances import Shape, instance, shape_of
 from regretproof.prover.signs.side_conditions import evident
@@ -32,7 +33,7 @@ def _neighbours(shape: Shape) -> tuple[Symbol, Term, Term] | None:
 def _solutions(rule: Term) -> Iterator[tuple[Term, list[Term]]]:
     """For `x[t + 1] <= c * x[t] + d` on a range: claims on every x[n], each with the last n if any."""
     shape = shape_of(rule)
-    found = _neighbours(shape) if shape.body.op in ("le", "lt", "eq") else None
+    found = _neighbours(shape) if is_comparison(shape.body) else None
     if found is None:
         return
     t, later, earlier = found
@@ -81,7 +82,7 @@ def _solutions(rule: Term) -> Iterator[tuple[Term, list[Term]]]:
 
 def unrolled(goal: Goal) -> Fact | None:
     context, facts = goal.context, list[Fact]()
-    for rule in context.rules:
+    for rule in context.quantified:
         for claim, ends in _solutions(rule.claim):
             if claim not in context.known and (found := over_all(context, claim, goal.prove)):
                 facts += [found, instance(found, ends, lambda guard: evident(context, guard))]

@@ -2,22 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 
-from regretproof.logic.algebra import literal_exponent
+from regretproof.language.tags import Tag
+from regretproof.logic.algebra import is_arithmetic, literal_exponent
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import replace
 from regretproof.logic.terms import ONE, ZERO, Term, eq, le, make, subterms
 from regretproof.prover.algebra.polynomials import product, total
-from regretproof.prover.domains import Domain
 from regretproof.prover.facts import Fact, assumed, by_schema, by_z3, schema_variables
 from regretproof.prover.goals import Goal
+from regretproof.prover.limits import Limit
 from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.arithmetic import ANY, NOT_NEGATIVE, Sign
-from regretproof.prover.signs.side_conditions import sign
+from regretproof.prover.signs.of_terms import sign
+from regretproof.prover.signs.side_conditions import by_monotonicity
 from regretproof.prover.solving import nonlinear
-
-_INCREASING = ("ln", "exp", "sqrt", "floor", "sum", "prod", "integral", "expect")
 
 
 def _operands(term: Term, op: str) -> list[Term]:
@@ -26,19 +25,20 @@ def _operands(term: Term, op: str) -> list[Term]:
     return [part for arg in term.args for part in _operands(arg, op)] if term.op == op else [term]
 
 
-def _under_one_operation(goal: Goal, left: Term, right: Term) -> Fact | None:
-    context, relation = goal.context, goal.claim.op
-    if left.args[:-1] != right.args[:-1]:
+def _under_one_function(goal: Goal) -> Fact | None:
+    """By a monotone rule, or for an equation, from the equations of the arguments."""
+    context, (left, right) = goal.context, goal.claim.args
+    if is_arithmetic(left) and left not in context.library.occurrences(
+        Tag.MONOTONE, left, only_compound=True
+    ):
         return None
-    keys = ("f", "g") if left.args[-1].inputs else ("x", "y")
-    values = domain.values if (domain := Domain.of(left)) else {}
-    values |= dict(zip(keys, (left.args[-1], right.args[-1]), strict=True))
-    if relation == "eq" and not left.args[-1].inputs:
-        inner = goal.prove(context, eq(left.args[-1], right.args[-1]))
+    if found := by_monotonicity(context, goal.claim, prove=goal.prove):
+        return found
+    is_unary = left.op == right.op and len(left.args) == 1 and context.library.matching(Tag.MONOTONE, left)
+    if goal.claim.op == "eq" and is_unary and not left.args[0].inputs:
+        inner = goal.prove(context, eq(left.args[0], right.args[0]))
         return inner and by_z3(goal.claim, [inner])
-    name = f"{left.op}_congr" if relation == "eq" else f"{left.op}_{relation}_{left.op}"
-    found = context.library.apply(name, lambda premise: goal.prove(context, premise), **values)
-    return found if found and found.claim is goal.claim else None
+    return None
 
 
 def _differences(left: Term, right: Term) -> tuple[list[tuple[Term, Term]], list[Term]] | None:
@@ -69,14 +69,6 @@ def _orders(goal: Goal, first: Term, second: Term) -> Iterator[Fact | None]:
             yield goal.prove(goal.context, make(op, second, first))
 
 
-def _power(goal: Goal, left: Term, right: Term, order: Fact) -> Fact | None:
-    context, has_one_exponent = goal.context, left.args[1] is right.args[1]
-    names = ["pow_le_pow_left"] if has_one_exponent else ["pow_le_pow_right", "pow_le_pow_right_of_le_one"]
-    values = {"x": order.left, "y": order.right, "z": left.args[has_one_exponent]}
-    found = (context.library.apply(name, partial(by_saturation, context), order, **values) for name in names)
-    return next((fact for fact in found if fact and fact.claim is goal.claim), None)
-
-
 def _signed(goal: Goal, part: Term) -> Sign:
     found = sign(goal.context, part)
     is_factor = "add" not in (side.op for side in goal.claim.args)
@@ -100,16 +92,19 @@ def _from_parts(goal: Goal, sides: list[Term], orders: list[Fact]) -> Fact | Non
 
     *premises, conclusion = schema(*schema_variables(parts))
     goal.context.session.spend(50)
-    is_valid = nonlinear(conclusion, list(map(assumed, premises)), 100_000)
+    is_valid = nonlinear(conclusion, list(map(assumed, premises)), Limit.POLYNOMIAL_EFFORT)
     return is_valid and by_schema(schema, parts, facts, Theory.POLYNOMIAL)
 
 
 def congruent(goal: Goal) -> Fact | None:
     left, right = goal.claim.args
-    if left.op == right.op and left.op in _INCREASING:
-        return _under_one_operation(goal, left, right)
-    found = _differences(left, right)
-    if found is None or not 0 < len(found[0]) <= 4:
+    if proof := _under_one_function(goal):
+        return proof
+    is_power = left.op == right.op == "pow" and (
+        literal_exponent(left) is None or left.args[1] is not right.args[1]
+    )
+    found = None if is_power and goal.claim.op != "eq" else _differences(left, right)
+    if found is None or not found[0] or not Limit.DIFFERENCES.allows(len(found[0])):
         return None
     pairs, shared = found
     orders = []
@@ -118,8 +113,8 @@ def congruent(goal: Goal) -> Fact | None:
         if order is None:
             return None
         orders.append(order)
-    if left.op == right.op == "pow" and (literal_exponent(left) is None or left.args[1] is not right.args[1]):
-        return goal.using(*orders) if goal.claim.op == "eq" else _power(goal, left, right, orders[0])
+    if is_power:
+        return goal.using(*orders)
     return _from_parts(goal, [*shared, *(side for pair in pairs for side in pair)], orders) or goal.using(
         *orders
     )

@@ -9,9 +9,10 @@ from regretproof.logic.terms import ZERO, Term, eq, le, make
 from regretproof.prover.algebra.polynomials import expanded, factorised, monomial_of, monomial_term, numeral
 from regretproof.prover.facts import Fact, by_schema, by_z3
 from regretproof.prover.goals import Goal
+from regretproof.prover.limits import Limit
 from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.arithmetic import NULL, direction, sign_claim
-from regretproof.prover.signs.side_conditions import identity, sign
+from regretproof.prover.signs.of_terms import identity, sign
 
 
 def cancel(goal: Goal) -> Fact | None:
@@ -31,8 +32,8 @@ def cancel(goal: Goal) -> Fact | None:
             rest.append((factor, power - even))
     scale = monomial_term(monomial_of(known))
     signed = sign(context, scale)
-    way = direction(signed.signs) or (relation == "eq")
-    if not monomial_of(known) or not way:
+    way = direction(signed.signs) or (1 if relation == "eq" else 0)
+    if not monomial_of(known) or not way or goal.normal_form is None:
         return None
     smaller = expanded(content * way, monomial_of(rest)).term
     is_hopeless = smaller.op == "number" and smaller.data < 0
@@ -51,23 +52,18 @@ def cancel(goal: Goal) -> Fact | None:
     facts = identity(context, goal.poly.term, scale * smaller * way), signed.fact, found
     return by_z3(
         goal.claim,
-        [goal.equation, by_schema(schema, (goal.poly.term, scale, smaller), facts, Theory.POLYNOMIAL)],
+        [goal.normal_form, by_schema(schema, (goal.poly.term, scale, smaller), facts, Theory.POLYNOMIAL)],
     )
 
 
 def _through(goal: Goal, function: str, left: Term, right: Term) -> Fact | None:
     """Uses the lemma that gives `left relation right` from the same of the function's values."""
-    context, name = goal.context, f"{goal.claim.op}_of_{function}"
-    lemma = context.library.named.get(name)
-    if lemma is None:
-        return None
-    seen: list[Term] = []
 
     def prove(premise: Term) -> Fact | None:
-        seen.append(premise)
-        return (goal.prove if len(seen) == len(lemma.premises) else by_saturation)(context, premise)
+        is_sign = premise.op == "and" or premise.args[0] is ZERO
+        return (by_saturation if is_sign else goal.prove)(goal.context, premise)
 
-    return goal.using(context.library.apply(name, prove, x=left, y=right))
+    return goal.using(goal.context.library.apply(f"{goal.claim.op}_of_{function}", prove, x=left, y=right))
 
 
 def _pairs(goal: Goal) -> list[tuple[Term, Term]]:
@@ -95,7 +91,7 @@ def exponentiate(goal: Goal) -> Fact | None:
     if not values:
         return None
     scale = fmpq(lcm(*(a.denominator for a in values)), gcd(*(a.numerator for a in values)))
-    if max(map(abs, values)) * scale > 8:
+    if not Limit.LOG_MULTIPLE.allows(max(map(abs, values)) * scale):
         return None
     return _through(goal, "exp", *(numeral(scale) * side for side in goal.sides()))
 
@@ -107,13 +103,17 @@ def square(goal: Goal) -> Fact | None:
 
 def both_directions(goal: Goal) -> Fact | None:
     left, right = goal.claim.args
-    below = goal.prove(goal.context, le(left, right)) if goal.claim.op == "eq" else None
+    below = goal.prove(goal.context, le(left, right))
     above = below and goal.prove(goal.context, le(right, left))
     return below and above and by_z3(goal.claim, [below, above])
 
 
+def unfolds_equations(goal: Goal) -> bool:
+    if goal.normal_form is None or goal.reach.depth == 0 or not goal.context.rewrites:
+        return False
+    return any(claim.op == "eq" and claim.args[0].op == "apply" for claim in goal.board.stated)
+
+
 def as_written(goal: Goal) -> Fact | None:
     """Tries again without unfolding the equations among the hypotheses."""
-    context = goal.context
-    has_equations = any(claim.op == "eq" and claim.args[0].op == "apply" for claim in goal.board.stated)
-    return goal.prove(context.without_rewriting(), goal.claim) if context.rewrites and has_equations else None
+    return goal.prove(goal.context.without_rewriting(), goal.claim)

@@ -7,6 +7,7 @@ from regretproof.prover.algebra.constraints import Constraint
 from regretproof.prover.algebra.polynomials import Poly
 from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
+from regretproof.prover.limits import Limit
 
 
 def _unknowns(poly: Poly) -> set[Term]:
@@ -28,7 +29,9 @@ def _remainders(goal: Goal, must_shrink: bool) -> Iterator[tuple[tuple[int, int]
             if is_usable and is_telling and len(constraint.poly) > 1:
                 rest = goal.poly - constraint.poly.scaled(weight)
                 after = _unknowns(rest)
-                if before - after and len(after) <= len(before) - must_shrink:
+                if before - after and (
+                    len(after) < len(before) if must_shrink else len(after) <= len(before)
+                ):
                     yield (len(after), len(rest)), rest, constraint
 
 
@@ -39,8 +42,17 @@ def by_hypothesis(goal: Goal, must_shrink: bool = False) -> Fact | None:
     ):
         relation = "le" if goal.claim.op == constraint.relation == "lt" else goal.claim.op
         claim = make(relation, ZERO, rest.term)
-        if claim not in tried and len(tried) < 2 and goal.context.is_plausible(claim):
+        if (
+            claim not in tried
+            and Limit.SUBSTITUTIONS.allows(len(tried) + 1)
+            and goal.context.is_plausible(claim)
+        ):
             tried.add(claim)
             if found := goal.prove(goal.context, claim):
                 return goal.using(found, constraint.fact)
     return None
+
+
+def shrinking(goal: Goal) -> Fact | None:
+    """Only by a hypothesis that leaves fewer unknowns, as that of an induction does."""
+    return by_hypothesis(goal, must_shrink=True)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from regretproof.logic.operators import OPERATORS
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import (
-    HISTORY,
-    INT,
     NIL,
-    PARAMETER,
     Symbol,
     Term,
     conjunction,
@@ -19,10 +17,10 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.algebra.polynomials import Poly, polynomial
 from regretproof.prover.context import Context
-from regretproof.prover.signs.side_conditions import enter
+from regretproof.prover.signs.known_facts import enter
 
-LINEAR_BINDERS = ("sum", "integral", "expect")
-_PARAMETERS = {"sum": ("a", "b"), "prod": ("a", "b"), "integral": (), "expect": ("mu", "A", "n")}
+_JOINS = {name: row.binder.join for name, row in OPERATORS.items() if row.binder}
+LINEAR_BINDERS = tuple(name for name, join in _JOINS.items() if join == "add")
 
 
 @dataclass(frozen=True)
@@ -32,14 +30,16 @@ class Domain:
 
     @staticmethod
     def of(term: Term) -> Domain | None:
-        if term.op not in _PARAMETERS or (term.op == "expect" and term.args[3] is not NIL):
+        if _JOINS.get(term.op) not in ("add", "mul") or (term.op == "expect" and term.args[3] is not NIL):
             return None
         return Domain(term.op, term.args[:-1])
 
     @property
     def values(self) -> dict[str, Term]:
         """The arguments, under the names that the library's lemmas give them."""
-        return dict(zip(_PARAMETERS[self.op], self.arguments, strict=False))
+        return dict(
+            zip(("mu", "A", "n") if self.op == "expect" else ("a", "b"), self.arguments, strict=False)
+        )
 
     @property
     def length(self) -> Poly:
@@ -48,8 +48,7 @@ class Domain:
 
     def open(self, context: Context) -> tuple[Context, Symbol]:
         """A point of the domain, and the context in which it is one."""
-        sort = {"integral": PARAMETER, "expect": HISTORY}.get(self.op, INT)
-        point = context.fresh(sort)
+        point = context.fresh(OPERATORS[self.op].arguments[-1][0])
         inner = context.fixing(point)
         if self.op == "expect":
             source, alphabet, steps, _ = self.arguments

@@ -1,0 +1,113 @@
+"""The strategies, in the order in which they are tried. A new one is a function of a goal, and a row here."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import partial
+from typing import NamedTuple
+
+from regretproof.logic.terms import subterms
+from regretproof.prover.facts import Fact
+from regretproof.prover.formulas import has_parts
+from regretproof.prover.goals import Goal
+from regretproof.prover.normal.domains import LINEAR_BINDERS
+from regretproof.prover.strategies import (
+    cases,
+    cauchy_schwarz,
+    connectives,
+    derivatives,
+    extremes,
+    induction,
+    inside,
+    recurrences,
+    structure,
+    transforms,
+    transitivity,
+)
+
+
+class Phase(Enum):
+    DIRECT = auto()  # takes no wrong turn, so it costs no depth and may use all the effort
+    SAFE = auto()  # always makes progress, so it costs no depth
+    TRY = auto()  # may lead nowhere, and its subgoals are one level down
+
+
+DIRECT, SAFE, TRY = Phase
+
+
+class Rule(NamedTuple):
+    name: str
+    phase: Phase
+    applies: Callable[[Goal], bool]
+    prove: Callable[[Goal], Fact | None]
+    # Whether it reads the claim as written, so that it may succeed where another form of the goal failed.
+    reads_text: bool = False
+
+
+def _has_parts(goal: Goal) -> bool:
+    return has_parts(goal.claim)
+
+
+def _is_whole(goal: Goal) -> bool:
+    return not has_parts(goal.claim)
+
+
+def _is_comparison(goal: Goal) -> bool:
+    return goal.normal_form is not None
+
+
+def _is_other(goal: Goal) -> bool:
+    return _is_whole(goal) and not _is_comparison(goal)
+
+
+def _is_equation(goal: Goal) -> bool:
+    return _is_comparison(goal) and goal.claim.op == "eq"
+
+
+def _has(*ops: str) -> Callable[[Goal], bool]:
+    """Whether the goal is a comparison with one of these operators in it."""
+    return lambda goal: (
+        _is_comparison(goal) and any(t.op in ops for t in subterms(goal.claim, goal.poly.term))
+    )
+
+
+def _has_library(goal: Goal) -> bool:
+    return _is_whole(goal) and goal.reach.uses_library
+
+
+def _is_curve(goal: Goal) -> bool:
+    return goal.reach.depth > 0 and goal.reach.uses_library and derivatives.is_curve(goal.poly)
+
+
+RULES = (
+    Rule("compare the parts that differ", SAFE, _is_comparison, structure.congruent, reads_text=True),
+    Rule("use the induction's hypothesis", SAFE, induction.is_step, transitivity.shrinking, reads_text=True),
+    Rule("intro rules", DIRECT, connectives.has_intro_rule, connectives.by_intro_rule, reads_text=True),
+    Rule("prove each part", DIRECT, _has_parts, connectives.by_parts),
+    Rule("split on a condition", DIRECT, cases.has_condition, cases.on_written_condition, reads_text=True),
+    Rule("gather lemmas", DIRECT, _has_library, connectives.by_library, reads_text=True),
+    Rule("restate", DIRECT, _is_other, connectives.restated),
+    Rule("first derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=1)),
+    Rule("second derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=2)),
+    Rule("third derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=3)),
+    Rule("cancel factors", SAFE, _is_comparison, transforms.cancel),
+    Rule("any member for a min or max", TRY, _has(*extremes.EXTREMES), extremes.at_any_member),
+    Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS), inside.inside),
+    Rule("bound a filtered sum by a count", TRY, _has("sum"), inside.filtered),
+    Rule("use a hypothesis", TRY, _is_comparison, transitivity.by_hypothesis),
+    Rule("induction on a horizon", TRY, _is_whole, induction.on_horizon),
+    Rule("induction on an `all`", TRY, induction.is_about_steps, induction.on_first_variable),
+    Rule("Cauchy-Schwarz", TRY, _has("sum"), cauchy_schwarz.on_sums),
+    Rule("square both sides", TRY, _has("sqrt", "abs"), transforms.square),
+    Rule("exponentiate both sides", TRY, _has("ln"), transforms.exponentiate),
+    Rule("take logs", TRY, _is_comparison, transforms.take_logs),
+    Rule("unroll a recurrence", TRY, _is_comparison, recurrences.unrolled),
+    Rule("bound each term by its sum", TRY, _is_comparison, inside.termwise),
+    Rule("induction on every state", TRY, _has("apply"), induction.over_all_states),
+    Rule("induction with the last term kept", TRY, _has("sum"), induction.strengthened),
+    Rule("induction on an exponent", TRY, _has("pow"), induction.on_exponent),
+    Rule("try each value", TRY, _is_comparison, cases.each_value),
+    Rule("edge cases", TRY, _is_whole, cases.edge_cases),
+    Rule("prove both directions", TRY, _is_equation, transforms.both_directions),
+    Rule("derivative, then any strategy", TRY, _is_curve, derivatives.by_derivative),
+    Rule("leave equations folded", SAFE, transforms.unfolds_equations, transforms.as_written),
+)
