@@ -1,10 +1,11 @@
 from fractions import Fraction
 
 import pytest
-from regretproof.fuzzing.subjects import SUBJECTS, fuzz_subject
+from regretproof.fuzzing.subjects import SUBJECTS, engines, fuzz_subject
 from regretproof.inductors.network.balls import Enclosure
 from regretproof.inductors.network.posterior import RigorousInductor
 from regretproof.inductors.programs import BoundedSolomonoff
+from regretproof.inductors.programs.network_interpreter import NetworkInterpreter
 from regretproof.inductors.reference import automata
 from regretproof.inductors.reference.majority import WeightedMajority
 from regretproof.inductors.reference.mixture import BayesMixture
@@ -62,6 +63,16 @@ def too_simple(complexity):
         ("weighted-majority", WeightedMajority, "update", learns_twice),
         ("weighted-majority", WeightedMajority, "predict", lambda predict: lambda self, advice: advice[0]),
         ("automata-brute-force", WeightedMajority, "update", forgets),
+        ("interpreted-network", BoundedSolomonoff, "update", forgets),
+        (
+            "interpreted-network",
+            NetworkInterpreter,
+            "run",
+            lambda run: lambda self, _, x: run(self, "0000", x),
+        ),
+        ("automata-engine", engines, "vote", lambda vote: lambda word, k, r, a: vote(word, k - 1, r, a)),
+        ("automata-engine", engines, "pool_size", lambda size: lambda states, alphabet: 1),
+        ("programs-engine", engines, "induce", lambda run: lambda rows, bits, m, **_: run(rows, bits - 3, m)),
         (
             "automata-classes",
             automata.PredictionClass,

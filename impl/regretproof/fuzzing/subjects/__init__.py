@@ -4,7 +4,7 @@ from regretproof.errors import InputError
 from regretproof.fuzzing.learners import chosen_seed
 from regretproof.fuzzing.results import Result, Verdict
 from regretproof.fuzzing.search import Budget, Progress, Search
-from regretproof.fuzzing.subjects import interpreted, mixtures, networks, voters
+from regretproof.fuzzing.subjects import engines, interpreted, mixtures, networks, voters
 from regretproof.fuzzing.subjects.subject import Subject
 
 SUBJECTS: dict[str, type[Subject]] = {
@@ -25,6 +25,8 @@ SUBJECTS: dict[str, type[Subject]] = {
         voters.BruteForce,
         voters.Classes,
         voters.Definition7,
+        engines.AutomataEngine,
+        engines.ProgramEngine,
     )
 }
 _GAME_BOUNDS = {"log-loss": "mixture_bound"}

@@ -1,9 +1,8 @@
 """Holds Bushnaq's Conjecture 1 against a mixture of programs that interpret a network."""
 
 import math
-from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from itertools import product
 
 from hypothesis import strategies as st
 
@@ -11,41 +10,53 @@ from regretproof.fuzzing.drawing import between
 from regretproof.fuzzing.results import Outcome
 from regretproof.fuzzing.streams import Stream
 from regretproof.fuzzing.subjects.expectations import in_expectation, normalised
-from regretproof.fuzzing.subjects.records import Record
+from regretproof.fuzzing.subjects.records import Mismatch, Record
 from regretproof.fuzzing.subjects.subject import Setup, Subject, weights
-from regretproof.inductors.reference.mixture import BayesMixture, Distribution
+from regretproof.inductors.programs import BoundedSolomonoff, Run, TapeMachine
+from regretproof.inductors.programs.network_interpreter import NetworkInterpreter
+from regretproof.inductors.programs.relu_network import ReluNetwork
 
-_INPUTS = range(3)
+_INPUTS = [[Fraction(0)], [Fraction(1, 2)], [Fraction(1)]]
 _TOLERANCES = st.sampled_from(["1/10", "1/2", "1"])
 _SOURCES = st.lists(weights(2), min_size=len(_INPUTS), max_size=len(_INPUTS))
+_TAIL_BITS = 4
 
 
-class _Tabulated:
-    """The uniform mixture of programs that are given by their outputs: `out[p][z]` on input z."""
+class _WithInterpreter:
+    """A machine on which the interpreter costs one bit, so that every program can be run.
 
-    def __init__(self, out: Sequence[Sequence[Distribution]]) -> None:
-        self.out, self.mixture = out, BayesMixture([Fraction(1, len(out))] * len(out))
+    After a 0, the register machine runs the interpreter on the rest. After a 1, the tape machine runs it.
+    """
 
-    def predict(self, z: int) -> list[Fraction]:
-        return self.mixture.predict([program[z] for program in self.out])
+    def __init__(self, interpreter: NetworkInterpreter) -> None:
+        self.interpreter = interpreter
+        self._runs: dict[tuple[str, str], Run] = {}
 
-    def update(self, z: int, label: int) -> None:
-        self.mixture.update([program[z] for program in self.out], label)
+    def run(self, program: str, x: str) -> Run:
+        if (program, x) not in self._runs:
+            machine = self.interpreter if program[0] == "0" else TapeMachine()
+            self._runs[program, x] = machine.run(program[1:], x)
+        return self._runs[program, x]
 
 
 class Interpreted(Subject):
-    """Programs of 3 bits. After a 0, two bits name a cell of two weights, and the first of those is run."""
+    """The prior on weights has two points in each cell: its middle, and one that is moved by `shift`."""
 
-    name, theorems, examples, longest = "interpreted-network", ("conjecture_1",), 12, 3
+    name, theorems, examples, longest = "interpreted-network", ("conjecture_1",), 8, 3
+
+    def __init__(self) -> None:
+        interpreters = NetworkInterpreter(ReluNetwork(1, (1,)), 1), NetworkInterpreter(ReluNetwork(1), 2)
+        self.machines = [*map(_WithInterpreter, interpreters)]
 
     def setups(self) -> st.SearchStrategy[Setup]:
-        def tables(eighths: st.SearchStrategy[int], count: int) -> st.SearchStrategy[Any]:
-            row = st.lists(eighths, min_size=len(_INPUTS), max_size=len(_INPUTS))
-            return st.lists(row, min_size=count, max_size=count)
-
-        fields = {"network": tables(between(1, 7), 8), "others": tables(between(0, 8), 4)}
         return st.fixed_dictionaries(
-            {**fields, "best": between(0, 7), "eps": _TOLERANCES, "source": _SOURCES}
+            {
+                "network": between(0, len(self.machines) - 1),
+                "shift": st.lists(between(-7, 7), min_size=_TAIL_BITS, max_size=_TAIL_BITS),
+                "best": between(0, 2 * 2**_TAIL_BITS - 1),
+                "eps": _TOLERANCES,
+                "source": _SOURCES,
+            }
         )
 
     def sizes(self, setup: Setup) -> tuple[int, int]:
@@ -53,23 +64,41 @@ class Interpreted(Subject):
 
     def judge(self, stream: Stream) -> Outcome:
         setup = stream.setup
-        network, others = (
-            [[normalised([8 - ones, ones]) for ones in row] for row in setup[name]]
-            for name in ("network", "others")
-        )
-        out, best, eps = network[::2] + others, setup["best"], Fraction(setup["eps"])
-        f = [[[member[z][y] for member in network] for y in range(2)] for z in _INPUTS]
-        columns, points = [column for row in f for column in row], range(len(network))
-        worst = max(p[w] / p[w - w % 2] for p in columns for w in points)
+        machine, best, eps = self.machines[setup["network"]], setup["best"], Fraction(setup["eps"])
+        interpreter, bits = machine.interpreter, 1 + _TAIL_BITS
+        points = _points(interpreter, setup["shift"])
+        cells = [int(interpreter.tail(point), 2) for point in points]
+        ones = [[interpreter.network.probability(point, x) for point in points] for x in _INPUTS]
+        f = [[[1 - p for p in row], row] for row in ones]
+        inputs = [*map(interpreter.encode, _INPUTS)]
+        advice = [*map(BoundedSolomonoff(machine, bits).advice, inputs)]
+        out = [[list(table[p]) for table in advice] for p in range(2**bits)]
+
+        places = list(product(range(len(inputs)), range(2)))
+        worst = max(f[z][y][w] / out[cell][z][y] for w, cell in enumerate(cells) for z, y in places)
+        if math.log2(worst) > interpreter.error:
+            raise Mismatch(f"the interpreter is off by {math.log2(worst):.3g} bits, more than it states")
         close = [
-            all((p[best] / p[w]) ** eps.denominator <= 2**eps.numerator for p in columns) for w in points
+            all((f[z][y][best] / f[z][y][w]) ** eps.denominator <= 2**eps.numerator for z, y in places)
+            for w in range(len(points))
         ]
         values = {
-            "A": 2, "T": 3, "K": 1, "B": 2, "interpreter": 0, "best": best, "f": f, "out": out,
-            "eps": eps, "error": Fraction(math.ceil(16 * math.log2(worst)), 16),
+            "A": 2, "T": bits, "K": 1, "B": _TAIL_BITS, "interpreter": 0, "best": best, "f": f, "out": out,
+            "eps": eps, "error": Fraction(math.floor(16 * math.log2(worst)) + 1, 16),
             "mu": [*map(normalised, setup["source"])],
             "close": close,
-            "in_cell": [[w // 2 == cell for w in points] for cell in range(4)],
+            "in_cell": [[own == cell for own in cells] for cell in range(2**_TAIL_BITS)],
         }  # fmt: skip
         record = Record(self.theorems[0], values, [Fraction(1, len(points))] * len(points))
-        return in_expectation(record, lambda: _Tabulated(out), _INPUTS, stream)
+        return in_expectation(record, lambda: BoundedSolomonoff(machine, bits), inputs, stream)
+
+
+def _points(interpreter: NetworkInterpreter, shift: list[int]) -> list[list[Fraction]]:
+    """The middle of each cell, and the point that lies `shift` eighths of the way from there to its sides."""
+    network, cells = interpreter.network, 2**interpreter.weight_bits
+    half = Fraction(network.radius, cells)
+    return [
+        [half * (odd + Fraction(eighths, 8)) for odd, eighths in zip(middle, moved, strict=False)]
+        for middle in product(range(1 - cells, cells, 2), repeat=network.size)
+        for moved in ([0] * network.size, shift)
+    ]
