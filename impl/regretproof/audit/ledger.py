@@ -17,6 +17,7 @@ from regretproof.schemas import parse_toml, validated
 FORMAT = 1
 MAX_BYTES = 2**20
 _ID = re.compile(r"\w[\w.\-]*(/\w[\w.\-]*)?")
+_WEB_ADDRESS = re.compile(r"(?i)https?://\S+")
 _Model = TypeVar("_Model", bound=Struct)
 # What a name means in this ledger. It raises `InputError` if it means nothing, or may mean two things.
 Resolver = Callable[[str, Path], Source]
@@ -36,7 +37,12 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Claim:
-    """`status` is what the ledger expects. A `slip` is a fault of notation or wording, not of substance."""
+    """`status` is what the ledger expects. A `slip` is a fault of notation or wording, not of substance.
+
+    `reading` says how the paper's words are taken. `stricter` shows that a stricter reading would fail, which
+    is not held against the author. `unproved` names the part of the claim that its theorems do not cover.
+    An `own` claim is the auditor's, and not the paper's.
+    """
 
     id: str
     title: str
@@ -49,7 +55,15 @@ class Claim:
     note: str = ""
     slip: bool = False
     headline: bool = False
+    reading: str = ""
+    stricter: tuple[Source, ...] = ()
+    unproved: str = ""
+    own: bool = False
     is_statement: bool = False  # the claim is its one theorem, so that theorem's verdict decides it
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self.evidence + self.stricter
 
 
 @dataclass(frozen=True)
@@ -58,6 +72,8 @@ class Ledger:
     claims: tuple[Claim, ...]
     author: str = ""
     summary: str = ""
+    url: str = ""
+    written_by: str = ""
 
 
 class _WrittenClaim(Struct, forbid_unknown_fields=True):
@@ -72,6 +88,10 @@ class _WrittenClaim(Struct, forbid_unknown_fields=True):
     note: str = ""
     slip: bool = False
     headline: bool = False
+    reading: str = ""
+    stricter: tuple[str, ...] = ()
+    unproved: str = ""
+    own: bool = False
 
 
 class _WrittenLedger(Struct, forbid_unknown_fields=True):
@@ -80,6 +100,8 @@ class _WrittenLedger(Struct, forbid_unknown_fields=True):
     title: str = ""
     author: str = ""
     summary: str = ""
+    url: str = ""
+    written_by: str = ""
     claim: Any = ()
 
 
@@ -108,6 +130,10 @@ def _check_support(claim: Claim) -> None:
         raise InputError(f"the status {status} needs `why`, which says what stands in the way")
     if claim.slip and status is not Status.REPAIRED:
         raise InputError("only a repaired claim can be a slip")
+    if claim.stricter and not claim.reading:
+        raise InputError("`stricter` needs `reading`, which says how the claim is read instead")
+    if both := [source.name for source in claim.stricter if source in claim.evidence]:
+        raise InputError(f"{both[0]} is under both `evidence` and `stricter`")
 
 
 def _claim(table: dict[str, Any], prefix: str, source: Callable[[str], Source]) -> Claim:
@@ -122,6 +148,7 @@ def _claim(table: dict[str, Any], prefix: str, source: Callable[[str], Source]) 
         "id": written.id if "/" in written.id else f"{prefix}/{written.id}",
         "status": Status(written.status.lower()),
         "evidence": tuple(dict.fromkeys(map(source, written.evidence))),
+        "stricter": tuple(dict.fromkeys(map(source, written.stricter))),
     }
     claim = Claim(**structs.asdict(written) | meant)
     _check_support(claim)
@@ -137,6 +164,8 @@ def _read_ledger(path: Path, resolve: Resolver, taken: set[str]) -> Ledger:
         written = _as_typed(content, _WrittenLedger)
         if written.format != FORMAT:
             raise InputError(f"has format {written.format}; this version reads format {FORMAT}")
+        if written.url and not _WEB_ADDRESS.fullmatch(written.url):
+            raise InputError("url must be a web address that starts with https:// or http://")
         if not written.claim:
             raise InputError("holds no [[claim]]")
         if not isinstance(written.claim, list) or not all(isinstance(c, dict) for c in written.claim):
@@ -149,7 +178,8 @@ def _read_ledger(path: Path, resolve: Resolver, taken: set[str]) -> Ledger:
             taken.add(claims[-1].id)
     except InputError as error:
         raise InputError(error.cause, error.file or path, error.line or line) from None
-    return Ledger(written.title or path.stem, tuple(claims), written.author, written.summary)
+    title = written.title or path.stem
+    return Ledger(title, tuple(claims), written.author, written.summary, written.url, written.written_by)
 
 
 def read_ledgers(paths: Iterable[Path], resolve: Resolver) -> list[Ledger]:

@@ -47,7 +47,7 @@ def _holds_theorems(folder: Path) -> bool:
 
 def _uncited(citations: Citations, ledgers: Sequence[Ledger]) -> list[Ledger]:
     """Each theorem that no ledger cites is a claim of its own, under the name of its file."""
-    cited = {source.name for ledger in ledgers for claim in ledger.claims for source in claim.evidence}
+    cited = {source.name for ledger in ledgers for claim in ledger.claims for source in claim.sources}
     claims: dict[Path, list[Claim]] = {}
     for name, entry in citations.own.items():
         if name not in cited:
@@ -84,9 +84,13 @@ def _chosen(ledgers: list[Ledger], wanted: Collection[str]) -> list[Ledger]:
         if name not in known:
             raise InputError(f"no claim has the id {name}{suggestion(name, known)}")
     kept = [[c for c in ledger.claims if not wanted or not names(c).isdisjoint(wanted)] for ledger in ledgers]
-    # A summary speaks for all of a ledger's claims, so it is dropped if any is left out.
+    # A summary speaks for all of a paper's claims, so it is dropped if any is left out.
     return [
-        replace(old, claims=tuple(claims), summary=old.summary if len(claims) == len(old.claims) else "")
+        replace(
+            old,
+            claims=tuple(claims),
+            summary=old.summary if all(c.own or c in claims for c in old.claims) else "",
+        )
         for old, claims in zip(ledgers, kept, strict=True)
         if claims
     ]
@@ -162,12 +166,12 @@ def audit(
     ledgers, entries = _read(files)
     ledgers = _chosen(ledgers, [claims] if isinstance(claims, str) else claims)
     sources = dict.fromkeys(
-        source for ledger in ledgers for claim in ledger.claims for source in claim.evidence
+        source for ledger in ledgers for claim in ledger.claims for source in claim.sources
     )
     found = _gathered(list(sources), entries, options or Options(), progress or (lambda done, total: None))
 
     def ruling(claim: Claim) -> Ruling:
-        evidence = tuple(found[source] for source in claim.evidence)
+        evidence = tuple(found[source] for source in claim.sources)
         command = shlex.join(["regretproof", "audit", *map(str, files), "--claim", claim.id])
         return Ruling(claim, _status(claim, evidence), evidence, command)
 

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 _COLOURS = {"holds": "green", "repaired": "yellow", "false": "red", "open": "blue", "not-checkable": "dim"}
 _PIPED_WIDTH = 200
 _TITLES_WIDTH = 130  # a narrower table leaves out the claims' titles
+_OWN = "The audit's own theorems"
 _KEY = (
     "Repaired: false as printed, true as restated. Slip: only in notation or wording.\n"
+    "Scope: proved by the kernel for all sizes, proved in part, or only checked on small cases.\n"
     "Least slack: the least room under a bound in the claim's runs; negative where it was broken.\n"
     "--claim ID shows one claim's evidence, and --html FILE writes a full report.\n"
 )
@@ -26,27 +28,29 @@ def _heading(paper: "Paper") -> str:
     return ": ".join(filter(None, [paper.ledger.author, paper.ledger.title]))
 
 
-def _print_table(paper: "Paper") -> None:
+def _print_table(heading: str, rulings: list["Ruling"]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
-    title = Text(_heading(paper), "bold")
+    title = Text(heading, "bold")
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
     table.add_column("claim", overflow="fold")
     table.add_column("status", no_wrap=True)
+    table.add_column("scope", no_wrap=True)
     table.add_column("evidence")
     table.add_column("least slack", justify="right")
     if is_wide := console.width >= _TITLES_WIDTH:
         table.add_column("title")
-    for ruling in paper.rulings:
+    for ruling in rulings:
         status = Text(f"{ruling.status} (slip)" if ruling.is_slip else ruling.status, _COLOURS[ruling.status])
         evidence = Text.assemble(("" if ruling.ok else "FAILED: ", "bold red"), ruling.kinds)
         slack = "" if ruling.least_slack is None else f"{ruling.least_slack:.3g}"
         titles = [Text(ruling.claim.title, "dim")] if is_wide else []
-        table.add_row(Text(ruling.claim.id), status, evidence, slack, *titles)
+        scope = (ruling.scope or "").replace("-", " ")
+        table.add_row(Text(ruling.claim.id), status, scope, evidence, slack, *titles)
     with console.capture() as drawn:
         console.print(table)
     typer.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
@@ -71,23 +75,41 @@ def _print_ruling(ruling: "Ruling", is_detailed: bool) -> None:
     texts = {
         "where": claim.where,
         "claim": claim.says,
+        "reading": claim.reading,
         "repair": claim.repair,
+        "not proved": claim.unproved,
         "why": claim.why,
         "note": claim.note,
     }
     for label, text in texts.items():
         if text and is_detailed:
             typer.echo(f"  {label}: {text}")
-    for item in ruling.evidence:
-        if is_detailed or not item.finding.ok or item.finding.cautions:
+    for heading, items in (("", ruling.direct), ("  A stricter reading would fail:\n", ruling.stricter)):
+        shown = [item for item in items if is_detailed or not item.finding.ok or item.finding.cautions]
+        typer.echo(heading if shown else "", nl=False)
+        for item in shown:
             _print_evidence(item, is_detailed)
     typer.echo()
+
+
+def _print_tally(heading: str, rulings: list["Ruling"]) -> None:
+    from regretproof.audit.results import Tally
+
+    tally = Tally.of(rulings)
+    counts = ", ".join(f"{count} {status}" for status, count in tally.counts.items() if count)
+    if counts:
+        typer.echo(f"{heading}: {counts}.")
+    if tally.reach:
+        typer.echo(f"  Of those that hold or are repaired: {tally.reach}.")
 
 
 def _print_text(result: "Audit", is_detailed: bool) -> None:
     """The conclusions come last, where a terminal leaves them in view."""
     for paper in result.papers:
-        _print_table(paper)
+        if paper.theirs:
+            _print_table(_heading(paper), paper.theirs)
+    if result.own:
+        _print_table(_OWN, result.own)
     if not is_detailed:
         typer.secho(_KEY, dim=True)
     for paper in result.papers:
@@ -97,10 +119,16 @@ def _print_text(result: "Audit", is_detailed: bool) -> None:
     for ruling in result.rulings:
         if is_detailed or not ruling.ok or ruling.cautions:
             _print_ruling(ruling, is_detailed)
-    counts = ", ".join(f"{count} {status}" for status, count in result.counts().items() if count)
+    for writer in dict.fromkeys(filter(None, (paper.ledger.written_by for paper in result.papers))):
+        titles = "; ".join(
+            p.ledger.author or p.ledger.title for p in result.papers if p.ledger.written_by == writer
+        )
+        typer.echo(f"The readings ({titles}) were written by {writer}.")
+    _print_tally("Claims", result.theirs)
+    _print_tally(_OWN, result.own)
     failures = sum(not item.finding.ok for item in result.evidence)
     verdict = f"{failures} failed" if failures else "none failed"
-    typer.echo(f"Claims: {counts}. Pieces of evidence: {len(result.evidence)} ran, {verdict}.")
+    typer.echo(f"Pieces of evidence: {len(result.evidence)} ran, {verdict}.")
 
 
 def command(
