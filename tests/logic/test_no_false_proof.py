@@ -10,6 +10,7 @@ from logic.random_texts import PARTIAL, VARIABLES, drawn, theorem
 from regretproof.checking.cache import Cache
 from regretproof.checking.proving import Attempt, Proofs
 from regretproof.language import bundled
+from regretproof.language.text import statement_lines
 from regretproof.prover import search
 from regretproof.refuter.search import Search
 
@@ -58,13 +59,13 @@ BOUNDS = {
     "bushnaq_1_2": ("+ C", "+ C / 2", "out[p, z, y] == star"),
     "bushnaq_1_3": ("+ K", "+ K / 2", "out[interpreter"),
     "bushnaq_2_1": ("+ complexity", "+ complexity / 2", "/ 2**eps"),
-    "macleod_4": ("c2 * log2(M)", "c2 * log2(M) / 4", "vote(t, a) <="),
+    "macleod_4": ("c2 * log2(M)", "c2 * log2(M) / 4", "vote[t, a] <="),
     "mixture_bound": ("- log2(prior[k])", "- 0.9 * log2(prior[k])", "== 1"),
     "garbage_bits": ("1 / 2**C", "1 / 2**(0.9 * C)", "same[p]"),
     "program_mixture_bound": ("+ C", "+ 0.9 * C", "== star[n]"),
     "network_mixture_bound": ("N * eps", "N * eps / 2", "/ 2**eps"),
     "log_loss": ("- log2(prior[k])", "- 0.9 * log2(prior[k])", "== 1"),
-    "weighted_majority": ("M *", "M / 2 *", "vote(t, a) <="),
+    "weighted_majority": ("M *", "M / 2 *", "vote[t, a] <="),
     "squared_loss": ("ln(M)", "ln(M) / 8", "0 < eta"),
     "hedge": ("ln(M)", "ln(M) / 2", "0 <= cost"),
     "perceptron": ("radius**2", "0.9 * radius**2", "<= radius**2"),
@@ -75,8 +76,7 @@ CHANGES = ["flipped sign", "smaller constant", "dropped hypothesis"]
 
 def changed(name, change):
     """The lines of the bundled theorem with one change, and without its example."""
-    text = re.split(r"(?m)^proof ", bundled.specification()[name].source)[0]
-    lines = [line for line in re.split(r"\n {4}(?=\w)", text)[1:] if not line.startswith("example")]
+    lines = list(statement_lines(bundled.specification()[name].statement))
     old, new, needed = BOUNDS[name]
     if change == "dropped hypothesis":
         lines.remove(next(line for line in lines if line.startswith("assume") and needed in line))

@@ -6,8 +6,9 @@ from fractions import Fraction
 from math import log10
 from typing import NamedTuple
 
+from regretproof.language.numerals import value_of
 from regretproof.logic.statements import Definition, Recursion
-from regretproof.logic.terms import Symbol, Term, term_cache
+from regretproof.logic.terms import Symbol, Term
 
 MAX_NESTING = 200
 MAX_UNFOLDED_NESTING = 1_000  # Python 3.12 and 3.13 allow few nested calls through a cache
@@ -35,28 +36,9 @@ def _digits(value: Fraction) -> float:
     return log10(max(abs(value.numerator), value.denominator))
 
 
-@term_cache
-def _literal(term: Term) -> Fraction | None:
-    """The value of arithmetic on numerals, whose parts are already known to be within the limit."""
-    if term.op == "number":
-        return Fraction(term.data)
-    if term.op not in ("add", "sub", "neg", "mul", "div", "pow", "ipow") or term.symbols:
-        return None
-    match term.op, [_literal(arg) for arg in term.args]:
-        case "neg", [Fraction() as a]:
-            return -a
-        case "add" | "sub" | "mul", [Fraction() as a, Fraction() as b]:
-            return a * b if term.op == "mul" else a + b if term.op == "add" else a - b
-        case "div", [Fraction() as a, Fraction() as b] if b:
-            return a / b
-        case "pow" | "ipow", [Fraction() as a, Fraction() as b] if a and b.denominator == 1:
-            return a**b.numerator
-    return None
-
-
 def is_too_large(term: Term) -> bool:
-    """Whether a power or product of numerals has too many digits."""
-    match [_literal(arg) for arg in term.args]:
+    """Whether a power or product of numerals has too many digits. Its parts are known not to."""
+    match [value_of(arg) for arg in term.args]:
         case [Fraction() as a, Fraction() as b] if term.op == "pow":
             return Fraction(_digits(a)) * abs(b) > MAX_DIGITS
         case [Fraction() as a, Fraction() as b]:

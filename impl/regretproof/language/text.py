@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from regretproof.language.def_uses import HOLE, is_after, template
+from regretproof.language.def_uses import HOLE, template
 from regretproof.language.printer import (
     ATOM,
     LOOSEST,
@@ -19,8 +19,9 @@ from regretproof.language.printer import (
 )
 from regretproof.logic.binders import Binding, Paths, Range
 from regretproof.logic.operators import OPERATORS
-from regretproof.logic.statements import Definition, Statement
-from regretproof.logic.terms import INT, NIL, TRUE, ZERO, Symbol, Term, make
+from regretproof.logic.statements import Recursion, Statement
+from regretproof.logic.substitution import function_of, substitute
+from regretproof.logic.terms import INT, NIL, TRUE, ZERO, Symbol, Term
 
 
 class _Text(Printer):
@@ -117,22 +118,25 @@ def variable_lines(statement: Statement) -> Iterator[str]:
 
 
 def statement_lines(statement: Statement) -> Iterator[str]:
-    yield from variable_lines(statement)
+    """A text that stands by itself: its theories and the uses of `def`s are written out."""
+    uses: dict[Symbol, Term] = {}
+
+    def written(term: Term) -> str:
+        return show(substitute(term, uses))
+
+    sorts: dict[str, list[str]] = {}
+    for variable in statement.variables:
+        sorts.setdefault(_sort(variable, statement), []).append(variable.name)
+    yield from (f"fix {', '.join(names)}: {sort}" for sort, names in sorts.items())
     for item in statement.definitions:
-        if isinstance(item, Definition) and template(item.symbol):
-            if not is_after(item.symbol):
-                yield f"# {show(item.symbol(*(each() for each in item.parameters)))} is {show(item.body)}"
-            continue
         parameters = ", ".join(f"{display_name(each)}: {each.result}" for each in item.parameters)
         head = f"{item.symbol.name}({parameters})" if parameters else item.symbol.name
-        if isinstance(item, Definition):
-            yield f"let {head} = {show(item.body)}"
-            continue
-        yield f"rec {head}: {_result(item.symbol, statement)}"
-        counter = item.parameters[item.position]
-        places = (NIL, make("ext", counter(), item.label())) if item.label else (ZERO, counter() + 1)
-        for place, value in zip(places, (item.base, item.step), strict=True):
-            left = item.symbol(*(place if each == counter else each() for each in item.parameters))
-            yield f"    {show(left)} = {show(value)}"
-    yield from (f"assume {show(claim.term)}" for claim in statement.hypotheses if claim.term is not TRUE)
-    yield f"show {show(statement.conclusion.term)}"
+        if isinstance(item, Recursion):
+            yield f"rec {head}: {_result(item.symbol, statement)}"
+            yield from (f"    {show(left)} = {written(value)}" for left, value in item.cases())
+        elif template(item.symbol):
+            uses[item.symbol] = function_of(item.parameters, substitute(item.body, uses))
+        else:
+            yield f"let {head} = {written(item.body)}"
+    yield from (f"assume {written(claim.term)}" for claim in statement.hypotheses if claim.term is not TRUE)
+    yield f"show {written(statement.conclusion.term)}"

@@ -124,17 +124,21 @@ class Recursion:
     def calls(self) -> list[Term]:
         return [term for term in subterms(self.step) if term.op == "apply" and term.data == self.symbol]
 
-    def equations(self) -> tuple[Term, Term]:
+    def cases(self) -> list[tuple[Term, Term]]:
+        """The two sides of each equation."""
         counter = self.parameters[self.position]
 
         def value_at(index: Term) -> Term:
             return self.symbol(*(index if other == counter else other() for other in self.parameters))
 
-        others = tuple(other for other in self.parameters if other != counter)
-        variables = self.parameters if self.label is None else (*self.parameters, self.label)
         first = ZERO if self.label is None else NIL
         successor = counter() + 1 if self.label is None else make("ext", counter(), self.label())
-        base, step = eq(value_at(first), self.base), eq(value_at(successor), self.step)
+        return [(value_at(first), self.base), (value_at(successor), self.step)]
+
+    def equations(self) -> tuple[Term, Term]:
+        others = tuple(other for other in self.parameters if other != self.parameters[self.position])
+        variables = self.parameters if self.label is None else (*self.parameters, self.label)
+        base, step = (eq(*sides) for sides in self.cases())
         return for_every(others, base), for_every(variables, step)
 
 

@@ -14,20 +14,18 @@ from regretproof.evaluation.quantifiers import decide_endless
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import Walk
 from regretproof.evaluation.witnesses.written import Written, read, tabulate, write
+from regretproof.language.numerals import tidied
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.language.text import show
 from regretproof.logic.substitution import call, function_of, inputs_of, substitute
 from regretproof.logic.terms import (
     HISTORY,
-    ONE,
     PARAMETER,
     REAL,
     TRUE,
-    ZERO,
     Symbol,
     Term,
     ite,
-    make,
     number,
 )
 from regretproof.refuter.samples import POINTS, WEIGHT, Sample
@@ -38,21 +36,6 @@ from regretproof.refuter.sorts.reals import rounded
 PRECISION_BITS = 256
 _FRACTION_BITS = 20_000
 _WORK, _WORK_PER_VALUE = 100_000, 20
-
-
-def _tidy(term: Term) -> Term:
-    """Without the zeros and ones that coefficients leave behind."""
-    args = [_tidy(arg) for arg in term.args]
-    if term.op == "neg" and args[0].op == "number":
-        return -args[0]
-    if term.op in ("add", "mul") and len(args) == 2:
-        if args[0].op == args[1].op == "number":
-            return number(args[0].data + args[1].data if term.op == "add" else args[0].data * args[1].data)
-        if term.op == "mul" and ZERO in args:
-            return ZERO
-        if (neutral := ZERO if term.op == "add" else ONE) in args:
-            return args[1] if args[0] is neutral else args[0]
-    return make(term.op, *args, data=term.data)
 
 
 class ExactSample:
@@ -135,7 +118,7 @@ class ExactSample:
                     other for other in self.symbols.values() if other in value.symbols - {POINT, POINT_NUMBER}
                 ]
                 known = {other: read(self.written(other), other) for other in used}
-                self.done[symbol] = write(_tidy(substitute(function_of(inputs, value), known)))
+                self.done[symbol] = write(tidied(substitute(function_of(inputs, value), known)))
         return self.done[symbol]
 
 

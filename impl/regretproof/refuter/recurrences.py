@@ -7,25 +7,15 @@ original statement too.
 from contextlib import suppress
 from dataclasses import replace
 
+from regretproof.language.numerals import tidied
 from regretproof.language.text import show
 from regretproof.logic.statements import DefinitionError, Recursion, Statement
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import HISTORY, NAT, PARAMETER, REAL, ZERO, Symbol, Term, eq, ite, le, make
+from regretproof.logic.terms import HISTORY, NAT, PARAMETER, REAL, ZERO, Symbol, eq, ite, le
 from regretproof.refuter.plans.clauses import Rule
 from regretproof.refuter.plans.plan import Plan
 
 _NAMES = {HISTORY: "hg", REAL: "xy", PARAMETER: "wv"}
-
-
-def _folded(term: Term) -> Term:
-    """With n for (n + 1) - 1."""
-    args = [_folded(arg) for arg in term.args]
-    if term.op == "add" and len(args) == 2 and args[0].op == "add" and len(args[0].args) == 2:
-        (inner, first), second = args[0].args, args[1]
-        if first.op == second.op == "number":
-            shift = first.data + second.data
-            return inner + shift if shift else inner
-    return make(term.op, *args, data=term.data)
 
 
 def _parameters(symbol: Symbol, position: int | None = None) -> tuple[Symbol, ...]:
@@ -46,7 +36,7 @@ def _recursion(symbol: Symbol, position: int, rule: Rule) -> tuple[list[Symbol],
     counter, others = inputs[position], inputs[:position] + inputs[position + 1 :]
     first = Symbol(f"{symbol.name}[0]", symbol.result, tuple(other.result for other in others))
     after = [counter() + 1 if variable == counter else variable() for variable in inputs]
-    guard, step = (_folded(call(term, *after)) for term in (rule.guard, rule.bound))
+    guard, step = (tidied(call(term, *after)) for term in (rule.guard, rule.bound))
     variables = [first]
     if rule.op in ("lt", "gt") and symbol.result is REAL:
         variables.append(Symbol(f"rate({symbol.name})", REAL))

@@ -9,8 +9,8 @@ from markupsafe import Markup
 from regretproof.language.def_uses import is_after
 from regretproof.language.latex import declaration_latex, latex, name_latex
 from regretproof.language.text import show
-from regretproof.logic.statements import Definition, Statement
-from regretproof.logic.terms import NIL, REAL, ZERO, Symbol, Term, eq, make
+from regretproof.logic.statements import Recursion, Statement
+from regretproof.logic.terms import REAL, Symbol, Term, eq
 
 MAX_TYPESET_NODES = 1_000
 _BREAKS = set("=<>≤≥≠+−∧∨⇒")
@@ -55,15 +55,8 @@ def definitions(statement: Statement) -> list[tuple[int, Term]]:
     """Each defining equation, with its line."""
     equations = []
     for item in statement.definitions:
-        if is_after(item.symbol):
-            continue
-        arguments = [parameter() for parameter in item.parameters]
-        if isinstance(item, Definition):
-            equations.append((item.line, eq(item.symbol(*arguments), item.body)))
-            continue
-        counter = arguments[item.position]
-        places = (ZERO, counter + 1) if item.label is None else (NIL, make("ext", counter, item.label()))
-        for place, value in zip(places, (item.base, item.step), strict=True):
-            arguments[item.position] = place
-            equations.append((item.line, eq(item.symbol(*arguments), value)))
+        if isinstance(item, Recursion):
+            equations += [(item.line, eq(*sides)) for sides in item.cases()]
+        elif not is_after(item.symbol):
+            equations.append((item.line, eq(item.symbol(*(each() for each in item.parameters)), item.body)))
     return equations
