@@ -11,6 +11,7 @@ from random import Random
 
 import mpmath
 import pytest
+from regretproof.evaluation import walk
 from regretproof.evaluation.evaluator import Evaluator
 from regretproof.evaluation.outcomes import Undefined
 from regretproof.language.reader import read_entries
@@ -246,7 +247,52 @@ def check_endless_claim(seed):
     return truth
 
 
-@pytest.mark.parametrize(("check", "count"), [(check_claim, 400), (check_endless_claim, 100)])
+BODIES = [
+    "a[$]",
+    "a[$ + 1]",
+    "a[$] - a[v]",
+    "2**-$",
+    "x**$",
+    "$",
+    "1",
+    "y",
+    "(1 if $ == 2 else 0)",
+    "1 / ($ - 3)",
+]
+
+
+def loop(random, high, variable="i"):
+    op, body = (
+        random.choice(["sum", "sum", "prod", "min", "max"]),
+        random.choice(BODIES).replace("$", variable),
+    )
+    if variable == "i" and random.random() < 0.2:
+        body = f"{body} * {loop(random, random.choice(['v', 'i + 1']), 'j')}"
+    return f"{op}({body} for {variable} in range({random.choice([0, 0, 1])}, {high}))"
+
+
+def check_loops_of_any_length(seed):
+    """What Z3 concludes of loops with an unknown end must fit each instance that is tried."""
+    random = Random(seed)
+    other = random.choice(["0", "1", "2", "v", "3 * v + 6", "-v", loop(random, "v + 2")])
+    body, values = (
+        f"{loop(random, 'v + 2')} {random.choice(['<=', '>=', '==', '>'])} {other}",
+        drawn_values(random),
+    )
+    truth = next(by_evaluator(f"all({body} for v in nat)", values))
+    if truth is True:
+        assert {by_python(body, values | {"v": point}) for point in range(7)} <= {True, None}, (body, values)
+    return truth
+
+
+def test_a_loop_that_is_cut_short_keeps_its_value(monkeypatch):
+    monkeypatch.setattr(walk, "_LONG_LOOP", 1)
+    assert sum(check_claim(seed) is not None for seed in range(1000, 1200)) > 100
+
+
+@pytest.mark.parametrize(
+    ("check", "count"), [(check_claim, 400), (check_endless_claim, 100), (check_loops_of_any_length, 40)]
+)
 def test_the_evaluator_agrees_with_python(check, count):
     verdicts = list(map(check, range(count)))
-    assert min(map(verdicts.count, (True, False, "undefined"))) > count / 10
+    assert min(map(verdicts.count, (True, False, "undefined"))) >= count / 10

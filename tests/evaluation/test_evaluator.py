@@ -85,6 +85,12 @@ all(count(n + 1) == count(n) + 1/2 and 1 / (1 + count(n)) > 0 for n in nat)
 count(20000) == 10000 and down(2) == 0
 spared(90) == 1
 all(s[0] >= 0 for s in H if len(s) > 0)
+all(n <= sum(a[i] for i in range(n)) <= 3 * n and prod(a[i] for i in range(n)) >= 1 for n in nat)
+all(sum(a[i]**2 for i in range(n)) == sum(a[j] * a[j] for j in range(n)) for n in nat)
+all(sum(2**-i for i in range(n)) < 2 and 1 <= max(a[i] for i in range(n + 1)) <= 3 for n in nat)
+sum(a[i] for i in range(10**12)) == 10**12 + 3 and prod(a[i] for i in range(1, 10**12)) == 2
+all(a[i] > 0 for i in range(10**12))
+min(a[i] for i in range(10**12)) == 1 and sum(1 for i in range(-500, 500) if i > 450) == 49
 """
 FALSE = """
 ln(x * y) < ln(x) + ln(y)
@@ -98,6 +104,12 @@ all(a[n] * n < 10**9 for n in nat)
 all(abs(u - 1/3) > 1/10**9 for u in real)
 all(sum(1 / (i + 1) for i in range(n)) < 2 for n in nat)
 all(count(n) < 1 for n in nat)
+all(count(n) == 0 for n in nat)
+all(sum(a[i] for i in range(n)) == sum(a[i + 1] for i in range(n)) for n in nat)
+all(sum(sum(i - j for j in range(n)) for i in range(2, n)) == 0 for n in nat)
+all(sum(2**-i for i in range(n)) < 3/2 for n in nat)
+all(a[i] == 1 for i in range(1, 10**12))
+all(i != 500 for i in range(10**12))
 all(2 * n >= 0 and ext(nil, 2 * n)[0] >= 0 for n in int)
 """
 UNDEFINED = """
@@ -127,6 +139,8 @@ all(1 / (n - 777) > 1 for n in nat)
 all(ln(u * u) < u * u for u in real)
 all(down(n) < 2 for n in nat)
 E(1 / f(w) for w in W) > 0
+sum(1 / (a[i] - 2) for i in range(10**12)) < 0
+all(sum(1 / (a[i] - 1) for i in range(n)) >= 0 for n in nat)
 """
 
 
@@ -147,6 +161,11 @@ def test_meaning(claim, expected):
 )
 def test_huge_work_is_undecided(claim):
     assert list(truths(claim)) == [None] * 2
+
+
+@pytest.mark.parametrize(("low", "expected"), [(500, True), (501, False)])
+def test_a_long_any_sees_its_one_member(low, expected):
+    assert next(truths(f"any(i == 500 for i in range({low}, 10**12))")) is expected
 
 
 def test_a_python_function_never_confirms_an_unbounded_claim():

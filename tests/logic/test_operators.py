@@ -128,12 +128,26 @@ def test_z3_is_told_nothing_false_and_knows_where_the_operator_is_defined(row):
         assert solver.check(*there) == z3.sat, point
 
 
-def test_what_z3_is_told_of_opaque_functions_follows_from_the_axioms():
-    facts = [
-        fact for known in axioms.KNOWN_OF.values() for fact in known if fact not in axioms.AXIOMS.values()
-    ]
-    text = "".join(f"theorem t{n}:\n    fix x, y: real\n    show {show(f)}\n" for n, f in enumerate(facts))
-    assert [each.verdict for each in check(text, cache=False, jobs=1).theorems] == ["proved"] * 5
+ATTAINED = "use least_is_attained(P=lambda i: True)", "use greatest_is_attained(P=lambda i: True)"
+MEANS = (
+    "let S = sum(f[i] for i in range(a, b))",
+    "have sum((b - a) * f[i] - S for i in range(a, b)) == 0",
+    "have sum(S - (b - a) * f[i] for i in range(a, b)) == 0",
+)
+
+
+def test_what_z3_is_told_of_opaque_operations_follows_from_the_axioms():
+    texts = []
+    for use, facts in axioms.KNOWN_OF.items():
+        for fact in (fact for fact in facts if fact not in axioms.AXIOMS.values()):
+            lines = [f"show {show(fact)}"]
+            if fact.op == "implies" and fact.args[1].op == "not":  # that some index exists
+                premise, claim = map(show, fact.args)
+                lines = [f"assume {premise}", *(MEANS if use.op == "sum" else ATTAINED), f"show {claim}"]
+            lines = ["fix x, y, z, c: real", "fix a, b: int", "fix f: int -> real", *lines]
+            texts.append(f"theorem t{len(texts)}:\n" + "".join(f"    {line}\n" for line in lines))
+    report = check("".join(texts), cache=False, jobs=1)
+    assert [each.verdict for each in report.theorems] == ["proved"] * 14, report
 
 
 @each(POINTWISE)

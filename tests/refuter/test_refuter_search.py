@@ -67,6 +67,12 @@ def test_bundled_examples_are_confirmed(entry):
     assert Search(entry.statement, entry.examples).failed_examples() == []
 
 
+@each(read_files([HERE / "hard_hypotheses.txt"], {}))
+def test_an_example_is_found_and_the_stored_one_confirms(entry):
+    stored = json.loads(json.dumps(Search(entry.statement).example().to_json()))
+    assert Search(entry.statement).confirm_example(stored).to_json() == stored
+
+
 @each(BUNDLED[name] for name in BOUNDS)
 def test_weakened_bounds_are_refuted(entry):
     statement = entry.statement
@@ -222,7 +228,7 @@ def test_contradictory_hypotheses_have_no_example():
         *(None, 3, "x", [], {}, {"values": []}, {"values": {"N": "1"}}),
         *(
             {"values": {"N": N, "p": "-1"}}
-            for N in ("0", "-1", "1/2", "1/0", "10**11", "__import__('os')", 1)
+            for N in ("0", "-1", "1/2", "1/0", "10**10**11", "__import__('os')", 1)
         ),
         *({"values": {"N": "1", "p": p}} for p in ("1", [], [["-1"]], {"0": "-1"}, "-2", "lambda: -1", "(")),
         {"values": {"N": "1", "p": "-1"}, "prior": ["2"]},

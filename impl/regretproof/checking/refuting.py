@@ -6,7 +6,6 @@ from typing import Any
 
 from regretproof.checking.cache import Notes, digest
 from regretproof.checking.crashes import Crashes
-from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.logic.statements import Claim
 from regretproof.logic.terms import Term
@@ -65,7 +64,7 @@ class Refuter:
         return self._finding(
             digest("example", statement.conclusion.term),
             lambda: Finding(None, self._search.example()),
-            lambda stored: Finding(None, judged(statement, stored, Judge.example)),
+            lambda stored: Finding(None, self._search.confirm_example(stored)),
         ).witness
 
     def failed_examples(self) -> tuple[int, ...]:

@@ -43,41 +43,57 @@ def number_in(model: z3.ModelRef, unknown: Expression) -> Value:
 
 
 class _Inductive(Translation):
-    """A recursion at an unknown step is known by its sign, if induction gives that, and by one unfolding."""
+    """A recursion at an unknown step is known by an invariant, if induction gives one, and by one unfolding.
 
-    def __init__(self, walk: Walk, signs: dict[Symbol, str | None], unfolds: bool) -> None:
+    The invariants are that it keeps its first value ("eq"), that it has a sign ("gt", "ge"), and that it
+    is defined ("any").
+    """
+
+    def __init__(self, walk: Walk, invariants: dict[Symbol, str | None], unfolds: bool) -> None:
         super().__init__(walk)
-        self.signs, self.unfolds = signs, unfolds
+        self.invariants, self.unfolds = invariants, unfolds
 
-    def _sign(self, recursion: Recursion) -> str | None:
+    def _holds(
+        self, recursion: Recursion, invariant: str | None, args: Scope, value: Expression
+    ) -> list[Expression]:
+        if invariant == "eq":
+            is_natural = [value >= 0] if recursion.symbol.result is NAT else []
+            return [value == self._aside(as_lambdas(recursion)[0], args[::-1]), *is_natural]
+        return [getattr(operator, invariant)(value, 0)] if invariant in ("gt", "ge") else []
+
+    def _invariant(self, recursion: Recursion) -> str | None:
         """None if the recursion is not even known to be defined everywhere."""
-        result = recursion.symbol.result
-        signs = ["gt", "ge"] if REAL.accepts(result.carrier) else []
-        for sign in signs if result is NAT else [*signs, "any"]:
-            step = _Inductive(self.walk, {**self.signs, recursion.symbol: sign}, unfolds=False)
-            inputs = [step.fresh(sort) for sort in (*recursion.symbol.domain, NAT)]
-            values = [step.formula(f, tuple(inputs[: len(f.inputs)][::-1])) for f in as_lambdas(recursion)]
-            claims = [getattr(operator, sign)(value, 0) for value in values if sign != "any"]
+        symbol = recursion.symbol
+        signs = ["gt", "ge"] if REAL.accepts(symbol.result.carrier) else []
+        for invariant in ["eq", *signs] if symbol.result is NAT else ["eq", *signs, "any"]:
+            step = _Inductive(self.walk, {**self.invariants, symbol: invariant}, unfolds=False)
+            *args, label = (step.fresh(sort) for sort in (*symbol.domain, NAT))
+            values = [step.formula(f, (*args, label)[: len(f.inputs)][::-1]) for f in as_lambdas(recursion)]
+            claims = [
+                claim for value in values for claim in step._holds(recursion, invariant, tuple(args), value)
+            ]
             if model_of(step, z3.Not(step.all([*step.needs, *claims]))) is False:
-                return sign
+                return invariant
         return None
 
     def at_unknown_step(self, recursion: Recursion, args: tuple[Value, ...]) -> Expression:
         symbol, place = recursion.symbol, recursion.position
-        if symbol not in self.signs:
-            self.signs[symbol] = self._sign(recursion)
-        value, sign = self.fresh(symbol.result), self.signs[symbol]
-        self.facts += [getattr(operator, sign)(value, 0)] if sign in ("gt", "ge") else []
-        if sign and self.unfolds and not recursion.label:
-            outer, self.needs, self.unfolds = self.needs, [], False
+        if symbol not in self.invariants:
+            self.invariants[symbol] = self._invariant(recursion)
+        value, invariant = self.fresh(symbol.result), self.invariants[symbol]
+        if invariant == "eq":
+            return self._aside(as_lambdas(recursion)[0], args[::-1])
+        self.facts += self._holds(recursion, invariant, args, value)
+        if invariant and self.unfolds and not recursion.label:
+            self.unfolds = False
             earlier = (*args[:place], args[place] - 1, *args[place + 1 :])
-            step = self.formula(as_lambdas(recursion)[1], earlier[::-1])
+            step = self._aside(as_lambdas(recursion)[1], earlier[::-1])
             naturals = [
                 self.lift(a) >= 0 for a, sort in zip(earlier, symbol.domain, strict=True) if sort is NAT
             ]
             self.facts.append(z3.Implies(self.all(naturals), value == step))
-            self.needs, self.unfolds = outer, True
-        self.needs += [] if sign else [self.lift(False)]
+            self.unfolds = True
+        self.needs += [] if invariant else [self.lift(False)]
         return value
 
 

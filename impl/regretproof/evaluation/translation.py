@@ -32,7 +32,7 @@ from regretproof.logic.definedness import conditions
 from regretproof.logic.notation import written_out
 from regretproof.logic.operators import NEUTRAL, OPERATORS, Over, UnknownOperator
 from regretproof.logic.statements import Definition, Recursion
-from regretproof.logic.substitution import function_of, replace
+from regretproof.logic.substitution import function_of, replace, substitute, transform
 from regretproof.logic.terms import (
     BOOL,
     HISTORY,
@@ -84,6 +84,28 @@ def _facts(op: str) -> _Facts:
     return facts
 
 
+@term_cache
+def _range_facts(binder: Term) -> list[Term]:
+    """What is known of a binder over a range. Each is under a variable for its value, and the scope's."""
+    outer: dict[int, Symbol] = {}
+
+    def named(node: Term, depth: int) -> Term | None:
+        if node.op != "bound" or node.loose <= depth:
+            return node if node.loose <= depth else None
+        index = node.data[0] - depth
+        return outer.setdefault(index, Symbol(f"#outer{index}", node.sort))()
+
+    closed, value = transform(binder, named), Symbol("#value", binder.sort)
+    variables = [outer.get(index, Symbol(f"#outer{index}", INT)) for index in reversed(range(binder.loose))]
+    facts = []
+    for use, claims in axioms.KNOWN_OF.items():
+        for claim in claims if use.op == binder.op else ():
+            (low, high), (f,) = use.args[:2], use.args[-1].symbols
+            parts = {low.data: closed.args[0], high.data: closed.args[1], f: closed.args[-1]}
+            facts.append(function_of([*variables, value], substitute(replace(claim, {use: value()}), parts)))
+    return facts
+
+
 class Translation:
     """`needs` gathers the conditions for all that was translated to be defined."""
 
@@ -92,6 +114,9 @@ class Translation:
         self.facts: list[Expression] = []
         self.needs: list[Expression] = []
         self.has_balls = self.is_discrete = False
+        self._indices: list[Expression] = []  # at which the bodies of loops are compared, outermost first
+        self._depth = 0  # of the loops that are being compared
+        self._adds_facts = True
         self._named: dict[object, Expression] = {}
         self._calls: dict[object, tuple[Value, list[Expression]]] = {}
         self._uses: dict[str, list[tuple[Expression, ...]]] = {}  # the arguments, then the value
@@ -160,6 +185,12 @@ class Translation:
         outer, self.needs = self.needs, []
         result = self.formula(term, scope)
         self.needs = [*outer, z3.Implies(condition, self.all(self.needs))] if self.needs else outer
+        return result
+
+    def _aside(self, term: Term, scope: Scope) -> Expression:
+        """A term that the question does not reach, so that it may be undefined."""
+        outer, self.needs = self.needs, []
+        result, self.needs = self.formula(term, scope), outer
         return result
 
     def value(self, term: Term, scope: Scope) -> Value:
@@ -234,15 +265,33 @@ class Translation:
                 return result
         result, facts = self.fresh(term.sort), _facts(term.op)
         inputs = [(fact, (*values, result)) for fact in facts.of_one]
-        inputs += [(fact, (*values, result, *use)) for use in uses[:_MAX_ORDERED] for fact in facts.of_two]
+        inputs += [(fact, (*values, result, *use)) for use in uses[-_MAX_ORDERED:] for fact in facts.of_two]
         uses.append((*arguments, result))
-        # A fact holds also where its terms are undefined, and the question does not pay for it.
-        needs, work, self.needs = self.needs, self.walk.work, []
+        work = self.walk.work  # the question does not pay for these few facts
         for fact, given in inputs:
-            self.facts.append(self.formula(fact, given[::-1]))
+            self.facts.append(self._aside(fact, given[::-1]))
             self.walk.work = work
-        self.needs = needs
         return result
+
+    def _over_unknown_range(self, term: Term, low: Expression, high: Expression, scope: Scope) -> Expression:
+        """One unknown for all loops whose ends and bodies are alike, with what the axioms say of it."""
+        adds_facts, self._adds_facts = self._adds_facts, False  # those of nested loops would be too many
+        if self._depth == len(self._indices):
+            self._indices.append(self.fresh(INT))
+        index = self._indices[self._depth]
+        self._depth += 1
+        parts = [
+            z3.simplify(part) for part in (index, low, high, self._aside(term.args[-1], (index, *scope)))
+        ]
+        self._depth -= 1
+        key = term.op, term.sort, *(part.get_id() for part in parts)
+        if key not in self._named:
+            result = self.fresh(term.sort)
+            self._named[key] = result, parts
+            for fact in _range_facts(term) if adds_facts else ():
+                self.facts.append(self._aside(fact, (result, *scope[: term.loose])))
+        self._adds_facts = adds_facts
+        return self._named[key][0]
 
     def instances(self, quantifier: Term, scope: Scope) -> Iterable[Value]:
         """One unknown stands for an infinite range: a valid formula holds at the worst instance too."""
@@ -268,13 +317,17 @@ class Translation:
             case Over.RANGE if binder.join:
                 low, high = map(self.lift, plain)
                 # Nothing is promised of a filter: the term may then be undefined.
-                if any(kept.args[0] is not TRUE for kept in term.args[2:-1]):
-                    self.needs.append(self.lift(False))
+                is_filtered = any(kept.args[0] is not TRUE for kept in term.args[2:-1])
+                self.needs += [self.lift(False)] if is_filtered else []
                 self.needs += [low < high] if binder.if_empty else []
                 if any(map(is_unknown, plain)):
                     index = self.fresh(INT)
                     self._under(z3.And(low <= index, index < high), body, (index, *scope))
-                    return self.fresh(term.sort)
+                    return (
+                        self.fresh(term.sort)
+                        if is_filtered
+                        else self._over_unknown_range(term, low, high, scope)
+                    )
                 return self._joined(
                     binder.join, [self.formula(body, (i, *scope)) for i in self.walk.span(*plain)]
                 )

@@ -9,14 +9,16 @@ from functools import partial, reduce
 from flint import arb
 
 from regretproof.evaluation.numbers import Number, Numbers, ball, known_sign
-from regretproof.evaluation.outcomes import BadValue, TooLong, Undefined
-from regretproof.evaluation.scalar import Arithmetic, Code, Join, Scope, definite, known
+from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefined
+from regretproof.evaluation.scalar import Arithmetic, Code, Join, Scope, all_or_any, definite, known
 from regretproof.evaluation.shapes import as_lambdas, equation_at
 from regretproof.evaluation.values import Generic, Table, Value, as_value, entry
+from regretproof.logic.binders import Range, binder_of, binding
 from regretproof.logic.operators import NEUTRAL, OPERATORS
 from regretproof.logic.statements import Definition, Recursion, Statement
-from regretproof.logic.terms import HISTORY, INT, NAT, PARAMETER, REAL, Symbol, Term
+from regretproof.logic.terms import HISTORY, INT, NAT, PARAMETER, REAL, Symbol, Term, make
 
+_LONG_LOOP = 200
 _MAX_DEPTH = 12  # of calls of a `rec` on Python's stack
 
 
@@ -89,11 +91,11 @@ class Rigorous(Arithmetic):
         return lambda c, s: c.decide_endless(c, quantifier, s)
 
     def finished(self, term: Term, code: Code) -> Code:
-        """An undefined term learns the names and values of the variables that enclose it."""
         if term.op != "lambda":
-            return code
+            return self._shortened(term, code) if term.args and term.args[-1].inputs else code
 
         def named(walk: Walk, scope: Scope) -> Value:
+            """An undefined term learns the names and values of the variables that enclose it."""
             try:
                 return code(walk, scope)
             except Undefined as error:
@@ -101,6 +103,42 @@ class Rigorous(Arithmetic):
                 raise
 
         return named
+
+    def _shortened(self, term: Term, loop: Code) -> Code:
+        """A long loop stops where its body becomes constant, as it does past the end of every list."""
+        _, domain, filters, _ = binding(term)
+        op = binder_of(term).join
+        if (
+            not isinstance(domain, Range)
+            or domain.high is None
+            or op is None
+            or (filters and op in ("min", "max"))
+        ):
+            return loop
+        function = term.args[-1]
+        if op in ("and", "or"):  # the range is the first part of the body
+            function = make("lambda", function.args[0].args[1], data=function.data)
+        low, high = self.code(domain.low), self.code(domain.high)
+
+        def shortened(walk: Walk, scope: Scope) -> Value:
+            first, end = definite(low(walk, scope)), definite(high(walk, scope))
+            if end - first < _LONG_LOOP:
+                return loop(walk, scope)
+            point = Generic(direction=1)
+            try:
+                last = walk.call(function, scope, point)
+            except (Undecided, Undefined):
+                return loop(walk, scope)
+            cut = max([first - 1, *point.thresholds, *point.exceptions]) + 1
+            if cut >= end or isinstance(last, Generic):
+                return loop(walk, scope)
+            values = [walk.call(function, scope, index) for index in walk.span(first, cut)]
+            if op in ("and", "or"):
+                return all_or_any(op == "or", [*values, last])
+            repeat = {"add": walk.numbers.mul, "mul": walk.numbers.pow}.get(op)
+            return self.join(op)(walk, [*values, repeat(last, end - cut) if repeat else last])
+
+        return shortened
 
 
 RIGOROUS = Rigorous()

@@ -26,8 +26,10 @@ def value_of(term: Term) -> Fraction | None:
 
 
 def tidied(term: Term) -> Term:
-    """With sums and products of numerals worked out, as in (n + 1) - 1, and without + 0, * 1 and 0 * x."""
+    """With numerals worked out, as in (n + 1) - 1, and without + 0, * 1, 0 * x and idle cases."""
     term = make(term.op, *map(tidied, term.args), data=term.data)
+    if term.op == "ite" and term.args[1] is term.args[2]:
+        return term.args[1]
     if term.op not in ("add", "mul", "neg"):
         return term
     if all(arg.op == "number" for arg in term.args) and (value := value_of(term)) is not None:

@@ -15,6 +15,7 @@ from regretproof.logic.terms import (
     ONE,
     PARAMETER,
     REAL,
+    TRUE,
     ZERO,
     Symbol,
     Term,
@@ -151,6 +152,43 @@ def _increases(f: Callable[..., Term]) -> Term:
     )
 
 
+def _steps_by_one() -> Term:
+    z = Symbol("z", REAL)()
+    up, down = _given(eq(z, y + 1), eq(c**z, x**y * x)), _given(eq(y, z + 1), eq(x**y, c**z * c))
+    return _given(lt(ZERO, x), eq(c, x), conjunction(up, down))
+
+
+def _known_of_ranges() -> dict[Term, tuple[Term, ...]]:
+    f = Symbol("f", REAL, (INT,))
+    total, product = (make(op, a, b, as_function(f)) for op in ("sum", "prod"))
+    extremes = [make(op, a, b, function_of([n.data], TRUE), as_function(f)) for op in ("least", "greatest")]
+
+    def every(claim: Term) -> Term:
+        return forall([n.data], implies(in_range(n, a, b), claim))
+
+    def some(claim: Term) -> Term:
+        return _given(lt(a, b), negation(every(negation(claim))))
+
+    is_geometric = every(eq(f(n + 1) * f(a), f(a + 1) * f(n)))
+    return {
+        total: (
+            AXIOMS["sum_empty"],
+            some(le((b - a) * f(n), total)),
+            some(le(total, (b - a) * f(n))),
+            _given(le(a, b), is_geometric, eq((f(a) - f(a + 1)) * total, f(a) * (f(a) - f(b)))),
+        ),
+        product: (
+            _given(every(lt(ZERO, f(n))), lt(ZERO, product)),
+            _given(every(le(ONE, f(n))), le(ONE, product)),
+            _given(
+                every(conjunction(le(ZERO, f(n)), le(f(n), ONE))),
+                conjunction(le(ZERO, product), le(product, ONE)),
+            ),
+        ),
+        **{extreme: (some(eq(f(n), extreme)),) for extreme in extremes},
+    }
+
+
 # What the evaluator tells Z3 of an operation that Z3 cannot express. Each fact is an axiom or follows from
 # them, and the tests derive it through the kernel. One that has the operation twice is told of pairs of uses.
 KNOWN_OF = {
@@ -160,6 +198,7 @@ KNOWN_OF = {
         _given(lt(ZERO, x), lt(ZERO, y), _increases(ln)),
     ),
     sqrt(x): (AXIOMS["sqrt_square"],),
-    x**y: (AXIOMS["pow_exp"], AXIOMS["zero_pow"], AXIOMS["pow_zero"]),
+    x**y: (AXIOMS["pow_exp"], AXIOMS["zero_pow"], AXIOMS["pow_zero"], _steps_by_one()),
     make("ipow", a, n): (AXIOMS["integer_pow"],),
+    **_known_of_ranges(),
 }

@@ -10,6 +10,7 @@ from regretproof.refuter.plans.plan import Plan
 from regretproof.refuter.sorts.values import DrawScale, Role
 
 Wanted = dict[Key, Any]  # values before the rules bring them within bounds
+PLAIN_SCALE = DrawScale(size=2, spread=0.5, negative=0.2, is_round=True)
 EXTENT = ("#extent",)  # where endless sequences start to repeat
 
 
@@ -20,6 +21,7 @@ class Trend(Enum):
     ALTERNATING = auto()
     POWER = auto()  # of the index
     GEOMETRIC = auto()
+    IDENTITY = auto()  # of a matrix
 
 
 class SequencePattern(NamedTuple):
@@ -45,6 +47,7 @@ _PATTERNS = Mix(
         SequencePattern(Trend.POWER, rate=-1): 4,
         **{SequencePattern(Trend.POWER, rate=rate): 2 for rate in (-2, -0.5, 0.5, 1)},
         SequencePattern(Trend.GEOMETRIC, rate=2): 2,
+        SequencePattern(Trend.IDENTITY): 2,
     }
 )
 _RESTS_AT = Mix({0.0: 5, 1.0: 2})
@@ -71,6 +74,8 @@ class Choices(NamedTuple):
         trend, _, rate, rests_at = self.patterns.get(key[0]) or self.pattern(random, key[0])
         if is_real and EXTENT in self.wanted and self.wanted[EXTENT] in key[1:] and random.random() < _RESTS:
             return rests_at
+        if trend is Trend.IDENTITY and is_real and len(key) > 2:
+            return 1.0 if key[-1] == key[-2] else 0.0
         if trend is Trend.NONE and not stride:
             return None
         back = stride or (2 if trend is Trend.ALTERNATING else 1)

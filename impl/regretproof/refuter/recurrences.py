@@ -1,17 +1,13 @@
-"""No table follows `x[t + 1] == x[t] + 1` or `0 < x[t + 1] < x[t]` for ever, but a recursion does.
+"""No table follows `x[t + 1] == x[t] + 1` or `0 < x[t + 1] < x[t]` for ever, but a recursion does."""
 
-A statement in which such a variable is a `rec` has the same hypotheses and claims, so its witnesses serve the
-original statement too.
-"""
-
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
+from regretproof.evaluation.witnesses.defining import with_definition
 from regretproof.language.numerals import tidied
-from regretproof.language.text import show
-from regretproof.logic.statements import DefinitionError, Recursion, Statement
+from regretproof.logic.statements import Definition, DefinitionError, Recursion, Statement
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import HISTORY, NAT, PARAMETER, REAL, ZERO, Symbol, eq, ite, le
+from regretproof.logic.terms import HISTORY, NAT, PARAMETER, REAL, ZERO, Symbol, ite, le
 from regretproof.refuter.plans.clauses import Rule
 from regretproof.refuter.plans.plan import Plan
 
@@ -50,40 +46,37 @@ def _recursion(symbol: Symbol, position: int, rule: Rule) -> tuple[list[Symbol],
     )
 
 
-def _with_recursion(statement: Statement, added: int, symbol: Symbol, position: int, rule: Rule) -> Statement:
-    """It goes after those of the `added` recursions that do not use it, and before all written ones."""
-    variables, recursion = _recursion(symbol, position, rule)
-    definitions, place = statement.definitions, statement.variables.index(symbol)
-    cut = sum(symbol not in made.outer_symbols for made in definitions[:added])
-    return replace(
-        statement,
-        variables=(*statement.variables[:place], *variables, *statement.variables[place + 1 :]),
-        definitions=(*definitions[:cut], recursion, *definitions[cut:]),
-    )
+def _definition(symbol: Symbol, rules: Sequence[Rule]) -> Definition:
+    """By cases. The last equation serves also where none applies."""
+    inputs = _parameters(symbol)
+    args = [variable() for variable in inputs]
+    body = call(rules[-1].bound, *args)
+    for rule in reversed(rules[:-1]):
+        body = ite(call(rule.guard, *args), call(rule.bound, *args), body)
+    return Definition(symbol, inputs, body, 0)
 
 
 def with_recursions(plan: Plan, follows_bounds: bool) -> Statement | None:
-    """None if no hypothesis is a recurrence without end. With `follows_bounds`, an inequality is one too."""
-    statement, added = plan.statement, 0
+    """None if no hypothesis is a recurrence without end. With `follows_bounds`, an inequality is one too.
+
+    A variable that equals something recursive for ever is defined by that.
+    """
+    statement = plan.statement
     for symbol, places in plan.outline.endless.items():
         for rule in plan.rules.get(symbol, ()):
             is_followed = rule.op == "eq" or (follows_bounds and rule.op != "check")
             if is_followed and symbol in rule.bound.symbols and symbol.domain[min(places)] is NAT:
                 with suppress(DefinitionError):
-                    statement, added = _with_recursion(statement, added, symbol, min(places), rule), added + 1
+                    variables, recursion = _recursion(symbol, min(places), rule)
+                    statement = with_definition(statement, recursion, variables)
                     break
-    return statement if added else None
-
-
-def equations(original: Statement, changed: Statement) -> list[str]:
-    """The added recursions, as text."""
-    return [
-        show(
-            eq(
-                made.symbol(*(v() + 1 if p == made.position else v() for p, v in enumerate(made.parameters))),
-                made.step,
-            )
-        )
-        for made in changed.recursions
-        if made.symbol in original.variables
-    ]
+    for symbol in plan.outline.endless:
+        rules = [
+            rule for rule in plan.rules.get(symbol, ()) if rule.op == "eq" and symbol not in plan.adjustments
+        ]
+        if symbol in statement.variables and any(
+            rule.bound.symbols & statement.defined.keys() for rule in rules
+        ):
+            with suppress(DefinitionError):
+                statement = with_definition(statement, _definition(symbol, rules), ())
+    return None if statement is plan.statement else statement

@@ -20,6 +20,7 @@ from regretproof.refuter.choices import EXTENT, Choices, Wanted
 from regretproof.refuter.compiled_rules import CELL_COST, CompiledRules, compiled_rules
 from regretproof.refuter.plans.clauses import Rule
 from regretproof.refuter.plans.targets import RAW
+from regretproof.refuter.plans.templates import LEADING
 from regretproof.refuter.sorts import VALUES
 from regretproof.refuter.sorts.values import Bounds, Role, Values
 from regretproof.refuter.violation import Measured
@@ -29,6 +30,7 @@ _SETTINGS = {POINTS[0]: INT, EXTENT[0]: INT, WEIGHT: REAL}
 _MAX_POINTS = 5
 _WEIGHTS = Mix({1.0: 3, 2.0: 1, 3.0: 1, 0.1: 1, 0.0: 1})
 _NAMED_PROBES = 3  # real variables at whose values a claim about all reals is tried too
+_FAR_INDEX = 24  # at which a formula is tried too, as it need not settle where a table does
 _REPEATS = 0.05  # the chance that a real value is the one before it again
 _TRIES = 12  # of a value that must pass a check
 _MAX_BITS = 20_000  # of a defined integer, which repeated squaring would grow without end
@@ -72,6 +74,11 @@ class Sample(Measured):
         plan, scale, patterns, wanted = self.choices
         return Choices(plan, scale, dict(patterns), wanted | changes)
 
+    def settle(self) -> None:
+        """Values that have not counted so far will be plain ones."""
+        plan, scale, _, wanted = self.choices
+        self.choices = Choices(plan, scale._replace(entries=0), {}, {key: wanted[key] for key in self.free})
+
     def values_of(self, key: Key) -> Values:
         return VALUES[_SETTINGS[key[0]]] if key[0] in _SETTINGS else self._rules(key[0]).values
 
@@ -104,6 +111,8 @@ class Sample(Measured):
 
     def points(self, sort: Sort, depth: int) -> Sequence[Any]:
         points = VALUES[sort].standing_for_all(self._extent(sort), depth)
+        if sort is INT and self.plan.policy.has_formula_sequences:
+            return [*points, _FAR_INDEX]
         if sort is not REAL or depth:
             return points
         named = [value for key, value in self.items() if len(key) == 1 and isinstance(value, float)]
@@ -209,8 +218,11 @@ class Sample(Measured):
         choices = self.choices
         name = (key[0].rstrip(RAW), *key[1:]) if key[0][-1] == RAW else key
         wanted = choices.wanted.get(name)
-        if wanted is None and len(key) > 1 and key[0] not in self.plan.neutral:
+        is_patterned = len(key) > 1 and key[0] not in self.plan.neutral and choices.scale.entries is None
+        if wanted is None and is_patterned:
             wanted = choices.continued(self.random, name, rules.symbol.result is REAL, self.stride)
+        if wanted is None and choices.scale.entries is not None:
+            wanted = self._plain(rules, choices.scale.entries)
         for attempt in range(_TRIES):
             if wanted is None or attempt:
                 wanted = self._drawn(name[0], rules, bounds)
@@ -221,6 +233,15 @@ class Sample(Measured):
         if source:
             self.sources[key] = source
         return value
+
+    def _plain(self, rules: CompiledRules, entries: int) -> float | None:
+        """The number that is wanted where nothing is drawn; None for a size, and for what is no number."""
+        symbol = rules.symbol
+        if rules.role is Role.SIZE or not REAL.accepts(symbol.result.carrier):
+            return None
+        is_entry = symbol.domain and not (symbol in self.plan.coefficients and symbol.name.endswith(LEADING))
+        value = self.plan.neutral.get(symbol.name, entries if is_entry else 1)
+        return float(value) if symbol.result is REAL else value
 
     def _drawn(self, name: str, rules: CompiledRules, bounds: Bounds) -> Any:
         random, (_, scale, patterns, _) = self.random, self.choices

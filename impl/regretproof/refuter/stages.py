@@ -11,9 +11,12 @@ from regretproof.evaluation.witnesses.written import write
 from regretproof.language.syntax import Example
 from regretproof.language.text import show
 from regretproof.logic.terms import TRUE, Term
+from regretproof.refuter.choices import PLAIN_SCALE, Choices
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Effort, Explorer
 from regretproof.refuter.float_ties import extremes, unjudged
+from regretproof.refuter.plans.plan import Plan, policy
+from regretproof.refuter.plans.templates import FAMILIES
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.shrinking import shrunk
 from regretproof.refuter.valid_samples import ValidSamples
@@ -26,9 +29,11 @@ STAGES = (
     Effort(7_000_000, 2_500_000, largest=60, plans=18, patience=10, lengthened=1, probes=4),
 )
 _FOR_EXAMPLES = STAGES[1]._replace(work=1_000_000, case_work=200_000, largest=4)
+_FOR_FORMULAS = Effort(work=25_000, case_work=10_000, largest=4, plans=1, patience=6, confirmations=2)
+_FORMULA_PLANS = 30
 _FOR_UNDEFINED = STAGES[1]._replace(work=300_000, largest=4, plans=6, solver_calls=3)
 _MAX_EXTREMES, _BASES_OF_EXTREMES = 72, 3
-_CONFIRMING_WORK, _PROBING_WORK = 500_000, 100_000
+CONFIRMING_WORK, _PROBING_WORK = 500_000, 100_000
 _CHEAP = 0.1  # of the work allowed for a case; if none took more, larger ones would add nothing
 _TRIVIAL = 5  # how much worse an example is for a size below 2 than for one above it
 _JUDGE_COST = 3000  # beside a node evaluated in floats
@@ -54,8 +59,9 @@ def _confirmed(
 ) -> _Result | None:
     case = explorer.case(case.sample.varied({}))
     small = shrunk(explorer, case, keeps, sizes)
-    for sample in [small.sample] if small is case else [small.sample, case.sample]:
-        if result := _verdict(explorer, sample, question, claim, _CONFIRMING_WORK):
+    for sample in [small.sample] if small.sample.free == case.sample.free else [small.sample, case.sample]:
+        sample.settle()
+        if result := _verdict(explorer, sample, question, claim, CONFIRMING_WORK):
             return result
     return None
 
@@ -167,27 +173,36 @@ def completed(valid: ValidSamples, example: Example) -> Witness | None:
     return None
 
 
-def example(valid: ValidSamples, thorough: bool) -> Witness | None:
-    """Sizes of 2 come first."""
+def _examples(explorer: Explorer, cases: Iterable[Case]) -> Iterator[Witness]:
+    for case in islice(filter(explorer.is_valid, cases), explorer.effort.confirmations):
+        if witness := _confirmed(explorer, case, explorer.is_valid, Judge.example, sizes=False):
+            yield witness
+
+
+def usual_examples(valid: ValidSamples) -> Iterator[Witness]:
+    """From the samples that are at hand. Sizes of 2 come first."""
     keys = [(name,) for name in sorted(valid.outline.sizes)]
 
-    def oddness(sample: Sample) -> float:
+    def oddness(sample: Sample) -> int:
         values = (sample[key] for key in keys if key in sample)
         sizes = (len(value) if isinstance(value, tuple) else value for value in values)
-        return float(sum(size - 2 if size >= 2 else _TRIVIAL * (2 - size) for size in sizes))
+        return sum(size - 2 if size >= 2 else _TRIVIAL * (2 - size) for size in sizes)
 
-    sources: list[Iterable[Case]]
-    if thorough:
-        explorer = valid.explorer(_FOR_EXAMPLES)
-        sources = [
-            filter(explorer.is_valid, explorer.fresh(explorer.effort.work)),
-            filter(explorer.is_valid, _solved(explorer)),
-        ]
-    else:
-        explorer = valid.explorer(STAGES[0], valid.statement.conclusion.term)
-        sources = [explorer.known(sorted(valid.samples, key=oddness))]
-    for cases in sources:
-        for case in islice(cases, explorer.effort.confirmations):
-            if witness := _confirmed(explorer, case, explorer.is_valid, Judge.example, sizes=False):
-                return witness
-    return None
+    explorer = valid.explorer(STAGES[0])
+    return _examples(explorer, explorer.known(sorted(valid.samples, key=oddness)))
+
+
+def formula_examples(valid: ValidSamples) -> Iterator[Witness]:
+    """Where functions that are followed for ever are given by formulas. Each plan has one turn."""
+    for number in range(_FORMULA_PLANS if valid.outline.endless else 0):
+        plan = Plan(valid.outline, policy(number)._replace(has_formula_sequences=True))
+        explorer = Explorer([plan], _FOR_FORMULAS)
+        scales = [PLAIN_SCALE._replace(entries=value) for value in (1, 0) if number < len(FAMILIES)]
+        first = (explorer.case(Choices(plan, scale, {}, {})) for scale in scales)
+        yield from _examples(explorer, chain(first, explorer.fresh(_FOR_FORMULAS.work)))
+
+
+def rare_examples(valid: ValidSamples) -> Iterator[Witness]:
+    explorer = valid.explorer(_FOR_EXAMPLES)
+    yield from _examples(explorer, _solved(explorer))
+    yield from _examples(explorer, explorer.fresh(explorer.effort.work))

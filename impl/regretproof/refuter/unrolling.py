@@ -15,13 +15,12 @@ from regretproof.evaluation.solving import QUERY_COST, model_of, number_in
 from regretproof.evaluation.translation import Expression, Translation, is_unknown
 from regretproof.evaluation.values import Value
 from regretproof.logic.terms import BOOL, INT, REAL, TRUE, Symbol, Term
-from regretproof.refuter.choices import Choices
+from regretproof.refuter.choices import PLAIN_SCALE, Choices
 from regretproof.refuter.exact_values import PRECISION_BITS, ExactSample
 from regretproof.refuter.exploring import Case, Explorer
 from regretproof.refuter.plans.targets import RAW
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.sorts.reals import rounded
-from regretproof.refuter.sorts.values import DrawScale
 
 _TRANSLATION_WORK = 30_000
 # Attempts take turns in their sizes, and in how many symbols they free: all, or a few, which is often linear.
@@ -129,8 +128,7 @@ def solved_cases(explorer: Explorer, goals: Goals) -> Iterator[Case]:
         range(explorer.effort.solver_calls), *turns, strict=False
     ):
         wanted = {key: size for key in sizes if random.random() < _KEEPS_SIZE}
-        scale = DrawScale(size, spread=0.5, negative=0.2, is_round=True)
-        sample = explorer.case(Choices(plan, scale, {}, wanted)).sample
+        sample = explorer.case(Choices(plan, PLAIN_SCALE._replace(size=size), {}, wanted)).sample
         short = {key: rounded(value, 1) for key, value in sample.free.items() if type(value) is float}
         # A size that a hypothesis holds higher is counted from its least value.
         raised = {key: sample.free[key] + size - 1 for key in sizes if sample.free.get(key, 0) > max(_SIZES)}

@@ -6,7 +6,7 @@ from regretproof.evaluation.shapes import as_lambdas, limits
 from regretproof.logic.operators import OPERATORS, Over
 from regretproof.logic.statements import Claim, Definition, Recursion, Statement
 from regretproof.logic.substitution import call, transform
-from regretproof.logic.terms import INT, REAL, ZERO, Symbol, Term, subterms
+from regretproof.logic.terms import HISTORY, INT, REAL, ZERO, Symbol, Term, subterms
 from regretproof.refuter.plans.clauses import Clause, clauses
 
 
@@ -71,11 +71,23 @@ class Outline:
 
         # The arguments that a hypothesis follows through infinitely many values.
         self.endless: dict[Symbol, set[int]] = {}
-        for clause in parts:
-            for term in subterms(clause.atom, *clause.guards) if clause.endless else ():
-                for place, arg in enumerate(term.args if term.data in statement.variables else ()):
-                    if arg.symbols & clause.endless:
+        for clause in (clause for clause in parts if clause.endless):
+            terms = clause.atom, *clause.guards
+            has_endless_range = any(end.symbols & clause.endless for end in range_ends(*terms))
+            for term in (term for term in subterms(*terms) if term.data in statement.variables):
+                for place, arg in enumerate(term.args):
+                    if arg.symbols & clause.endless or (has_endless_range and arg.loose):
                         self.endless.setdefault(term.data, set()).add(place)
+
+    @property
+    def endless_sequences(self) -> list[Symbol]:
+        """The functions to numbers that are followed through all integers or histories."""
+        return [
+            symbol
+            for symbol, places in self.endless.items()
+            if REAL.accepts(symbol.result.carrier)
+            and all(symbol.domain[place].carrier in (INT, HISTORY) for place in places)
+        ]
 
     def _at_start(self, claim: Term) -> Term:
         """With first values in place of recursions at 0."""

@@ -14,7 +14,7 @@ from regretproof.logic.terms import HISTORY, INT, PARAMETER, REAL, TRUE, ZERO, S
 from regretproof.refuter.plans.clauses import Clause, Rule
 from regretproof.refuter.plans.outline import Outline
 from regretproof.refuter.plans.targets import RAW, Adjustment, Target, rules_for, targets_in
-from regretproof.refuter.plans.templates import instances, template
+from regretproof.refuter.plans.templates import SEQUENCES, first_instances, instances, sequence, template
 
 
 class Policy(NamedTuple):
@@ -92,17 +92,24 @@ class Plan:
         for clause in outline.clauses:
             if clause.atom.op == "eq" and clause.endless:
                 self._assign(clause)
-        self.coefficients = coefficients = self._add_templates()
+        given = set(self.formulas)
+        self.coefficients = coefficients = self._add_templates() + self._add_sequences()
         self._rank |= {symbol: self._random.random() - 0.5 for symbol in coefficients}
-        shapes = {symbol: rule.bound for symbol, rule in self.formulas.items() if REAL in symbol.domain}
+        shapes = {
+            symbol: rule.bound
+            for symbol, rule in self.formulas.items()
+            if REAL in symbol.domain or symbol not in given
+        }
         for clause in outline.clauses:
             if coefficients and not clause.endless:
                 self._assign(clause.substituted(shapes), coefficients)
             elif any(variable.result is REAL for variable in clause.endless):
                 for instance in instances(clause):
                     self._assign(instance)
+            elif policy.has_formula_sequences and not clause.atom.symbols.isdisjoint(shapes):
+                self._assign_to_coefficients(clause.substituted(shapes))
             elif not (clause.atom.op == "eq" and clause.endless):
-                for consequence in (*self._through_equations(clause), clause):
+                for consequence in (*self._through_equations(clause), self._without_circles(clause)):
                     self._assign(consequence)
         extra += coefficients
         for symbol, adjustment in self.adjustments.items():
@@ -125,6 +132,35 @@ class Plan:
                 self.formulas[symbol] = _always(symbol, value)
                 coefficients += own
         return coefficients
+
+    def _add_sequences(self) -> list[Symbol]:
+        """The first policies give all sequences one family, and the later ones mix them."""
+        coefficients: list[Symbol] = []
+        for symbol in self.outline.endless_sequences if self.policy.has_formula_sequences else ():
+            if symbol not in self.formulas:
+                is_mixed = self.policy.family >= len(SEQUENCES)
+                family = self._random.choice((0, *range(len(SEQUENCES)))) if is_mixed else self.policy.family
+                value, own = sequence(symbol, self.outline.endless[symbol], family)
+                self.formulas[symbol] = _always(symbol, value)
+                coefficients += own
+        return coefficients
+
+    def _assign_to_coefficients(self, clause: Clause) -> None:
+        """An equation that still varies without end is left to chance, as its instances are met by zeros."""
+        if clause.atom.op != "eq" or clause.endless.isdisjoint(clause.atom.symbols):
+            for instance in first_instances(clause):
+                self._assign(instance, self.coefficients)
+
+    def _without_circles(self, clause: Clause) -> Clause:
+        """In a second equation between the same variables, the one that the first settles is written out."""
+        for symbol, rules in self.rules.items() if clause.atom.op == "eq" else ():
+            rule = rules[0]
+            is_plain = (
+                rule.op == "eq" and rule.guard is TRUE and symbol.result is REAL
+            )  # so it takes no argument
+            if is_plain and rule.bound.symbols & clause.atom.symbols:
+                clause = clause.substituted({symbol: rule.bound})
+        return clause
 
     def _through_equations(self, clause: Clause) -> list[Clause]:
         """A bound on a value that an equation settles is a bound on the equation's other side."""

@@ -1,14 +1,30 @@
-"""Families of functions on the reals, for hypotheses such as convexity that speak of every real number."""
+"""Families of formulas, for hypotheses such as convexity that speak of infinitely many arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import reduce
 from itertools import chain, repeat
 
 from regretproof.logic.substitution import function_of, inputs_of
-from regretproof.logic.terms import BOOL, INT, ONE, REAL, ZERO, Symbol, Term, ite, le, lt, make, number
+from regretproof.logic.terms import (
+    BOOL,
+    HISTORY,
+    INT,
+    NIL,
+    ONE,
+    REAL,
+    ZERO,
+    Symbol,
+    Term,
+    ite,
+    le,
+    lt,
+    make,
+    number,
+)
 from regretproof.refuter.plans.clauses import Clause
 
+LEADING = "a"  # ends the name of a formula's first coefficient
 # Each gives a function of x with the coefficients a, b and c, and a subgradient of it.
 _Family = Callable[[Term, Term, Term, Term], tuple[Term, Term]]
 FAMILIES: tuple[_Family, ...] = (
@@ -21,7 +37,19 @@ FAMILIES: tuple[_Family, ...] = (
     lambda x, a, b, c: (ite(le(x, b), c * (x - b), a * (x - b)), ite(le(x, b), c, a)),
     lambda x, a, b, c: (c, ZERO),
     lambda x, a, b, c: (ite(le(x, ZERO), c * x**2, a * x**2), ite(le(x, ZERO), c * 2 * x, a * 2 * x)),
+    lambda x, a, b, c: (a * make("exp", b * x), a * b * make("exp", b * x)),
+    lambda x, a, b, c: (make("min", make("max", x, -b), b), ite(lt(make("abs", x), b), ONE, ZERO)),
+    lambda x, a, b, c: (a * (x / (make("abs", x) + 1) + 1) / 2, a / (make("abs", x) + 1) ** 2 / 2),
 )
+# Each gives the term at the index n, or at a history of that length. The first two serve integers too.
+SEQUENCES: tuple[Callable[[Term, Term, Term], Term], ...] = (
+    lambda n, a, c: c,
+    lambda n, a, c: a * n + c,
+    lambda n, a, c: c / number(2) ** n,
+    lambda n, a, c: c / (n + 1),
+    lambda n, a, c: c * a**n,
+)
+_FIRST = {INT: (ZERO, ONE), HISTORY: (NIL, make("ext", NIL, ONE))}
 _POINTS: tuple[tuple[int | Fraction, ...], ...] = ((0, 1), (20, 10), (-10, -20))
 
 
@@ -32,6 +60,27 @@ def instances(clause: Clause) -> list[Clause]:
         clause.substituted(dict(zip(reals, map(number, chain(points, repeat(Fraction(1, 2)))), strict=False)))
         for points in _POINTS
     ]
+
+
+def first_instances(clause: Clause) -> list[Clause]:
+    """The clause at the first few integers or histories."""
+    endless = [variable.symbol for variable in clause.variables if variable.is_endless]
+    return [clause.substituted({v: _FIRST[v.result][place] for v in endless}) for place in (0, 1)]
+
+
+def sequence(symbol: Symbol, places: Collection[int], family: int) -> tuple[Term, list[Symbol]]:
+    """A lambda for the symbol, and its coefficients, which take the arguments at the other places."""
+    inputs = inputs_of(symbol)
+    others = [variable for place, variable in enumerate(inputs) if place not in places]
+    steps = (make("len", v()) if v.result is HISTORY else v() for v in inputs if v not in others)
+    coefficients = [
+        Symbol(f"#{symbol.name}#{c}", symbol.result, tuple(v.result for v in others)) for c in "ac"
+    ]
+    families = SEQUENCES if symbol.result is REAL else SEQUENCES[:2]
+    a, c = (coefficient(*(v() for v in others)) for coefficient in coefficients)
+    return function_of(
+        inputs, families[family % len(families)](reduce(Term.__add__, steps), a, c)
+    ), coefficients
 
 
 def template(symbol: Symbol, family: int, primitive: Symbol | None) -> tuple[Term, list[Symbol]]:

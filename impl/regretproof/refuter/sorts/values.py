@@ -18,6 +18,7 @@ class DrawScale(NamedTuple):
     spread: float  # of the logarithm of a magnitude
     negative: float  # the chance of a negative sign where either will do
     is_round: bool
+    entries: int | None = None  # if set, nothing is drawn: a function wants this value, and a plain number 1
     digits: int = 0  # if set, a value at a bound is rounded inwards to so many digits
 
 
