@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from regretproof.language.text import show
 from regretproof.prover.limits import Limit
 from regretproof.prover.trace import Round, Trace
 
-_SUBGOALS_SHOWN = 8
+_SUBGOALS_SHOWN = 5
+_LIMITS_SHOWN = 3
 
 
 class Reached(NamedTuple):
@@ -35,13 +36,36 @@ class Explanation:
     subgoals: tuple[Subgoal, ...]  # those nearest to the line
     refusals: tuple[str, ...]  # why the kernel refused a proof that the search had found
 
+    def lines(self) -> list[str]:
+        ended = (
+            f"stopped at the limit of {self.stopped_by.meaning}" if self.stopped_by else "had no rule left"
+        )
+        rows = [f"the search took {self.effort:,} steps in {len(self.rounds)} rounds, and {ended}"]
+        for title, tries in (("rules tried", self.rules), ("lemmas tried", self.lemmas)):
+            rows += [f"{title}: {', '.join(f'{name} ({n})' for name, n in tries.items())}"] if tries else []
+        rows += [f"left open by {' > '.join(each.rules)}: {each.text}" for each in self.subgoals]
+        rows += [f"it also reached the limit of {each.meaning}" for each in self.limits[:_LIMITS_SHOWN]]
+        return rows + [f"the kernel refused a proof: {cause}" for cause in self.refusals]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "effort": self.effort,
+            "stopped_by": self.stopped_by._asdict() if self.stopped_by else None,
+            "rounds": [each._asdict() for each in self.rounds],
+            "rules": self.rules,
+            "lemmas": self.lemmas,
+            "limits": [each._asdict() for each in self.limits],
+            "subgoals": [{"text": each.text, "rules": list(each.rules)} for each in self.subgoals],
+            "refusals": list(self.refusals),
+        }
+
 
 def _reached(name: str, times: int) -> Reached:
-    return Reached(name.lower(), f"{Limit[name].most:,} {Limit[name].meaning}", times)
+    return Reached(name, f"{Limit[name].most:,} {Limit[name].meaning}", times)
 
 
 def explanation(trace: Trace, lemma_names: set[str]) -> Explanation:
-    ends = [each.limit for each in trace.rounds]
+    ends = [each.limit for each in trace.rounds if not each.is_folded]
     last = ends[-1] if ends else None
     others = trace.limits - Counter({Limit.DEPTH.name: trace.limits[Limit.DEPTH.name]})
     below = [(claim, rules) for claim, rules in (trace.unproved or {}).items() if rules]
