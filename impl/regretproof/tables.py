@@ -1,14 +1,17 @@
 """The one reader of users' tables: their rows, their header, their numbers and their label."""
 
 import csv
+import gc
 import io
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from itertools import chain, pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -255,20 +258,32 @@ def _is_value(cell: str) -> bool:
     return not math.isnan(number(cell)) or (bool(cell) and not _is_given(cell))
 
 
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """The garbage collector would walk over the rows again and again as they are made, and find nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@without_collecting()
 def read_table(
     path: str | Path,
     known: Iterable[Column | None] = (),
     *,
     max_bytes: int = MAX_DATA_BYTES,
-    max_lines: int = MAX_LINES,
 ) -> Table:
     """`known` are headings that the caller looks for. They help to tell the header from a title."""
-    return as_table(split_rows(read_text(path, max_bytes), path, max_lines), path, known)
+    return as_table(split_rows(read_text(path, max_bytes), path), path, known)
 
 
-def split_rows(text: str, file: object, max_lines: int = MAX_LINES) -> list[Row]:
+def split_rows(text: str, file: object) -> list[Row]:
     """The rows that are not empty, split at the commonest separator or else at white space."""
-    check_text(text, file, max_lines)
+    check_text(text, file)
     # Excel names its separator in a first line of its own.
     text = re.sub(r'(?i)\A"?sep=."?[^\w\n]*(?=\n)', "", text)
     separator = _separator(text)
@@ -287,12 +302,12 @@ def split_rows(text: str, file: object, max_lines: int = MAX_LINES) -> list[Row]
     return rows if separator else [Row(row.line, tuple(filter(None, row.cells))) for row in rows]
 
 
-def check_text(text: str, file: object, max_lines: int = MAX_LINES) -> None:
+def check_text(text: str, file: object) -> None:
     if "\0" in text:  # as in UTF-16 without a byte order mark
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError("has a null character, so it is not UTF-8 text; save it as UTF-8", file, line)
-    if text.count("\n") > max_lines:
-        raise InputError(f"has more than the limit of {max_lines:,} lines", file)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"has more than the limit of {MAX_LINES:,} lines", file)
 
 
 def _separator(text: str) -> str | None:
@@ -344,7 +359,8 @@ def as_table(rows: list[Row], file: object, known: Iterable[Column | None] = ())
     elif len(data[0].cells) != len(data[-1].cells):
         width = usual_width(data[::-1])
     check_widths(data, width, file)
-    columns = [tuple([cells[place] for _, cells in data]) for place in range(width)]
+    lines, cells = [*map(itemgetter(0), data)], [*map(itemgetter(1), data)]
+    columns = [tuple(map(itemgetter(place), cells)) for place in range(width)]
     used = [place for place in range(width) if any(columns[place]) or any(headings[place : place + 1])]
     if not header:  # Only margins may be empty.
         used = list(range(used[0], used[-1] + 1))
@@ -352,7 +368,7 @@ def as_table(rows: list[Row], file: object, known: Iterable[Column | None] = ())
     if header and _count_from_0([heading for heading in headings if heading]):
         header_line = None  # pandas's numbers say nothing of the label.
     notes = [f"line {row.line}, below the header" for row in between if "".join(row.cells).strip("-:=")]
-    return Table(file, [columns[p] for p in used], [row.line for row in data], headings, header_line, notes)
+    return Table(file, [columns[p] for p in used], lines, headings, header_line, notes)
 
 
 def _find_header(rows: list[Row], wanted: set[str], file: object) -> tuple[Row | None, int]:

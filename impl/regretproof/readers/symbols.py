@@ -11,7 +11,7 @@ from pathlib import Path
 from regretproof.errors import InputError, file_name
 from regretproof.files import read_text
 from regretproof.readers.layouts import LONGEST_WORD, Cells, find_cells, is_prose, is_string, kind
-from regretproof.tables import Column, check_text, split_rows
+from regretproof.tables import Column, check_text, split_rows, without_collecting
 
 MAX_BYTES = 32 * 2**20
 
@@ -82,6 +82,7 @@ def read_sequences(
     return [replace(data, alphabet=order, symbols=[places[name] for name in names]) for names, data in found]
 
 
+@without_collecting()
 def _read_cells(
     path: str | Path,
     declared: list[str] | None,

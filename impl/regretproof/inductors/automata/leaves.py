@@ -52,7 +52,7 @@ def move(
             shift = (active[i] - start) & WORD
             counts[i] += 1 << (shift if shift < 63 else 63) & fields
     for i in range(len(active)):
-        stays = -(target[i] == 0)
+        stays = -1 if target[i] == 0 else 0
         active[i] = target[i] - 1 + (active[i] + 1 & stays)
         outcome[i] ^= stays
 
@@ -119,7 +119,7 @@ def branch(
         child = (end + target - 1 if target else leaf) & WORD
         targets[child] += target * layout.bits + 1 << shift
         words[ACTIVE][child] = target * layout.bits
-        words[USED][child] = used + (target == used)
+        words[USED][child] = used + 1 if target == used else used
         weight[child] = part * (states - used) if share and target == used else part
     return end + added
 
@@ -128,7 +128,7 @@ def drop(words: Buffer, weight: Buffer, first: int, end: int, cut: float) -> tup
     """Remove the leaves lighter than `cut`. Returns the new end, and at least their weight over `cut`."""
     lost, light, leaf, block = 0.0, 0, end, weight[first:end]
     for i in range(len(block)):  # counting is much faster than looking at each, and often finds none
-        light += block[i] < cut
+        light += 1 if block[i] < cut else 0
     while light:
         leaf -= 1
         mass = weight[leaf & WORD]

@@ -147,12 +147,16 @@ def repeats(job: Job, at: int, member: int, lowest: int, shift: int) -> bool:
     return True
 
 
+def nesting(instruction: int) -> int:
+    return 1 if instruction == OPEN else -1 if instruction == CLOSE else 0
+
+
 def can_print(job: Job, code: int, length: int, read: int) -> bool:
     """Whether a run could print again: it may read another instruction, or its last loop holds a `.`."""
     depth = 0
     for place in range(length - 1, -1, -1):
         instruction = code >> 3 * place & 7
-        depth += (instruction == CLOSE) - (instruction == OPEN)
+        depth -= nesting(instruction)
         if instruction == PRINT and depth > 0:
             return True
         if depth <= 0:
@@ -190,7 +194,7 @@ def advance(job: Job, at: int) -> int:
         counter += 1
         steps += 1
         if skipping:
-            skipping += (instruction == OPEN) - (instruction == CLOSE)
+            skipping += nesting(instruction)
         elif instruction == LEFT:
             if head == 0:
                 break
@@ -242,7 +246,9 @@ def advance(job: Job, at: int) -> int:
                     job.marked[offset] = state[at + TAPE + offset]
     if need == 0 or starved:
         unfinished = job.unbounded and cut and can_print(job, code, length, read)
-        return node(job, UNFINISHED if unfinished else OUTPUT, chunks, word) | (starved or job.unbounded)
+        return node(job, UNFINISHED if unfinished else OUTPUT, chunks, word) | (
+            1 if starved or job.unbounded else 0
+        )
     state[at + HEAD], state[at + REGISTER], state[at + STEPS] = head, register, steps
     state[at + CHUNKS], state[at + WORD], state[at + SKIPPING] = chunks, word, skipping
     state[at + COUNTER], state[at + LOOPS] = counter, loops
@@ -292,7 +298,7 @@ def answer_last_instruction(job: Job, at: int, record: int) -> int:
     chunks, word, head = state[at + CHUNKS], state[at + WORD], state[at + HEAD]
     if state[at + READ] + 6 <= job.bits or state[at + STEPS] + 1 == job.steps or word >> WORD_BITS:
         return 0
-    halted = node(job, OUTPUT, chunks, word) | job.unbounded
+    halted = node(job, OUTPUT, chunks, word) | (1 if job.unbounded else 0)
     for instruction in range(8):
         records[answers + instruction] = halted | 1
     if state[at + SKIPPING]:
@@ -332,7 +338,7 @@ def explore(arrays: Job, prefix: int, prefix_bits: int) -> int:
     state, records, memo = job.states, job.records, job.memo
     width = TAPE + job.words
     for field in range(width):
-        state[field] = field == WORD
+        state[field] = 1 if field == WORD else 0
     at, record, wanted = 0, 0, True
     while job.nodes[1]:
         result = need = advance(job, at) if wanted else OTHER_TASK

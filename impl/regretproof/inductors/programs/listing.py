@@ -35,7 +35,8 @@ def pseudocode(text: str) -> str:
     for token in re.findall(r",[01]?|[01]+|.", "".join(text.split())):
         indent = "    " * depth
         if token == "]" and depth:
-            lines += [indent + "pass"] * lines[-1].endswith(":")
+            if lines[-1].endswith(":"):
+                lines.append(indent + "pass")
             depth -= 1
         elif token == "]":
             lines.append("halt")
@@ -45,5 +46,8 @@ def pseudocode(text: str) -> str:
             lines[-1] += f"  # first {token[1]}" if token in (",0", ",1") else ""
         else:
             lines.append(indent + _STATEMENTS[token])
-            depth += token == "["
-    return "\n".join(lines + ["    " * depth + "..."] * (depth > 0))
+            if token == "[":
+                depth += 1
+    if depth:
+        lines.append("    " * depth + "...")
+    return "\n".join(lines)

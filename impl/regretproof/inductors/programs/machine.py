@@ -118,7 +118,7 @@ class TapeMachine:
             counter += 1
             steps += 1
             if skipping:
-                skipping += (instruction == "[") - (instruction == "]")
+                skipping += {"[": 1, "]": -1}.get(instruction, 0)
                 continue
             match instruction:
                 case "<" if head == 0:

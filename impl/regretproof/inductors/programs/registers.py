@@ -35,7 +35,8 @@ def assemble_registers(text: str, registers: list[str]) -> str:
     for line in text.splitlines():
         *names, statement = line.partition("#")[0].split(":")
         labels |= {name.strip(): len(statements) for name in names}
-        statements += [statement.split()] * bool(statement.strip())
+        if statement.strip():
+            statements.append(statement.split())
     bits = ""
     for place, (name, *operands) in enumerate(statements):
         try:
