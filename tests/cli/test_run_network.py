@@ -44,12 +44,29 @@ def test_the_command_encloses_the_loss_of_a_stream_on_standard_input(cli, tmp_pa
     assert (result["method"], result["verdict"], done.returncode) == ("rigorous", "holds", 0)
 
 
-def test_sampling_agrees_but_gives_no_verdict(run):
+def test_sampling_agrees(run):
     result = json.loads(run("--method", "sampled", "--eps", "0.1", "--predictions", "--json").stdout)
     assert abs(result["loss"]["estimate"] - LOSS) < 3.5 * result["loss"]["estimate_error"] < 0.5
-    assert result["verdict"] == "undecided" and "upper" not in result["loss"]
+    assert "upper" not in result["loss"]
     paid = -np.log2([shares[y] for shares, (_, y) in zip(result["predictions"], ROUNDS, strict=True)]).sum()
     assert paid == pytest.approx(LOSS, abs=0.3)
+
+
+@pytest.mark.parametrize("prior", ["prior_width = 8", "prior_std = 2"])
+def test_the_pac_bayes_bound_lies_between_the_loss_and_2_1(run, prior):
+    result = json.loads(run("--eps", "0.1", "--json", model=MODEL.replace("prior_width = 8", prior)).stdout)
+    found = result["pac_bayes"]
+    assert result["loss"]["upper"] < found["bound"] < result["loss"]["upper"] + 1 < result["bound"]
+    assert found["bound"] == pytest.approx(found["divergence"] + found["expected_loss"])
+    assert (result["guessing"], result["reference_accuracy"], result["vacuous"]) == (30, 2 / 3, True)
+
+
+def test_2_1_stands_in_where_no_method_suits_the_model(run):
+    result = json.loads(run("--eps", "0.1", "--json", model=MODEL.replace("w * x", "w * w * x")).stdout)
+    assert (result["pac_bayes"]["bound"], result["pac_bayes"]["distribution"]) == (
+        result["bound"],
+        "prior on W_eps",
+    )
 
 
 def test_the_best_eps_beats_a_poor_one(run):

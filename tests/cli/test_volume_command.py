@@ -44,6 +44,7 @@ def test_horizon_and_plot(cli, model, tmp_path):
     assert regret["bound"] == pytest.approx(regret["complexity"] + 1000 * regret["eps"])
     assert regret["bound"] == min(row["regret"] for row in horizon["curve"])
     assert realisable["bound"] < 0.6 * regret["bound"] and realisable["eps"] > regret["eps"]
+    assert horizon["pac_bayes"]["bound"] <= regret["bound"]
     assert "<svg" in (tmp_path / "bound.svg").read_text()
 
 

@@ -39,13 +39,23 @@ def print_notes(result: Result) -> None:
         print(f"Assumed: {note}.")
 
 
+def pac_bayes_text(figures: Result, places: int) -> str:
+    bound = rounded(figures["bound"], places, up=True)
+    if figures.get("divergence") is None:
+        return f"{bound}, as (2.1) gives; no better distribution on the weights was found"
+    divergence = rounded(figures["divergence"], places, up=True)
+    return f"{bound}, of which {divergence} is the divergence of a {figures['distribution']} Q from the prior"
+
+
 def estimated(value: float | None, error: float | None, note: str, upper: float | None = None) -> str:
     figure = "" if value is None else f"{value:.3f} +- {error:.2g}"
     limit = "" if upper is None else f"at most {rounded(upper, 4, up=True)} with 99% confidence"
     return "; ".join(filter(None, (figure, limit, note)))
 
 
-def estimate_beside(figures: Result) -> str:
-    """The estimate among these figures. Its upper limit is left out if it is the certified one."""
-    upper = None if figures["estimate_upper"] == figures.get("upper") else figures["estimate_upper"]
+def estimate_beside(figures: Result, certified: float | None = None) -> str:
+    """The estimate among these figures. Its upper limit is left out if it is a certified one."""
+    upper = (
+        None if figures["estimate_upper"] in (figures.get("upper"), certified) else figures["estimate_upper"]
+    )
     return estimated(figures["estimate"], figures["estimate_error"], figures["estimate_note"], upper)

@@ -14,7 +14,6 @@ from regretproof.cli.display import (
     counted,
     interval,
     print_json,
-    progress,
     rounded,
 )
 from regretproof.cli.networks import (
@@ -23,6 +22,7 @@ from regretproof.cli.networks import (
     SeedOption,
     estimate_beside,
     network_bound,
+    pac_bayes_text,
     print_notes,
     with_nulls,
 )
@@ -51,7 +51,7 @@ def command(
     seconds: Annotated[
         float | None,
         typer.Option(
-            help="The time limit for all but --predictions.  [default: 10 for each certified figure]"
+            help="The time limit for all but --predictions.  [default: 10 or 15 for each certified figure]"
         ),
     ] = None,
     particles: Annotated[int, typer.Option(help="The sampled method's effort.")] = 512,
@@ -74,7 +74,7 @@ def command(
     )
     problem, of_model, assumed = load_with_notes(model, label)
     stream, left_out = read_stream(data, problem, label, own_inputs=own_inputs)
-    result, losses = map(with_nulls, query.answer(stream, network_bound, deadline, progress))
+    result, losses = map(with_nulls, query.answer(stream, network_bound, deadline))
     result |= {"left_out": left_out + of_model, "assumed": assumed}
     if json:
         print_json(result)
@@ -86,13 +86,14 @@ def command(
         raise typer.Exit(1)
 
 
-def _describe(figures: Result) -> str:
+def _describe(figures: Result, certified: float | None = None) -> str:
     parts = []
     if "lower" in figures:
         parts.append(f"in {interval(figures['lower'], figures['upper'], 3)}, certified")
     if "estimate" in figures:
-        parts.append(f"estimate: {estimate_beside(figures)}")
-    return f"\n{'':15}".join(parts)
+        text = estimate_beside(figures, certified)
+        parts.append(text if figures["estimate"] is None else f"estimate: {text}")
+    return f"\n{'':17}".join(parts)
 
 
 def _show(result: Result) -> None:
@@ -106,20 +107,27 @@ def _show(result: Result) -> None:
     sizes = f"{counted(result['rounds'], 'round')}, {counted(result['weights'], 'weight')}"
     print(f"{sizes} counted; all figures in bits\n")
     lines = {
-        "loss": _describe(result["loss"]),
+        "loss": _describe(result["loss"], result["pac_bayes"]["bound"]),
         "loss of f(w*)": "inf" if result["reference_loss"] is None else f"{result['reference_loss']:.3f}",
         "eps": f"{result['eps']:g}",
         "C": _describe(result["complexity"]),
         "bound (2.1)": rounded(result["bound"], 3, up=True),
+        "PAC-Bayes bound": pac_bayes_text(result["pac_bayes"], 3),
+        "guessing": f"{result['guessing']:.3f}",
+        "accuracy": f"{result['reference_accuracy']:.1%} for f(w*)",
         "verdict": result["verdict"],
     }
     if "likely_bound" in result:
         lines["bound (2.1)"] += f"; {rounded(result['likely_bound'], 3, up=True)} with probability 0.99"
+    for name, figures in (("bound (2.1)", result), ("PAC-Bayes bound", result["pac_bayes"])):
+        if figures["vacuous"]:
+            lines[name] += "; vacuous, since guessing does as well"
+    if "accuracy" in result:
+        lines["accuracy"] = f"{result['accuracy']:.1%}, and {lines['accuracy']}"
     if result["verdict"] == "undecided":
-        sampled = result["method"] == Method.sampled
-        lines["verdict"] += ": an estimate proves nothing" if sampled else ": the enclosures are too wide"
+        lines["verdict"] += ": both bounds are proved, but these figures are too loose to confirm (2.1) here"
     for name, text in lines.items():
-        print(f"{name:15}{text}")
+        print(f"{name:17}{text}")
 
 
 def _plot(result: Result, losses: dict[int, Result], references: Sequence[float], path: Path) -> None:

@@ -14,7 +14,6 @@ from regretproof.cli.display import (
     counted,
     interval,
     print_json,
-    progress,
     rounded,
 )
 from regretproof.cli.networks import (
@@ -24,6 +23,7 @@ from regretproof.cli.networks import (
     estimate_beside,
     estimated,
     network_bound,
+    pac_bayes_text,
     print_notes,
     with_nulls,
 )
@@ -37,7 +37,7 @@ def command(
     model: Annotated[Path, typer.Argument(metavar="MODEL.toml", help=MODEL_HELP)],
     eps: Annotated[float, typer.Option(help="The tolerance on log-probabilities, in bits.")] = 0.1,
     seconds: Annotated[
-        float | None, typer.Option(help="The time limit for everything.  [default: 10 for each part]")
+        float | None, typer.Option(help="The time limit for everything.  [default: 10 or 15 for each part]")
     ] = None,
     precision: Annotated[float, typer.Option(help="Stop once C is certified to this many bits.")] = 1e-3,
     horizon: Annotated[int | None, typer.Option(help="Find the best eps and bounds for N rounds.")] = None,
@@ -68,7 +68,7 @@ def command(
     )
     bounds = {name: partial(network_bound, theorem=theorem) for name, theorem in _THEOREMS.items()}
     problem, left_out, assumed = load_with_notes(model, label)
-    result = with_nulls(query.answer(problem, bounds, deadline, progress))
+    result = with_nulls(query.answer(problem, bounds, deadline))
     result |= {"left_out": left_out, "assumed": assumed}
     if json:
         print_json(result)
@@ -86,6 +86,7 @@ def _show(result: Result) -> None:
     print(f"  C is in {interval(c['lower'], c['upper'], 4)}")
     if horizon := result.get("horizon"):
         print(f"  Regret to f(w*) for N = {horizon['rounds']:,}")
+        print(f"    PAC-Bayes bound: {pac_bayes_text(horizon['pac_bayes'], 4)}")
         for name, title in _BOUND_TITLES.items():
             bound, complexity = (rounded(horizon[name][key], 4, up=True) for key in ("bound", "complexity"))
             print(f"    {title}: {bound}, at eps = {horizon[name]['eps']:g} with C <= {complexity}")
@@ -119,5 +120,8 @@ def _plot(result: Result, path: Path) -> None:
         if (known := [row for row in rows if row[key] is not None and row[key] <= top])
     }
     if not lines:
-        raise InputError("there is nothing to plot, since no estimate has mixed; try --horizon", path)
+        raise InputError(
+            "there is nothing to plot, since the sampler gave no estimate; raise --seconds, or try --horizon",
+            path,
+        )
     plots.save(plots.line_plot(lines, "ε (bits)", "bits", log_x=True), path)

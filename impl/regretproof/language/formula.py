@@ -181,6 +181,8 @@ class _Reader:
         result = self._sum()
         while function in ("max", "min") and self._take(","):
             other = self._sum()
+            if self.builder.steps[result].operation == "number":  # so that max(0, t) is plainly a ReLU
+                result, other = other, result
             excess = self.add("relu", self.add("sum", result, self.add("negative", other)))
             terms = (other, excess) if function == "max" else (result, self.add("negative", excess))
             result = self.add("sum", *terms)

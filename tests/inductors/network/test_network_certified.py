@@ -8,7 +8,15 @@ import numpy as np
 import pytest
 from regretproof.errors import InputError
 from regretproof.inductors.network import MLP, Box, Formula, GaussianPrior, Points, Problem, UniformPrior
-from regretproof.inductors.network.certified import best_eps, certify, inscribed, slabs, subdivision, symmetry
+from regretproof.inductors.network.certified import (
+    best_eps,
+    certify,
+    dead_units,
+    inscribed,
+    slabs,
+    subdivision,
+    symmetry,
+)
 from threadpoolctl import threadpool_limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -255,3 +263,25 @@ def test_many_points_are_bounded_by_a_few_and_by_their_box():
 def test_a_tolerance_below_the_rounding_errors_leaves_no_negative_band():
     outputs = inscribed.Ball(np.zeros((1, 3)), np.zeros((1, 3)))
     assert inscribed._scores(MLP([1, 3]), outputs, 1e-200)[1].tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    ("formula", "weights", "low", "bits"),
+    [
+        ("a * relu(b * x)", [1, -1], 0, 1),
+        ("x + tanh(a * max(0, b * x))", [0, 1], 0, 1),
+        ("a * relu(b * x + c)", [1, -1, -2], -1, 2),
+        ("a * b * relu(x - 2)", [1, 1], 0, 0),
+        ("a * relu(b * x)", [1, 1], 0, math.inf),
+        ("a * relu(b * x)", [1, -1], -0.01, math.inf),
+        ("a * relu(b * x) + c", [1, -1, 0], 0, math.inf),
+        ("relu(1 + a * relu(b * x))", [-4e-9, 3], 0, math.inf),
+    ],
+)
+def test_c_at_0_is_finite_just_where_a_region_gives_one_function(formula, weights, low, bits):
+    problem = Problem(Formula(formula, "abc"[: len(weights)], "x"), weights, UniformPrior(8), Box([low], [1]))
+    with np.errstate(all="ignore"):
+        upper = min((each.upper for each in dead_units.enclosures(problem)), default=math.inf)
+    assert bits <= upper <= bits + 0.01
+    if bits < math.inf:
+        assert certify(problem, 0, 600, precision=0.5).upper < bits + 0.5

@@ -2,19 +2,16 @@
 
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
-from regretproof.inductors.long_jobs import Report
 from regretproof.inductors.network.balls import Enclosure
 from regretproof.inductors.network.problem import Points, Problem, check_seconds
 from regretproof.inductors.network.sampling import Estimate, estimate_complexity
 
 Result = dict[str, Any]
 Bound = Callable[..., float]  # From C and ε, and the keywords `rounds` and `comparator_loss`.
-Progress = Callable[[str], AbstractContextManager[Report]]
-SECONDS_PER_PART = 10.0
+SECONDS_PER_PART, SECONDS_FOR_PAC_BAYES = 10.0, 15.0
 _NARROW = 0.1  # Bits. The middle of such an enclosure is closer than a sampler would get.
 _SAMPLER_SHARE = 0.15
 # The sampler's first round takes about a second for so many weights times inputs.
@@ -32,6 +29,13 @@ class Deadline:
 
     def share(self, fraction: float) -> "Deadline":
         return Deadline(fraction * self.left)
+
+
+def best_q(found: Result, bound_2_1: float) -> Result:
+    """(2.1) is the PAC-Bayes bound for one Q, so it stands in where no better one was found."""
+    if found and found["bound"] <= bound_2_1:
+        return found
+    return {"bound": bound_2_1, "distribution": "prior on W_eps"}
 
 
 def as_keys(estimate: Estimate) -> Result:
@@ -64,16 +68,16 @@ def estimate_within(
             (lower + upper) / 2, (upper - lower) / 2, upper, "the middle of the certified enclosure"
         )
     if eps == 0:
-        return Estimate(upper=upper, note="not sampled, since eps is 0")
+        return Estimate(upper=upper, note="no estimate, since the sampler needs an eps above 0")
     if (needed := _seconds_to_sample(problem)) > seconds:
-        note = f"not sampled: that needs a time limit above {int(needed / _SAMPLER_SHARE) + 1:,} s for C"
+        note = f"no estimate, for lack of time; try --seconds {int(2 * needed / _SAMPLER_SHARE) + 1}"
         return Estimate(upper=upper, note=note)
     [found] = estimate_complexity(problem, [eps], seconds=seconds, seed=seed)
     return reconciled(found, certified)
 
 
 def reconciled(found: Estimate, certified: Enclosure) -> Estimate:
-    """A sampler that contradicts a proof has not mixed, however well its runs agree with each other."""
+    """A sampler that contradicts a proof is wrong, however well its runs agree with each other."""
     lower, upper = certified
     limit = found.upper if found.upper is not None and lower <= found.upper < upper else upper
     if found.bits is None or found.error is None:
@@ -81,6 +85,7 @@ def reconciled(found: Estimate, certified: Enclosure) -> Estimate:
     nearest = min(max(found.bits, lower), upper)
     if abs(found.bits - nearest) > 3 * found.error:
         return Estimate(
-            upper=upper, note="has not mixed: the sampler's figure is outside the certified enclosure"
+            upper=upper,
+            note="no estimate, since the sampler contradicts the certified figures; allow more seconds",
         )
     return replace(found, bits=nearest, upper=limit)

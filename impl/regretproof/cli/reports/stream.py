@@ -11,13 +11,16 @@ from flint import arb
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
+from regretproof import stated
+from regretproof.cli.display import progress
 from regretproof.cli.reports.figures import (
+    SECONDS_FOR_PAC_BAYES,
     SECONDS_PER_PART,
     Bound,
     Deadline,
-    Progress,
     Result,
     as_keys,
+    best_q,
     estimate_within,
     reconciled,
     seconds_to_certify,
@@ -26,13 +29,14 @@ from regretproof.errors import InputError
 from regretproof.inductors.network.balls import Enclosure
 from regretproof.inductors.network.certified import best_eps, certify
 from regretproof.inductors.network.models import Floats
+from regretproof.inductors.network.pac_bayes import certify_loss
 from regretproof.inductors.network.posterior import RigorousInductor
 from regretproof.inductors.network.problem import Points, Problem, check_eps
 from regretproof.inductors.network.sampling import Estimate, SampledInductor
 from regretproof.inductors.network.sampling.energies import reference_logs
 from regretproof.readers.points import read_rounds
 
-_RIGOROUS_WEIGHTS = 3
+_RIGOROUS_WEIGHTS, _SAMPLED_WEIGHTS = 3, 200
 _WIDE = 1.0  # Bits. A wider enclosure gets an estimate beside it.
 _SAMPLER_SHARE = 0.7
 _ROUND_DOWN = 1 - 1e-12  # A bound comes rounded up, by far less than this.
@@ -84,8 +88,9 @@ class _Learnt:
             estimated = reconciled(estimated, certified)
         return (certified._asdict() if certified else {}) | (as_keys(estimated) if estimated else {})
 
-    def advice(self) -> Result:
+    def advice(self, labels: NDArray[np.intp]) -> Result:
         result: Result = {"predictions": [[*map(float, row)] for row in self.predictions]}
+        result["accuracy"] = _accuracy(np.array(result["predictions"]), labels)
         if radii := [
             float(share.rad()) for row in self.predictions for share in row if isinstance(share, arb)
         ]:
@@ -109,18 +114,23 @@ class StreamQuery:
 
     @threadpool_limits.wrap(1, "blas")  # type: ignore[untyped-decorator]
     def answer(
-        self, stream: Stream, bound: Bound, deadline: Deadline | None, progress: Progress
+        self, stream: Stream, bound: Bound, deadline: Deadline | None
     ) -> tuple[Result, dict[int, Result]]:
         """The result, and the loss by round. With no deadline, the sampler takes the time that it needs."""
-        problem, rounds, learnt = stream.problem, len(stream.x), self._learn(stream, deadline, progress)
+        found = _pac_bayes(stream, 0.5 * deadline.left if deadline else SECONDS_FOR_PAC_BAYES)
+        problem, rounds, learnt = stream.problem, len(stream.x), self._learn(stream, deadline)
         bound = partial(bound, rounds=rounds)
-        eps, complexity = self._complexity(problem, bound, deadline or Deadline(SECONDS_PER_PART), progress)
+        eps, complexity = self._complexity(problem, bound, deadline or Deadline(SECONDS_PER_PART))
         reference = float(stream.reference_losses()[-1])
         least, most = learnt.reference or (reference, reference)
         bounds = Enclosure(
             bound(complexity["lower"], eps, comparator_loss=least) * _ROUND_DOWN,
             bound(complexity["upper"], eps, comparator_loss=most),
         )
+        pac_bayes, guessing = best_q(found, bounds.upper), rounds * math.log2(problem.model.n_labels)
+        ceiling = found.get("bound", math.inf)
+        if estimate := learnt.estimated.get(rounds):
+            learnt.estimated[rounds] = reconciled(estimate, Enclosure(0.0, ceiling))
         result = {
             "rounds": rounds,
             "weights": problem.model.n_weights,
@@ -130,15 +140,19 @@ class StreamQuery:
             "eps": eps,
             "complexity": complexity,
             "bound": bounds.upper,
-            "verdict": _verdict(learnt.certified.get(rounds), bounds),
+            "vacuous": bounds.upper >= guessing,
+            "pac_bayes": pac_bayes | {"vacuous": pac_bayes["bound"] >= guessing},
+            "guessing": guessing,
+            "reference_accuracy": _accuracy(reference_logs(problem, stream.x), stream.labels),
+            "verdict": _verdict(learnt.certified.get(rounds, Enclosure(0.0, math.inf)), bounds, ceiling),
         }
         likely = bound(complexity.get("estimate_upper", math.inf), eps, comparator_loss=most)
         if likely < bounds.upper:
             result["likely_bound"] = likely
         losses = {done: learnt.loss(done) for done in sorted({*learnt.certified, *learnt.estimated})}
-        return result | (learnt.advice() if self.predictions else {}), losses
+        return result | (learnt.advice(stream.labels) if self.predictions else {}), losses
 
-    def _learn(self, stream: Stream, deadline: Deadline | None, progress: Progress) -> _Learnt:
+    def _learn(self, stream: Stream, deadline: Deadline | None) -> _Learnt:
         problem, learnt = stream.problem, _Learnt()
         sampled = self.method == "sampled" or (
             self.method == "auto" and problem.model.n_weights > _RIGOROUS_WEIGHTS
@@ -146,20 +160,28 @@ class StreamQuery:
         if not sampled:
             # The total has an inductor of its own, so that earlier rounds take none of its time.
             share = deadline.share(0.5) if deadline else Deadline(SECONDS_PER_PART)
-            inductor = RigorousInductor(problem, seconds=share.left / (1 + self.by_round))
+            inductor = RigorousInductor(problem, seconds=share.left / 2 if self.by_round else share.left)
             inductor.update_all(stream.x, stream.labels)
             total, learnt.reference = inductor.loss(), inductor.reference_loss()
             sampled = self.method == "auto" and total.upper - total.lower > _WIDE
             if self.predictions and not sampled:
-                self._play(RigorousInductor(problem), stream, learnt, progress, predict=True)
+                self._play(RigorousInductor(problem), stream, learnt, predict=True)
             elif self.by_round:
                 inductor = RigorousInductor(problem, _PLOT_PRECISION, seconds=share.left)
-                self._play(inductor, stream, learnt, progress, predict=False)
+                self._play(inductor, stream, learnt, predict=False)
             learnt.certified[len(stream.x)] = total
-        if sampled:
+        if (
+            sampled
+            and self.method == "auto"
+            and problem.model.n_weights > _SAMPLED_WEIGHTS
+            and not self.predictions
+        ):
+            note = "no estimate, since sampling so many weights is slow; --method sampled tries it"
+            learnt.estimated[len(stream.x)] = Estimate(note=note)
+        elif sampled:
             seconds = _SAMPLER_SHARE * deadline.left if deadline and not self.predictions else math.inf
             sampler = SampledInductor(problem, self.particles, self.seed, seconds)
-            self._play(sampler, stream, learnt, progress, predict=self.predictions)
+            self._play(sampler, stream, learnt, predict=self.predictions)
         return learnt
 
     def _play(
@@ -167,7 +189,6 @@ class StreamQuery:
         inductor: RigorousInductor | SampledInductor,
         stream: Stream,
         learnt: _Learnt,
-        progress: Progress,
         *,
         predict: bool,
     ) -> None:
@@ -185,9 +206,7 @@ class StreamQuery:
                         learnt.estimated[stop] = loss
                 report(done := stop, rounds)
 
-    def _complexity(
-        self, problem: Problem, bound: Bound, deadline: Deadline, progress: Progress
-    ) -> tuple[float, Result]:
+    def _complexity(self, problem: Problem, bound: Bound, deadline: Deadline) -> tuple[float, Result]:
         eps, seconds = self.eps, seconds_to_certify(problem, deadline.left)
         with progress("Certifying C") as report:
             if eps is None:
@@ -201,7 +220,23 @@ class StreamQuery:
         )
 
 
-def _verdict(loss: Enclosure | None, bound: Enclosure) -> str:
-    if loss and loss.lower > bound.upper:
+def _pac_bayes(stream: Stream, seconds: float) -> Result:
+    with progress("Choosing Q") as report:
+        found = certify_loss(*stream, seconds, report=report)
+    if found is None:
+        return {}
+    terms = {"divergence": found.divergence, "expected_loss": found.loss}
+    return {"bound": stated.bound("pac_bayes_bound", **terms), "distribution": found.shape, **terms}
+
+
+def _accuracy(scores: Floats, labels: NDArray[np.intp]) -> float:
+    """A tie goes to the first label."""
+    return float(np.mean(scores.argmax(axis=1) == labels))
+
+
+def _verdict(loss: Enclosure, bound: Enclosure, pac_bayes: float) -> str:
+    """The PAC-Bayes bound is a second upper limit on the loss."""
+    if loss.lower > min(bound.upper, pac_bayes):
         return "violated"
-    return "holds" if loss and loss.upper <= bound.lower else "undecided"
+    top = min(loss.upper, pac_bayes)
+    return "holds" if top <= bound.lower and top < math.inf else "undecided"

@@ -6,19 +6,23 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
+from regretproof import stated
+from regretproof.cli.display import progress
 from regretproof.cli.reports.figures import (
+    SECONDS_FOR_PAC_BAYES,
     SECONDS_PER_PART,
     Bound,
     Deadline,
-    Progress,
     Result,
     as_keys,
+    best_q,
     estimate_within,
     seconds_to_certify,
 )
 from regretproof.errors import InputError
 from regretproof.inductors.network import sampling
 from regretproof.inductors.network.certified import best_eps, certify
+from regretproof.inductors.network.pac_bayes import certify_regret
 from regretproof.inductors.network.problem import Problem, check_eps
 
 _MAX_HORIZON = 10**15
@@ -42,25 +46,39 @@ class VolumeQuery:
             raise InputError("curves need an eps above 0")
 
     @threadpool_limits.wrap(1, "blas")  # type: ignore[untyped-decorator]
-    def answer(
-        self, problem: Problem, bounds: Mapping[str, Bound], deadline: Deadline | None, progress: Progress
-    ) -> Result:
-        """Each part has an equal share of the time that is left."""
-        parts: list[tuple[str, bool, Callable[[Problem, Deadline], Result]]] = [
-            ("complexity", True, partial(self._complexity, progress)),
-            ("horizon", self.horizon is not None, partial(self._horizon, bounds, progress)),
-            ("curves", self.curves, self._curves),
-            ("exponents", self.exponents, self._exponents),
-            ("exponents", self.sgld, self._sgld),
+    def answer(self, problem: Problem, bounds: Mapping[str, Bound], deadline: Deadline | None) -> Result:
+        """Each part has its share of the time that is left, or with no deadline a usual time of its own."""
+        parts: list[tuple[str, bool, float, Callable[[Problem, Deadline], Result]]] = [
+            ("pac_bayes", self.horizon is not None, SECONDS_FOR_PAC_BAYES, self._pac_bayes),
+            ("complexity", True, SECONDS_PER_PART, self._complexity),
+            ("horizon", self.horizon is not None, SECONDS_PER_PART, partial(self._horizon, bounds)),
+            ("curves", self.curves, SECONDS_PER_PART, self._curves),
+            ("exponents", self.exponents, SECONDS_PER_PART, self._exponents),
+            ("exponents", self.sgld, SECONDS_PER_PART, self._sgld),
         ]
-        wanted = [(name, part) for name, is_wanted, part in parts if is_wanted]
-        deadline = deadline or Deadline(SECONDS_PER_PART * len(wanted))
+        wanted = [(name, usual, part) for name, is_wanted, usual, part in parts if is_wanted]
         result: Result = {"weights": problem.model.n_weights, "eps": self.eps}
-        for index, (name, part) in enumerate(wanted):
-            result.setdefault(name, {}).update(part(problem, deadline.share(1 / (len(wanted) - index))))
+        for index, (name, usual, part) in enumerate(wanted):
+            rest = sum(seconds for _, seconds, _ in wanted[index:])
+            limit = deadline.share(usual / rest) if deadline else Deadline(usual)
+            result.setdefault(name, {}).update(part(problem, limit))
+        if horizon := result.get("horizon"):
+            result["pac_bayes"] = horizon["pac_bayes"] = best_q(
+                result["pac_bayes"], horizon["regret"]["bound"]
+            )
         return result
 
-    def _complexity(self, progress: Progress, problem: Problem, deadline: Deadline) -> Result:
+    def _pac_bayes(self, problem: Problem, deadline: Deadline) -> Result:
+        assert self.horizon
+        with progress("Choosing Q") as report:
+            found = certify_regret(problem, self.horizon, deadline.left, report=report)
+        if found is None:
+            return {}
+        terms = {"divergence": found.divergence, "excess": found.loss}
+        regret = stated.bound("pac_bayes_regret", comparator_loss=0, N=self.horizon, **terms)
+        return {"bound": regret, "distribution": found.shape, **terms}
+
+    def _complexity(self, problem: Problem, deadline: Deadline) -> Result:
         with progress("Certifying C") as report:
             seconds = seconds_to_certify(problem, deadline.left)
             certified = certify(problem, self.eps, seconds, precision=self.precision, report=report)
@@ -68,9 +86,7 @@ class VolumeQuery:
             estimate_within(certified, problem, self.eps, deadline.left, self.seed)
         )
 
-    def _horizon(
-        self, bounds: Mapping[str, Bound], progress: Progress, problem: Problem, deadline: Deadline
-    ) -> Result:
+    def _horizon(self, bounds: Mapping[str, Bound], problem: Problem, deadline: Deadline) -> Result:
         at_horizon = {name: partial(bound, rounds=self.horizon) for name, bound in bounds.items()}
         with progress("Choosing eps") as report:
             choices, curve = best_eps(problem, list(at_horizon.values()), deadline.left, report=report)

@@ -1,5 +1,6 @@
 """The one table of the functions that a model may use, in floats, in Arb's balls and over intervals."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ from regretproof.inductors.network.elementary import ROUNDING, Floats, Range, ou
 
 @dataclass(frozen=True, kw_only=True)
 class Function:
-    """The last three are for an `Arc`. Each function is monotone, or else even and least at 0."""
+    """It is monotone, or else even and least at 0. The last three fields are for an `Arc`."""
 
     value: Callable[[Any], Any]
     derivative: Callable[[Any, Any], Any]  # From the argument t and the value y.
@@ -23,6 +24,10 @@ class Function:
     parity: Literal["even", "odd", "none"] = "none"
     left_slope: float | None = None  # Of a function that is linear on each side of a kink at 0.
     in_formulas: bool = True
+    ceiling: float = math.inf  # No value is larger in size.
+    # From t = |c|, bounds for every step d from c: on the slope at c, on |change / d|, and on
+    # |departure from the tangent| / d**2. They fall as t grows, and serve the PAC-Bayes bound.
+    step_bounds: Callable[[Any], tuple[Any, Any, Any]] | None = None
     slopes: Callable[["Arc"], Range]
     second_derivative: Callable[["Arc"], Range]
     third_derivative: Callable[["Arc"], Floats]
@@ -124,6 +129,18 @@ def _tanh_third(least: Floats, most: Floats) -> Floats:
     return np.maximum(np.maximum(a, b), c) + ROUNDING
 
 
+def _tanh_steps(t: Any, height: float, rate: float) -> tuple[Any, Any, Any]:
+    """For height * tanh(rate * c), where t = rate * |c|.
+
+    A step to -u changes tanh by at most 1 + min(u, 1), so no secant is steeper than 2 / (1 + t). Within t / 2
+    the second derivative is under 8 / e**t, and beyond it the departure is at most the secant's rise.
+    """
+    secant = ((t + 1.0).apply("reciprocal") * 2.0).minimum(1.0)
+    departure = ((t * (t + 1.0)).apply("reciprocal") * 4.0).minimum(0.385)
+    slope = t.apply("tanh").apply("square") * -1.0 + 1.0
+    return slope * (height * rate), secant * (height * rate), departure * (height * rate * rate)
+
+
 def _as_tanh(arc: Arc) -> Range:
     """A sigmoid's values y as those of tanh(t / 2) = 2y - 1."""
     return 2 * arc.values[0] - 1, 2 * arc.values[1] - 1
@@ -147,6 +164,7 @@ def _kinked(left: float, value: Callable[[Any], Any], ball: Callable[[arb], arb]
         with_error=rounded(value),
         parity="even" if left == -1 else "none",
         left_slope=left,
+        step_bounds=lambda t: (1.0, 1.0, t.apply("reciprocal") * ((1 - left) / 4)),
         slopes=lambda arc: (
             np.where(arc.low > 0, 1.0, left) + 0 * arc.error,
             np.where(arc.high < 0, left, 1.0),
@@ -164,6 +182,7 @@ def _linear(slope: float, value: Callable[[Any], Any]) -> Function:
         with_error=rounded(value),
         parity="odd",
         in_formulas=False,
+        step_bounds=lambda t: (1.0, 1.0, 0.0),
         slopes=_constant(slope),
         second_derivative=_constant(0),
         third_derivative=lambda arc: 0 * arc.error,
@@ -209,6 +228,8 @@ FUNCTIONS: dict[str, Function] = {
         derivative=lambda t, y: y * (1 - y),
         ball=lambda t: 1 / (1 + (-t).exp()),
         with_error=elementary.sigmoid,
+        ceiling=1.0,
+        step_bounds=lambda t: _tanh_steps(t * 0.5, 0.5, 0.5),
         slopes=lambda arc: _scaled(1 / 4, _tanh_slopes(*_as_tanh(arc))),
         second_derivative=lambda arc: _scaled(1 / 8, _tanh_second(*_as_tanh(arc))),
         third_derivative=lambda arc: _tanh_third(*_as_tanh(arc)) / 16,
@@ -248,6 +269,8 @@ FUNCTIONS: dict[str, Function] = {
         derivative=lambda t, y: 1 - y * y,
         ball=arb.tanh,
         with_error=elementary.tanh,
+        ceiling=1.0,
+        step_bounds=lambda t: _tanh_steps(t, 1.0, 1.0),
         parity="odd",
         slopes=lambda arc: _tanh_slopes(*arc.values),
         second_derivative=lambda arc: _tanh_second(*arc.values),

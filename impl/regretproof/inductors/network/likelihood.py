@@ -81,7 +81,8 @@ class Sums:
         for (i, j), curvature in zip(keys, curvatures, strict=True):
             size = np.abs(curvature)
             part = size * (excess[i] / 2 if i == j else lean[i] * lean[j])
-            shift += curvature * (1 / 3 + excess[i] / 2) * (i == j)
+            if i == j:
+                shift += curvature * (1 / 3 + excess[i] / 2)
             unsure += part + ROUNDING * size
             span += size * (1 if i == j else 2)
             blame[[i, j]] += part + size * np.minimum(size, 1)

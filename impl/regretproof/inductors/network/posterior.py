@@ -180,7 +180,8 @@ class RigorousInductor:
             if top > -math.inf:
                 # The largest term is 1, so the allowance covers terms that underflow.
                 total = arb(float(exp(logs - top)[0].sum()) * (1 + sign * SUM_ERROR)).log() + top
-                top = Enclosure.between(total, total)[sign > 0]
+                lower, upper = Enclosure.between(total, total)
+                top = upper if sign > 0 else lower
             ends.append(top)
         return ends[0], ends[1]
 

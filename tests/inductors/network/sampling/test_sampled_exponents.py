@@ -4,9 +4,11 @@ from regretproof.errors import InputError
 from regretproof.inductors.network import MLP, Box, Formula, GaussianPrior, Points, Problem, UniformPrior
 from regretproof.inductors.network.sampling import (
     SGLD,
+    Exponent,
     estimate_lambda,
     estimate_lambda_prime,
     learning_coefficient,
+    ranks,
     sgld_lambda,
 )
 
@@ -58,7 +60,18 @@ def test_a_trap_gives_a_local_exponent_and_says_so():
 
 def test_no_time_gives_no_number():
     found = estimate_lambda(Problem(MLP([3, 3, 1]), np.ones(16), WIDE, Points(np.eye(3))), seconds=1e-9)
-    assert found.value is None and str(found).startswith("has not mixed")
+    assert found.value is None and str(found).startswith("no estimate, since time ran out")
+
+
+@pytest.mark.parametrize(("dead_units", "least", "most"), [(0, 22, 22), (1, 19.5, 22)])
+def test_ranks_bracket_lambda_where_chains_give_no_figure(dead_units, least, most):
+    """Of 51 weights, 7 shift all three logits alike. A unit with no output hides its 5 inputs."""
+    rng, model = np.random.default_rng(0), MLP([4, 6, 3])
+    weights = rng.normal(size=51)
+    model.layers(weights)[1][:dead_units] = 0
+    problem = Problem(model, weights, GaussianPrior(1), Points(rng.normal(size=(150, 4))))
+    found = ranks.reconciled(Exponent(None, None, ""), ranks.count_ranks(problem, 1, 0))
+    assert (found.value - found.error, found.value + found.error) == (least - 0.5, most + 0.5)
 
 
 def test_sgld_is_right_when_tuned_and_says_when_it_has_not_mixed():

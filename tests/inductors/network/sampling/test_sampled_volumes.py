@@ -113,7 +113,7 @@ def test_eps_zero_has_a_volume_only_where_a_unit_is_dead():
 def test_no_time_gives_no_number():
     large = Problem(MLP([10, 20, 1]), np.ones(241), WIDE, Points(np.eye(10)))
     [estimate] = estimate_complexity(large, [0.01], seconds=1e-9)
-    assert estimate.bits is None and "has not mixed" in str(estimate)
+    assert estimate.bits is None and "no estimate" in str(estimate)
 
 
 def test_the_bound_keeps_its_promise_for_heavy_tails_and_the_error_is_withheld():
@@ -137,4 +137,8 @@ def test_bad_arguments_are_named(eps, options, cause):
 def test_a_step_that_would_overrun_is_abandoned(monkeypatch):
     monkeypatch.setattr(volumes, "cutoff_after", lambda seconds: 0.0)
     [point] = estimate_complexity(Problem(MLP([1, 1]), [0, 0], WIDE, Points([[1]])), [0.1])
-    assert (point.bits, point.upper, point.note) == (None, None, "has not mixed: time ran out")
+    assert (point.bits, point.upper, point.note) == (
+        None,
+        None,
+        "no estimate, since time ran out; allow more seconds",
+    )

@@ -75,7 +75,7 @@ class Constraints:
         self._problem, self._tolerance = problem, in_nats(eps)
         model, inputs = problem.model, problem.inputs
         is_box = isinstance(inputs, Box)
-        self._input_axes = range(model.n_weights, model.n_weights + is_box * model.n_inputs)
+        self._input_axes = range(model.n_weights, model.n_weights + (model.n_inputs if is_box else 0))
         self._monomials = monomials(self._input_axes)
         if isinstance(inputs, Box):
             low, high = inputs.low[:, None], inputs.high[:, None]
@@ -134,7 +134,7 @@ class Constraints:
         limit_terms = dict(zip(self._monomials, terms, strict=True))
         parts = [-Taylor(mid, limit_terms, error, dict(zip(axes, blame, strict=True)))]
         for index, score in enumerate(_scores(self._problem.model, [*weights, *self._inputs(low, high)])):
-            sign = (kind == 2 * index) * 1.0 - (kind == 2 * index + 1)
+            sign = np.where(kind == 2 * index, 1.0, np.where(kind == 2 * index + 1, -1.0, 0.0))
             used = np.abs(sign)
             signed = {key: value * sign for key, value in score.terms.items()}
             blamed = {axis: value * used for axis, value in score.blame.items()}
@@ -165,14 +165,19 @@ class Constraints:
 def _at_worst_ends(excess: Taylor, axis: int) -> tuple[Taylor, Indices]:
     """Fixes the axis at the end where the quadratic is largest, or at both ends where that can vary."""
     slope, curvature = excess.terms[axis,], excess.terms[axis, axis]
-    crossed = {key: key[key[0] == axis] for key in excess.terms if axis in key and len(set(key)) == 2}
+    crossed = {
+        key: key[1] if key[0] == axis else key[0]
+        for key in excess.terms
+        if axis in key and len(set(key)) == 2
+    }
     dip = np.maximum(-curvature, 0)
     both = np.abs(slope) < sum((np.abs(excess.terms[key]) for key in crossed), 2 * dip)
-    copies = np.repeat(np.arange(len(slope)), 1 + both)
+    counts = np.where(both, 2, 1)
+    copies = np.repeat(np.arange(len(slope)), counts)
     end = np.where(slope < 0, -1.0, 1.0)[copies]
-    end[np.cumsum(1 + both)[both] - 1] *= -1
+    end[np.cumsum(counts)[both] - 1] *= -1
     # Between its ends, a parabola that opens downward rises above the higher one by at most its curvature.
-    excess, rise = excess.take(copies), (dip * both)[copies] / 2
+    excess, rise = excess.take(copies), np.where(both, dip, 0.0)[copies] / 2
     terms = {key: value for key, value in excess.terms.items() if axis not in key}
     for key, other in crossed.items():
         terms[other,] = terms.get((other,), 0.0) + end * excess.terms[key]

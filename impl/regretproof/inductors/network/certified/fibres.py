@@ -54,7 +54,7 @@ class _Rooms:
         votes = np.log(sizes[: grid.axes + 1] / self.reach + 0.01)
         self.pivot = np.argmax([np.bincount(cell, row, cells) for row in votes], 0)
         terms = surfaces.terms.take(grid.orders[:, self.pivot[cell]] * len(cell) + every)
-        self.side = side = cell + cells * (terms[0] >= 0)
+        self.side = side = np.where(terms[0] >= 0, cell + cells, cell)
         # A surface parallel to the pivot is tipped a little, at the price of as much error.
         self.steepness = steepness = np.maximum(np.abs(terms[0]), 1e-9 * self.reach)
         doubt = (surfaces.error + (steepness - np.abs(terms[0]))) / steepness
@@ -93,8 +93,8 @@ def measure(surfaces: Surfaces, cell: Indices, cells: int) -> Fibres:
 
     # How fast the room between any floor and any ceiling, a face included, can change along each axis.
     at_face = rooms.lowest(np.where(needed, at_centres + rooms.swing, 1.0)) >= 1
-    to_face = (grid.degrees @ np.abs(rooms.lead_shape)) * at_face
-    to_lead = grid.degrees @ (rooms.differences * needed)
+    to_face = np.where(at_face, grid.degrees @ np.abs(rooms.lead_shape), 0.0)
+    to_lead = grid.degrees @ np.where(needed, rooms.differences, 0.0)
     spread = np.maximum(to_face, _largest(to_lead, side, 2 * cells))
     taper = np.abs(rooms.lead_shape[:, :cells] + rooms.lead_shape[:, cells:])
     rates = spread[:, :cells] + spread[:, cells:] + grid.degrees @ taper

@@ -41,7 +41,7 @@ def enclosures(problem: Problem, eps: float) -> Iterator[Enclosure]:
     finest = max(1, min(finest, points or finest))
     count = max(1, min(finest, _QUICK_ENTRIES // entries, points or 64))
     while True:
-        cells, before, history = _cells(inputs, count), search.best, [math.inf] * 3
+        cells, before, history = covering_cells(inputs, count), search.best, [math.inf] * 3
         # Boxes around many points say little about them, so that stage only finds the radii's scale.
         for _ in range(3 if points and count < finest else _MAX_STEPS):
             history.append((yield from search.step(cells)))
@@ -109,7 +109,7 @@ class _Search:
         return round_up(-log_mass / arb.const_log2())
 
 
-def _cells(inputs: Box | Points, count: int) -> Ball:
+def covering_cells(inputs: Box | Points, count: int) -> Ball:
     """At most so many boxes that cover X, in random order so that any chunk of them is a fair sample."""
     cells = _halved(inputs, count)
     return cells.part(np.random.default_rng(0).permutation(len(cells.mid)))

@@ -60,7 +60,10 @@ class GaussianMass:
         curvature, gap = np.where(fits, curvature, 0.0), np.where(fits, gap, half)
         error = line.error + gap + ROUNDING * (np.abs(curvature) + gap)
         return Taylor(
-            line.mid - curvature, {(axis,): half * fits, (axis, axis): curvature}, error, {axis: 3 * gap}
+            line.mid - curvature,
+            {(axis,): np.where(fits, half, 0.0), (axis, axis): curvature},
+            error,
+            {axis: 3 * gap},
         )
 
 

@@ -11,11 +11,12 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from regretproof.errors import InputError
 from regretproof.inductors.long_jobs import Report
 from regretproof.inductors.network.balls import Enclosure
-from regretproof.inductors.network.certified import inscribed, slabs, subdivision
+from regretproof.inductors.network.certified import dead_units, inscribed, slabs, subdivision
 from regretproof.inductors.network.problem import Box, Points, Problem, check_eps, check_seconds
 
 MAX_WEIGHTS = 200_000
 _MANY_POINTS, _DIRECTIONS = 1000, 32
+_TINY_EPS = 1e-6  # Below it, weights that give exactly f(w*) may be all that can be certified.
 _UNKNOWN = Enclosure(0.0, math.inf)
 
 
@@ -56,6 +57,8 @@ def _steps(problem: Problem, eps: float) -> Iterator[Enclosure]:
     boxes, weights = inscribed.enclosures(problem, eps), problem.model.n_weights
     # Even the shortest run gives this much.
     yield Enclosure(slabs.enclosure(problem, eps).lower, next(boxes, _UNKNOWN).upper)
+    if eps < _TINY_EPS:
+        yield from dead_units.enclosures(problem)
     stand_ins = _stand_ins(problem, eps)
     yield from islice(stand_ins, 8 * weights**2)
     if subdivision.applies(problem):

@@ -150,7 +150,7 @@ def _inputs(file: _ModelFile, columns: tuple[str, ...] | int) -> tuple[Box | Poi
     key = file.one_of("box", "points", "csv")
     if key == "csv":
         values, names, table = read_points(file.named_file(key), columns, file.label)
-        file.left_out = [f"in {file.settings[key]}, {note}" for note in table.left_out]
+        file.left_out = [f"from X in {file.settings[key]}, {note}" for note in table.left_out]
         return Points(values), names
     lists: dict[str, list[float]] = {}
     for name, entry in file.table(key).items():

@@ -3,6 +3,7 @@
 `seconds` caps the wall time. A call that reaches its precision sooner repeats exactly for the same seed.
 """
 
+import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from regretproof.errors import InputError
 from regretproof.inductors.network.models import Floats
-from regretproof.inductors.network.problem import GaussianPrior, Problem, UniformPrior, finite
+from regretproof.inductors.network.problem import GaussianPrior, Problem, UniformPrior, check_seconds, finite
 from regretproof.inductors.network.sampling.energies import (
     divergence_landscape,
     gap_landscape,
@@ -20,6 +21,7 @@ from regretproof.inductors.network.sampling.evidence import Estimate
 from regretproof.inductors.network.sampling.exponents import Exponent, exponent
 from regretproof.inductors.network.sampling.landscape import Energy, Landscape
 from regretproof.inductors.network.sampling.posterior import SampledInductor
+from regretproof.inductors.network.sampling.ranks import count_ranks, reconciled
 from regretproof.inductors.network.sampling.sgld import SGLD, langevin_exponent
 from regretproof.inductors.network.sampling.volumes import VolumeEstimate, volume_curve
 
@@ -54,7 +56,10 @@ def estimate_volume(
 
 def estimate_lambda(problem: Problem, *, seconds: float = 30, seed: int = 0) -> Exponent:
     """The learning coefficient λ: -log2 V(ε) grows as λ · log2(1/ε)."""
-    return exponent(divergence_landscape(problem), 2, seconds, seed)
+    landscape, started = divergence_landscape(problem), time.monotonic()
+    check_seconds(seconds)
+    found = count_ranks(problem, seconds / 4, seed)
+    return reconciled(exponent(landscape, 2, max(0, started + seconds - time.monotonic()), seed), found)
 
 
 def estimate_lambda_prime(problem: Problem, *, seconds: float = 30, seed: int = 0) -> Exponent:

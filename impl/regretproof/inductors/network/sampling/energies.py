@@ -36,7 +36,7 @@ def gap_landscape(problem: Problem, fineness: int = 0) -> Landscape:
             gap, point, label = _widest(_logs_at(model, w, worst), _at_optimum(problem, worst))
         else:
             worst = x[point, None]
-        gradient = model.log_likelihood(*_paired(model, w, worst), np.eye(model.n_labels)[label, None])[1]
+        gradient = model.log_likelihood(*paired(model, w, worst), np.eye(model.n_labels)[label, None])[1]
         factor = np.sign(gap)[:, None] / math.log(2)
         return np.abs(gap) / math.log(2), gradient[:, : model.n_weights] * factor
 
@@ -80,7 +80,7 @@ def reference_logs(problem: Problem, x: Floats) -> Floats:
     return logs
 
 
-def _paired(model: Model, w: Floats, x: Floats) -> tuple[Floats, Floats]:
+def paired(model: Model, w: Floats, x: Floats) -> tuple[Floats, Floats]:
     """Arguments that make the model evaluate each w[i] at its own inputs x[i], of shape (n, inputs)."""
     if isinstance(model, MLP):
         return w, x
@@ -90,7 +90,7 @@ def _paired(model: Model, w: Floats, x: Floats) -> tuple[Floats, Floats]:
 
 
 def _logs_at(model: Model, w: Floats, x: Floats) -> Floats:
-    return model.log_probabilities(*_paired(model, w, x)).reshape(*x.shape[:2], -1)
+    return model.log_probabilities(*paired(model, w, x)).reshape(*x.shape[:2], -1)
 
 
 def _at_optimum(problem: Problem, x: Floats) -> Floats:

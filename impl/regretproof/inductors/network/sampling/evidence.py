@@ -10,7 +10,7 @@ from regretproof.inductors.network.sampling.population import effective_share, l
 
 RISK = 0.01
 MAX_SPREAD = 1.5
-NOT_MIXED = "has not mixed: independent runs disagree"
+NOT_MIXED = "no estimate, since independent runs of the sampler disagree; give it more time or more particles"
 _STAKES = 1 - np.geomspace(0.75, 0.01, 6)[:, None]
 
 
@@ -18,7 +18,7 @@ _STAKES = 1 - np.geomspace(0.75, 0.01, 6)[:, None]
 class Estimate:
     """A number of bits with its standard error, and an upper bound that holds with probability 0.99.
 
-    `bits` and `error` are None where the sampler has not mixed. `upper` does not depend on mixing.
+    `bits` and `error` are None where the sampler's runs disagree. `upper` does not depend on mixing.
     """
 
     bits: float | None = None

@@ -52,10 +52,10 @@ class _Descent:
     start: float
 
 
-_TRAPPED = "the chains are trapped in local minima"
-_DISAGREE = "independent chains disagree"
-_COARSE = "the inputs that were tried do not resolve the box X"
-_LATE = "time ran out"
+_TRAPPED = "the sampler is trapped in local minima; try another seed"
+_DISAGREE = "independent runs of the sampler disagree; allow more seconds"
+_COARSE = "the inputs that were tried do not resolve the box X; allow more seconds, or list points"
+_LATE = "time ran out; allow more seconds"
 
 
 def exponent(landscape: Landscape, order: int, seconds: float, seed: int) -> Exponent:
@@ -72,7 +72,7 @@ def exponent(landscape: Landscape, order: int, seconds: float, seed: int) -> Exp
         try:
             descent = _descend(Population(landscape, effort, rng, cutoff, deadline), order, local)
         except OutOfTime:
-            return best or Exponent(None, None, f"has not mixed: {_LATE}")
+            return best or Exponent(None, None, f"no estimate, since {_LATE}")
         latest = _conclude(descent, dimension / order)
         if local and latest.value is not None:
             latest = replace(latest, note=f"{latest.note}; {LOCAL}")
@@ -164,13 +164,18 @@ def _is_precise(readings: list[_Reading]) -> bool:
 def _conclude(descent: _Descent, regular: float) -> Exponent:
     trace = tuple((1 / reading.beta, _mean_and_error(reading.islands)[0]) for reading in descent.readings)
     if len(trace) < WINDOW:
-        return Exponent(None, None, f"has not mixed: {descent.obstacle}", trace)
+        return Exponent(None, None, f"no estimate, since {descent.obstacle}", trace)
     window = descent.readings[-WINDOW:]
     value, error = _pooled(window)
     drift, drift_error = _mean_and_error(window[-1].islands - window[0].islands)
     if abs(drift) > 3 * drift_error + 0.02 * value + 0.01:
         change = f"from {trace[-WINDOW][1]:.3g} to {trace[-1][1]:.3g}"
-        return Exponent(None, None, f"has not settled: it still moves {change} as ε falls", trace)
+        return Exponent(
+            None,
+            None,
+            f"no estimate, since the reading still moves {change} as ε falls; see the trace",
+            trace,
+        )
     # A factor ln(1/ε) in the volume lowers the reading by 1 / ln(beta), too slowly for the drift to show.
     hidden = min(1 / math.log(window[1].beta * descent.start), max(0.0, regular - value), value)
     clear_drift = math.sqrt(max(0.0, drift**2 - drift_error**2))

@@ -82,7 +82,9 @@ class SampledInductor:
     def loss(self) -> Estimate:
         """The total log loss so far, in bits: -log2 of the labels' probability under the prior."""
         if self._learnt < self._given:
-            return Estimate(note=f"time ran out after {self._learnt:,} rounds")
+            return Estimate(
+                note=f"no estimate, since time ran out after {self._learnt:,} rounds; allow more seconds"
+            )
         population = self._population
         logs = population.log_mass + log_mean_exp(population.by_island(self._log_weights))
         return summarise(np.where(logs > -1e-9 * FORBIDDEN, logs, -np.inf))

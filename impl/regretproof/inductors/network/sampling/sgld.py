@@ -54,19 +54,23 @@ def langevin_exponent(
     with np.errstate(all="ignore"):
         for draw in range(settings.draws):
             if time.monotonic() > deadline:
-                return Exponent(None, None, "has not mixed: time ran out")
+                return Exponent(None, None, "no estimate, since time ran out; allow more seconds")
             force = settings.beta * gradient(w) + settings.localisation * (w - optimum)
             moved = w - settings.step / 2 * force + math.sqrt(settings.step) * rng.standard_normal(w.shape)
             if not np.isfinite(moved).all():
-                return Exponent(None, None, "has not mixed: the chains diverged; try a smaller step")
+                return Exponent(None, None, "no estimate, since the chains diverged; try a smaller step")
             w = np.where(landscape.prior.supports(moved), moved, w)
             if draw >= burn_in and draw % stride == 0:
                 records.append(settings.beta * landscape.energy(w)[0])
     values = np.array(records)
     if not (r_hat := split_r_hat(values)) <= MAX_R_HAT:
-        return Exponent(None, None, f"has not mixed: R-hat is {r_hat:.2f}, above {MAX_R_HAT}")
+        return Exponent(
+            None,
+            None,
+            f"no estimate, since the chains disagree (R-hat {r_hat:.2f}); try a larger step, or more draws",
+        )
     if values.mean() > 0.75 * len(optimum) + 0.5:
-        return Exponent(None, None, "has not mixed: the reading is far above D/2; try a smaller step")
+        return Exponent(None, None, "no estimate, since the reading is far above D/2; try a smaller step")
     error = float(values.mean(axis=0).std(ddof=1)) / math.sqrt(CHAINS)
     return Exponent(float(values.mean()), error, "by SGLD; the error leaves out the bias of its settings")
 
