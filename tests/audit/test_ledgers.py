@@ -105,6 +105,9 @@ def test_a_ledger_as_an_editor_saves_it(paper):
         ((EVIDENCE, 'evidence = ["repaired"]'), 4, "needs an erratum"),
         ((EVIDENCE, 'evidence = ["printed", "repared"]'), 4, "did you mean repaired"),
         ((EVIDENCE, 'evidence = ["check:os.system"]'), 4, "no theorem, check or fuzz run"),
+        ((EVIDENCE, EVIDENCE + '\nstricter = ["ln_mul"]'), 4, "needs `reading`"),
+        ((EVIDENCE, EVIDENCE + '\nreading = "r"\nstricter = ["printed"]'), 4, "under both"),
+        (("format = 1", 'url = "javascript:alert(1)"'), None, "url must be a web address"),
         ((EVIDENCE, "evidence = [1]"), 4, "evidence[0] must be text in quotes"),
         ((EVIDENCE, "evidence = " + "[" * 50_000), None, "nested too deeply"),
         (
@@ -152,3 +155,47 @@ def test_a_wrong_call_exits_2(paper, cli, arguments, cause):
     done = cli("audit", paper()[1], *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+STRICTER = (
+    ('"repaired"\nrepair = "Allow equality."', '"holds"\nreading = "Below means at most."'),
+    (EVIDENCE, 'evidence = ["repaired"]\nstricter = ["printed"]'),
+)
+
+
+def test_a_stricter_reading_is_run_and_is_not_held_against_the_claim(paper):
+    (claim,) = audit(paper(*STRICTER)).to_json()["claims"]
+    assert (claim["status"], claim["scope"]) == ("holds", "all-sizes")
+    assert [[item["name"] for item in claim[key]] for key in ("evidence", "stricter")] == [
+        ["repaired"],
+        ["printed"],
+    ]
+    assert statuses(audit(paper(*STRICTER, ("< x - 1", "< x")))) == {"note/1": ("open", False)}
+
+
+@pytest.mark.parametrize(
+    ("evidence", "scope"),
+    [
+        (EVIDENCE, "all-sizes"),
+        (EVIDENCE + '\nunproved = "The case of matrices."', "in-part"),
+        (
+            'evidence = ["printed", "check:programs-output-0-and-1"]\nreading = "r"\nstricter = ["repaired"]',
+            "small-cases",
+        ),
+    ],
+)
+def test_only_a_proof_of_the_claim_itself_reaches_all_sizes(paper, evidence, scope):
+    assert audit(paper((EVIDENCE, evidence))).rulings[0].scope == scope
+
+
+def test_the_auditors_own_theorems_are_counted_apart(paper, cli):
+    own = '\n[[claim]]\nid = "ours"\nown = true\ntitle = "t"\nstatus = "holds"\nevidence = ["repaired"]'
+    paths = paper((EVIDENCE, EVIDENCE + own))
+    found = audit(paths).to_json()
+    assert [(part["claims"], part["counts"]["holds"]) for part in (*found["papers"], found["own"])] == [
+        (["note/1"], 0),
+        (["note/ours"], 1),
+    ]
+    printed = cli("audit", *paths).stdout
+    assert "Claims: 1 repaired." in printed and "own theorems: 1 holds." in printed
+    assert "1 proved for all sizes" in printed and "written by" not in printed

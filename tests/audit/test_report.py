@@ -23,6 +23,9 @@ all('details').forEach(details => details.open = true);
 found.overflow = page.documentElement.scrollWidth - page.documentElement.clientWidth;
 found.stacked = all('mfrac').map(f => box(f.children[0]).bottom <= box(f.children[1]).top);
 found.plots = all('svg').filter(svg => box(svg).height > 50).length;
+found.scrolling = all('.formula, .scroll').filter(e => e.scrollWidth > e.clientWidth)
+    .map(e => e.offsetHeight > e.clientHeight && this.contentWindow.getComputedStyle(e).backgroundImage)
+    .map(image => String(image).includes('gradient'));
 found.text = page.body.innerText;
 page.querySelector('input[value=false]').click();
 found.filtered = all('.claim').filter(claim => box(claim).height).map(claim => claim.className);
@@ -47,6 +50,26 @@ def test_the_page_is_self_contained_and_text_stays_text(report):
     assert "<img" not in report and "<script" not in report and "1337" not in report
     assert report.count(html.escape(MARKUP)) >= 5
     assert not re.search(r'(href|src)="(?!#)|url\((?!#)|@import', report)
+
+
+def test_a_users_ledger_names_no_writer_and_links_only_to_what_it_says(paper):
+    assert "written by" not in page(audit(paper()))
+    header = 'url = \'https://example.org/?a="><b>\'\nwritten_by = "Ann"'
+    shown = page(audit(paper(("format = 1", header), ("Allow equality.", "See `note/1` and `note/2`."))))
+    assert "written by Ann." in shown and 'href="https://example.org/?a=&#34;&gt;&lt;b&gt;"' in shown
+    assert 'See <a href="#note/1"><code>note/1</code></a> and <code>note/2</code>.' in shown
+
+
+def test_a_false_claim_opens_on_its_counterexample(paper):
+    changes = (
+        ('"repaired"\nrepair = "Allow equality."', '"false"'),
+        ('"printed", "repaired"', '"repaired", "printed"'),
+    )
+    body = page(audit(paper(*changes))).partition('id="note/1"')[2]
+    places = [
+        body.index(text) for text in ("<code>x = 1</code>", "For all", "Repeat", "<code>repaired</code>")
+    ]
+    assert places == sorted(places)
 
 
 def test_a_derivation_has_a_verdict_and_the_lemmas_of_each_line(report):
@@ -78,5 +101,6 @@ def test_in_chromium(report, tmp_path, width):
     assert found["overview"] <= 800
     assert (found["foreign"], found["overflow"], found["plots"]) == (0, 0, 1)
     assert found["stacked"] and all(found["stacked"])
+    assert all(found["scrolling"]) and (found["scrolling"] or width > 400)
     assert MARKUP in found["text"]
     assert found["filtered"] == ["claim false"]

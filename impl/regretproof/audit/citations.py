@@ -17,6 +17,13 @@ from regretproof.schemas import suggestion
 
 BUNDLED = "bundled:"
 _EXPERIMENTS = ("check:", "fuzz:")
+# Checks that stored ledgers may cite, with the theorem that now shows the same for all sizes.
+_SUPERSEDED = {
+    "check:functions-are-counted": BUNDLED + "macleod_2",
+    "check:pool-is-symmetric": BUNDLED + "one_entry_has_its_variants",
+    "check:first-vote-is-a-tie": BUNDLED + "untrained_pool_is_even",
+    "check:one-state-guesses-the-commonest": BUNDLED + "one_state_guesses_the_commonest",
+}
 
 
 def _files_near(ledger: Path) -> Iterator[Path]:
@@ -64,6 +71,7 @@ class Citations:
         return source
 
     def resolve(self, name: str, ledger: Path) -> Source:
+        name = _SUPERSEDED.get(name, name)
         if name in self.own:
             return self.source_of(name, self.own[name])
         if name in self._repeated:

@@ -30,7 +30,9 @@ def _fuzz_finding(result: Result) -> Finding:
     if (curve := result.curve) and len(curve.rounds) > 1:
         slack = [bound - loss for loss, bound in zip(curve.loss, curve.bound, strict=True)]
         plot = Plot("round", f"slack in {curve.unit}", {"bound minus loss": (curve.rounds, slack)})
-    return Finding(result.ok, summary, table, plot, result.least_slack)
+    # The search may have seen a larger excess than that of the shrunk witness, which is the one shown.
+    least = crossing.right - crossing.left if crossing else result.least_slack
+    return Finding(result.ok, summary, table, plot, least)
 
 
 def perform(source: Source) -> Finding:

@@ -58,14 +58,6 @@ def perfect_exactly_with_n_states() -> Finding:
 
 
 @check(Kind.EXHAUSTIVE)
-def one_state_guesses_the_commonest() -> Finding:
-    return Finding(
-        all(errors[0] == min(w.count(0), w.count(1)) for w, errors in _curves().items()),
-        f"{_scope()}: one state errs, at best, on each occurrence of the rarer symbol.",
-    )
-
-
-@check(Kind.EXHAUSTIVE)
 def one_error_a_period() -> Finding:
     return Finding(
         all(errors[-2] == 1 for errors in _curves().values()),
@@ -98,12 +90,12 @@ def graph_depends_on_the_word() -> Finding:
     )
 
 
-@check(Kind.COMPUTATION)
+@check(Kind.EXHAUSTIVE)
 def figure_2() -> Finding:
-    curves = {w: errors for w, errors in _curves().items() if spelled(w) in ("00001", "00011")}
-    lines = {spelled(w): (list(range(1, len(w) + 1)), list(map(float, e))) for w, e in curves.items()}
+    shown = {spelled(w): errors for w, errors in _curves().items() if spelled(w) in ("00001", "00011")}
+    lines = {text: (range(1, len(text) + 1), [*map(float, errors)]) for text, errors in shown.items()}
     return Finding(
-        all(errors == sorted(errors, reverse=True) and errors[-1] == 0 for errors in curves.values()),
-        "Each word has its own curve, which falls to 0 at K = n.",
+        all(errors[:2] == [_least_errors(w, 1), _least_errors(w, 2)] for w, errors in _curves().items()),
+        f"{_scope()}: at 1 and 2 states, the search's curves are those of trying every predictor.",
         plot=Plot("states K", "least errors a period", lines),
     )

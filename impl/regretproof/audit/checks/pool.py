@@ -1,33 +1,25 @@
 """Macleod's pool of all K-state predictors, and weighted majority over it."""
 
-from collections import Counter
 from fractions import Fraction
-from itertools import accumulate, product
+from itertools import accumulate
 
 from regretproof.audit.checks import bound
 from regretproof.audit.checks.registry import check
-from regretproof.audit.checks.words import after, best_mistakes, listed, vote_history, winners, word, words
+from regretproof.audit.checks.words import after, best_mistakes, spelled, vote_history, winners, word, words
 from regretproof.audit.evidence import Finding, Kind, Table
 from regretproof.evaluation.evaluator import right_side
-from regretproof.inductors.automata import BruteForceMajority, Predictor, all_predictors
+from regretproof.inductors.automata import (
+    BruteForceMajority,
+    ClassMajority,
+    Predictor,
+    all_predictors,
+    best_predictor,
+    pool_size,
+)
 from regretproof.language.bundled import specification
 
 # Fig. 1's matrix G: one row a symbol, one column a state, states numbered from 1.
 _FIGURE_1 = ((2, 2, 1, 4), (3, 4, 1, 3), (4, 1, 4, 2))
-
-
-@check(Kind.EXHAUSTIVE)
-def functions_are_counted() -> Finding:
-    statement, rows = specification()["macleod_2"].statement, []
-    for alphabet, length in ((2, 0), (2, 1), (2, 2), (2, 3), (3, 1), (3, 2)):
-        histories = list(words(length, alphabet))
-        found = len(set(words(len(histories), alphabet)))
-        rows.append((alphabet, length, found, right_side(statement, {"A": alphabet, "t": length})))
-    return Finding(
-        all(found == formula for *_, found, formula in rows),
-        "Every table from histories to symbols was listed, at these sizes.",
-        Table.of(("symbols", "length", "listed", "(2)"), rows),
-    )
 
 
 @check(Kind.EXHAUSTIVE)
@@ -45,39 +37,24 @@ def predictors_are_counted() -> Finding:
     )
 
 
-@check(Kind.EXHAUSTIVE)
+@check(Kind.COMPUTATION)
 def figure_1() -> Finding:
-    states, alphabet = range(len(_FIGURE_1[0])), len(_FIGURE_1)
-    transitions = tuple(tuple(row[state] - 1 for row in _FIGURE_1) for state in states)
-    followed, reached = [], set()
-    for start, symbols in product(states, words(4, alphabet)):
-        predictor, state = Predictor(transitions, (0,) * len(states), start), start + 1
-        for symbol in symbols:
-            predictor.update(None, symbol)
-            state = _FIGURE_1[symbol][state - 1]
-            followed.append(predictor.active + 1 == state)
-            reached.add((start, predictor.active))
+    states, alphabet, rows, verdicts = len(_FIGURE_1[0]), len(_FIGURE_1), [], []
+    transitions = tuple(tuple(row[state] - 1 for row in _FIGURE_1) for state in range(states))
+    for start in range(states):
+        # The figure gives no predictions, so these are ours. Every fifth symbol goes against them.
+        predictor, symbols, state = Predictor(transitions, (1, 2, 0, 1), start), [], start
+        for t in range(1, 16):
+            symbols.append((predictor.predictions[state] + (1 if t % 5 == 0 else 0)) % alphabet)
+            state = _FIGURE_1[symbols[-1]][state] - 1
+        own, best = sum(predictor.errors(symbols)), best_predictor(symbols, states, alphabet)[1]
+        verdicts.append(best <= own == 3)
+        rows.append((f"s{start + 1}", spelled(symbols), own, best))
     return Finding(
-        all(followed) and reached == set(product(states, states)),
-        "From each start and on all words of 4 symbols, the predictor follows G. All states connect.",
-        Table.of(["symbol", *(f"s{s + 1}" for s in states)],
-                 ([f"a{a + 1}", *(f"s{s}" for s in row)] for a, row in enumerate(_FIGURE_1))),
-    )  # fmt: skip
-
-
-@check(Kind.EXHAUSTIVE)
-def pool_is_symmetric() -> Finding:
-    sizes, even = ((2, 2), (3, 2), (2, 3)), []
-    for alphabet, states in sizes:
-        # A predictor as one row of digits: its transitions, then its predictions, then its start.
-        rows = [(*sum(p.transitions, ()), *p.predictions, p.start) for p in all_predictors(states, alphabet)]
-        for place, choices in enumerate([states] * (states * alphabet) + [alphabet] * states):
-            siblings = Counter(row[:place] + row[place + 1 :] for row in set(rows))
-            even.append(set(siblings.values()) == {choices})
-    return Finding(
-        all(even),
-        f"For (symbols, states) = {', '.join(map(listed, sizes))}, changing any one transition or prediction "
-        "in every way stays in the pool.",
+        all(verdicts),
+        f"Fig. 1's predictor is one of {pool_size(states, alphabet):,}. On words made to suit it, a "
+        "search of that whole pool finds one that errs no more often.",
+        Table.of(("start", "word", "its mistakes", "the best predictor's"), rows),
     )
 
 
@@ -132,13 +109,17 @@ def majority_can_beat_the_best() -> Finding:
 
 @check(Kind.COMPUTATION)
 def majority_remembers() -> Finding:
-    lags = (1, 2, 10, 40)
-    shares = [[after(BruteForceMajority(2), word(a + "0" * lag)).shares()[1] for a in "01"] for lag in lags]
+    openings, gaps = ("111111", "101010"), (1, 10, 100, 300)
+    shares = [
+        [after(ClassMajority(2), word(opening + "0" * gap + "1")).shares()[1] for opening in openings]
+        for gap in gaps
+    ]
     return Finding(
-        all(first != second for first, second in shares),
-        "The first symbol still changes the vote of the 2-state pool after a run of 0s.",
+        all(first > Fraction(1, 2) > second for first, second in shares),
+        "The 2-state pool reads an opening, a run of 0s and a 1. Its next prediction follows the opening, "
+        "and the share of the vote for 1 does not fade to a tie.",
         Table.of(
-            ("0s since", "change in the share of 1"),
-            ((lag, f"{float(b - a):.3g}") for lag, (a, b) in zip(lags, shares, strict=True)),
+            ("0s between", *(f"after {opening}" for opening in openings)),
+            ((gap, *(f"{float(share):.3f}" for share in row)) for gap, row in zip(gaps, shares, strict=True)),
         ),
     )

@@ -22,6 +22,7 @@ from regretproof.audit.checks.words import (
 from regretproof.audit.evidence import Finding, Kind, Plot, Table
 from regretproof.inductors.automata import (
     BruteForceMajority,
+    ClassMajority,
     Network,
     Reading,
     Voter,
@@ -30,21 +31,26 @@ from regretproof.inductors.automata import (
 
 _LONGEST = 5
 _DEFINITION_3 = Reading(order="15-17-16")
-# The main readings, each with a word on which it breaks (4) whatever the tie rule.
+# The main readings, each with words which, each repeated n times, give a sequence that defeats it.
 _MAIN = {
-    "as printed": (Reading(), "0" * 19 + "1" * 20),
-    "in the order of Definition 3": (_DEFINITION_3, "01" * 17),
-    "votes taken one step ahead": (Reading(readout="look-ahead"), "01" * 17),
-    "(16) on the input's node only": (Reading(flow="input-node"), "01" * 9),
-    "(17) on one entry": (Reading(reinforce="entry"), "0" * 10 + "1" * 14 + "0" * 8),
-    "(17) on one entry, rows normalised": (Reading(reinforce="entry", scale="rows"), "0" * 21 + "1" * 20),
-    "(17) on a row and a column": (Reading(reinforce="column-and-row"), "0" + "1" * 18),
+    "as printed": (Reading(), ("0", "1")),
+    "in the order of Definition 3": (_DEFINITION_3, ("0", "1")),
+    "votes taken one step ahead": (Reading(readout="look-ahead"), ("0", "1")),
+    "(16) on the input's node only": (Reading(flow="input-node"), ("01",)),
+    "(17) on one entry": (Reading(reinforce="entry"), ("0", "1")),
+    "(17) on one entry, rows normalised": (Reading(reinforce="entry", scale="rows"), ("0", "1")),
+    "(17) on a row and a column": (Reading(reinforce="column-and-row"), ("0", "1")),
 }
 
 
 @cache
 def _true_shares(history: Word) -> list[Fraction]:
     return after(BruteForceMajority(2), history).shares()
+
+
+@cache
+def _fewest_mistakes(symbols: Word) -> int:
+    return best_mistakes(symbols, 2)[-1]
 
 
 def _disagreement(reading: Reading) -> Word | None:
@@ -85,18 +91,30 @@ def every_reading_differs() -> Finding:
 
 
 @check(Kind.COUNTEREXAMPLE)
+def three_states_differ_too() -> Finding:
+    history = word("001010")
+    true = after(ClassMajority(3), history).shares()
+    shares = {name: after(Network(3, reading=_MAIN[name][0]), history).shares() for name in list(_MAIN)[:3]}
+    return Finding(
+        all(winners(own).isdisjoint(winners(true)) for own in shares.values()),
+        f"With 3 states and λ = 2, after {spelled(history)} weighted majority has the shares {listed(true)}.",
+        Table.of(("reading", "network"), ((name, listed(own)) for name, own in shares.items())),
+    )
+
+
+@check(Kind.COUNTEREXAMPLE)
 def main_readings_break_4() -> Finding:
-    rows, slacks, verdicts = [], [], []
-    for name, (reading, text) in _MAIN.items():
-        symbols = word(text)
-        mistakes, best = (
-            _sure_mistakes(Network(2, reading=reading), symbols)[-1],
-            best_mistakes(symbols, 2)[-1],
+    sizes, rows, verdicts = (12, 24, 48), [], []
+    for name, (reading, parts) in _MAIN.items():
+        family = [word("".join(part * n for part in parts)) for n in sizes]
+        mistakes = [_sure_mistakes(Network(2, reading=reading), symbols)[-1] for symbols in family]
+        best = max(map(_fewest_mistakes, family))
+        verdicts.append(bound.obeyed(mistakes[-1], best, 2) is False)
+        verdicts += [count >= n - 1 and best <= 1 for count, n in zip(mistakes, sizes, strict=True)]
+        rows.append(
+            (name, "".join(f"({part})ⁿ" if part[1:] else f"{part}ⁿ" for part in parts), *mistakes, best)
         )
-        verdicts.append(bound.obeyed(mistakes, best, 2))
-        slacks.append(bound.allowance(best, 2) - mistakes)
-        rows.append((name, spelled(symbols), mistakes, best, f"{bound.allowance(best, 2):.2f}"))
-    symbols = word(_MAIN["as printed"][1])
+    symbols = word("0" * sizes[1] + "1" * sizes[1])
     rounds = range(1, len(symbols) + 1)
     curves: dict[str, Sequence[float]] = {
         "bound (4)": [bound.allowance(best, 2) for best in best_mistakes(symbols, 2)],
@@ -104,11 +122,11 @@ def main_readings_break_4() -> Finding:
         "weighted majority": _sure_mistakes(BruteForceMajority(2), symbols),
     }
     return Finding(
-        all(verdict is False for verdict in verdicts),
-        "With 2 states and λ = 2, each main reading errs more often than (4) allows, under every tie rule.",
-        Table.of(("reading", "word", "mistakes", "best predictor", "(4) allows"), rows),
+        all(verdicts),
+        "With 2 states and λ = 2, each main reading errs at least n − 1 times under every tie rule, and the "
+        f"best predictor at most once. Bound (4) then allows at most {bound.allowance(1, 2):.2f} mistakes.",
+        Table.of(("reading", "word", *(f"n = {n}" for n in sizes), "best predictor"), rows),
         Plot(f"symbols of {spelled(symbols)}", "mistakes", {n: (rounds, ys) for n, ys in curves.items()}),
-        min(slacks),
     )
 
 

@@ -1,10 +1,7 @@
 """The steps by which Macleod reduces weighted majority to a network, each against brute force."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
-
-from flint import fmpq, fmpq_mat
 
 from regretproof.audit.checks.registry import check
 from regretproof.audit.checks.words import (
@@ -16,7 +13,7 @@ from regretproof.audit.checks.words import (
     words,
 )
 from regretproof.audit.evidence import Finding, Kind, Table
-from regretproof.inductors.automata import BruteForceMajority, ClassMajority, Network, Predictor
+from regretproof.inductors.automata import BruteForceMajority, ClassMajority, Predictor
 
 _STATES = range(2)
 _PAIRS = list(product(_STATES, _STATES))
@@ -83,24 +80,28 @@ def definition_6_forgets() -> Finding:
     )
 
 
-@check(Kind.EXHAUSTIVE)
-def first_vote_is_a_tie() -> Finding:
-    sizes = ((2, 2), (2, 3))
-    return Finding(
-        all(Network(k, 2, a).shares() == BruteForceMajority(k, 2, a).shares() for a, k in sizes),
-        "With 2 symbols and 2 or 3 states, the network and weighted majority both start with equal shares.",
-    )
-
-
 @check(Kind.COUNTEREXAMPLE)
 def flow_is_not_a_product() -> Finding:
-    pool, nodes, links = _weighted("0"), _state_weights("0"), _transition_weights("0")
+    pool, nodes = _weighted("0"), _state_weights("0")
     true = [sum(w for p, w in pool if (p.active, p.transitions[i][0]) == (i, j)) for i, j in _PAIRS]
-    claimed = [nodes[i] * link / sum(nodes) for (i, _), link in zip(_PAIRS, links, strict=True)]
+    moves = [Fraction(sum(w for p, w in pool if p.transitions[i][0] == j)) for i, j in _PAIRS]
+    readings = {
+        "as in (13)": [link / sum(nodes) for link in _transition_weights("0")],
+        "with each class normalised": _normalised_transition_weights("0"),
+        "the share that would move from i to j": [move / sum(nodes) for move in moves],
+    }
+    claimed = {
+        name: [nodes[i] * link for (i, _), link in zip(_PAIRS, links, strict=True)]
+        for name, links in readings.items()
+    }
     return Finding(
-        true != claimed and sum(true) == sum(claimed),
-        "After the history 0, this much weight moves between the states on another 0.",
-        Table.of(["", *(f"s{i + 1} → s{j + 1}" for i, j in _PAIRS)], [["true", *true], ["wᵢ·wᵢⱼ", *claimed]]),
+        all(true != flows and sum(true) == sum(flows) for flows in claimed.values()),
+        "After the history 0, this much weight moves between the states on another 0. It is not wᵢ·wᵢⱼ, "
+        "for three meanings of wᵢⱼ.",
+        Table.of(
+            ["", *(f"s{i + 1} → s{j + 1}" for i, j in _PAIRS)],
+            [["true", *true], *([f"wᵢⱼ {name}", *flows] for name, flows in claimed.items())],
+        ),
     )
 
 
@@ -124,42 +125,4 @@ def returning_weight_splits() -> Finding:
         min(onward) > 0,
         f"Of the weight that goes s1 → s2 → s1 on 00, a following 1 sends {onward[1]} to s2 again "
         f"and leaves {onward[0]} at s1.",
-    )
-
-
-def _futures(pool: Sequence[Predictor], length: int) -> list[list[tuple[int, int]]]:
-    """For each word up to the length: each predictor's state after it, and how often it was right."""
-    level = [[(p.active, 0) for p in pool]]
-    futures = list(level)
-    for _ in range(length):
-        level = [
-            [
-                (p.transitions[s][a], right + (p.predictions[s] == a))
-                for p, (s, right) in zip(pool, runs, strict=True)
-            ]
-            for runs in level
-            for a in range(2)
-        ]
-        futures += level
-    return futures
-
-
-@check(Kind.COUNTEREXAMPLE)
-def votes_need_seven_dimensions() -> Finding:
-    history, claimed = "0100", 2**2 + 2
-    pool, weights = zip(*_weighted(history), strict=True)
-    # A loop brings every predictor back to its state, so it scales each weight by a fixed power of 2.
-    now, *later = _futures(pool, 10)
-    loops = [[right for _, right in runs] for runs in later if [s for s, _ in runs] == [s for s, _ in now]]
-    # The derivative of each later share of the vote, by the logarithm of each weight.
-    slopes = []
-    for runs in _futures(pool, 4):
-        votes = [(int(w) * 2**n, p.predictions[s]) for p, w, (s, n) in zip(pool, weights, runs, strict=True)]
-        share = fmpq(sum(w * symbol for w, symbol in votes), sum(w for w, _ in votes))
-        slopes.append([w * (symbol - share) for w, symbol in votes])
-    rank = (fmpq_mat(slopes) * fmpq_mat(loops).transpose()).rank()
-    return Finding(
-        rank > claimed,
-        f"After {history}, along {len(loops)} loops of the 2-state pool, the Jacobian of the next "
-        f"{len(slopes)} vote shares has exact rank {rank}. Theorem 1 allows {claimed} quantities.",
     )

@@ -1,31 +1,38 @@
 """The audit as one HTML page that needs no network and runs no script."""
 
 import re
-from functools import cache
+from collections.abc import Collection
+from functools import cache, partial
 from importlib.metadata import version
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from regretproof.audit.ledger import Status
 from regretproof.audit.report import figures, mathematics, trusted
-from regretproof.audit.results import Audit, Ruling
+from regretproof.audit.results import Audit, Ruling, Tally
 from regretproof.checking.stack import with_deep_stack
 from regretproof.evaluation.witnesses.written import as_text
 
 _HEADLINES = 7
 
 
-def _headlines(audit: Audit, status: Status) -> list[Ruling]:
+def _headlines(rulings: list[Ruling], status: Status | None = None) -> list[Ruling]:
     """The claims that the ledgers mark; where they mark none, the first few."""
-    is_marked = any(ruling.claim.headline for ruling in audit.rulings)
-    found = [r for r in audit.rulings if r.status is status and (r.claim.headline or not is_marked)]
+    is_marked = any(ruling.claim.headline for ruling in rulings)
+    found = [r for r in rulings if status in (r.status, None) and (r.claim.headline or not is_marked)]
     return found[:_HEADLINES]
 
 
-def _prose(text: str) -> Markup:
-    """The text, escaped, with what stands between backquotes set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+def _prose(text: str, ids: Collection[str]) -> Markup:
+    """The text, escaped. What stands between backquotes is code, and links to the claim that it names."""
+
+    def coded(found: re.Match[str]) -> str:
+        code = f"<code>{found[1]}</code>"
+        return f'<a href="#{quote(found[1])}">{code}</a>' if found[1] in ids else code
+
+    return Markup(re.sub(r"`([^`]+)`", coded, str(escape(text))))
 
 
 @with_deep_stack
@@ -42,12 +49,13 @@ def page(audit: Audit) -> str:
         "declarations": mathematics.declarations,
         "definitions": mathematics.definitions,
         "figure": figures.Gallery().figure,
-        "prose": _prose,
+        "headlines": _headlines,
+        "prose": partial(_prose, ids={ruling.claim.id for ruling in audit.rulings}),
+        "tally": Tally.of,
         "written": as_text,
     }
     return templates.get_template("page.html").render(
         audit=audit,
-        headlines={status: _headlines(audit, status) for status in Status},
         rules=trusted.rules(),
         axioms=trusted.axioms(audit),
         versions={name: version(name) for name in ("regretproof", "z3-solver", "python-flint")},
