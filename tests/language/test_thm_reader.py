@@ -142,6 +142,7 @@ def test_use_takes_the_copy_in_its_own_folder_or_any_of_equal_copies(tmp_path):
         ),
         ("let abs(y: real) = y\nshow abs(x) == x", "abs(x) == x"),
         ("fix y, z: real\nshow x == y == z <= 1", "x == y and y == z and z <= 1"),
+        ("show x == 0 or (x > 0) == (1 / x > 0)", "x == 0 or ((x > 0) == (1 / x > 0))"),
         ("show 0 < x == 1", "0 < x and x == 1"),
         (
             "show max(0,5) > max(1,2,3) + min(0,1-x,x)",
@@ -280,6 +281,8 @@ def test_a_name_in_a_file_beside_is_not_taken_for_the_bundled_one(tmp_path):
         ("show x < 1 != x >= 1", 3, "two ways"),
         ("show x <= x**2 == exp(x) <= exp(x**2)", 3, "two ways"),
         ("show x == 0 == -x == 0", 3, "two ways"),
+        ("show (x > 0) or (x < 0) == (x != 1)", 3, "two ways"),
+        ("fix p, q: bool\nshow p == q or p", 4, "two ways"),
         ("show x > 0 == True", 3, "two ways"),
         ("show max(x, 0,5) >= 1", 3, "does not join digits"),
         ("show max(x,-1,500) >= 1", 3, "does not join digits"),
@@ -386,6 +389,7 @@ def test_what_latex_wrote_is_passed_over_unless_it_is_named(tmp_path, content):
         "not (x > 0 or y > 0) and (x if y > 0 else 1) < 2",
         "all(any(p[i] > p[j] for j in range(i)) for i in range(1, N) if i != 3)",
         "max(p[i] for i in range(N) if p[i] < x) <= sum(p[i] for i in range(N) if p[i] > 0)",
+        "sum(p[i] for i in range(N) if i > 1 for j in range(i) for k in range(j, N) if j > 0) > 0",
         "x * (-2 * y) / (-3 * x) == (x**y)**2",
     ],
 )

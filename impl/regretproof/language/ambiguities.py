@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from regretproof.language.parsing import gap, segment
 from regretproof.logic.terms import BOOL, Term
 
 _ENDS_IN_INTEGER = re.compile(r"(?<![\w.])\d+$")
@@ -32,12 +33,26 @@ def may_equate_conditions(chain: ast.Compare, sides: Sequence[Term]) -> bool:
     return False
 
 
-def may_hold_decimal_comma(arguments: Sequence[ast.expr], texts: Sequence[str]) -> bool:
-    """Whether max(x, 0,5) may be max(x, 0.5). `texts` are the arguments as they are written."""
-    tight = [
-        (left.end_lineno, left.end_col_offset) == (right.lineno, right.col_offset - 1)
-        for left, right in pairwise(arguments)
+def may_equate_alternatives(source: str, nodes: Sequence[ast.expr], parts: Sequence[Term]) -> bool:
+    """Whether p or q == r, for conditions p, q and r, may be (p or q) == r."""
+    is_equivalence = [
+        isinstance(node, ast.Compare) and part.op in ("eq", "ne") and part.args[0].sort is BOOL
+        for node, part in zip(nodes, parts, strict=True)
     ]
+    for place, (left, right) in enumerate(pairwise(nodes)):
+        between = gap(source, left, right) if any(is_equivalence[place : place + 2]) else ""
+        closes, opens = ")" in between, "(" in between
+        if is_equivalence[place] and not closes and (opens or isinstance(right, ast.Name)):
+            return True
+        if is_equivalence[place + 1] and not opens and (closes or isinstance(left, ast.Name)):
+            return True
+    return False
+
+
+def may_hold_decimal_comma(source: str, arguments: Sequence[ast.expr]) -> bool:
+    """Whether max(x, 0,5) may be max(x, 0.5)."""
+    texts = [segment(source, each) for each in arguments]
+    tight = [gap(source, left, right) == "," for left, right in pairwise(arguments)]
     numerals = list(map(_is_numeral, arguments))
     for place, (left, right) in enumerate(pairwise(texts)):
         joins_digits = tight[place] and _ENDS_IN_INTEGER.search(left) and right[0].isdigit()

@@ -5,7 +5,11 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from regretproof.language.ambiguities import may_equate_conditions, may_hold_decimal_comma
+from regretproof.language.ambiguities import (
+    may_equate_alternatives,
+    may_equate_conditions,
+    may_hold_decimal_comma,
+)
 from regretproof.language.expansion import applied, argument, arity, use_of
 from regretproof.language.generators import generator
 from regretproof.language.hints import unknown_name
@@ -85,8 +89,14 @@ class Scope(Reading):
                 return self.typed(operand, REAL)
             case ast.UnaryOp(ast.Not(), operand):
                 return make("not", self.typed(operand, BOOL))
-            case ast.BoolOp(op, values):
-                return make("and" if type(op) is ast.And else "or", *(self.typed(v, BOOL) for v in values))
+            case ast.BoolOp(ast.And(), values):
+                return make("and", *(self.typed(value, BOOL) for value in values))
+            case ast.BoolOp(ast.Or(), values):
+                parts = [self.typed(value, BOOL) for value in values]
+                if may_equate_alternatives(self.source, values, parts):
+                    advice = "write (p or q) == r, or p or (q == r)"
+                    raise self.error(node, f"`{self.text(node)}` reads two ways: {advice}")
+                return make("or", *parts)
             case ast.Compare(left, ops, rights) if all(type(op) in RELATIONS for op in ops):
                 sides = [self.term(side) for side in (left, *rights)]
                 if may_equate_conditions(node, sides):
@@ -195,7 +205,7 @@ class Scope(Reading):
             case "min" | "max", [first, *others] if others:
                 if len(others) > MAX_NESTING + 1:
                     raise self.error(node, TOO_DEEP)
-                if may_hold_decimal_comma(given, [segment(self.source, each) for each in given]):
+                if may_hold_decimal_comma(self.source, given):
                     advice = "write 0.5 or 1500 for one number, and a space after the comma between two"
                     raise self.error(node, f"in `{self.text(node)}`, a comma does not join digits: {advice}")
                 result = self.typed(first, REAL)

@@ -91,11 +91,9 @@ def is_bundled(file: Path) -> bool:
     return place.is_relative_to(SPEC) or place.is_relative_to(PROOFS)
 
 
-def headers_beside(file: Path) -> dict[tuple[str, str], Path]:
-    """The file of each theorem and theory in this file's folder, and in `theories` under it."""
-    if is_bundled(file) or not os.path.isfile(file):
-        return {}
-    folders = (file.parent, file.parent / "theories")
+def headers_in(home: Path) -> dict[tuple[str, str], Path]:
+    """The file of each theorem and theory in the folder, and in `theories` under it."""
+    folders = (home, home / "theories")
     others = sorted(other for folder in folders for other in folder.glob("*") if _ends_in(".thm", other.name))
     header = re.compile(r"^[ \t]*(theorem|erratum|theory)[ \t]+([\w.-]+)[ \t]*[\[:]", re.I | re.M)
     return {

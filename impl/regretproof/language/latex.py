@@ -17,7 +17,7 @@ from regretproof.language.printer import (
     SUM,
     Printer,
     Ranked,
-    as_written,
+    clauses,
     display_name,
     opposite,
 )
@@ -124,15 +124,13 @@ class _Latex(Printer):
 
     def _quantified(self, op: str, parts: Binding) -> str:
         """Quantifiers of one kind share their sign."""
-        nested = [parts]
-        while nested[-1].body.op == op:
-            nested.append(as_written(nested[-1].body))
-        clauses = (
+        nested = clauses(op, parts)
+        members = (
             rf"{self.show(each.variable)} \in {self._domain(each)}"
             + "".join(rf" \; \text{{with}} \; {self.within(condition, OR)}" for condition in each.filters)
             for each in nested
         )
-        return rf"{self.sign(op)} \, {' , '.join(clauses)} \; : \; {self.show(nested[-1].body)}"
+        return rf"{self.sign(op)} \, {' , '.join(members)} \; : \; {self.show(nested[-1].body)}"
 
     def _averaged(self, op: str, parts: Binding) -> str:
         variable, domain, filters, body = parts

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.language.defs import Def, read_def
-from regretproof.language.folders import SPEC, headers_beside, is_bundled
+from regretproof.language.folders import SPEC, headers_in, is_bundled
 from regretproof.language.source import Block, Line, read_blocks
 
 THEORIES = SPEC / "theories"
@@ -39,7 +39,7 @@ class Lookup:
     def __init__(self, blocks: Iterable[Block]) -> None:
         self.theories: dict[str, list[Block]] = {}
         self._defs: dict[Line, Def] = {}
-        self._beside = cache(headers_beside)
+        self._headers_in = cache(headers_in)
         for block in blocks:
             if block.header.keyword == "def":
                 self._def(block)
@@ -86,6 +86,9 @@ class Lookup:
 
     def refuse_unread(self, kind: str, name: str, file: Path, line: int) -> None:
         """For a name that is in none of the files given. It must not mean a bundled one by accident."""
-        if other := self._beside(file).get((kind, name)):
+        if is_bundled(file) or not os.path.isfile(file):
+            return
+        if other := self._headers_in(file.parent).get((kind, name)):
             cause = f"the {kind} {name} is stated in {other}, which is not being checked"
-            raise InputError(f"{cause}: check both files together, or rename it there", file, line)
+            advice = "check both files together, or copy it here; to mean a bundled one, rename it"
+            raise InputError(f"{cause}: {advice}", file, line)

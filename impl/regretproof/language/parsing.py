@@ -3,6 +3,7 @@
 import ast
 import warnings
 from functools import lru_cache
+from typing import Any
 
 from regretproof.language.hints import refuse_habits, syntax_cause
 from regretproof.language.limits import MAX_NESTING, TOO_DEEP, is_too_deep
@@ -34,8 +35,17 @@ def _rows(source: str) -> list[bytes]:
     return source.encode().split(b"\n")
 
 
+def _between(source: str, start: tuple[Any, Any], end: tuple[Any, Any]) -> str:
+    rows = _rows(source)[start[0] - 1 : end[0]]
+    rows[-1] = rows[-1][: end[1]]
+    return b" ".join(rows)[start[1] :].decode()
+
+
 def segment(source: str, node: ast.expr) -> str:
     """As `ast.get_source_segment`, which reads the whole source again at each call."""
-    rows = _rows(source)[node.lineno - 1 : node.end_lineno]
-    rows[-1] = rows[-1][: node.end_col_offset]
-    return b" ".join(rows)[node.col_offset :].decode()
+    return _between(source, (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset))
+
+
+def gap(source: str, left: ast.expr, right: ast.expr) -> str:
+    """The text between two neighbours, which holds the brackets around them."""
+    return _between(source, (left.end_lineno, left.end_col_offset), (right.lineno, right.col_offset))

@@ -9,7 +9,7 @@ from regretproof.language.signs import names_in
 from regretproof.logic.binders import Binding, Range, binding
 from regretproof.logic.operators import CALL, GENERATOR, INFIX, NEUTRAL, OPERATORS, UnknownOperator
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import INT, NAT, ZERO, Symbol, Term, conjunction, implies, le, make, number
+from regretproof.logic.terms import BOOL, INT, NAT, ZERO, Symbol, Term, conjunction, implies, le, make, number
 
 # How tightly a form holds together, the loosest first.
 LOOSEST, IMPLIES, OR, AND, NOT, RELATION, SUM, BIG_OPERATOR, PRODUCT, SIGN, POWER, ATOM = range(12)
@@ -49,6 +49,14 @@ def as_written(term: Term) -> Binding:
     if term.op in ("exists", "witness"):
         filters, body = (), conjunction(*filters, body)
     return Binding(variable, domain, filters, body)
+
+
+def clauses(op: str, first: Binding) -> list[Binding]:
+    """The binder's own, and those of the binders of its kind that stand directly inside it."""
+    nested = [first]
+    while nested[-1].body.op == op and op in ("forall", "exists", "sum", "prod"):
+        nested.append(as_written(nested[-1].body))
+    return nested
 
 
 def opposite(term: Term) -> Term | None:
@@ -154,9 +162,12 @@ class Printer(ABC):
     def infix(self, term: Term) -> Ranked:
         """Arithmetic groups to the left. Conditions do not group at all."""
         rank = _RANKS[term.op]
-        first = self.within(term.args[0], rank if rank > RELATION else rank + 1)
-        others = (self.within(arg, rank + 1) for arg in term.args[1:])
-        return f" {self.sign(term.op)} ".join([first, *others]), rank
+        texts = []
+        for place, arg in enumerate(term.args):
+            least = rank if place == 0 and rank > RELATION else rank + 1
+            is_equivalence = arg.op in ("eq", "ne") and arg.args[0].sort is BOOL
+            texts.append(self.within(arg, SUM if is_equivalence else least))
+        return f" {self.sign(term.op)} ".join(texts), rank
 
     def _summand(self, term: Term) -> str:
         if (subtracted := opposite(term)) is not None:

@@ -41,7 +41,7 @@ def _with_equations(text: str) -> str:
     """Outside brackets, = is ==."""
     depth, parts = 0, re.split(r"([][()])", text)
     for place, part in enumerate(parts):
-        depth += (part in ("(", "[")) - (part in (")", "]"))
+        depth += {"(": 1, "[": 1, ")": -1, "]": -1}.get(part, 0)
         parts[place] = part if depth else LONE_EQUALS.sub("==", part)
     return "".join(parts)
 

@@ -14,6 +14,7 @@ from regretproof.language.printer import (
     Printer,
     Ranked,
     as_written,
+    clauses,
     display_name,
     opposite,
 )
@@ -55,7 +56,8 @@ class _Text(Printer):
         return f"lambda {self.listed(variables)}: {self.show(body)}", LOOSEST
 
     def binder(self, op: str, parts: Binding) -> Ranked:
-        return f"{self.sign(op)}({self.show(parts.body)} {self.clause(parts)})", ATOM
+        nested = clauses(op, parts)
+        return f"{self.sign(op)}({self.show(nested[-1].body)} {' '.join(map(self.clause, nested))})", ATOM
 
     def clause(self, parts: Binding) -> str:
         match parts.domain:
