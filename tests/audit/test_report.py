@@ -104,3 +104,11 @@ def test_in_chromium(report, tmp_path, width):
     assert all(found["scrolling"]) and (found["scrolling"] or width > 400)
     assert MARKUP in found["text"]
     assert found["filtered"] == ["claim false"]
+
+
+def test_the_page_writes_out_what_a_statement_includes(paper):
+    shared = "def gap(y) = y - 1 - ln(y)\ntheory positive:\n    fix x: real\n    assume x > 1 / 7\n"
+    old = "    fix x: real\n    assume x > 0\n    show ln(x) <= x - 1"
+    paths = paper((old, "    include positive\n    show gap(x) >= 0"), ("\nerratum", f"{shared}erratum"))
+    text = html.unescape(re.sub(r"<[^>]*>|\s", "", page(audit(paths))))
+    assert "Includespositive" in text and "gap(y)=y−1−ln(y)" in text and "Assumex>17" in text

@@ -87,14 +87,30 @@ class Squares:
     def __getitem__(self, index):
         return Fraction(index * index, 2)
 
+    __call__ = __getitem__
 
-def by_python(claim, values):
+
+def drawn(random):
+    values = {"i": random.randint(-2, 3), "j": random.randint(0, 2), "b": random.random() < 0.5}
+    return values | {"x": Fraction(random.randint(-4, 4), 2)}
+
+
+def by_evaluator(statement, values):
+    try:
+        return Evaluator(statement, values | {"p": Squares()}).truth(statement.conclusion.term)
+    except Undefined:
+        return "undefined"
+
+
+def by_python(claim, values, defs):
     names = {
         "Fraction": Fraction, "Div": lambda a, b: Fraction(a) / b, "Pow": power, "p": Squares(),
         "floor": math.floor, "ceil": math.ceil, "prod": math.prod,
         "f": lambda i: values["x"] * i + values["j"],
         "all": lambda items: all(list(items)), "any": lambda items: any(list(items)),
     }  # fmt: skip
+    for head, body in defs.items():
+        exec(f"def {head}: return {body}", names)
     try:
         return eval(ast.unparse(Exactly().visit(ast.parse(claim, mode="eval"))), names | values)
     except (ZeroDivisionError, ValueError):
@@ -107,14 +123,8 @@ def by_python(claim, values):
 def test_a_random_claim_means_what_python_makes_of_it(seed):
     outcomes = []
     for random, claim, statement in claims(seed, 250):
-        values = {"i": random.randint(-2, 3), "j": random.randint(0, 2), "b": random.random() < 0.5}
-        values["x"] = Fraction(random.randint(-4, 4), 2)
-        expected = by_python(claim, values)
-        try:
-            evaluator = Evaluator(statement, values | {"p": Squares().__getitem__})
-            found = evaluator.truth(statement.conclusion.term)
-        except Undefined:
-            found = "undefined"
+        values = drawn(random)
+        expected, found = by_python(claim, values, {}), by_evaluator(statement, values)
         assert expected in (found, None), (claim, values)
         outcomes.append(found)
     assert min(map(outcomes.count, (True, False, "undefined"))) > 10
@@ -142,3 +152,34 @@ def test_a_random_statement_reads_back_as_itself(seed):
 def test_each_bundled_statement_reads_back_as_itself():
     for entry in load():
         assert content(printed_and_read(entry.statement)) == content(entry.statement), entry.name
+
+
+DEFS = {
+    "add(a, b)": "a + b",
+    "pick(c, a)": "a if c else 0",
+    "total(g, n)": "sum(g(i) for i in range(n))",
+    "shifted(g, j)": "total(lambda i: g(i + j), 2)",
+    "two(n)": "2**n",
+}
+USES = [
+    "add(R, R)", "pick(C, R)", "total(p, I)", "total(lambda j: R, I)", "shifted(lambda i: R, I)",
+    "p[two(abs(I))]", "sum(total(lambda j: add(i, R), i) for i in range(I))",
+    "sum(shifted(lambda i: i * j, i) for j in range(2))",
+]  # fmt: skip
+
+
+def test_a_random_use_of_a_def_means_what_a_python_function_would():
+    random, compared = Random(0), 0
+    head = "".join(f"def {head} = {body}\n" for head, body in DEFS.items()) + HEAD
+    for _ in range(200):
+        sides = (re.sub("[RIC]", lambda part: text(random, part[0], 2), random.choice(USES)) for _ in "ab")
+        claim = " < ".join(sides)
+        try:
+            statement = read(f"{head}show {claim}")
+        except InputError:
+            continue
+        values = drawn(random)
+        expected = by_python(claim, values, DEFS)
+        assert expected in (by_evaluator(statement, values), None), (claim, values)
+        compared += expected in (True, False)
+    assert compared > 100

@@ -267,6 +267,7 @@ def test_a_name_in_a_file_beside_is_not_taken_for_the_bundled_one(tmp_path):
         ("show x > 0\n assume x > 1", 4, "ends on line 3"),
         ("calc x\n > 0\nassume x > 1", 5, "ends on line 4"),
         ("show x > 0:\n have 1 > 0\nassume x > 1", 5, "ends on line 3"),
+        ("show x > 0:\nassume x > 1\n calc x > 0", 4, "ends on line 3"),
         ("show y > 0\nfix y: nat", 4, "ends on line 3"),
         ("show y > 0:\n let y = 1\n have 1 > 0", 4, "ends on line 3"),
         ("show exp(0) == 0\nrec exp(n: nat)\nexp(0) = 0\nexp(n + 1) = 0", 4, "ends on line 3"),

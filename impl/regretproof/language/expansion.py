@@ -11,7 +11,7 @@ from regretproof.language.defs import Def, bound_names
 from regretproof.language.limits import MAX_EXPANSIONS, MAX_NESTING, TOO_DEEP
 from regretproof.language.parsing import segment
 from regretproof.language.reading import Closure, Reading
-from regretproof.language.signs import NAME, folded
+from regretproof.language.signs import NAME, folded, names_in
 from regretproof.language.vocabulary import FUNCTIONS
 from regretproof.logic.substitution import substitute
 from regretproof.logic.terms import ZERO, Symbol, Term
@@ -97,13 +97,16 @@ def _body(caller: Reading, definition: Def, arguments: Sequence[Argument]) -> Te
 def _folded(scope: Reading, definition: Def, arguments: Sequence[Argument]) -> Term | None:
     """The use as a `let`, or None if that would not be read as the use written out is."""
     inner, parameters, values = replace(scope, names={}), [], []
+    functions = [each.node for each in arguments if isinstance(each, Closure)]
+    mentioned = names_in(" ".join(segment(scope.source, node) for node in functions))
     abstracted: list[Argument] = []
     for name, given in zip(definition.parameters, arguments, strict=True):
         if isinstance(given, Term):
             given = scope.integers.evident(given)
             if scope.integers.needed(given) is not given:
                 return None  # a power, which is an integer only in some places
-            inner, parameter = inner.bind(name, given.sort)
+            # The report prints the parameter beside the names in the use's functions.
+            inner, parameter = inner.bind(f"{name}_" if name in mentioned else name, given.sort)
             if scope.integers.is_natural(given):
                 inner = replace(inner, integers=inner.integers.with_variable(parameter, ZERO))
             parameters.append(parameter)
@@ -113,7 +116,7 @@ def _folded(scope: Reading, definition: Def, arguments: Sequence[Argument]) -> T
     # The local variables that its functions use become parameters too.
     captured = sorted(filter(_is_local, body.symbols - {*parameters}))
     holes = {each.name.partition("#")[0]: f"{{{place}!}}" for place, each in enumerate(captured, len(values))}
-    rebound = {name for each in arguments if isinstance(each, Closure) for name in bound_names(each.node)}
+    rebound = {name for node in functions for name in bound_names(node)}
     if (
         scope.def_uses.recurring in body.symbols
         or scope.integers.needed(body) is not body

@@ -42,17 +42,6 @@ def refuse_misplaced_hypotheses(lines: Sequence[Line]) -> None:
             hypothesis = line if line.keyword == "assume" else None
 
 
-def conclusion_lines(lines: Sequence[Line]) -> list[Line]:
-    """The `show` that ends a theorem, or else the lines of its last chain."""
-    found: list[Line] = []
-    for line, around in _under(lines):
-        if line.keyword in ("show", "calc") and not around:
-            found = [line]
-        elif line.keyword in LINKS and not around:
-            found.append(line)
-    return found
-
-
 def refuse_late_declarations(lines: Sequence[Line], conclusion: Line, needed: Collection[Line]) -> None:
     """Below the conclusion, a declaration may only serve the steps that prove a `show`.
 

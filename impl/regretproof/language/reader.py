@@ -12,7 +12,6 @@ from regretproof.language.examples import read_example
 from regretproof.language.folders import thm_files
 from regretproof.language.integers import promises
 from regretproof.language.layout import (
-    conclusion_lines,
     refuse_captures,
     refuse_late_declarations,
     refuse_misplaced_hypotheses,
@@ -50,7 +49,7 @@ class _Draft:
         self.proof: Block | None = None
         refuse_misplaced_hypotheses(block.lines)
         self.declared.read(block)
-        steps, conclusion = self._steps_and_conclusion()
+        steps, conclusion, ending = self._steps_and_conclusion()
         statement = self.declared.statement(conclusion)
         self._promises = tuple(map(Promise, promises(statement, self.declared.natural_lets)))
         examples = _lines(block, "example")
@@ -69,7 +68,7 @@ class _Draft:
             scope=statement,
             steps=steps,
             example_none=given != examples,
-            rests_on=self.declared.needed_by(conclusion_lines(block.lines)),
+            rests_on=self.declared.needed_by(ending),
             includes=tuple(theory.name for theory in self.declared.theories),
         )
         self.stated = self._source()
@@ -79,21 +78,25 @@ class _Draft:
         defs = (f"{each.line.text}\n" for each in self.declared.used_defs(self.declared.lines))
         return "".join([*defs, *(block.text for block in (*self.declared.theories, self.block))])
 
-    def _steps_and_conclusion(self) -> tuple[tuple[Step, ...], Claim]:
+    def _steps_and_conclusion(self) -> tuple[tuple[Step, ...], Claim, list[Line]]:
+        """With the lines that state the conclusion."""
         block, declared, reader = self.block, self.declared, StepReader(self.declared, None)
         lines = _lines(block, *STEPS)
         steps = reader.steps(lines, declared.scope)
         refuse_captures(block, declared, steps)
         if reader.shown:
             conclusion = reader.shown.claim
+            ending = [line for line in lines if line.number == conclusion.line]
         elif steps and isinstance(steps[-1], Calc) and lines[-1].keyword != "use":
             conclusion = steps[-1].ends or Claim(TRUE, block.header.number)
+            start = max(place for place, line in enumerate(lines) if line.keyword == "calc")
+            ending = lines[start:]
         else:
             raise block.header.error(f"{block.name} claims nothing: end it with `show` or `calc`")
         names = declared.scope.def_uses.names_in(conclusion.term)
         needed = [line for name, line in declared.places.items() if name in names]
-        refuse_late_declarations(block.lines, conclusion_lines(block.lines)[-1], needed)
-        return steps, conclusion
+        refuse_late_declarations(block.lines, ending[-1], needed)
+        return steps, conclusion, ending
 
     def finish(self, lemmas: Mapping[str, Entry]) -> None:
         entry, declared = self.entry, self.declared
