@@ -138,6 +138,12 @@ def test_the_last_column_is_the_label_where_no_other_could_be(saved):
         as_rounds(saved("# won x1 x2\n1 0 1\n"), None)
 
 
+def test_a_title_is_reported_only_if_it_might_be_data(saved):
+    assert replayed(saved(f"Run 3 of 2026\n1;0;1\n{LAST}"), None) == ([1, 1, 0], ["line 2, as a title"])
+    with pytest.raises(InputError, match="--label"):
+        replayed(saved(f"won,e1\n{FIRST}"), None)
+
+
 def test_numbers_are_read_as_they_were_typed(saved):
     table = read_table(saved("a;b;c\n0,9;yes;90%\n−1,250;FALSE;1e-3\n"))
     assert table.numbers([0, 1, 2]).tolist() == [[0.9, 1, 0.9], [-1.25, 0, 0.001]]

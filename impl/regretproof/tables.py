@@ -32,6 +32,7 @@ LABEL_HEADINGS: tuple[tuple[str, ...], ...] = (
 _LABEL_NAMES = set(chain(*LABEL_HEADINGS))
 _INDEX_HEADINGS = ("", "id", "index", "row", "unnamed: 0")
 _COUNTER_HEADINGS = ("round", "t", "step", "time")
+_REMARK_HEADINGS = ("name", "note", "notes", "comment", "comments", "remark", "remarks", "description")
 _TOTALS = ("total", "totals", "sum", "mean", "average")
 _TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 _MISSING = ("", "?", "nan", "na", "n/a", "#n/a", "null", "none")
@@ -201,12 +202,14 @@ class Table:
     def _holds_remarks(self, place: int) -> bool:
         """Dates or words. A cell such as tensor(0.5) or #VALUE! is a spoilt number, and no remark."""
         cells = self.columns[place]
+        if self.names[place] in _REMARK_HEADINGS and not all(map(_is_value, cells)):
+            return True
         if any(map(_is_value, filter(_is_given, cells))):
             return False
         words = set(filter(_is_given, cells))
         if not words or any(re.search(r"\d|^#", word) and not _DATE_OR_TIME.search(word) for word in words):
             return False
-        if len(words) == 2 < sum(map(_is_given, cells)) and not any(map(_DATE_OR_TIME.search, words)):
+        if len(words) == 2 and not any(map(_DATE_OR_TIME.search, words)):
             first, second = sorted(words)
             cause = (
                 f"holds only {first[:20]!r} and {second[:20]!r}; write them as numbers, or delete the column"
@@ -341,7 +344,7 @@ def as_table(rows: list[Row], file: object, known: Iterable[Column | None] = ())
     wanted |= _LABEL_NAMES
     body = [row for row in rows if row.cells[0][:1] not in ("#", "`") or not _COMMENT.match(row.cells[0])]
     header, start = _find_header(body, wanted, file)
-    data, between = body[start:], [row for row in body[:start] if header and row.line > header.line]
+    data, notes = body[start:], [*_notes_on(body[:start], header)]
     if not data:
         raise InputError("has no rows of data", file)
     # A last column may be mostly empty, as that of labels to be predicted is.
@@ -367,8 +370,19 @@ def as_table(rows: list[Row], file: object, known: Iterable[Column | None] = ())
     headings = tuple(headings[place] for place in used) if header else ()
     if header and _count_from_0([heading for heading in headings if heading]):
         header_line = None  # pandas's numbers say nothing of the label.
-    notes = [f"line {row.line}, below the header" for row in between if "".join(row.cells).strip("-:=")]
     return Table(file, [columns[p] for p in used], lines, headings, header_line, notes)
+
+
+def _notes_on(above: list[Row], header: Row | None) -> Iterator[str]:
+    """A title in words is plainly no data, and nor is a Markdown table's rule. Any other row may be."""
+    for row in above:
+        text = "".join(row.cells)
+        if header and row.line > header.line and text.strip("-:="):
+            yield f"line {row.line}, below the header"
+        elif row is not header and len(re.findall(r"\d", text)) >= max(
+            1, 2 * len(re.findall(r"[^\W\d]", text))
+        ):
+            yield f"line {row.line}, as a title"
 
 
 def _find_header(rows: list[Row], wanted: set[str], file: object) -> tuple[Row | None, int]:
@@ -456,7 +470,9 @@ def _may_place_label(row: Row, width: int, wanted: set[str]) -> bool:
     if _LABEL_NAMES & set(words[:-1]) and "first" in words:
         return True
     names = [word for word in words if word in wanted or re.fullmatch(r"[^\W\d]+[_\d]\w*", word)]
-    return len(words) == width and bool(names) and words[-1] not in _LABEL_NAMES and "is" not in words
+    return (
+        width - len(words) in (0, 1) and bool(names) and words[-1] not in _LABEL_NAMES and "is" not in words
+    )
 
 
 def _are_row_names(cells: list[str]) -> bool:

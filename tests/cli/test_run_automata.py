@@ -99,6 +99,9 @@ def test_many_sequences_are_summed_beside_their_baselines(cli):
 
 
 def test_text_says_how_the_data_was_read(cli):
-    shown = cli("run", "automata", "-", "--states", 1, stdin="It was late, and\nwe went home.\n").stdout
-    assert "30, over the alphabet ␣ , . I a" in shown and "2, joined into one sequence" in shown
+    text = "It was late, and the road was long.\n"
+    text += "We walked on until we saw the lights of the town, and then we ran.\n"
+    shown = cli("run", "automata", "-", stdin=text).stdout
+    assert "with 1 state," in shown
+    assert "102, over the alphabet ␣ , . I W a" in shown and "2, joined into one sequence" in shown
     assert "in hindsight" in shown and "CTW" in shown and "vacuous" in shown

@@ -148,6 +148,7 @@ def spelt(data):
         "IT WAS A DARK AND STORMY NIGHT",
         "A short title\n\nIt was the first day of the year, and it was cold in the\nhouse.",
         "the cat sat on the mat. " * 30,
+        "the quick brown fox jumps over the lazy dog\n" * 30,
     ],
 )
 def test_prose_is_read_by_character(read, text):

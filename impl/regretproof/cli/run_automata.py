@@ -38,7 +38,9 @@ def command(
         list[str],
         typer.Argument(metavar="DATA...", help="Files of text, a list or a table; - is standard input."),
     ],
-    states: Annotated[int, typer.Option(help="K, the states of each predictor.")] = 3,
+    states: Annotated[
+        int | None, typer.Option(help="K, the states of each predictor. [default: 3, or fewer for prose]")
+    ] = None,
     reward: Annotated[str, typer.Option(help="The factor for a right prediction, such as 2 or 3/2.")] = "2",
     alphabet: Annotated[
         str | None, typer.Option(help="The symbols, as 01 or rain,sun. [default: those in the data]")
@@ -79,7 +81,7 @@ def command(
 ) -> None:
     """Weighted majority over all K-state predictors."""
     from regretproof.cli.reports import diagrams
-    from regretproof.cli.reports.automata import summarise, totals
+    from regretproof.cli.reports.automata import summarise, totals, usual_states
     from regretproof.inductors.arguments import exact_reward
     from regretproof.readers.symbols import read_sequences
 
@@ -97,6 +99,7 @@ def command(
     sequences = read_sequences(data, alphabet, label, split=split and split.value, lines=lines, group=group)
     if len(sequences) > 1 and (plot or diagram):
         raise InputError(f"--plot and --diagram show one sequence, and the data has {len(sequences):,}")
+    states = usual_states(sequences) if states is None else states
     with progress(f"{states}-state predictors") as report:
         summaries = [
             summarise(

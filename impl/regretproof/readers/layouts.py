@@ -18,6 +18,7 @@ HEADINGS = (
 )
 LONGEST_WORD = 16
 _KNOWN = {name for group in HEADINGS for name in group}
+_COMMON_WORDS = {"the", "and", "of", "to", "is", "was", "it", "that", "this", "you"}
 _MAX_TITLES = 20
 _SAMPLE = 5000  # rows from each end, or characters of prose
 _NARROWEST_GRID = 4  # Fewer columns without a header may be a table as well as a wrapped list.
@@ -72,8 +73,10 @@ def is_prose(text: str) -> bool:
         return True
     if all(" " not in item for item in items[len(items) // 2 :]) and len(items) >= len(every) / 2:
         return False
-    distinct = len({word.casefold() for word in words})
-    return distinct == len(words) or distinct > 12 or (distinct > 3 and 2 * distinct > len(words))
+    distinct = {word.casefold() for word in words}
+    if len(distinct) == len(words) or len(distinct) > 12 or (len(distinct) > 4 and distinct & _COMMON_WORDS):
+        return True
+    return len(distinct) > 3 and 2 * len(distinct) > len(words)
 
 
 def find_cells(

@@ -15,6 +15,7 @@ from regretproof.readers.symbols import Data
 from regretproof.stated import bound
 
 Json = dict[str, Any]
+_QUICK_LEAVES = 10**6
 
 
 @dataclass
@@ -93,6 +94,15 @@ def totals(summaries: list[Summary]) -> Json:
         result["accuracy"] = 1 - result["mistakes"] / result["symbols"]
         result["vacuous"] = result["bound"] >= result["guessing"]
     return result | {"left_out": [*dict.fromkeys(note for each in summaries for note in each.data.left_out)]}
+
+
+def usual_states(sequences: list[Data]) -> int:
+    """Three. Prose has so many symbols that it gets only as many states as take a few seconds."""
+    alphabet, longest = sequences[0].alphabet, max(len(data.symbols) for data in sequences)
+    if " " not in alphabet:
+        return 3
+    # Each transition that the text uses multiplies the work by the number of states.
+    return max(k for k in (1, 2, 3) if k ** min(longest, k * len(alphabet)) <= _QUICK_LEAVES)
 
 
 def summarise(

@@ -36,7 +36,10 @@ class Supervision:
         # Nanoseconds a leaf-round, as measured on one core of a 3 GHz machine.
         fused = (layout.alphabet, layout.groups) == (2, 1)
         cost = 1.8 if fused else 1 + layout.alphabet * (1.2 + 0.6 * layout.groups)
-        cost += 4 if isinstance(rules, Race) else rules.log_floor > -math.inf
+        if isinstance(rules, Race):
+            cost += 4
+        elif rules.log_floor > -math.inf:
+            cost += 1
         seconds = work * cost * 1e-9 / CORES
         if seconds > MAX_SECONDS and not self.force:
             hedge = "over" if work > HOPELESS else "about"
