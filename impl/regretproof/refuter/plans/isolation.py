@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from typing import NamedTuple
 
 from regretproof.logic.notation import plain
@@ -69,15 +70,11 @@ def _degree(term: Term, unknown: Symbol) -> Fraction | None:
 
 def _abbreviated(term: Term, unknown: Symbol) -> Term:
     """The term as tanh(x) or the like, if it is one that is written out."""
-    inside = (part for use in subterms(term) if use.op == "exp" for part in subterms(*use.args))
-    for part in inside:
-        for op in (
-            _INVERTIBLE_ABBREVIATIONS
-            if unknown in part.symbols and REAL.accepts(part.sort) and not part.inputs
-            else ()
-        ):
-            if plain(make(op, part)) is term:
-                return make(op, part)
+    uses = [use for use in subterms(term) if use.op == "exp" and unknown in use.symbols]
+    inside = [part for use in uses[:1] for part in subterms(*use.args) if unknown in part.symbols]
+    for part, op in product(inside, _INVERTIBLE_ABBREVIATIONS):
+        if REAL.accepts(part.sort) and not part.inputs and plain(make(op, part)) is term:
+            return make(op, part)
     return term
 
 
@@ -118,8 +115,7 @@ class Isolation(NamedTuple):
         if term.data == unknown:
             yield goal
             return
-        if sum(unknown in arg.symbols for arg in term.args) > 1:
-            term = _abbreviated(term, unknown)
+        term = _abbreviated(term, unknown)
         holders = [arg for arg in term.args if unknown in arg.symbols]
         others = [arg for arg in term.args if unknown not in arg.symbols]
         inner = holders[0]
