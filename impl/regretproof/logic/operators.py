@@ -235,6 +235,12 @@ _FUNCTIONS = (
         inverse=Inverse(lambda t, y: t.ln((y + 1) / (-y + 1)) / 2),
         floats=math.tanh, array="tanh",
     ),
+    Operator(
+        "sinh", _ONE, REAL, Notation(CALL, "sinh", r"\sinh"), TOTAL,
+        means=lambda t, x: (t.exp(x) - t.exp(-x)) / 2,
+        inverse=Inverse(lambda t, y: t.ln(y + t.sqrt(y**2 + 1))),
+        floats=math.sinh, array="sinh",
+    ),
 )
 
 _COMPARISONS = (
