@@ -241,6 +241,12 @@ _FUNCTIONS = (
         inverse=Inverse(lambda t, y: t.ln(y + t.sqrt(y**2 + 1))),
         floats=math.sinh, array="sinh",
     ),
+    Operator(
+        "cosh", _ONE, REAL, Notation(CALL, "cosh", r"\cosh"), TOTAL,
+        means=lambda t, x: (t.exp(x) + t.exp(-x)) / 2,
+        inverse=Inverse(lambda t, y: t.ln(y + t.sqrt(y**2 - 1)), is_even=True),
+        floats=math.cosh, array="cosh",
+    ),
 )
 
 _COMPARISONS = (
