@@ -247,6 +247,11 @@ _FUNCTIONS = (
         inverse=Inverse(lambda t, y: t.ln(y + t.sqrt(y**2 - 1)), is_even=True),
         floats=math.cosh, array="cosh",
     ),
+    Operator(
+        "sigmoid", _ONE, REAL, Notation(CALL, "sigmoid", r"\operatorname{sigmoid}"), TOTAL,
+        means=lambda t, x: t.div(1, t.add(1, t.exp(-x))),
+        inverse=Inverse(lambda t, y: t.ln(y / (-y + 1))),
+    ),
 )
 
 _COMPARISONS = (
