@@ -41,7 +41,8 @@ LEAVES = {
 FORMS = {
     "R": """(R + R); (R - R); (R * R); (R / R); (R % R); (-R); (abs(R)**R); ((R / 1)**I); ((-1)**R);
         ln(R); log2(R); I;
-        exp(R); sqrt(R); tanh(R); abs(R); min(R, R); max(R, R); (R if C else R); a[I]; r(I, R); r(30, R);
+        exp(R); sqrt(R); tanh(R); sinh(R); cosh(R); sigmoid(R);
+        abs(R); min(R, R); max(R, R); (R if C else R); a[I]; r(I, R); r(30, R);
         sum(R for $i in range(I, I)); prod(R for $i in range(I) if C); min(R for $i in range(I) if C);
         E(f(w) * R for w in W); E(ln(f(w) + R) for w in W); expect(R for $s in paths(mu, 2, I % 4 - 1))""",
     "I": "(I + I); (I - I); (I // I); (I % I); floor(R); ceil(R); (R // R); len(L); L[I]; down(L)",
@@ -144,7 +145,8 @@ def compare(relation, left, right):
 
 
 ORACLE = {
-    **{name: real(getattr(mpmath, name)) for name in ("ln", "exp", "sqrt", "tanh")},
+    **{name: real(getattr(mpmath, name)) for name in ("ln", "exp", "sqrt")},
+    **{name: real(getattr(mpmath, name)) for name in ("tanh", "sinh", "cosh", "sigmoid")},
     "log2": real(lambda value: mpmath.log(value, 2)), "floor": math.floor, "ceil": math.ceil,
     "Add": operator.add, "Sub": operator.sub, "Mult": operator.mul, "Div": Fraction, "Pow": power,
     "FloorDiv": lambda a, b: math.floor(exact(Fraction(a, b))), "prod": math.prod,

@@ -27,6 +27,7 @@ BODIES = [
     "show sum(w(k, t) * p[t] for t in range(T)) <= w(0, T)",
     "let n = sum(1 for t in range(T) if p[t] > 1/4)\n"
     "show 3**n / 2 <= M * prod(1 + a[t, k] for t in range(T))",
+    "show sum(sigmoid(p[t] - a[t, k]) for t in range(T)) <= ln(cosh(1000 * T)) + sinh(p[0])",
     "assume sum(1 / 10 for i in range(10)) == 1\nshow exp(p[0] * T) <= 2**T * (k + 1)",
 ]
 
