@@ -57,7 +57,7 @@ class AlwaysZero:
     [("ln(2 * cosh(T)) + sigmoid(T)", "not-found"), ("T * sigmoid(2) + sinh(1)", "violated")],
 )
 def test_they_are_fuzzed(tmp_path, bound, verdict):
-    lines = "fix T: nat; fix label, prediction: nat -> int; "
+    lines = "fix T: nat; fix advice: nat, nat -> int; fix label, prediction: nat -> int; "
     lines += "show sum(1 for t in range(T) if prediction[t] != label[t]) <= "
     (tmp_path / "b.thm").write_text(text_of("b", lines + bound))
     assert fuzz(AlwaysZero, bound=f"{tmp_path / 'b.thm'}:b", examples=30, seed=1).verdict == verdict
