@@ -1,3 +1,4 @@
+import gc
 import json
 import signal
 import subprocess
@@ -208,3 +209,13 @@ def test_a_watch_passes_over_unchanged_theorems_and_moves_their_lines(searches):
     assert again.to_json() == report("\n\n" + text.replace(" show", "\n show"), {}).to_json()
     assert report(text + user, passed).ok
     assert report(text.replace("x > 1", "x > -1") + user, passed)["a"].verdict == "refuted"
+
+
+def test_a_finished_check_keeps_none_of_its_proofs_in_memory(checked):
+    def alive():
+        gc.collect()
+        return sum(isinstance(each, proving.Proofs) for each in gc.get_objects())
+
+    before = alive()
+    assert checked("theorem t:\n fix x: real\n assume x > 0\n show ln(2 * x) <= 2 * x - 1", cache=False)
+    assert alive() <= before

@@ -293,3 +293,12 @@ def test_proved_and_refuted_at_once_is_loud(checked, monkeypatch):
     monkeypatch.setattr(Examination, "_is_passed_over", lambda *_: False)
     with pytest.raises(InternalError, match="both proved and refuted"):
         checked("theorem a:\n show 1 < 2\ntheorem b:\n show 1 < 3\n", cache=False)
+
+
+def test_an_open_line_is_explained_on_request(theorem):
+    lines = ["fix m, n: nat", "have m >= 0", "show n * n != 2 * (m + 1) * (m + 1)"]
+    proved, left = (result := theorem(*lines, explain=True)).steps
+    assert (proved.explanation, left.verdict) == (None, "open")
+    assert left.explanation.lines()[0] in repr(result)
+    assert json.loads(json.dumps(result.to_json()))["steps"][1]["explanation"]["effort"] > 0
+    assert theorem(*lines).steps[1].explanation is None

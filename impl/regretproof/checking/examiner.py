@@ -24,6 +24,7 @@ class Options:
     jobs: int | None = None  # processes; None for one a core
     second_opinion: bool = False
     smtlib: Path | None = None  # a folder for the obligations
+    explain: bool = False
 
 
 class Task(NamedTuple):
@@ -84,6 +85,8 @@ class Examiner:
         examination = Examination(self._proofs, entry)
         result, options = examination.result(), self._options
         self._proofs.cache.save(examination.attempt.notes, prune=True)
+        if options.explain:
+            result = examination.explained(result)
         if options.smtlib or options.second_opinion:
             scripts = obligations.texts(examination.derived.theorems + examination.theorems)
             if options.smtlib:

@@ -13,7 +13,10 @@ from regretproof.language.text import show
 from regretproof.logic.statements import Claim
 
 _WIDTH = len("undefined")
-_SPLIT_IT = "split the open step into smaller ones, or `use` a lemma that `regretproof lemmas WORDS` finds"
+_SPLIT_IT = (
+    "split the open step into smaller ones, or `use` a lemma that `regretproof lemmas WORDS` finds;"
+    " --explain shows what was tried"
+)
 _NO_EXAMPLE = (
     "no values are known that meet the hypotheses, so they may contradict each other;"
     " give some in an `example` line, or write `example none` to vouch for them"
@@ -152,7 +155,8 @@ class TheoremResult:
         for step in self.steps:
             head = f"{'  ' * step.level}{self._place(self.proof_file, step.line)}: {step.verdict}"
             yield head if step.verdict == "proved" else f"{head}: {step.text}"
-            yield from (f"{'  ' * step.level}    {detail}" for detail in step.details())
+            explanation = step.explanation.lines() if step.explanation else []
+            yield from (f"{'  ' * step.level}    {detail}" for detail in (*step.details(), *explanation))
 
     def _advice(self) -> Iterator[str]:
         """For an open theorem, where its lines do not give any."""

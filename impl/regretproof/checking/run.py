@@ -160,7 +160,11 @@ def check_entries(entries: Sequence[Entry], options: Options, progress: Progress
 
 
 def check(
-    *sources: str | PathLike[str], cache: bool = True, jobs: int | None = None, second_opinion: bool = False
+    *sources: str | PathLike[str],
+    cache: bool = True,
+    jobs: int | None = None,
+    second_opinion: bool = False,
+    explain: bool = False,
 ) -> Report:
     """Checks .thm text, or .thm files and folders; with no source, the proofs that come with the package.
 
@@ -174,4 +178,4 @@ def check(
             raise InputError(f"a source is text or a path, and not {type(source).__name__}: {advice}")
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise InputError(f"jobs must be a whole number from 1 on, and not {jobs!r}")
-    return check_entries(load(sources), Options(cache, jobs, second_opinion))
+    return check_entries(load(sources), Options(cache, jobs, second_opinion, explain=explain))

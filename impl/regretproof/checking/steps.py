@@ -7,6 +7,7 @@ from typing import Any, Literal
 from regretproof.evaluation.witnesses.witness import Witness
 from regretproof.language.text import show
 from regretproof.logic.terms import Term
+from regretproof.prover.explanation import Explanation
 
 Verdict = Literal["proved", "refuted", "undefined", "vacuous", "open"]
 StepKind = Literal["have", "show", "link"]
@@ -26,6 +27,7 @@ class StepResult:
     axioms: tuple[str, ...] = ()  # that its kernel proof rests on, also through lemmas
     needs: tuple[str, ...] = ()  # conditions that were missing
     tested: str = ""  # how hard a counterexample was looked for
+    explanation: Explanation | None = None  # of an open line, if it was asked for
 
     @property
     def text(self) -> str:
@@ -55,4 +57,5 @@ class StepResult:
             "axioms": list(self.axioms),
             "needs": list(self.needs),
             "tested": self.tested or None,
+            "explanation": self.explanation and self.explanation.to_json(),
         }

@@ -130,6 +130,20 @@ class Examination:
         texts = (*map(advice.plainly, needs), *(f"a proof of line {earlier}" for earlier in line.rests_on))
         return replace(blank, needs=texts, tested=finding.tested)
 
+    def explained(self, result: TheoremResult) -> TheoremResult:
+        """Searches again for each open line, and notes what is tried."""
+
+        def with_explanation(step: StepResult, written: Claim) -> StepResult:
+            line = self._lines.get(id(written))
+            if step.verdict != "open" or line is None:
+                return step
+            return replace(
+                step, explanation=self._guarded(lambda: self.attempt.derivation.explain(line), None)
+            )
+
+        claims = (written for written, _, _ in written_steps(self.entry))
+        return replace(result, steps=tuple(map(with_explanation, result.steps, claims)))
+
     @cached_property
     def _unkept(self) -> list[StepResult]:
         promises = (step.claim for step in self.entry.steps if isinstance(step, Promise))

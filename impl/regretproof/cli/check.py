@@ -53,6 +53,9 @@ def command(
         bool,
         typer.Option("--second-opinion", help="Replay the obligations in cvc5, and fail if it disagrees."),
     ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show what was tried on each open line, and what stopped it.")
+    ] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file is saved.")] = False,
 ) -> None:
     """Prove or refute each line of the theorems in .thm files."""
@@ -60,7 +63,7 @@ def command(
     from regretproof.checking.run import Checker, Options, load
     from regretproof.files import check_output, write_output
 
-    options = Options(not no_cache, jobs, second_opinion, smtlib)
+    options = Options(not no_cache, jobs, second_opinion, smtlib, explain)
     annotates = os.environ.get("GITHUB_ACTIONS") == "true" if github is None else github
     if watch and (not paths or Path("-") in paths):
         raise InputError("--watch needs the files or folders to watch")
