@@ -40,7 +40,7 @@ def own_folders(tmp_path, monkeypatch):
 def test_nothing_is_both_proved_and_refuted(monkeypatch):
     """The checker spares the prover what is refuted. Here the prover is told nothing, and tries it all."""
     prove = search.prove
-    monkeypatch.setattr(search, "prove", lambda context, claim, effort=0: prove(context, claim, 300))
+    monkeypatch.setattr(search, "prove", lambda context, claim, *_: prove(context, claim, 300))
     monkeypatch.setattr(Search, "plausible", lambda self, formula: True)
     random, proofs, seen = Random(7), Proofs(Cache()), Counter()
     for _ in range(150):

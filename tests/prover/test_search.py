@@ -43,6 +43,16 @@ MECHANISMS = {
     " <= sum(p[i] * q[i]**2 for i in range(n)) * sum(p[i] for i in range(n) if q[i] > x)",
     "averaging": "assume n > 0 and sum(p[i] for i in range(n)) == 1"
     "; show any(p[i] >= 1 / n for i in range(n))",
+    "multiplier from a linear programme": f"{POSITIVE}; assume sum(p[i] - q[i] for i in range(n)) == 0"
+    "; show sum(p[i]**5 / q[i]**4 - q[i] for i in range(n)) >= 0",
+    "tuned rate": "assume x > 0 and y > 0 and all(p[0] <= x / c + y * c for c in real if c > 0)"
+    "; show p[0] <= 2 * sqrt(x * y)",
+    "convexity at a third": "assume all(f(c * u + (1 - c) * v) <= c * f(u) + (1 - c) * f(v)"
+    " for u in real for v in real for c in real if 0 <= c <= 1)"
+    "; show 3 * f((x + 2 * y) / 3) <= f(x) + 2 * f(y)",
+    "every pair of states": "fix j: nat; rec g(m: nat, a: nat, b: nat): real;   g(0, a, b) = a + b"
+    ";   g(m + 1, a, b) = g(m, b, a + 1); show g(n, k, j) == n + k + j",
+    "reversed product": "show prod(p[n - 1 - i] for i in range(n)) == prod(p[i] for i in range(n))",
     "member other than k": "assume n >= 2; show any(i != k for i in range(n))",
     "any member for a max": "assume n > 0 and x > 0"
     "; show exp(x * max(p[i] for i in range(n))) <= sum(exp(x * p[i]) for i in range(n))",

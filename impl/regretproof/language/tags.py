@@ -10,7 +10,7 @@ from typing import NamedTuple
 from regretproof.language.syntax import Entry
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.operators import OPERATORS
-from regretproof.logic.statements import Statement
+from regretproof.logic.statements import Definition, Statement
 from regretproof.logic.substitution import as_function, call
 from regretproof.logic.terms import BOOL, REAL, Symbol, Term, subterms
 
@@ -105,10 +105,8 @@ class _Reading:
 
     def is_named(self, written: Term) -> bool:
         """Whether a definition or an abbreviation stands here for a longer text."""
-        return self.statement.meaning(written).data != written.data or self._means(written)
-
-    @staticmethod
-    def _means(written: Term) -> bool:
+        if written.op == "apply":
+            return isinstance(self.statement.defined.get(written.data), Definition)
         return written.op in OPERATORS and OPERATORS[written.op].means is not None
 
     def _is_function(self, term: Term) -> bool:
@@ -118,14 +116,18 @@ class _Reading:
         is_plain = is_arithmetic(term) or term.op in ("sub", "neg", *_JOINTS) or _is_comparison(term)
         return bool(term.args) and not term.inputs and not is_plain
 
+    def functions(self) -> list[Term]:
+        """The outermost applications in the conclusion, as they are written."""
+        found = [term for term in subterms(self.written) if not term.loose and self._is_function(term)]
+        inner = set(subterms(*(arg for term in found for arg in term.args)))
+        return [term for term in found if term not in inner]
+
     def subjects(self) -> list[Usage]:
         """The terms that the conclusion is about: its outermost functions, or else its sides."""
-        closed = [term for term in subterms(self.written) if not term.loose]
-        functions = list(filter(self._is_function, closed))
-        outer = [f for f in functions if not any(f in subterms(*other.args) for other in functions)]
-        sides = [side for claim in closed if _is_comparison(claim) for side in claim.args if side.args]
+        comparisons = (term for term in subterms(self.written) if not term.loose and _is_comparison(term))
+        sides = [side for claim in comparisons for side in claim.args if side.args]
         first = self.written.args[:1] if self.written.op == "eq" else ()
-        for terms in (first, outer, sides):
+        for terms in (first, self.functions(), sides):
             meant = {self.statement.meaning(term): term for term in terms}
             whole = [term for term in meant if term.args and term.symbols >= self.conclusion.symbols]
             if whole:
@@ -205,7 +207,11 @@ def _intro(reading: _Reading) -> list[Usage]:
 def _bound(reading: _Reading) -> list[Usage]:
     if not any(term.args and term.symbols and term.sort is not BOOL for term in subterms(reading.conclusion)):
         raise _WrongShape("its conclusion has no term to match")
-    return []
+    # It is matched loosely with normal forms, and so it needs a trigger only for what those take apart.
+    try:
+        return reading.subjects() if any(map(reading.is_named, reading.functions())) else []
+    except _WrongShape:
+        return []
 
 
 class _Shape(NamedTuple):

@@ -43,7 +43,7 @@ def _among(searcher: Searcher, root: Context, facts: Sequence[Fact], suspects: S
     for suspect in Limit.SUSPECTS.first(suspects):
         others = searcher.learn(root, *(fact for fact in facts if fact.claim is not suspect.claim))
         if found := searcher.prove(
-            with_consequences(others), denial(suspect.claim), Limit.SIDE_EFFORT.most // 4
+            with_consequences(others), denial(suspect.claim), Limit.SUSPECT_EFFORT.most
         ):
             return by_z3(FALSE, [found, suspect])
     return None

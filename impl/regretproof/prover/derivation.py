@@ -37,9 +37,7 @@ class Line:
     context: Context
     is_false: bool = False
     rests_on: tuple[int, ...] = ()  # the lines, not proved themselves, from which it would follow
-    searched: tuple[Context, Term] | None = (
-        None  # what its first failed search was asked, after its inner steps
-    )
+    searched: tuple[Context, Term] | None = None  # what its first failed search was asked
 
 
 @dataclass
@@ -89,16 +87,13 @@ class Derivation:
     def explain(self, line: Line) -> Explanation:
         """Searches for the line's proof again, or for that of its first condition that has none."""
         proved = {theorem.claim for theorem in self.derived.theorems}
-        claim = self.scope.meaning(line.written.term)
+        context, claim = line.searched or (line.context, self.scope.meaning(line.written.term))
         if line.claim in proved:
-            claims = self.definedness.obligations(line.written.term)
-            claim = next((each for each in claims if self._closed(line.context, each) not in proved), claim)
-        context, claim = (
-            line.searched if line.searched and line.claim not in proved else (line.context, claim)
-        )
+            context, conditions = line.context, self.definedness.obligations(line.written.term)
+            claim = next((each for each in conditions if self._closed(context, each) not in proved), claim)
         library = context.library
         with tracing(log := Trace(unproved={})):
-            self.searcher.forgetful().prove(context, claim)
+            self.searcher.forgetful().prove(context, claim, Limit.EFFORT.most)
         lemmas = (*library.own, *library.matched, *self.searcher.spare)
         return explanation(log, {*library.named, *(lemma.name for lemma in lemmas)})
 
@@ -112,9 +107,7 @@ class Derivation:
             context = context.assuming(claim)
         goal = self.scope.meaning(line.written.term)
         found = (
-            self.searcher.prove(with_consequences(context), goal, Limit.SIDE_EFFORT.most // 2)
-            if new
-            else None
+            self.searcher.prove(with_consequences(context), goal, Limit.GUESS_EFFORT.most) if new else None
         )
         return [claim for claim in new if found and claim in found.theorem().hypotheses]
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from regretproof.logic.binders import Range, binding
 from regretproof.logic.substitution import call, substitute
-from regretproof.logic.terms import INT, ONE, REAL, ZERO, Symbol, Term, term_cache
-from regretproof.prover.algebra.polynomials import polynomial, split_off
+from regretproof.logic.terms import INT, REAL, Symbol, Term, term_cache
+from regretproof.prover.algebra.polynomials import polynomial
+from regretproof.prover.algebra.roots import critical_point
 from regretproof.prover.facts import Fact, assumed, detached, discharged, specialised
-from regretproof.prover.formulas import is_comparison
+from regretproof.prover.formulas import difference, is_comparison
 from regretproof.prover.lemmas import Prove
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Fit, Values, matches
@@ -123,11 +125,8 @@ def assignments(
         for option in options or [{missing: term} for term in spare if missing.result.accepts(term.sort)]:
             yield from completions(values | option)
 
-    # A fact about the sum of each row may matter to a goal that names no row.
-    is_on_rows = bool(spare) and len(variables) == 1 and any(t.op == "sum" for t in applications(shape.body))
-    is_near = any(t.op == "apply" and t.data in shape.body.symbols for t in targets)
-    if not partial and is_on_rows and is_near and variables[0].result is INT:
-        return [(ZERO,), (ONE,)]
+    if spare and not partial and (first := _at_start(claim, targets)):
+        return [first]
     starts = partial if shape.triggers else [{}]
     candidates = (complete for start in starts for complete in completions(start))
     distinct = dict.fromkeys(Limit.RANKED_INSTANCES.first(candidates))
@@ -135,9 +134,21 @@ def assignments(
         return Limit.INSTANCES.first(distinct)
     best = Limit.INSTANCES.first(sorted(distinct, key=lambda values: -_hits(claim, values, targets)))
     tightest = (
-        vertex for values in Limit.TIGHTENED_INSTANCES.first(best) for vertex in _vertices(claim, values)
+        moved for values in Limit.TIGHTENED_INSTANCES.first(best) for moved in _tightest(claim, values)
     )
     return list(dict.fromkeys([*best, *tightest]))
+
+
+def _at_start(claim: Term, targets: Sequence[Term]) -> tuple[Term] | None:
+    """A fact on the totals of a sequence may matter to a goal that names none of them, and any will do."""
+    shape, domain = shape_of(claim), binding(claim).domain
+    is_on_totals = any(arg.inputs for term in applications(shape.body) for arg in term.args)
+    is_near = any(term.op == "apply" and term.data in shape.body.symbols for term in targets)
+    return (
+        (domain.low,)
+        if is_on_totals and is_near and len(shape.variables) == 1 and isinstance(domain, Range)
+        else None
+    )
 
 
 def on_parameters(claim: Term, terms: Sequence[Term], local: Sequence[Symbol]) -> list[tuple[Term, ...]]:
@@ -165,19 +176,15 @@ def _hits(claim: Term, values: tuple[Term, ...], targets: Sequence[Term]) -> int
     )
 
 
-def _vertices(claim: Term, values: tuple[Term, ...]) -> Iterator[tuple[Term, ...]]:
-    """Where the body is quadratic in a real variable, the value that makes it tightest."""
+def _tightest(claim: Term, values: tuple[Term, ...]) -> Iterator[tuple[Term, ...]]:
+    """The values with one real variable moved to where the gap between the body's sides has slope 0."""
     shape = shape_of(claim)
     for place, variable in enumerate(shape.variables) if shape.body.op in ("le", "lt") else ():
         others = {v: value for v, value in zip(shape.variables, values, strict=True) if v != variable}
-        poly = polynomial(substitute(shape.body.args[1] - shape.body.args[0], others), False)
-        linear, square = (split_off(poly, variable(), power)[0].term for power in (1, 2))
-        if (
-            variable.result is REAL
-            and ZERO not in (linear, square)
-            and variable not in (linear + square).symbols
+        if variable.result is REAL and (
+            at := critical_point(substitute(difference(shape.body), others), variable)
         ):
-            yield *values[:place], -linear / (square * 2), *values[place + 1 :]
+            yield *values[:place], at, *values[place + 1 :]
 
 
 def written_values(rule: Term, claim: Term) -> Iterator[tuple[Term, ...]]:

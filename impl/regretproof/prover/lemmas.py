@@ -202,6 +202,8 @@ class Library:
 
     def occurrences(self, tag: Tag, term: Term, only_compound: bool = False) -> tuple[Term, ...]:
         """The closed subterms for which there is a rule with this tag."""
+        if not term.args:
+            return ()
         key = tag, term, only_compound
         if key not in self._occurrences:
             found = () if term.loose else self.matching(tag, term)

@@ -30,7 +30,7 @@ def _obligation(context: Context, claim: Term) -> tuple[Fact | None, Fact | None
     for relation in (lambda x: lt(ZERO, x), lambda x: lt(x, ZERO)):
         stronger = _strengthened(claim, relation)
         if stronger and context.is_plausible(stronger):
-            sign = search.prove(context, stronger, Limit.SIDE_EFFORT.most // 2)
+            sign = search.prove(context, stronger, Limit.GUESS_EFFORT.most)
             if sign and (found := search.prove(context.knowing(sign), claim)):
                 return found, sign
     found = search.prove(context, claim, Limit.SIDE_EFFORT.most)

@@ -9,7 +9,7 @@ from regretproof.logic.terms import subterms
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import has_parts
 from regretproof.prover.goals import Goal
-from regretproof.prover.normal.domains import LINEAR_BINDERS
+from regretproof.prover.operator_kinds import EXTREMES, LINEAR_BINDERS
 from regretproof.prover.strategies import (
     cases,
     cauchy_schwarz,
@@ -90,7 +90,7 @@ RULES = (
     Rule("second derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=2)),
     Rule("third derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=3)),
     Rule("cancel factors", SAFE, _is_comparison, transforms.cancel),
-    Rule("any member for a min or max", TRY, _has(*extremes.EXTREMES), extremes.at_any_member),
+    Rule("any member for a min or max", TRY, _has(*EXTREMES), extremes.at_any_member),
     Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS), inside.inside),
     Rule("bound a filtered sum by a count", TRY, _has("sum"), inside.filtered),
     Rule("use a hypothesis", TRY, _is_comparison, transitivity.by_hypothesis),
@@ -103,7 +103,7 @@ RULES = (
     Rule("unroll a recurrence", TRY, _is_comparison, recurrences.unrolled),
     Rule("bound each term by its sum", TRY, _is_comparison, inside.termwise),
     Rule("induction on every state", TRY, _has("apply"), induction.over_all_states),
-    Rule("induction with the last term kept", TRY, _has("sum"), induction.strengthened),
+    Rule("induction with boundary terms", TRY, _has("sum"), induction.with_boundary_terms),
     Rule("induction on an exponent", TRY, _has("pow"), induction.on_exponent),
     Rule("try each value", TRY, _is_comparison, cases.each_value),
     Rule("edge cases", TRY, _is_whole, cases.edge_cases),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 from regretproof.logic.terms import Term
 from regretproof.prover import trace
@@ -20,7 +20,19 @@ from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.strategies.in_sight import with_facts_in_sight
 from regretproof.prover.trace import Round
 
-_LEAST_SHARE = 2_500  # of the effort, for one rule
+Attempt = Callable[[Search], Fact | None]
+
+
+class Folded(NamedTuple):
+    """The same claim, with its definitions as unknowns."""
+
+    bare: Attempt
+    with_signs: Attempt  # it takes the definitions to find their signs, and that is costly
+    is_linked: bool  # whether the known facts relate them; if not, they probably must be unfolded
+
+
+_LEAST_SHARE = 2_500  # of the effort, for one rule or one folded round
+_HEAD_START = 4_000  # steps with the definitions unfolded, which prove most lines that need them
 # Each reach with the most effort that it may take. Many goals need a few strategies and no lemma.
 _SCHEDULE = (
     (Reach(0, False), Limit.EFFORT.most),
@@ -123,39 +135,68 @@ def _search(reach: Reach) -> Search:
     return search
 
 
-def _round(session: Session, attempt: Callable[[], Fact | None], reach: Reach, effort: float) -> Fact | None:
-    """One pass, with so much effort. It leaves a note of itself in the trace."""
-    log, session.effort_left, found = trace.current(), effort, None
-    depths = log.limits[Limit.DEPTH.name]
-    try:
-        found = attempt()
-        limit = Limit.DEPTH.name if log.limits[Limit.DEPTH.name] > depths else None
-    except OutOfEffort:
-        limit = Limit.EFFORT.name
-    log.rounds.append(Round(*reach, False, int(effort - session.effort_left), limit))
-    return found
+class _Rounds:
+    """The passes of one attempt through the schedule."""
+
+    def __init__(self, session: Session, attempt: Attempt, is_folded: bool) -> None:
+        self._session, self._attempt, self._is_folded = session, attempt, is_folded
+        self.waiting, self.spent = list(_SCHEDULE), 0
+
+    def run_next(self, effort: int) -> Fact | None:
+        (reach, most), log, found = self.waiting.pop(0), trace.current(), None
+        granted = self._session.effort_left = min(effort, most)
+        depths = log.limits[Limit.DEPTH.name]
+        try:
+            found = self._attempt(_search(reach))
+            limit = Limit.DEPTH.name if log.limits[Limit.DEPTH.name] > depths else None
+        except OutOfEffort:
+            limit = Limit.EFFORT.name
+        except Stuck:
+            limit = Limit.MONOMIALS.name
+        log.rounds.append(Round(*reach, self._is_folded, int(granted - self._session.effort_left), limit))
+        self.spent += log.rounds[-1].effort
+        return found
+
+
+def _found(session: Session, attempt: Attempt, effort: int, folded: Folded | None) -> Fact | None:
+    """A folded claim is looked at first. Then the two readings take turns, by what each has spent."""
+    full, short, allowance = _Rounds(session, attempt, False), None, 0
+    if folded:
+        glance = _Rounds(session, folded.bare, True)
+        if folded.is_linked and (found := glance.run_next(Limit.GLANCE_EFFORT.most)):
+            return found
+        limit = Limit.FOLDED_EFFORT if folded.is_linked else Limit.UNLINKED_EFFORT
+        short, allowance = _Rounds(session, folded.with_signs, True), limit.most * effort // Limit.EFFORT.most
+    while True:
+        is_full_left = full.waiting and full.spent < effort
+        is_short_left = short and short.waiting and short.spent < allowance
+        if short and is_short_left and (not is_full_left or _HEAD_START + short.spent <= full.spent):
+            found = short.run_next(allowance - short.spent)
+        elif is_full_left:
+            found = full.run_next(effort - full.spent)
+        else:
+            return None
+        if found:
+            return found
 
 
 def with_effort(
-    context: Context, attempt: Callable[[Search], Fact | None], effort: int = Limit.EFFORT.most
+    context: Context, attempt: Attempt, effort: int = Limit.EFFORT.most, folded: Folded | None = None
 ) -> Fact | None:
     """Runs the attempt with ever further reach, until the kernel accepts a proof or the effort is spent."""
-    session, left, log = context.session, float(effort), trace.current()
-    outer = session.effort_left
+    session, outer = context.session, context.session.effort_left
     try:
-        for reach, most in _SCHEDULE:
-            if found := _round(session, partial(attempt, _search(reach)), reach, granted := min(left, most)):
-                session.effort_left = Limit.EFFORT.most
-                return found if checked(found) else None
-            left -= granted - session.effort_left
-            if left <= 0:
-                break
-    except (Stuck, OutOfEffort) as error:
-        log.refusals.append(f"a proof was too large to write out ({type(error).__name__})")
+        found = _found(session, attempt, effort, folded)
+        session.effort_left = Limit.EFFORT.most
+        return found if checked(found) else None
+    except (Stuck, OutOfEffort):
+        trace.current().refusals.append("the proof was too large to write out")
+        return None
     finally:
         session.effort_left = outer
-    return None
 
 
-def prove(context: Context, claim: Term, effort: int = Limit.EFFORT.most) -> Fact | None:
-    return with_effort(context, lambda search: search(context, claim), effort)
+def prove(
+    context: Context, claim: Term, effort: int = Limit.EFFORT.most, folded: Folded | None = None
+) -> Fact | None:
+    return with_effort(context, lambda search: search(context, claim), effort, folded)

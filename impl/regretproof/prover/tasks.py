@@ -10,8 +10,8 @@ from regretproof.logic.statements import Statement
 from regretproof.logic.terms import Term
 from regretproof.prover import search
 from regretproof.prover.context import Context
+from regretproof.prover.definitions import Definitions
 from regretproof.prover.facts import Fact, checked, cut, established
-from regretproof.prover.folding import Folding
 from regretproof.prover.lemmas import Lemma
 from regretproof.prover.limits import Limit
 
@@ -48,7 +48,7 @@ class Searcher:
 
     def __init__(self, statement: Statement, memory: Memory, spare: Sequence[Lemma]) -> None:
         self._premises, self._memory, self.spare = statement.premises, memory, spare
-        self._folding = Folding(statement)
+        self._definitions = Definitions(statement)
         self._learned: set[Fact] = set()
 
     def forgetful(self) -> "Searcher":
@@ -83,10 +83,6 @@ class Searcher:
 
     def prove(self, context: Context, claim: Term, effort: int = Limit.EFFORT.most) -> Fact | None:
         def find(alone: Context, goal: Term) -> list[Fact | None]:
-            if self._folding.folded(goal) is goal:
-                return [search.prove(alone, goal, effort)]
-            # The last search resumes the first, whose results the context has kept.
-            found = search.prove(alone, goal, effort // 12) or self._folding.prove(alone, goal, effort // 4)
-            return [found or search.prove(alone, goal, effort)]
+            return [search.prove(alone, goal, effort, self._definitions.reading(alone, goal))]
 
         return self.run(context, f"prove {effort}", [claim], find)[0]

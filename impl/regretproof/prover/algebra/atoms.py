@@ -1,10 +1,11 @@
 """The parts of a term that arithmetic cannot look into."""
 
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from regretproof.logic.algebra import is_arithmetic
-from regretproof.logic.terms import BOOL, INT, REAL, Symbol, Term, number, subterms, term_cache
+from regretproof.logic.terms import BOOL, INT, REAL, Symbol, Term, subterms, term_cache
+from regretproof.prover.algebra.polynomials import Stuck, numeral, polynomial
 from regretproof.prover.formulas import is_known_to_solver
 from regretproof.prover.limits import Limit
 
@@ -41,10 +42,20 @@ def _arguments(term: Term) -> list[Term]:
     return [arg for arg in found if not arg.loose]
 
 
+def _weights(terms: Sequence[Term]) -> Iterable[Term]:
+    """The fractions between 0 and 1 by which the arguments of functions mix their parts."""
+    arguments = (arg for atom in atoms_in(*terms) for arg in atom.args if arg.sort is REAL and not arg.inputs)
+    with suppress(Stuck):
+        return dict.fromkeys(
+            numeral(a) for arg in arguments for m, a in polynomial(arg, False) if m and 0 < a < 1
+        )
+    return ()
+
+
 def spare_terms(variables: Sequence[Symbol], terms: Sequence[Term]) -> list[Term]:
-    """Candidates for a variable that no match sets: indices in the terms, and the local variables."""
+    """Candidates for a variable that no match sets: indices, variables and weights in the terms."""
     found = [arg for term in terms for arg in _arguments(term)]
     local = [variable() for variable in reversed(variables)]
     reals = [atom for atom in atoms_in(*terms) if atom.op == "apply" and not atom.args and atom.sort is REAL]
     near = Limit.SPARE_TERMS.first(dict.fromkeys([*found, *local]))
-    return [*near, *Limit.SPARE_REALS.first(reals), number(Fraction(1, 2))]
+    return [*near, *Limit.SPARE_REALS.first(reals), *Limit.SPARE_WEIGHTS.first(_weights(terms))]

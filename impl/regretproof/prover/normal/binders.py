@@ -28,8 +28,9 @@ from regretproof.prover.algebra.polynomials import (
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_z3, chain, deferred, rewritten, same
 from regretproof.prover.limits import Limit
-from regretproof.prover.normal.domains import LINEAR_BINDERS, Domain, body_at
+from regretproof.prover.normal.domains import Domain, body_at
 from regretproof.prover.normal.steps import Normalise, Step
+from regretproof.prover.operator_kinds import LINEAR_BINDERS
 from regretproof.prover.signs.arithmetic import NULL
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.of_terms import identity, sign

@@ -23,12 +23,12 @@ from regretproof.prover.facts import Fact, by_schema, by_z3, chain, flipped, rew
 from regretproof.prover.formulas import is_known_to_solver
 from regretproof.prover.normal import binders, conditionals, elementary, equations
 from regretproof.prover.normal.steps import by_rewrite_rule
+from regretproof.prover.operator_kinds import OF_REALS
 from regretproof.prover.signs.arithmetic import ANY, NOT_ZERO, NULL, Sign, sign_claim
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.of_terms import identity, note_sign, sign
 
 _STEPS = {**elementary.STEPS, **conditionals.STEPS, **binders.STEPS}
-_REAL_ARGUMENTS = ("ln", "exp", "sqrt", "abs", "min", "max", "floor", "pow")
 _OPAQUE = ("witness", "forall", "bounded")
 
 
@@ -77,7 +77,7 @@ def without_equations(context: Context, term: Term) -> Fact:
     steps = []
     for argument in arguments:
         step = normal(context, argument)
-        if argument.sort is INT and step.right.sort is REAL and term.op not in _REAL_ARGUMENTS:
+        if argument.sort is INT and step.right.sort is REAL and term.op not in OF_REALS:
             step = normal_indices(argument)
         elif term.op in ("ln", "sqrt", "pow", "abs") and argument is term.args[0]:
             _carry_sign(context, step)

@@ -17,10 +17,8 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.algebra.polynomials import Poly, polynomial
 from regretproof.prover.context import Context
+from regretproof.prover.operator_kinds import TOTALS
 from regretproof.prover.signs.known_facts import enter
-
-_JOINS = {name: row.binder.join for name, row in OPERATORS.items() if row.binder}
-LINEAR_BINDERS = tuple(name for name, join in _JOINS.items() if join == "add")
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Domain:
 
     @staticmethod
     def of(term: Term) -> Domain | None:
-        if _JOINS.get(term.op) not in ("add", "mul") or (term.op == "expect" and term.args[3] is not NIL):
+        if term.op not in TOTALS or (term.op == "expect" and term.args[3] is not NIL):
             return None
         return Domain(term.op, term.args[:-1])
 

@@ -8,6 +8,7 @@ from regretproof.prover.algebra.polynomials import Stuck, is_local, polynomial
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, chain, flipped
 from regretproof.prover.limits import Limit
+from regretproof.prover.operator_kinds import LINEAR_BINDERS
 from regretproof.prover.signs.known_facts import hypotheses_about
 
 
@@ -35,7 +36,7 @@ def _defines(atom: Term, value: Term) -> bool:
         # Inside an expectation, the length of the history is the number of labels.
         return all(map(is_local, atom.symbols)) and all(term.sort is not HISTORY for term in subterms(value))
     if atom.op != "apply":
-        return not value.symbols and atom.op in ("sum", "integral", "expect", "len") and atom is not value
+        return not value.symbols and atom.op in (*LINEAR_BINDERS, "len") and atom is not value
     calls = [term for term in subterms(value) if term.op == "apply" and term.data == atom.data]
     if not atom.args and value.op == "apply" and not value.args and is_local(value.data):
         # Of two variables the inner one gives way, so that it can leave its binder.

@@ -28,7 +28,7 @@ from regretproof.prover.facts import Fact, by_schema, by_z3, detached, flipped, 
 from regretproof.prover.formulas import difference, is_comparison
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal_formula, normal_poly
-from regretproof.prover.normal.domains import LINEAR_BINDERS
+from regretproof.prover.operator_kinds import LINEAR_BINDERS
 from regretproof.prover.signs.arithmetic import (
     NOT_NEGATIVE,
     NOT_POSITIVE,

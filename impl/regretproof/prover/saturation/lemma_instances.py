@@ -28,6 +28,7 @@ from regretproof.prover.lemmas import Lemma
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Values
 from regretproof.prover.normal.core import normal_poly
+from regretproof.prover.operator_kinds import EXTREMES, SMOOTH, TOTALS
 from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.saturation.suggestions import suggestions
 from regretproof.prover.signs.side_conditions import evident
@@ -35,7 +36,8 @@ from regretproof.prover.signs.side_conditions import evident
 _PRODUCT_OF_SUMS, _SUM_OF_QUOTIENTS = "product of sums", "sum of quotients"
 _REAL_FUNCTION, _REAL_POWER = "function of a real", "real power"
 _INSTANCES: Table[tuple[Lemma, tuple[Term, ...]], Fact | None] = Table()
-_TELLING = frozenset(("ln", "exp", "sqrt", "abs", "least", "greatest", "prod", "integral", "expect", "floor"))
+# Sums are everywhere, and Z3 knows the min and max of two.
+_TELLING = {*SMOOTH, *TOTALS, *EXTREMES, "abs", "floor"} - {"sum"}
 
 
 def _joined_logs(poly: Poly) -> Iterator[Term]:
@@ -104,8 +106,14 @@ def _is_relevant(board: Blackboard, claim: Term) -> bool:
         return True
     poly, _ = normal_poly(board.context, difference(claim))
     compound = [atom for atom in poly.atoms if atom.op not in ("apply", "add") and atom.symbols]
-    # The log of a size comes with every average.
-    compound = [a for a in compound if not (a.op == "ln" and a.args[0].sort is INT) or a in board.atoms]
+    if claim.op == "eq" and any(a.op == "sum" and is_series(a) and a in board.atoms for a in compound):
+        return True  # a closed form, whatever it brings
+    # A function of sizes alone, such as the log that comes with every average, is no burden.
+    compound = [
+        a
+        for a in compound
+        if a in board.atoms or not all(arg.sort is INT and not arg.inputs for arg in a.args)
+    ]
     known = sum(1 for atom in compound if board.mentions(atom))
     return any(atom in board.atoms for atom in poly.atoms) and 2 * known >= len(compound)
 
@@ -150,9 +158,16 @@ def _lemma_facts(board: Blackboard, targets: Sequence[Term]) -> Iterator[Fact | 
                 yield _instance(board, lemma, values)
 
 
+def _on_definitions(board: Blackboard) -> Iterator[Fact | None]:
+    context = board.context
+    for term in board.compound_terms(Tag.BOUND):
+        for rule, values in context.library.matching(Tag.BOUND, term):
+            yield rule.instance(values, partial(board.prove, context), context.known)
+
+
 def _has_own_bounds(atom: Term) -> bool:
-    """Whether this is a series, or a sum of roots. Lemmas bound those with no other sum in sight."""
-    return atom.op == "sum" and (is_series(atom) or atom.args[2].args[0].op == "sqrt")
+    """Whether this is a series, or a sum of one function's values. Lemmas bound those by themselves."""
+    return atom.op == "sum" and (is_series(atom) or atom.args[2].args[0].op in SMOOTH)
 
 
 def apply_lemmas(board: Blackboard) -> None:
@@ -161,6 +176,7 @@ def apply_lemmas(board: Blackboard) -> None:
         targets = Limit.LATER_TARGETS.first(filter(_has_own_bounds, new))
     else:
         targets = _targets(board)
+        board.learn(_on_definitions(board))
     board.matched.update(targets)
     # Under a binder, most lemmas on whole sums are left to the strategy that goes inside.
     targets = [term for term in targets if board.depth == 0 or term.op != "sum" or _has_own_bounds(term)]

@@ -11,6 +11,7 @@ from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import is_linear
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal
+from regretproof.prover.operator_kinds import BRANCHING
 from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.signs.of_terms import sign
 from regretproof.prover.signs.side_conditions import by_lemma
@@ -18,7 +19,6 @@ from regretproof.prover.solving import nonlinear
 
 _RULE = "Z3 on polynomials"
 _FAILED: Table[tuple[Term, ...], None] = Table()
-_NATIVE = ("abs", "min", "max", "ite")
 
 
 def _unknowns(claim: Term) -> set[Term]:
@@ -27,7 +27,7 @@ def _unknowns(claim: Term) -> set[Term]:
     waiting = [claim]
     while waiting:
         term = waiting.pop()
-        if term not in atoms_in(term)[:1] or term.op in _NATIVE:
+        if term not in atoms_in(term)[:1] or term.op in BRANCHING:
             waiting += term.args
         else:
             found.add(term)

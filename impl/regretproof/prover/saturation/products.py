@@ -115,7 +115,7 @@ def _multiple(
         and divides(_without_exp(monomial), wanted)
     )
     is_quotient = far == 0 and len(poly) <= Limit.SHORT_FACT.most and divides(wanted, monomial)
-    # As where an induction carries a bound c * exp(x) over to c * exp(x + y).
+    # One exp is a multiple of any other, so a hypothesis on one bounds another that the goal has.
     is_carried = is_shifted and far == 0 and _has_exp(monomial) and board.is_assumed(constraint)
     met = [times(m, factor) for m in others]
     if not (is_direct or is_shifted or is_quotient or any(map(board.has, met))):

@@ -8,19 +8,13 @@ from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import INT, ONE, Symbol, Term, subterms
 from regretproof.prover.algebra.atoms import is_series
 from regretproof.prover.algebra.constraints import normal_indices
-from regretproof.prover.algebra.polynomials import (
-    Stuck,
-    factors_of,
-    monomial_term,
-    polynomial,
-    split_off,
-    times,
-)
+from regretproof.prover.algebra.polynomials import Stuck, factors_of, monomial_term, polynomial, times
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal_poly
-from regretproof.prover.normal.domains import LINEAR_BINDERS, Domain, body_at
+from regretproof.prover.normal.domains import Domain, body_at
+from regretproof.prover.operator_kinds import LINEAR_BINDERS, RANGE_TOTALS
 from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.signs.side_conditions import by_lemma
 
@@ -104,28 +98,13 @@ def _exchanged(context: Context, outer: Term) -> Fact | None:
     return by_lemma(context, f"sum_{mean.op}", **domain.values, a=a, b=b, c=weight, F=table)
 
 
-@remembered()
-def _geometric(context: Context, series: Term) -> Fact | None:
-    """The closed form of a sum of exp(c * i), however c is written."""
-    a, b, _ = series.args
-    i = context.fresh(INT)
-    body = body_at(series, i())
-    if body.op != "exp":
-        return None
-    slope, rest = split_off(polynomial(body.args[0]), i())
-    is_geometric = not rest and i not in slope.term.symbols
-    return by_lemma(context, "exp_geometric_sum", a=a, b=b, c=slope.term) if is_geometric else None
-
-
 def _links(board: Blackboard) -> Iterator[Fact | None]:
-    needed = Limit.NEEDED_SUMS.first(atom for atom in board.atoms if atom.op in ("sum", "prod"))
+    needed = Limit.NEEDED_SUMS.first(atom for atom in board.atoms if atom.op in RANGE_TOTALS)
     stated = Limit.STATED_SUMS.first(
-        a for a in board.by_atom if a.op in ("sum", "prod") and a not in board.atoms
+        a for a in board.by_atom if a.op in RANGE_TOTALS and a not in board.atoms
     )
     for series in filter(is_series, needed):
         yield from _without_offset(board.context, series)
-        if series.op == "sum":
-            yield _geometric(board.context, series)
     if any(term.op in _MEANS for term in subterms(*board.atoms)):
         yield from (
             _exchanged(board.context, atom) for atom in board.near_atoms(2) if atom.op in LINEAR_BINDERS

@@ -14,7 +14,8 @@ from regretproof.prover.facts import Fact, deferred
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.binders import exchanges
 from regretproof.prover.normal.core import equal, normal, normal_poly
-from regretproof.prover.normal.domains import LINEAR_BINDERS, Domain, body_at
+from regretproof.prover.normal.domains import Domain, body_at
+from regretproof.prover.operator_kinds import LINEAR_BINDERS
 from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.signs.side_conditions import by_rule, evident
 

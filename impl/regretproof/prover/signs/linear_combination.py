@@ -11,6 +11,7 @@ from regretproof.prover.algebra.polynomials import Monomial, Poly, Stuck
 from regretproof.prover.facts import Fact, by_z3
 from regretproof.prover.formulas import difference, is_comparison
 from regretproof.prover.limits import Limit
+from regretproof.prover.operator_kinds import TOTALS
 from regretproof.prover.signs.arithmetic import (
     NEGATIVE,
     NOT_NEGATIVE,
@@ -23,7 +24,7 @@ from regretproof.prover.signs.arithmetic import (
     sign_claim,
 )
 
-_COSTLY = ("sum", "prod", "integral", "expect", "ite", "div")
+_COSTLY = (*TOTALS, "ite", "div")
 # The constraints in which a monomial occurs.
 Lookup = Callable[[Monomial], Sequence[Constraint]]
 

@@ -24,6 +24,7 @@ from regretproof.prover.formulas import has_parts
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal_formula
+from regretproof.prover.operator_kinds import BRANCHING, RANGE_TOTALS
 from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.signs.arithmetic import NOT_NEGATIVE, NULL, direction
 from regretproof.prover.signs.of_terms import sign
@@ -47,7 +48,7 @@ def is_undecided(context: Context, condition: Term) -> bool:
 def written_conditions(context: Context, *terms: Term) -> Iterator[Term]:
     """The conditions on which the terms branch, innermost first."""
     for atom in reversed(list(subterms(*terms))):
-        if atom.op in ("ite", "abs", "min", "max"):
+        if atom.op in BRANCHING:
             condition = atom.args[0] if atom.op == "ite" else le(*(ZERO, *atom.args)[-2:])
             if not condition.loose and is_undecided(context, condition):
                 yield condition
@@ -80,7 +81,7 @@ def _edge_conditions(context: Context, claim: Term, atoms: list[Term], board: Bl
             yield eq(atom.args[1], ZERO)
     yield from written_conditions(context, *board.atoms)
     for atom in atoms:
-        if atom.op in ("sum", "prod"):
+        if atom.op in RANGE_TOTALS:
             low, high = atom.args[:2]
             yield eq(high, low) if evident(context, le(low, high)) else le(high, low)
     for fact in board.stated.values():

@@ -54,22 +54,22 @@ def _searched(claim: Term) -> tuple[Symbol, Domain, Term] | None:
 
 
 def _by_example(context: Context, claim: Term, prove: Search) -> Fact | None:
+    """One of the candidates is an example, or Z3 sees that not all of them can fail."""
     hints = [fact.claim for fact in context.ground if not fact.claim.symbols.isdisjoint(claim.symbols)]
-    values = spare_terms(context.variables, [claim, *hints])
+    quantified, values = claim.args[0], spare_terms(context.variables, [claim, *hints])
     if searched := _searched(claim):
         (low, high), length = searched[1].arguments, searched[1].length
         is_short = length.is_constant and Limit.WRITTEN_OUT.allows(length[()])
         values += [low + step for step in range(int(length[()]))] if is_short else [low, high - 1]
-    return by_example(claim, values, partial(prove, context)) or _at_either_end(context, claim)
-
-
-def _at_either_end(context: Context, claim: Term) -> Fact | None:
-    """As where a range of two or more has a member other than k."""
-    if (searched := _searched(claim)) is None:
-        return None
-    quantified, (low, high) = claim.args[0], searched[1].arguments
-    cases = [specialised(assumed(quantified), end) for end in (low, high - 1)]
-    found = by_nearby_facts(context, negation(conjunction(*(case.claim for case in cases))))
+    if found := by_example(claim, values, partial(prove, context)):
+        return found
+    sort = quantified.args[0].inputs[0]
+    cases = [specialised(assumed(quantified), value) for value in values if sort.accepts(value.sort)]
+    found = (
+        by_nearby_facts(context, negation(conjunction(*(case.claim for case in cases))))
+        if cases[1:]
+        else None
+    )
     return found and by_z3(claim, [found, *(discharged(quantified, case) for case in cases)])
 
 

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from regretproof.logic import kernel
 from regretproof.logic.calculus import derivative
 from regretproof.logic.substitution import call, function_of, replace, substitute
-from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, implies, le, lt, make, subterms
+from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, implies, le, lt, subterms
 from regretproof.prover.algebra.atoms import atoms_in
-from regretproof.prover.algebra.polynomials import Poly, factorised, polynomial, split_off
+from regretproof.prover.algebra.polynomials import Poly, factorised, polynomial
+from regretproof.prover.algebra.roots import root
 from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.facts import Fact, by_z3
 from regretproof.prover.formulas import has_parts
 from regretproof.prover.goals import Goal, Reach
 from regretproof.prover.limits import Limit
+from regretproof.prover.operator_kinds import SMOOTH, TRANSCENDENTAL
 from regretproof.prover.saturation.loop import by_saturation, saturate, saturate_with_library
 from regretproof.prover.signs.side_conditions import evident, introduce
 from regretproof.prover.strategies.transforms import cancel
@@ -21,21 +23,12 @@ from regretproof.prover.strategies.transforms import cancel
 _X, _START, _END = (Symbol(name, REAL) for name in ("#x", "#start", "#end"))
 
 
-def _solved(poly: Poly, x: Term) -> Term | None:
-    """Where the polynomial vanishes, if it is linear in x, in x**2, in ln(x) or in exp(x)."""
-    shapes = [(x, 1, None), (x, 2, "sqrt"), (make("ln", x), 1, "exp"), (make("exp", x), 1, "ln")]
-    for atom, power, undo in shapes:
-        slope, rest = split_off(poly, atom, power)
-        if slope and x not in atoms_in(slope.term, rest.term):
-            root = polynomial(-rest.term / slope.term).term
-            return make(undo, root) if undo else root
-    return None
-
-
 def _anchors(goal: Goal, x: Term, slope: Term) -> list[Term]:
     """Where a log or an exp is neutral, the slope is 0 or a hypothesis is tight; and the other variables."""
     atoms = atoms_in(goal.poly.term, goal.claim)
-    zeros = [polynomial(a.args[0] - 1 if a.op == "ln" else a.args[0]) for a in atoms if a.op in ("ln", "exp")]
+    zeros = [
+        polynomial(a.args[0] - 1 if a.op == "ln" else a.args[0]) for a in atoms if a.op in TRANSCENDENTAL
+    ]
     zeros += [polynomial(factor) for factor, power in factorised(substitute(slope, {_X: x}))[1] if power > 0]
     zeros += [
         c.poly
@@ -43,7 +36,7 @@ def _anchors(goal: Goal, x: Term, slope: Term) -> list[Term]:
         if c in goal.board.sources and len(c.poly) <= Limit.SHORT_FACT.most
     ]
     others = [a for a in atoms if a.op == "apply" and a.sort is REAL]
-    found = [*(_solved(poly, x) for poly in zeros), ZERO, ONE, *others]
+    found = [*(root(poly, x) for poly in zeros), ZERO, ONE, *others]
     return Limit.ANCHORS.first(term for term in dict.fromkeys(found) if term and x not in atoms_in(term))
 
 
@@ -100,17 +93,17 @@ class _Curve:
 def is_curve(poly: Poly) -> bool:
     """Whether the polynomial has a log or an exp of a variable, and no sum."""
     atoms = atoms_in(poly.term)
-    return any(a.op in ("ln", "exp") and a.symbols for a in atoms) and not any(
+    return any(a.op in TRANSCENDENTAL and a.symbols for a in atoms) and not any(
         a.args and a.args[-1].inputs for a in atoms
     )
 
 
 def _variables(goal: Goal) -> Iterator[Term]:
-    curved = [atom for atom in atoms_in(goal.poly.term) if atom.op in ("ln", "exp")]
+    curved = [atom for atom in atoms_in(goal.poly.term) if atom.op in TRANSCENDENTAL]
     inner = [
         atom
         for atom in atoms_in(*(atom.args[0] for atom in curved))
-        if atom.symbols and atom.op not in ("ln", "exp", "sqrt")
+        if atom.symbols and atom.op not in SMOOTH
     ]
     inner.sort(key=lambda x: min(atom.size for atom in curved if x in atoms_in(atom)))
     local = [variable() for variable in reversed(goal.context.variables) if variable() in inner]
@@ -125,7 +118,7 @@ def by_derivative(goal: Goal) -> Fact | None:
     # The second derivative is taken in the variable of the first.
     is_derivative = bool(variables) and variables[0].data in context.variables and variables[0].sort is REAL
     for x in variables[:1] if is_derivative else variables:
-        hidden = [a for a in atoms_in(goal.poly.term) if a is not x and a.op not in ("ln", "exp", "sqrt")]
+        hidden = [a for a in atoms_in(goal.poly.term) if a is not x and a.op not in SMOOTH]
         body = replace(goal.poly.term, {atom: atom for atom in hidden} | {x: _X()})
         slope = derivative(body, _X, [])
         if slope is None or any(x in set(subterms(atom)) for atom in hidden):

@@ -1,23 +1,21 @@
 """Ways to spread what is outside a sum over its points."""
 
 from collections.abc import Iterator
-from itertools import permutations
-
-from flint import fmpq
 
 from regretproof.logic.substitution import function_of, replace
-from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, subterms
+from regretproof.logic.terms import REAL, ZERO, Symbol, Term, subterms
+from regretproof.prover.algebra.constraints import Constraint
 from regretproof.prover.algebra.polynomials import Poly, inverse, leading_quotient, polynomial, times
 from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.domains import Domain
 from regretproof.prover.saturation.sum_pointwise_facts import split_over
-from regretproof.prover.signs.arithmetic import NULL, POSITIVE
+from regretproof.prover.signs.arithmetic import NULL, POSITIVE, direction
 from regretproof.prover.signs.of_terms import sign
 from regretproof.prover.signs.side_conditions import by_lemma
+from regretproof.prover.strategies.multipliers import Direction, combination
 
-_MULTIPLIERS = (fmpq(1), fmpq(1, 2), fmpq(2))
 # A term to add at each point, and for one that telescopes, the equation that gives its total.
 _Share = tuple[Term, Fact | None]
 
@@ -77,55 +75,60 @@ def _spread(domain: Domain, rest: Poly) -> tuple[Poly, Poly]:
     return each, rest - each * domain.length
 
 
-def _blends(goal: Goal, first: Term, second: Term) -> list[Term]:
-    """Mixtures of two weights: in equal parts, or by a parameter of the goal."""
-    parameters = [
-        symbol() for symbol in sorted(goal.claim.symbols) if symbol.result is REAL and not symbol.domain
-    ]
-    shares = [ONE / 2, *(share for c in parameters[:2] for share in (c, ONE - c))]
-    return [first * share + second * (ONE - share) for share in shares]
-
-
-def _weights(goal: Goal, domain: Domain, point: Symbol, rest: Poly) -> list[Term]:
-    """A hypothesis on a sum, such as that probabilities add up to 1, turns the remainder into a sum."""
-    context = goal.context
-    found: list[Term] = []
-    free: list[Poly] = []  # bodies whose total is known to be 0, or not negative
-    units: list[Poly] = []  # bodies whose total is a number, scaled so that it is 1
+def _totals(goal: Goal, domain: Domain, point: Symbol) -> Iterator[tuple[Constraint, Poly, Poly]]:
+    """The short facts on a total over the domain, each as the total's body and the value beside it."""
     for constraint in list(goal.board.constraints.values()):
-        if constraint in goal.board.derived or len(constraint.poly) > Limit.SMALL_FACT.most:
-            continue
-        body, value = split_over(context, constraint.poly, domain, point)
-        if body and len(value) > 1:
-            each, value = _spread(domain, value)
-            body += each
-        if body and len(value) == 1:
-            units += [body.scaled(-1 / value[()])] if value.is_constant else []
-            found.append(-(leading_quotient(rest, value) * body).term)
-            if not any(sign(context, atom).signs & NULL for atom in value.atoms):
-                found.append(-(rest.term * body.term / value.term))
-        elif body and not value and goal.board.is_assumed(constraint):
-            free.append(body)
-    free += [first - second for first, second in permutations(units[:2], 2) if not rest]
-    multiples = [body.scaled(-factor).term for factor in _MULTIPLIERS for body in free]
-    weights = _distinct([*found, *multiples])[: Limit.WEIGHTS.most]
-    if len(weights) > 1 and rest:
-        weights += _blends(goal, *weights[:2])
-    return (
-        weights
-        + _distinct([weight + multiple for weight in found[:2] for multiple in multiples])[
-            : Limit.WEIGHTS.most
-        ]
-    )
+        if constraint not in goal.board.derived and len(constraint.poly) <= Limit.SMALL_FACT.most:
+            body, value = split_over(goal.context, constraint.poly, domain, point)
+            each, value = _spread(domain, value) if body and len(value) > 1 else (Poly(), value)
+            if body:
+                yield constraint, body + each, value
 
 
-def _distinct(terms: list[Term]) -> list[Term]:
-    return [term for term in dict.fromkeys(polynomial(term).term for term in terms) if term is not ZERO]
+def _weights(goal: Goal, domain: Domain, point: Symbol, body: Poly, rest: Poly) -> Iterator[Term]:
+    """A hypothesis on a sum, such as that probabilities add up to 1, turns the remainder into a sum."""
+    found: list[Term] = []
+    directions: list[Direction] = []
+    units: list[Term] = []  # bodies whose total is 1
+    for constraint, weight, value in _totals(goal, domain, point):
+        is_equation = constraint.relation == "eq"
+        if len(value) == 1:
+            units += [weight.scaled(-1 / value[()]).term] if value.is_constant and is_equation else []
+            found.append(-(leading_quotient(rest, value) * weight).term)
+            if not any(sign(goal.context, atom).signs & NULL for atom in value.atoms):
+                found.append(-(rest.term * weight.term / value.term))
+        elif not value and goal.board.is_assumed(constraint):
+            directions.append(Direction(weight.term, is_equation))
+    distinct = dict.fromkeys(polynomial(term).term for term in found)
+    weights = Limit.WEIGHTS.first(term for term in distinct if term is not ZERO)
+    yield from weights
+    directions += [
+        Direction(other - units[0], True) for other in dict.fromkeys(units) if other is not units[0]
+    ]
+    if directions:
+        yield from _with_multipliers(goal, domain, body, weights[0] if weights else ZERO, directions)
+
+
+def _with_multipliers(
+    goal: Goal, domain: Domain, body: Poly, share: Term, directions: list[Direction]
+) -> Iterator[Term]:
+    """A multiplier may be a number, or linear in the goal's parameters."""
+    inner, _ = domain.open(goal.context)
+    reals = (symbol() for symbol in sorted(goal.claim.symbols) if symbol.result is REAL and not symbol.domain)
+    scaled = [
+        Direction(c * each.term, each.is_free)
+        for c in Limit.PARAMETERS.first(reals)
+        for each in directions
+        if each.is_free or direction(sign(goal.context, c).signs) > 0
+    ]
+    if taken := combination(inner, body.term + share, *directions, *scaled):
+        yield polynomial(share - taken).term
 
 
 def distributions(goal: Goal, domain: Domain, point: Symbol, body: Poly, rest: Poly) -> Iterator[_Share]:
     if domain.op != "sum":
-        yield from ((share, None) for share in (ZERO, rest.term, *_weights(goal, domain, point, rest)))
+        yield from ((share, None) for share in (ZERO, rest.term))
+        yield from ((share, None) for share in _weights(goal, domain, point, body, rest))
         return
     each, unspread = _spread(domain, rest)
     yield each.term, None
@@ -134,7 +137,9 @@ def distributions(goal: Goal, domain: Domain, point: Symbol, body: Poly, rest: P
         yield potential + each.term, fact
     yield from _by_parts(goal, domain, point, body)
     if each:
-        yield from ((share + each.term, None) for share in _weights(goal, domain, point, unspread))
-    yield from ((share, None) for share in _weights(goal, domain, point, rest))
+        yield from (
+            (share + each.term, None) for share in _weights(goal, domain, point, body + each, unspread)
+        )
+    yield from ((share, None) for share in _weights(goal, domain, point, body, rest))
     if rest and sign(goal.context, length := domain.length.term).signs is POSITIVE:
         yield rest.term / length, None

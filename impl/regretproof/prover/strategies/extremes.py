@@ -11,9 +11,8 @@ from regretproof.prover.facts import Fact, by_z3, flipped, rewritten
 from regretproof.prover.goals import Goal
 from regretproof.prover.instances import instance
 from regretproof.prover.normal.domains import body_at
+from regretproof.prover.operator_kinds import EXTREMES
 from regretproof.prover.signs.side_conditions import evident
-
-EXTREMES = ("least", "greatest")
 
 
 def _attainments(context: Context, claim: Term) -> Iterator[tuple[Term, Fact]]:

@@ -1,6 +1,6 @@
 """Induction on a horizon or on a history."""
 
-import dataclasses
+from collections.abc import Iterator
 from functools import partial
 
 from regretproof.logic.substitution import call, forall, function_of, replace, substitute, transform
@@ -19,13 +19,14 @@ from regretproof.logic.terms import (
     make,
     subterms,
 )
-from regretproof.prover.algebra.polynomials import Poly, polynomial, times
+from regretproof.prover.algebra.polynomials import Poly, polynomial, times, total
 from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, detached
 from regretproof.prover.formulas import is_comparison
 from regretproof.prover.goals import Goal
 from regretproof.prover.instances import Shape, applications, instance, shape_of
 from regretproof.prover.limits import Limit
+from regretproof.prover.operator_kinds import RANGE_TOTALS
 from regretproof.prover.signs.known_facts import enter
 from regretproof.prover.signs.side_conditions import evident
 
@@ -82,7 +83,7 @@ def up_to(context: Context, claim: Term, horizon: Symbol, prove: Search) -> Fact
         for f in context.ground
         if f.claim.op in ("le", "lt") and f.right is horizon() and f.left.sort is INT
     )
-    lows = [t.args[0] for t in subterms(claim) if t.op in ("sum", "prod") and not t.args[0].loose]
+    lows = [t.args[0] for t in subterms(claim) if t.op in RANGE_TOTALS and not t.args[0].loose]
     ends = (polynomial(low + extra, False).term for low in lows for extra in (0, 1))
     starts = [start for start in dict.fromkeys([ONE, *bounds, *ends, ZERO]) if horizon not in start.symbols]
     starts = [start for start in starts if evident(context, le(start, horizon()))]
@@ -143,28 +144,22 @@ def _on_integer_in(goal: Goal, places: list[Term]) -> Fact | None:
 def on_horizon(goal: Goal) -> Fact | None:
     stepped, terms = _stepped_symbols(goal.context), list(subterms(goal.claim, goal.poly.term))
     indices = [arg for t in terms if t.op == "apply" and t.data in stepped for arg in t.args]
-    return _on_integer_in(goal, indices + [t.args[1] for t in terms if t.op in ("sum", "prod")])
+    return _on_integer_in(goal, indices + [t.args[1] for t in terms if t.op in RANGE_TOTALS])
 
 
-def _for_every_state(shape: Shape, target: Term, claim: Term) -> tuple[Term, Term, Symbol] | None:
-    """The claim for every state of the target, the state that it is about, and its horizon."""
+def _for_every_state(shape: Shape, target: Term, claim: Term) -> tuple[Term, list[Term], list[Term]]:
+    """The claim for all the target's arguments that the recurrence does not count in; those; the others."""
     pairs = list(zip(shape.body.args[0].args, target.args, strict=True))
-    states = [(own.data, given) for own, given in pairs if own.op == "apply" and not own.args]
-    horizons = [
-        given.data for own, given in pairs if own.op == "add" and given.op == "apply" and not given.args
-    ]
-    if len(states) != 1 or len(horizons) != 1:
-        return None
-    ((own, given),) = states
-    if given.op == "apply" and not given.args:
-        state = given.data
-    else:
-        state = Symbol("#state", own.result)
-        claim = replace(claim, {target: target.data(*(state() if o is own() else g for o, g in pairs))})
-    guards = [
-        substitute(g, {own: state()}) for g in shape.guards if g.symbols & set(shape.variables) == {own}
-    ]
-    return forall([state], implies(conjunction(*guards), claim)), given, horizons[0]
+    given = {own.data: value for own, value in pairs if own.op == "apply" and not own.args}
+    states = {
+        own: value.data if value.op == "apply" and not value.args else Symbol(f"#state{place}", own.result)
+        for place, (own, value) in enumerate(given.items())
+    }
+    moved = target.data(*(states[own.data]() if own.data in states else value for own, value in pairs))
+    guards = [guard for guard in shape.guards if states.keys() >= guard.symbols & set(shape.variables)]
+    within = substitute(conjunction(*guards), {own: state() for own, state in states.items()})
+    general = forall(list(states.values()), implies(within, replace(claim, {target: moved})))
+    return general, list(given.values()), [value for own, value in pairs if own.op == "add"]
 
 
 def over_all_states(goal: Goal) -> Fact | None:
@@ -175,10 +170,14 @@ def over_all_states(goal: Goal) -> Fact | None:
         if defined is None or defined.data not in shape.body.args[1].symbols:
             continue
         for target in (t for t in subterms(goal.claim) if t.op == "apply" and t.data == defined.data):
-            if not target.loose and (found := _for_every_state(shape, target, goal.claim)):
-                general, state, horizon = found
+            if target.loose:
+                continue
+            general, states, counters = _for_every_state(shape, target, goal.claim)
+            for horizon in (
+                each.data for each in counters if states and each.op == "apply" and not each.args
+            ):
                 if proof := up_to(context, general, horizon, goal.prove):
-                    return goal.using(instance(proof, [state], partial(evident, context)))
+                    return goal.using(instance(proof, states, partial(evident, context)))
     return None
 
 
@@ -190,21 +189,24 @@ def on_exponent(goal: Goal) -> Fact | None:
     )
 
 
-def strengthened(goal: Goal) -> Fact | None:
-    """A sum whose terms look one step ahead leaves a last such term, which the induction must keep."""
-    ahead = []
-    for monomial, value in goal.poly if goal.claim.op == "le" else ():
-        for atom, power in monomial:
-            calls = (t for t in subterms(atom) if t.op == "apply" and t.loose)
-            offsets = {polynomial(arg, False)[()] for t in calls for arg in t.args if arg.loose}
-            if atom.op == "sum" and power == 1 and max(offsets, default=0) > 0:
+def _boundary_terms(poly: Poly) -> Iterator[Term]:
+    """The last term of each sum that reads a sequence ahead of its index, as summation by parts leaves it."""
+    for monomial, value in poly:
+        for atom in (atom for atom, power in monomial if atom.op == "sum" and power == 1):
+            indices = (arg for term in subterms(atom) if term.op == "apply" for arg in term.args if arg.loose)
+            if any(polynomial(index, False)[()] > 0 for index in indices):
                 others = Poly.single(times(monomial, ((atom, -1),)), value)
-                ahead.append(others.term * call(atom.args[2], atom.args[1] - 1))
-    last = make("add", *ahead)
-    kept = goal.prove(goal.context, le(ZERO, last)) if ahead else None
-    if kept is None or not goal.context.is_plausible(le(last, goal.poly.term)):
+                yield others.term * call(atom.args[2], atom.args[1] - 1)
+
+
+def with_boundary_terms(goal: Goal) -> Fact | None:
+    """The next step cancels these terms, so the induction must keep them although the goal drops them."""
+    terms = list(_boundary_terms(goal.poly)) if goal.claim.op == "le" else []
+    stronger = le(total(terms), goal.poly.term)
+    dropped = goal.prove(goal.context, le(ZERO, total(terms))) if terms else None
+    if dropped is None or not goal.context.is_plausible(stronger):
         return None
-    return goal.using(kept, on_horizon(dataclasses.replace(goal, claim=le(last, goal.poly.term))))
+    return goal.using(dropped, on_horizon(Goal.of(goal.context, stronger, goal.reach, goal.prove)))
 
 
 def is_counter(context: Context, symbol: Symbol) -> bool:

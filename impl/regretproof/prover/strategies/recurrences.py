@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import permutations
 
+from regretproof.logic.binders import Range, binding
 from regretproof.logic.substitution import forall, function_of, substitute
-from regretproof.logic.terms import INT, ONE, Symbol, Term, conjunction, implies, le, make, subterms
+from regretproof.logic.terms import INT, ONE, TRUE, Symbol, Term, conjunction, implies, le, make, subterms
 from regretproof.prover.algebra.constraints import normal_indices
 from regretproof.prover.algebra.polynomials import polynomial, split_off
 from regretproof.prover.facts import Fact
@@ -38,11 +39,10 @@ def _solutions(rule: Term) -> Iterator[tuple[Term, list[Term]]]:
         return
     t, later, earlier = found
     own = [guard for guard in shape.guards if t in guard.symbols]
-    if len(own) != 1 or [part.op for part in own[0].args] not in (["le", "lt"], ["number", "apply"]):
+    domain = binding(forall([t], implies(conjunction(*own), TRUE))).domain
+    if not isinstance(domain, Range):
         return
-    is_bounded = own[0].op == "and"
-    low = own[0].args[0].args[0] if is_bounded else own[0].args[0]
-    ends = [own[0].args[1].args[1]] if is_bounded else []
+    low, ends = domain.low, [domain.high] if domain.high else []
     scale, rest = split_off(polynomial(shape.body.args[1] - shape.body.args[0]), later)
     if not scale or not scale.is_constant:
         return

@@ -8,15 +8,12 @@ from regretproof.prover.algebra.polynomials import Poly
 from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
+from regretproof.prover.operator_kinds import TOTALS
 
 
 def _unknowns(poly: Poly) -> set[Term]:
     """The sums, sequence values and powers of a possible 0, which no derivative can bound."""
-    return {
-        t
-        for t in subterms(*poly.atoms)
-        if not t.loose and t.args and t.op in ("apply", "sum", "prod", "expect", "integral", "pow")
-    }
+    return {t for t in subterms(*poly.atoms) if not t.loose and t.args and t.op in ("apply", *TOTALS, "pow")}
 
 
 def _remainders(goal: Goal, must_shrink: bool) -> Iterator[tuple[tuple[int, int], Poly, Constraint]]:

@@ -1,17 +1,22 @@
-"""Proves a line with the quantities that `let` names as unknowns, which is how its author reads them."""
+"""A line with its `let`s and `def`s as unknowns, which is how its author reads it.
+
+The kernel knows no definitions, so a proof with unknowns is instantiated at their bodies. A body is
+recognised by matching, and so it is folded too where a lemma or the author has written it out.
+"""
 
 from collections.abc import Collection, Sequence
+from functools import cache, partial
 
 from regretproof.logic import kernel
+from regretproof.logic.binders import Range, binding
 from regretproof.logic.statements import Definition, Statement, for_every
-from regretproof.logic.substitution import call, function_of
+from regretproof.logic.substitution import call, function_of, substitute
 from regretproof.logic.terms import INT, REAL, TRUE, ZERO, Symbol, Term, implies, le, lt, make, subterms
-from regretproof.prover import search
 from regretproof.prover.algebra.polynomials import is_local
-from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, assumed, cut, established
-from regretproof.prover.instances import shape_of
+from regretproof.prover.context import Context, Search
+from regretproof.prover.facts import Fact, assumed, cut
 from regretproof.prover.matching import matches
+from regretproof.prover.search import Folded
 from regretproof.prover.signs.side_conditions import evident
 
 # A definition this small is no burden to the search.
@@ -19,8 +24,8 @@ _LEAST_SIZE = 10
 
 
 def _range_ends(context: Context) -> list[Term]:
-    guards = (guard for rule in context.quantified for guard in shape_of(rule.claim).guards[:1])
-    ends = (part.args[1] for guard in guards for part in guard.args if part.op == "lt")
+    domains = (binding(fact.claim).domain for fact in context.quantified)
+    ends = (domain.high for domain in domains if isinstance(domain, Range) and domain.high)
     return [end for end in dict.fromkeys(ends) if not any(map(is_local, end.symbols))]
 
 
@@ -33,7 +38,7 @@ def _are_linked(claim: Term, facts: Sequence[Term], named: Collection[Symbol]) -
     return wanted <= reached
 
 
-class Folding:
+class Definitions:
     def __init__(self, statement: Statement) -> None:
         self._named: dict[Symbol, tuple[tuple[Symbol, ...], Term]] = {}
         self._folded: dict[Term, Term] = {}
@@ -56,7 +61,8 @@ class Folding:
             return function_of([variable], self.folded(call(term, variable())))
         for symbol, (inputs, body) in self._named.items():
             for values in matches(body, term, frozenset(inputs)):
-                return symbol(*(self.folded(values[each]) for each in inputs))
+                if substitute(body, values) is term:
+                    return symbol(*(self.folded(values[each]) for each in inputs))
         return make(term.op, *map(self.folded, term.args), data=term.data)
 
     def _sign(self, context: Context, symbol: Symbol) -> Fact | None:
@@ -82,17 +88,24 @@ class Folding:
             *facts
         )
 
-    def prove(self, context: Context, claim: Term, effort: int) -> Fact | None:
-        short = self.folded(claim)
-        facts = [self.folded(fact) for fact in context.known]
-        if not _are_linked(short, facts, self._named):
-            effort //= 8  # it probably takes the definitions to link them
-        used = short.symbols.union(*(fact.symbols for fact in facts))
-        informed = context.knowing(
-            *filter(None, (self._sign(context, name) for name in self._named if name in used))
-        )
-        found = search.prove(self._mirror(informed), short, effort)
-        if found is None:
+    def reading(self, context: Context, claim: Term) -> Folded | None:
+        """None if the claim has no definition to fold."""
+        short = self.folded(claim) if self._named else claim
+        if short is claim:
             return None
-        meanings = tuple((name, function_of(*self._named[name])) for name in self._named)
-        return established(cut(kernel.instantiate(found.theorem(), meanings), informed.known.values()))
+        facts = [self.folded(fact) for fact in context.known]
+        used = short.symbols.union(*(fact.symbols for fact in facts))
+
+        @cache
+        def contexts(with_signs: bool) -> tuple[Context, Context]:
+            signs = (self._sign(context, name) for name in self._named if with_signs and name in used)
+            informed = context.knowing(*filter(None, signs))
+            return informed, self._mirror(informed)
+
+        def prove(with_signs: bool, search: Search) -> Fact | None:
+            informed, mirror = contexts(with_signs)
+            found, known = search(mirror, short), informed.known.values()
+            bodies = tuple((name, function_of(*self._named[name])) for name in self._named)
+            return found and Fact(claim, lambda: cut(kernel.instantiate(found.theorem(), bodies), known))
+
+        return Folded(partial(prove, False), partial(prove, True), _are_linked(short, facts, self._named))
