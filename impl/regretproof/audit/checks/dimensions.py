@@ -35,7 +35,7 @@ class _Pool:
         pool = list(all_predictors(states))
         first = states * np.arange(len(pool))
         moves = np.array([p.transitions for p in pool]) + first[:, None, None]
-        starts = first + [p.start for p in pool]
+        starts = first + np.array([p.start for p in pool], np.int64)
         return cls(moves.reshape(-1, 2).T.copy(), np.ravel([p.predictions for p in pool]), starts)
 
     def read(self, active: Integers, symbols: Word) -> tuple[Integers, Integers]:
