@@ -193,6 +193,10 @@ def test_many_sequences_share_an_alphabet(tmp_path, texts, options):
     assert [(data.alphabet, spelt(data)) for data in found] == [(list("ACG"), "ACCA"), (list("ACG"), "GA")]
 
 
+def test_split_settles_words_that_might_be_a_list(read):
+    assert spelt(read("one fish, two fish,\none fish", split="characters")) == "one fish, two fish, one fish"
+
+
 def test_joined_lines_and_dropped_titles_are_reported(read):
     assert [read(text).joined_lines for text in ("0110", "0\n1\n1", "011\n01\n10")] == [0, 0, 3]
     assert read("Flips, day 1\n0 1 1 0 1\n").left_out == ["line 1, as a title"]

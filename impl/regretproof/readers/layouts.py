@@ -24,6 +24,7 @@ _SAMPLE = 5000  # rows from each end, or characters of prose
 _NARROWEST_GRID = 4  # Fewer columns without a header may be a table as well as a wrapped list.
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]*([eE][+-]?[0-9]+)?)?")
 _HEADER = re.compile(rf'(?im)^(\S*[,;\t|])?"?({"|".join(sorted(_KNOWN))})"?(?(1)([,;\t|]\S*)?|[,;\t|]\S+)$')
+_END_OF_SENTENCE = re.compile(r"[^\W\d][.!?]\W*(\s+[A-Z]|$)")
 _WORD = re.compile(r"\W*([^\W\d]+(?:['’—-]+[^\W\d]+)*)\W*")
 
 
@@ -67,12 +68,14 @@ def is_prose(text: str) -> bool:
     if max(len(item.split()) for item in items) <= 3 and len(set(items)) < len(items):
         return False
     every = " ".join(lines).split()
+    # A few words on every line are a table's columns.
     if len(lines) > 2 and len({len(line.split()) for line in lines}) == 1 and len(every) <= 4 * len(lines):
         return False
-    if re.search(r"[^\W\d][.!?]\W*(\s+[A-Z]|$)", lines[-1]) and len(set(every)) > 1:
+    if _END_OF_SENTENCE.search(lines[-1]) and len(set(every)) > 1:
         return True
     if all(" " not in item for item in items[len(items) // 2 :]) and len(items) >= len(every) / 2:
         return False
+    # A list draws on a few words again and again.
     distinct = {word.casefold() for word in words}
     if len(distinct) == len(words) or len(distinct) > 12 or (len(distinct) > 4 and distinct & _COMMON_WORDS):
         return True

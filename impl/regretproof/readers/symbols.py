@@ -96,7 +96,8 @@ def _read_cells(
     if _FASTA.fullmatch(text):
         return _records(text, path)
     may_be_prose = label is None and group is None and all(len(name) == 1 for name in declared or ())
-    if may_be_prose and not _BRACKETED.match(text) and is_prose(text):
+    has_words = split == "characters" and re.search(r"[a-z]{2}\W* \w[^\n]*\s*\Z", text[-1000:])
+    if may_be_prose and not _BRACKETED.match(text) and (has_words or is_prose(text)):
         if control := re.search(r"[\0-\x08\x0e-\x1f\x7f-\x9f]", text):
             line = text.count("\n", 0, control.start()) + 1
             raise InputError(f"{control[0]!r} is a character that cannot be printed", path, line)

@@ -73,6 +73,8 @@ def estimate_within(
         note = f"no estimate, for lack of time; try --seconds {int(2 * needed / _SAMPLER_SHARE) + 1}"
         return Estimate(upper=upper, note=note)
     [found] = estimate_complexity(problem, [eps], seconds=seconds, seed=seed)
+    if not isinstance(problem.inputs, Points):  # The sampler may miss the worst input of a box.
+        found = replace(found, upper=None)
     return reconciled(found, certified)
 
 
