@@ -113,6 +113,8 @@ class Declarations:
 
     def needed_by(self, conclusion: Sequence[Line]) -> tuple[WrittenDefinition, ...]:
         """The definitions that the hypotheses and these lines name, and those that they name in turn."""
+        if not self._written and not self.scope.def_uses.made:
+            return ()
         lines = [*conclusion, *(line for line in self.lines if line.keyword == "assume")]
         wanted = names_in(" ".join(line.text for line in lines))
         for name, own in reversed(self._written.items()):

@@ -76,6 +76,8 @@ def refuse_rebinding(declared: Declarations, below: Mapping[str, Def]) -> None:
 
 def refuse_captures(block: Block, declared: Declarations, steps: Sequence[Step]) -> None:
     """Under a `have`, a definition would take a name of that `have` for the theorem's variable."""
+    if not declared.definitions:
+        return
     local = {
         step.claim.line: {display_name(symbol) for symbol in (*step.variables, step.label) if symbol}
         for step, _ in nested(steps)

@@ -47,7 +47,7 @@ def folded(name: str) -> str:
 
 
 def names_in(text: str) -> set[str]:
-    return set(map(folded, re.findall(NAME, text)))
+    return set(map(folded, set(re.findall(NAME, text))))
 
 
 def appearance(name: str) -> str:
