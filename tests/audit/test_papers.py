@@ -39,6 +39,11 @@ def test_every_claim_is_established():
     scopes = {ruling.claim.id: ruling.scope for ruling in result.rulings}
     assert {scopes[f"macleod/{name}"] for name in UNIVERSAL} == {"all-sizes"}
 
+    findings = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
+    for paper in result.to_json()["papers"]:
+        row = [paper["author"], len(paper["claims"]), *paper["counts"].values()]
+        assert f"| {' | '.join(map(str, row))} |" in findings
+
     cited = {item.source.name for item in result.evidence}
     remarks = {name for name, entry in bundled.specification().items() if "remarks" in entry.file.name}
     assert cited >= remarks | set(experiments.sources())
