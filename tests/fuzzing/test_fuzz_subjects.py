@@ -1,7 +1,8 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from regretproof.fuzzing.subjects import SUBJECTS, engines, fuzz_subject
+from regretproof.fuzzing.subjects import SUBJECTS, engines, fuzz_subject, pac_bayes
 from regretproof.inductors.network.balls import Enclosure
 from regretproof.inductors.network.posterior import RigorousInductor
 from regretproof.inductors.programs import BoundedSolomonoff
@@ -31,6 +32,10 @@ def learns_twice(update):
 
 def unnormalised(predict):
     return lambda self, x: [p * Fraction(1001, 1000) for p in predict(self, x)]
+
+
+def without_divergence(certify):
+    return lambda *arguments: replace(certify(*arguments), divergence=0.0)
 
 
 def too_simple(complexity):
@@ -63,6 +68,7 @@ def too_simple(complexity):
         ("weighted-majority", WeightedMajority, "update", learns_twice),
         ("weighted-majority", WeightedMajority, "predict", lambda predict: lambda self, advice: advice[0]),
         ("automata-brute-force", WeightedMajority, "update", forgets),
+        ("network-pac-bayes", pac_bayes, "certify_loss", without_divergence),
         ("interpreted-network", BoundedSolomonoff, "update", forgets),
         (
             "interpreted-network",

@@ -4,7 +4,7 @@ from regretproof.errors import InputError
 from regretproof.fuzzing.learners import chosen_seed
 from regretproof.fuzzing.results import Result, Verdict
 from regretproof.fuzzing.search import Budget, Progress, Search
-from regretproof.fuzzing.subjects import engines, interpreted, mixtures, networks, voters
+from regretproof.fuzzing.subjects import engines, interpreted, mixtures, networks, pac_bayes, voters
 from regretproof.fuzzing.subjects.subject import Subject
 
 SUBJECTS: dict[str, type[Subject]] = {
@@ -20,6 +20,7 @@ SUBJECTS: dict[str, type[Subject]] = {
         networks.GridRealisable,
         networks.Polynomial,
         networks.Rigorous,
+        pac_bayes.PacBayes,
         interpreted.Interpreted,
         voters.Majority,
         voters.BruteForce,
