@@ -231,5 +231,5 @@ def _product_term(product: Product, factor: Fraction) -> Term:
     powers.sort(key=lambda power: (power[0].depth, float(_atom_ball(power[0], ctx.prec))))
     above = [_power_term(atom, e) for atom, e in powers if e > 0 or atom.kind == "exp"]
     below = [_power_term(atom, -e) for atom, e in powers if e < 0 and atom.kind != "exp"]
-    parts = [number(factor)] * (factor != 1) + above or [ONE]
+    parts = (above or [ONE]) if factor == 1 else [number(factor), *above]
     return reduce(Term.__truediv__, below, parts[0] if len(parts) == 1 else make("mul", *parts))

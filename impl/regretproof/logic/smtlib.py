@@ -8,6 +8,7 @@ from fractions import Fraction
 from flint import fmpz
 
 from regretproof.logic.algebra import literal_exponent
+from regretproof.logic.operators import NEUTRAL
 from regretproof.logic.terms import (
     BOOL,
     HISTORY,
@@ -101,7 +102,7 @@ class _Writer:
             return self.at(product if exponent >= 0 else number(1) / product, sort)
         if op == "div" and args[1].op == "number" and args[1].data:
             return self.at(args[0] * (1 / args[1].data), sort)
-        is_nonlinear = op == "div" or (op == "mul" and sum(arg.op != "number" for arg in args) > 1)
+        is_nonlinear = op == "div" or (op == "mul" and len([arg for arg in args if arg.op != "number"]) > 1)
         if is_nonlinear and self.theory is Theory.LINEAR:
             return self.uninterpreted(term, (), sort)
         if op in _FOLDS:
@@ -110,7 +111,7 @@ class _Writer:
                 return f"({_FOLDS[op]} {' '.join(texts)})"
             if texts:
                 return texts[0]
-            return {"and": "true", "or": "false"}.get(op) or _numeral(Fraction(op == "mul"), sort)
+            return str(NEUTRAL[op]).lower() if sort is BOOL else _numeral(Fraction(NEUTRAL[op]), sort)
         if op in _CONNECTIVES:
             common = self.sort(REAL if any(arg.sort is REAL for arg in args) else args[-1].sort)
             texts = [self.at(arg, BOOL if arg.sort is BOOL else common) for arg in args]

@@ -127,7 +127,7 @@ def exact_values(sample: Sample, claim: Term) -> dict[str, Any] | None:
     statement = sample.plan.statement
     with (
         ctx.workprec(PRECISION_BITS),
-        suppress(Undefined, Undecided, BadValue, *DOMAIN_ERRORS, *RANGE_ERRORS),
+        suppress(BadValue, *DOMAIN_ERRORS, *RANGE_ERRORS),
     ):
         writer = ExactSample(sample)
         writer.visit([*(hypothesis.term for hypothesis in statement.hypotheses), claim])

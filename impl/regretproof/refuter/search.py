@@ -3,10 +3,9 @@
 Effort is counted in evaluations and the search is seeded, so a question always gets the same answer.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice
 from typing import Any
 
 from regretproof.evaluation.witnesses.defining import equations
@@ -14,13 +13,17 @@ from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.language.syntax import Example
 from regretproof.logic.statements import Claim, Statement
-from regretproof.logic.terms import PARAMETER, TRUE, Term, subterms
+from regretproof.logic.terms import TRUE, Term, subterms
 from regretproof.refuter import stages
+from regretproof.refuter.examples import (
+    completed,
+    constant_examples,
+    formula_examples,
+    rare_examples,
+    usual_examples,
+)
 from regretproof.refuter.recurrences import with_recursions
-from regretproof.refuter.uniform import with_constant_functions
 from regretproof.refuter.valid_samples import ValidSamples
-
-_CONSTANT_TRIES = 4
 
 
 class Search:
@@ -86,40 +89,23 @@ class Search:
 
     @cached_property
     def _written(self) -> list[Witness | None]:
-        return [stages.completed(self._valid, example) for example in self.examples]
+        return [completed(self._valid, example) for example in self.examples]
 
     def failed_examples(self) -> list[Example]:
         """The written examples that could not be confirmed to meet the hypotheses."""
         return [example for example, found in zip(self.examples, self._written, strict=True) if not found]
 
-    def _constant_example(self) -> Witness | None:
-        if not any(symbol.domain for symbol in self.statement.variables):
-            return None
-        uses_points = any(PARAMETER in symbol.domain for symbol in self.statement.variables)
-        constant = ValidSamples(with_constant_functions(self.statement))
-        for found in islice(
-            chain(stages.usual_examples(constant), stages.rare_examples(constant)), _CONSTANT_TRIES
-        ):
-            stored = {"values": found.values, "prior": found.prior or (["1"] if uses_points else [])}
-            if witness := judged(self.statement, stored, Judge.example, work=stages.CONFIRMING_WORK):
-                return witness
-        return None
-
-    def _recursive_example(self, examples: Callable[[ValidSamples], Iterator[Witness]]) -> Witness | None:
-        recursive = self._recursive
-        return self._explained(recursive, next(examples(recursive), None)) if recursive else None
-
     def example(self) -> Witness | None:
         """Values that meet the hypotheses: as written, or else by the cheapest way that finds some."""
-        return (
-            next(filter(None, self._written), None)
-            or next(stages.usual_examples(self._valid), None)
-            or self._recursive_example(stages.usual_examples)
-            or self._constant_example()
-            or next(stages.formula_examples(self._valid), None)
-            or next(stages.rare_examples(self._valid), None)
-            or self._recursive_example(stages.rare_examples)
-        )
+        if written := next(filter(None, self._written), None):
+            return written
+        for way in (usual_examples, constant_examples, formula_examples, rare_examples):
+            if witness := next(way(self._valid), None):
+                return witness
+            recursive = self._recursive if way in (usual_examples, rare_examples) else None
+            if recursive and (witness := next(way(recursive), None)):
+                return self._explained(recursive, witness)
+        return None
 
     def plausible(self, formula: Term) -> bool:
         """False only if floats show the formula clearly false at values that meet the hypotheses."""

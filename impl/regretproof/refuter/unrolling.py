@@ -8,7 +8,7 @@ import z3
 from flint import ctx
 
 from regretproof.evaluation.floats import DOMAIN_ERRORS, RANGE_ERRORS, Key
-from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefined
+from regretproof.evaluation.outcomes import BadValue, TooLong
 from regretproof.evaluation.scalar import Scope
 from regretproof.evaluation.shapes import is_endless
 from regretproof.evaluation.solving import QUERY_COST, model_of, number_in
@@ -28,7 +28,7 @@ _SIZES = (2, 3, 2, 3, 3, 4, 1)
 _FREED = (None, 1, 2)
 _ALLOWS_UNDEFINED = (True, False)
 _KEEPS_SIZE = 0.8  # the chance that a size is the attempt's, and not drawn
-_ERRORS = (Undecided, Undefined, BadValue, z3.Z3Exception, *DOMAIN_ERRORS, *RANGE_ERRORS)
+_ERRORS = (BadValue, *DOMAIN_ERRORS, *RANGE_ERRORS)
 
 
 def _is_numeral(expression: Expression) -> bool:

@@ -178,5 +178,5 @@ def rules(clause: Clause, target: Term, is_scale: bool, negative: bool) -> tuple
 
 def _is_solvable(atom: Term, value: Symbol) -> bool:
     """Only numbers have arithmetic: any other value must be one side of an equation."""
-    is_alone = value() in atom.args and sum(value in side.symbols for side in atom.args) == 1
+    is_alone = value() in atom.args and not all(value in side.symbols for side in atom.args)
     return is_alone or (REAL.accepts(value.result) and REAL.accepts(atom.args[0].sort))
