@@ -2,8 +2,8 @@ import re
 from pathlib import Path
 
 import pytest
-from regretproof.audit.report.mathematics import formula
 from regretproof.language.latex import latex
+from regretproof.language.mathml import formula
 from regretproof.language.reader import read_entries
 from regretproof.language.source import split_blocks
 

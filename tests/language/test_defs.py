@@ -1,8 +1,9 @@
 import pytest
 from regretproof import check
-from regretproof.audit.report.mathematics import definitions, formula
+from regretproof.audit.report.mathematics import definitions
 from regretproof.checking.run import load
 from regretproof.errors import InputError
+from regretproof.language.mathml import formula
 from regretproof.language.text import show
 from regretproof.logic.definedness import Definedness
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
+from regretproof.checking.notebook import Row, Typeset
 from regretproof.checking.results import TheoremResult
 from regretproof.checking.stack import with_deep_stack
 from regretproof.checking.steps import Verdict
@@ -14,7 +15,7 @@ _FAILURES_NAMED = 10
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Typeset):
     """The results in the order of the files. `report["name"]` finds one; the report is true if all pass."""
 
     theorems: tuple[TheoremResult, ...]
@@ -62,6 +63,11 @@ class Report:
         """`styled` writes each theorem's verdict."""
         texts = (styled(theorem) + repr(theorem).removeprefix(theorem.verdict) for theorem in self)
         return "\n".join([*texts, self.summary()])
+
+    def rows(self) -> Iterator[Row]:
+        for theorem in self:
+            yield from theorem.rows()
+        yield "", self.summary()
 
     def __repr__(self) -> str:
         return self.text()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from regretproof.checking.notebook import Row, Typeset
 from regretproof.checking.stack import with_deep_stack
 from regretproof.checking.steps import StepResult, Verdict
 from regretproof.errors import file_name
@@ -57,7 +58,7 @@ class Opinion:
 
 
 @dataclass(frozen=True, repr=False)
-class TheoremResult:
+class TheoremResult(Typeset):
     """True if it passes. The lines of `steps` are in `proof_file`; all others are in `file`."""
 
     name: str
@@ -80,6 +81,7 @@ class TheoremResult:
     assumes_conclusion: bool = False
     notes: tuple[Note, ...] = ()
     second_opinion: Opinion | None = None
+    is_translated: bool = False  # if so, its author has not seen the statement, which is always shown
 
     @property
     def ok(self) -> bool:
@@ -141,10 +143,12 @@ class TheoremResult:
         return f"line {line}" if file == self.file else f"{file_name(file)}:{line}"
 
     def _statement_lines(self) -> Iterator[str]:
-        """What was proved, as it was read."""
+        """The statement as it was read."""
         yield from (*self.variables, *self.definitions)
         yield from (f"assume {show(claim.term)}" for claim in self.hypotheses)
         yield f"show {show(self.conclusion.term)}"
+
+    def _proof_lines(self) -> Iterator[str]:
         if self.hypotheses and self.example:
             yield f"example: {self.example}"
         if len(self.steps) > 1:
@@ -168,22 +172,43 @@ class TheoremResult:
     @with_deep_stack
     def lines(self) -> list[str]:
         """The text under the verdict."""
-        body: list[str] = []
+        body = list(self._statement_lines()) if self.verdict == "proved" or self.is_translated else []
         if self.verdict != "vacuous":
-            body += self._statement_lines() if self.verdict == "proved" else self._step_lines()
-        body += [f"{self._place(note.file, note.line)}: {note.text}" for note in self._general_remarks()]
+            body += self._proof_lines() if self.verdict == "proved" else self._step_lines()
+        return body + self._closing_lines()
+
+    def _closing_lines(self) -> list[str]:
+        body = [f"{self._place(note.file, note.line)}: {note.text}" for note in self._general_remarks()]
         if self.verdict == "open" and not self.is_erratum:
             body += self._advice()
         if (opinion := self.second_opinion) and any(vars(opinion).values()):
             body.append("cvc5: " + ", ".join(f"{n} {word}" for word, n in vars(opinion).items() if n))
         return body
 
-    def __repr__(self) -> str:
+    def _head(self) -> str:
         kind = ", an erratum" if self.is_erratum else ""
-        head = f"{self.verdict:{_WIDTH}} {self.name}{kind} ({file_name(self.file)}:{self.line})"
+        head = f"{self.name}{kind} ({file_name(self.file)}:{self.line})"
         if not self.ok and self.verdict == ("refuted" if self.is_erratum else "proved"):
             head += ", but it fails"
-        return "\n".join([head, *(f"{'':{_WIDTH}} {line}" for line in self.lines())])
+        return head
+
+    def __repr__(self) -> str:
+        lines = (f"{'':{_WIDTH}} {line}" for line in self.lines())
+        return "\n".join([f"{self.verdict:{_WIDTH}} {self._head()}", *lines])
+
+    def rows(self) -> Iterator[Row]:
+        yield self.verdict, self._head()
+        yield from (("", line) for line in (*self.variables, *self.definitions))
+        yield from (("assume", claim.term) for claim in self.hypotheses)
+        yield "show", self.conclusion.term
+        if self.verdict == "proved":
+            yield from (("", line) for line in self._proof_lines())
+        elif self.verdict != "vacuous":
+            for step in self.steps:
+                if self.steps[1:] or step.term is not self.conclusion.term:
+                    yield f"{self._place(self.proof_file, step.line)}: {step.verdict}", step.term
+                yield from (("", detail) for detail in step.details())
+        yield from (("", line) for line in self._closing_lines())
 
     @with_deep_stack
     def to_json(self) -> dict[str, Any]:

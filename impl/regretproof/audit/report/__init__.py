@@ -14,6 +14,7 @@ from regretproof.audit.report import figures, mathematics, trusted
 from regretproof.audit.results import Audit, Ruling, Tally
 from regretproof.checking.stack import with_deep_stack
 from regretproof.evaluation.witnesses.written import as_text
+from regretproof.language.mathml import formula
 
 _HEADLINES = 7
 
@@ -45,7 +46,7 @@ def page(audit: Audit) -> str:
         lstrip_blocks=True,
     )
     templates.filters |= {
-        "formula": cache(mathematics.formula),
+        "formula": cache(formula),
         "declarations": mathematics.declarations,
         "definitions": mathematics.definitions,
         "figure": figures.Gallery().figure,

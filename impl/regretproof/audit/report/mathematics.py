@@ -1,44 +1,14 @@
-"""Terms and statements as MathML."""
+"""The declarations and definitions of a statement, for a page."""
 
-from itertools import groupby, pairwise
-from xml.etree import ElementTree
+from itertools import groupby
 
-from latex2mathml.converter import convert
 from markupsafe import Markup
 
 from regretproof.language.def_uses import is_after
-from regretproof.language.latex import declaration_latex, latex, name_latex
-from regretproof.language.text import show
+from regretproof.language.latex import declaration_latex, name_latex
+from regretproof.language.mathml import typeset
 from regretproof.logic.statements import Recursion, Statement
 from regretproof.logic.terms import REAL, Symbol, Term, eq
-
-MAX_TYPESET_NODES = 1_000
-_BREAKS = set("=<>≤≥≠+−∧∨⇒")
-_CLOSERS = set(")]|⌋⌉")
-
-
-def _typeset(source: str) -> Markup:
-    """Browsers do not break lines inside <math>, so a new one starts at each outermost relation or sum."""
-    # Only identifiers and numerals of a user's file get here, and the tree is written out with escapes.
-    (row,) = ElementTree.fromstring(convert(source.replace(r"\_", "_"), xmlns="", display="block"))
-    for before, sign in (pair for parent in row.iter("mrow") for pair in pairwise(parent)):
-        if sign.text == "−" and before.tag == "mo" and before.text not in _CLOSERS:
-            sign.set("form", "prefix")
-    pieces = [ElementTree.Element("math", displaystyle="true")]
-    for element in row:
-        if element.tag == "mo" and element.text in _BREAKS and len(pieces[-1]) and pieces[-1][-1].tag != "mo":
-            pieces.append(ElementTree.Element("math", displaystyle="true"))
-            element.set("form", "infix")
-        pieces[-1].append(element)
-    return Markup(
-        "<wbr>".join(ElementTree.tostring(p, "unicode", short_empty_elements=False) for p in pieces)
-    )
-
-
-def formula(term: Term) -> Markup:
-    if term.size > MAX_TYPESET_NODES:
-        return Markup("<code>{}</code>").format(show(term))
-    return _typeset(latex(term))
 
 
 def declarations(statement: Statement) -> list[Markup]:
@@ -48,7 +18,7 @@ def declarations(statement: Statement) -> list[Markup]:
         )
 
     groups = groupby(statement.variables, kind)
-    return [_typeset(f"{' , '.join(map(name_latex, symbols))} {sort}") for sort, symbols in groups]
+    return [typeset(f"{' , '.join(map(name_latex, symbols))} {sort}") for sort, symbols in groups]
 
 
 def definitions(statement: Statement) -> list[tuple[int, Term]]:
