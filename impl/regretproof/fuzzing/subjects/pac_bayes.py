@@ -21,7 +21,7 @@ _MODELS = {
     "tanh": MLP([1, 1, 1], "tanh", biases=False),
     "relu": MLP([1, 1, 1], "relu", biases=False),
 }
-_PRIORS = {"normal": GaussianPrior(1), "uniform": UniformPrior(6)}
+_PRIORS: dict[str, GaussianPrior | UniformPrior] = {"normal": GaussianPrior(1), "uniform": UniformPrior(6)}
 
 
 class PacBayes(Subject):
@@ -31,8 +31,8 @@ class PacBayes(Subject):
     shrinking_effort = 200
 
     def setups(self) -> st.SearchStrategy[Setup]:
-        fields = {"model": list(_MODELS), "prior": list(_PRIORS), "best": [1.0, -2.0, 0.25]}
-        return st.fixed_dictionaries({name: st.sampled_from(choices) for name, choices in fields.items()})
+        names = {"model": st.sampled_from(list(_MODELS)), "prior": st.sampled_from(list(_PRIORS))}
+        return st.fixed_dictionaries({**names, "best": st.sampled_from([1.0, -2.0, 0.25])})
 
     def sizes(self, setup: Setup) -> tuple[int, int]:
         return len(_INPUTS), 2
