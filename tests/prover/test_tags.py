@@ -5,7 +5,8 @@ import regretproof
 from regretproof.checking.run import load
 from regretproof.errors import InputError
 from regretproof.language import bundled
-from regretproof.logic.terms import ONE, TRUE
+from regretproof.language.tags import Tag, usages
+from regretproof.logic.terms import ONE, TRUE, subterms
 from regretproof.prover.lemmas import Lemma, Library
 
 DEFS = """
@@ -127,10 +128,22 @@ def test_a_wrong_shape_is_refused_at_its_header(tag, lines, cause):
 
 
 def test_an_unknown_lemma_or_variable_is_an_error():
-    library = Library({"ln_one": Lemma("ln_one", (), TRUE, None)}, bundled.standard_tags())
+    library = Library({"ln_one": Lemma("ln_one", (), TRUE, None)}, bundled.standard_cues())
     assert library.apply("ln_one", None).claim is TRUE
     assert library.apply("ln_exp", None, x=ONE) is None  # as in the proof of an earlier lemma
     with pytest.raises(LookupError, match="no lemma ln_two"):
         library.apply("ln_two", None)
     with pytest.raises(LookupError, match="variables"):
         library.apply("ln_one", None, x=ONE)
+
+
+def test_the_cues_of_a_standard_rule_hide_none_of_its_triggers():
+    for name, (tags, operators) in bundled.standard_cues().items():
+        for usage in (each for tag in tags for each in usages(Tag(tag), bundled.standard(name).statement)):
+            assert not operators or operators & {term.op for term in subterms(usage.triggers[0])}, name
+
+
+def test_a_line_on_logs_reads_no_lemma_on_sums():
+    cues = bundled.standard_cues()
+    assert cues["ln_pos"].operators == {"ln"} and cues["jensen_ln"].operators == {"sum"}
+    assert cues["one_le_cosh"].operators == {"exp"} and not cues["one_div_le_one_div"].operators

@@ -69,4 +69,4 @@ class LemmaStore:
         if bundled.is_standard(entry):
             names = dict.fromkeys(takewhile(entry.name.__ne__, names))
         own = sorted((lemma for lemma in proved if lemma.tags), key=lambda lemma: (lemma.file, lemma.line))
-        return Library(_Named(self, names), bundled.standard_tags(), list(map(self.lemma, own)))
+        return Library(_Named(self, names), bundled.standard_cues(), list(map(self.lemma, own)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
+from regretproof.language.cues import Cues, cues
 from regretproof.language.folders import PROOFS, thm_files
 from regretproof.language.folders import SPEC as SPEC
 from regretproof.language.reader import read_entries, read_files
@@ -43,12 +44,10 @@ def standard_files() -> dict[str, Path]:
 
 
 @cache
-def standard_tags() -> dict[str, tuple[str, ...]]:
-    """The tags of each axiom and standard lemma, from its header alone."""
-    tags = {name: axiom_tags(name) for name in logic_axioms.AXIOMS}
-    return tags | {
-        name: tuple(t for block in blocks for t in block.tags) for name, blocks in _library_blocks().items()
-    }
+def standard_cues() -> dict[str, Cues]:
+    """What the search knows of each axiom and standard lemma before it is read."""
+    axioms = {name: Cues(axiom_tags(name)) for name in logic_axioms.AXIOMS}
+    return axioms | {name: cues(blocks) for name, blocks in _library_blocks().items()}
 
 
 @cache

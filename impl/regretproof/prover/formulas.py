@@ -1,6 +1,26 @@
 """Small readings and rewritings of formulas, with no proof."""
 
-from regretproof.logic.terms import BOOL, ONE, ZERO, Sort, Term, ite, le, lt, make, negation, subterms
+from regretproof.logic.terms import (
+    BOOL,
+    ONE,
+    ZERO,
+    Sort,
+    Term,
+    ite,
+    le,
+    lt,
+    make,
+    negation,
+    subterms,
+    term_cache,
+)
+
+
+@term_cache
+def operators_in(term: Term) -> frozenset[str]:
+    """Other than sums of terms, products and variables, which nearly every term has."""
+    own = () if term.op in ("add", "mul", "div", "number", "apply", "bound", "lambda") else (term.op,)
+    return frozenset(own).union(*map(operators_in, term.args))
 
 
 def is_comparison(claim: Term) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain, product
 from typing import NamedTuple
 
+from regretproof.language.cues import Cues
 from regretproof.language.tags import Tag, Usage, conjuncts
 from regretproof.logic import kernel
 from regretproof.logic.kernel import Theorem
@@ -15,6 +16,7 @@ from regretproof.prover import trace
 from regretproof.prover.algebra.constraints import ring_identity
 from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.facts import Fact, assumed, by_z3, cut, detached, discharged, rewritten, specialised
+from regretproof.prover.formulas import operators_in
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Values, matches
 
@@ -163,33 +165,35 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Library:
-    """The lemmas that one proof may use unasked. A standard lemma is read only when its tag is asked for."""
+    """The lemmas that one proof may use unasked. A standard lemma is read only when its cues call for it."""
 
     named: Mapping[str, Lemma]  # the standard lemmas; the proof of one has only those before it
-    tags: Mapping[str, Sequence[str]]  # of every standard lemma
+    cues: Mapping[str, Cues]  # of every standard lemma
     own: Sequence[Lemma] = ()  # the user's tagged lemmas
     matched: list[Lemma] = field(default_factory=list)  # what a proof adds to those tagged `bound`
-    _rules: dict[Tag, dict[str, list[LemmaRule]]] = field(default_factory=dict)
+    _rules: dict[tuple[Tag, frozenset[str]], dict[str, list[LemmaRule]]] = field(default_factory=dict)
     _matching: dict[tuple[Tag, Term], list[Match]] = field(default_factory=dict)
     _occurrences: dict[tuple[Tag, Term, bool], tuple[Term, ...]] = field(default_factory=dict)
 
-    def tagged(self, tag: Tag) -> list[Lemma]:
-        standard = (
-            self.named[name] for name, tags in self.tags.items() if tag in tags and name in self.named
+    def tagged(self, tag: Tag, operators: frozenset[str]) -> list[Lemma]:
+        """Those with this tag that may be about a term with these operators."""
+        names = (
+            name for name, (tags, cues) in self.cues.items() if tag in tags and (not cues or cues & operators)
         )
+        standard = (self.named[name] for name in names if name in self.named)
         return [*(lemma for lemma in self.own if tag in lemma.usages), *standard]
 
-    def _by_head(self, tag: Tag) -> dict[str, list[LemmaRule]]:
-        if tag not in self._rules:
+    def _by_head(self, tag: Tag, operators: frozenset[str]) -> dict[str, list[LemmaRule]]:
+        if (tag, operators) not in self._rules:
             table: dict[str, list[LemmaRule]] = {}
-            for rule in chain.from_iterable(lemma.rules[tag] for lemma in self.tagged(tag)):
+            for rule in chain.from_iterable(lemma.rules[tag] for lemma in self.tagged(tag, operators)):
                 table.setdefault(rule.triggers[0].op, []).append(rule)
-            self._rules[tag] = table
-        return self._rules[tag]
+            self._rules[tag, operators] = table
+        return self._rules[tag, operators]
 
     def matching(self, tag: Tag, term: Term) -> Sequence[Match]:
         """The rules with this tag whose first trigger is the term."""
-        rules = self._by_head(tag).get(term.op)
+        rules = self._by_head(tag, operators_in(term)).get(term.op)
         if not rules:
             return ()
         if (tag, term) not in self._matching:
@@ -220,7 +224,7 @@ class Library:
 
     def apply(self, name: str, prove: Prove, /, *given: Fact | None, **values: Term) -> Fact | None:
         """A standard lemma by name, if this proof may use it and the values are of its sorts."""
-        if name not in self.tags:
+        if name not in self.cues:
             raise LookupError(f"the library has no lemma {name}")
         if name not in self.named:
             return None

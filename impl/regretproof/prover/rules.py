@@ -5,9 +5,8 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
-from regretproof.logic.terms import subterms
 from regretproof.prover.facts import Fact
-from regretproof.prover.formulas import has_parts
+from regretproof.prover.formulas import has_parts, operators_in
 from regretproof.prover.goals import Goal
 from regretproof.prover.operator_kinds import EXTREMES, LINEAR_BINDERS
 from regretproof.prover.strategies import (
@@ -65,9 +64,11 @@ def _is_equation(goal: Goal) -> bool:
 
 def _has(*ops: str) -> Callable[[Goal], bool]:
     """Whether the goal is a comparison with one of these operators in it."""
-    return lambda goal: (
-        _is_comparison(goal) and any(t.op in ops for t in subterms(goal.claim, goal.poly.term))
-    )
+
+    def applies(goal: Goal) -> bool:
+        return goal.normal_form is not None and not operators_in(goal.normal_form.claim).isdisjoint(ops)
+
+    return applies
 
 
 def _has_library(goal: Goal) -> bool:
@@ -102,7 +103,7 @@ RULES = (
     Rule("take logs", TRY, _is_comparison, transforms.take_logs),
     Rule("unroll a recurrence", TRY, _is_comparison, recurrences.unrolled),
     Rule("bound each term by its sum", TRY, _is_comparison, inside.termwise),
-    Rule("induction on every state", TRY, _has("apply"), induction.over_all_states),
+    Rule("induction on every state", TRY, _is_comparison, induction.over_all_states),
     Rule("induction with boundary terms", TRY, _has("sum"), induction.with_boundary_terms),
     Rule("induction on an exponent", TRY, _has("pow"), induction.on_exponent),
     Rule("try each value", TRY, _is_comparison, cases.each_value),

@@ -23,7 +23,7 @@ from regretproof.prover.algebra.polynomials import (
 )
 from regretproof.prover.context import Table
 from regretproof.prover.facts import Fact
-from regretproof.prover.formulas import denial, difference, is_comparison
+from regretproof.prover.formulas import denial, difference, is_comparison, operators_in
 from regretproof.prover.lemmas import Lemma
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Values
@@ -150,7 +150,8 @@ def _lemma_facts(board: Blackboard, targets: Sequence[Term]) -> Iterator[Fact | 
         and atom.sort is not BOOL
         and atom not in spare
     ]
-    for lemma in (*context.library.tagged(Tag.BOUND), *context.library.matched):
+    operators = frozenset[str]().union(*map(operators_in, targets))
+    for lemma in (*context.library.tagged(Tag.BOUND, operators), *context.library.matched):
         wanted = _features(lemma.conclusion)
         if not wanted or not wanted.isdisjoint(present):
             for values in suggestions(lemma, targets, spare):
