@@ -25,7 +25,7 @@ from regretproof.language.folders import thm_files
 from regretproof.language.reader import read_entries
 from regretproof.language.source import read_blocks, split_blocks
 from regretproof.language.syntax import Entry
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import Term, release_idle_terms
 
 __all__ = ["Checker", "Options", "check", "check_entries", "load"]
 
@@ -35,6 +35,7 @@ Progress = Callable[[float, float], None]
 @with_deep_stack
 def load(sources: Sequence[str | PathLike[str]] = ()) -> list[Entry]:
     """The entries of these texts, files and folders; with none, those that come with the package."""
+    release_idle_terms()
     if not sources:
         return [*bundled.library().values(), *bundled.specification().values()]
     texts = [source for source in sources if isinstance(source, str) and "\n" in source]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
@@ -134,7 +135,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _TERMS: dict[_Key, Term] = {}
 _OLDER: WeakValueDictionary[_Key, Term] = WeakValueDictionary()
 _CACHES: list[Any] = []
-MAX_RECENT_TERMS = 60_000
+MAX_RECENT_TERMS = 300_000
+MAX_IDLE_TERMS = 20_000  # fewer, since emptying the caches costs little between two jobs
 _NO_SYMBOLS: frozenset[Symbol] = frozenset()
 
 
@@ -145,10 +147,18 @@ def term_cache(function: _Function) -> _Function:
 
 
 def _release() -> None:
-    _OLDER.update(_TERMS)
-    _TERMS.clear()
+    for key, term in _TERMS.copy().items():  # one by one, as another thread may be making terms
+        _OLDER[key] = term
+        _TERMS.pop(key, None)
     for cached in _CACHES:
         cached.cache_clear()
+
+
+def release_idle_terms() -> None:
+    """For a long-running process, between two jobs. A finished search leaves its terms in cycles."""
+    if len(_TERMS) > MAX_IDLE_TERMS:
+        _release()
+        gc.collect()
 
 
 def _new(op: str, args: tuple[Term, ...], data: Any) -> Term:
