@@ -98,3 +98,10 @@ def test_hypotheses_that_hold_only_of_an_empty_range_get_a_caution(theorem, end,
     hypothesis = f"assume all(sum(a[i] for i in range({end})) == 1 for t in range(T))"
     result = theorem(SEQUENCE, "fix T: nat", hypothesis, "show T >= 0")
     assert result.ok and any("only because T = 0" in note.text for note in result.cautions) == is_idle
+
+
+@pytest.mark.parametrize(("step", "verdict"), [("have x > 0", "open"), ("have x * x >= 0", "proved")])
+def test_a_step_is_not_proved_by_a_hypothesis_below_it(theorem, step, verdict):
+    result = theorem("fix x: real", step, "assume x > 1", "show x + 1 > 1")
+    assert [each.verdict for each in (result, *result.steps)] == [verdict, verdict, "proved"]
+    assert ("assumed from line 4 on" in repr(result)) == (verdict == "open")

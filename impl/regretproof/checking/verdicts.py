@@ -79,6 +79,7 @@ class Examination:
         self.derived = self.attempt.derivation.derived
         self.certificate = self.attempt.run()
         self.theorems: list[Theorem] = []  # those on which the proved steps rest
+        self._without: dict[Claim, Certificate] = {}  # a hypothesis, and what is proved above it
         self._lines = {id(line.written): line for line in self.derived.lines}
 
     def _is_passed_over(self, line: Line) -> bool:
@@ -105,6 +106,21 @@ class Examination:
     def steps(self) -> tuple[StepResult, ...]:
         return tuple(self._step(*written) for written in written_steps(self.entry))
 
+    def _needed_from_below(self, line: Line) -> list[Claim]:
+        """The hypotheses below a step, where a reader has not met them, if it is proved only with them."""
+        entry, place = self.entry, line.written.line
+        below = [claim for claim in self.scope.hypotheses if entry.line < place < claim.line]
+        if not below or entry.proof_file != entry.file:
+            return []
+        if below[0] not in self._without:
+            above = tuple(claim for claim in self.scope.hypotheses if claim not in below)
+            shorter = replace(entry, scope=replace(self.scope, hypotheses=above))
+            self.proofs.permits[shorter] = self.proofs.permits.get(entry, Permit())
+            attempt = Attempt(self.proofs, shorter, lambda other: other.written.line > below[0].line)
+            self._without[below[0]] = attempt.run()
+            self.proofs.cache.save(attempt.notes)
+        return [] if self._without[below[0]].theorem(line.claim) else below
+
     def _step(self, written: Claim, kind: StepKind, level: int) -> StepResult:
         blank, line = (
             StepResult(written.line, kind, level, written.term, "open"),
@@ -118,6 +134,8 @@ class Examination:
         finding = self.refuter.claim(_question(line), thorough=proof is None and is_suspect)
         if proof is not None:
             self._refuse_both(finding, blank.line)
+            if below := self._needed_from_below(line):
+                return replace(blank, needs=(f"what is assumed from line {below[0].line} on: move that up",))
             self.theorems += proof
             sources = [self.proofs.sources(theorem) for theorem in proof]
             lemmas, axioms = (tuple(sorted(set[str]().union(*names))) for names in zip(*sources, strict=True))
