@@ -18,7 +18,7 @@ _TITLES_WIDTH = 130  # a narrower table leaves out the claims' titles
 _OWN = "The audit's own theorems"
 _KEY = (
     "Repaired: false as printed, true as restated. Slip: only in notation or wording.\n"
-    "Scope: proved by the kernel for all sizes, proved in part, or only checked on small cases.\n"
+    "Scope: proved for all sizes, proved in part, or only checked on small cases.\n"
     "Least slack: the least room under a bound in the claim's runs; negative where it was broken.\n"
     "--claim ID shows one claim's evidence, and --html FILE writes a full report.\n"
 )
@@ -100,7 +100,7 @@ def _print_tally(heading: str, rulings: list["Ruling"]) -> None:
     if counts:
         typer.echo(f"{heading}: {counts}.")
     if tally.reach:
-        typer.echo(f"  Of those that hold or are repaired: {tally.reach}.")
+        typer.echo(f"  True or repaired: {tally.reach}.")
 
 
 def _print_text(result: "Audit", is_detailed: bool) -> None:
@@ -119,11 +119,8 @@ def _print_text(result: "Audit", is_detailed: bool) -> None:
     for ruling in result.rulings:
         if is_detailed or not ruling.ok or ruling.cautions:
             _print_ruling(ruling, is_detailed)
-    for writer in dict.fromkeys(filter(None, (paper.ledger.written_by for paper in result.papers))):
-        titles = "; ".join(
-            p.ledger.author or p.ledger.title for p in result.papers if p.ledger.written_by == writer
-        )
-        typer.echo(f"The readings ({titles}) were written by {writer}.")
+    for ledger in (paper.ledger for paper in result.papers if paper.ledger.written_by):
+        typer.echo(f"The ledger on {ledger.author or ledger.title} was written by {ledger.written_by}.")
     _print_tally("Claims", result.theirs)
     _print_tally(_OWN, result.own)
     failures = sum(not item.finding.ok for item in result.evidence)
