@@ -107,7 +107,7 @@ class TheoremFile(pytest.File):
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("regretproof")
     group.addoption("--thm-no-cache", action="store_true", help="Prove .thm files from scratch.")
-    group.addoption("--thm-second-opinion", action="store_true", help="Replay their obligations in cvc5.")
+    group.addoption("--thm-second-opinion", action="store_true", help="Have other libraries repeat them.")
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:

@@ -15,6 +15,8 @@ from regretproof.checking.ci import annotations, junit
 from regretproof.checking.results import Opinion
 from regretproof.checking.stack import stop_if_interrupted
 from regretproof.language import bundled
+from regretproof.logic import kernel
+from regretproof.logic.terms import TRUE
 
 GOOD = "theorem good:\n fix x: real\n assume x > 0\n show (x + 1) / x > 1\n"
 BAD = "theorem bad:\n fix x: real\n calc x * x >= 2 * x - 1\n >= 2 * x\n"
@@ -69,7 +71,7 @@ def test_watch_checks_again_after_a_save_and_stops_at_an_interrupt(tmp_path):
 
 def test_a_disagreement_of_cvc5_fails_the_check(checked, monkeypatch):
     satisfiable = "(set-logic ALL)(declare-const x Real)(assert (> (* x x) 1.0))(check-sat)"
-    monkeypatch.setattr(obligations, "texts", lambda theorems: [satisfiable])
+    monkeypatch.setattr(obligations, "scripts", lambda theorems: {satisfiable: kernel.assume(TRUE)})
     result = checked(GOOD, second_opinion=True)["good"]
     assert (result.verdict, result.second_opinion, result.ok) == ("proved", Opinion(disagrees=1), False)
 
@@ -78,7 +80,7 @@ def test_a_disagreement_of_cvc5_fails_the_check(checked, monkeypatch):
     "script", ["(assert (> x 1))(check-sat)", "(set-logic ALL)(assert", "(set-logic ALL)"]
 )
 def test_a_script_that_cvc5_cannot_read_fails_the_check(checked, monkeypatch, script):
-    monkeypatch.setattr(obligations, "texts", lambda theorems: [script])
+    monkeypatch.setattr(obligations, "scripts", lambda theorems: {script: kernel.assume(TRUE)})
     result = checked(GOOD, second_opinion=True)["good"]
     assert (result.ok, result.second_opinion) == (False, Opinion()) and "could not read" in repr(result)
 

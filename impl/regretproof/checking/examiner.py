@@ -87,14 +87,15 @@ class Examiner:
         self._proofs.cache.save(examination.attempt.notes, prune=True)
         if options.explain:
             result = examination.explained(result)
-        if options.smtlib or options.second_opinion:
-            scripts = obligations.texts(examination.derived.theorems + examination.theorems)
-            if options.smtlib:
-                obligations.export(scripts, options.smtlib / f"{place + 1}-{entry.name[:50]}")
-            if options.second_opinion:
-                opinion, errors = obligations.second_opinion(scripts)
-                notes = (Note(entry.file, entry.line, error, True) for error in errors[:1])
-                result = replace(result, second_opinion=opinion, notes=(*result.notes, *notes))
+        theorems = examination.derived.theorems + examination.theorems
+        if options.smtlib:
+            obligations.export(
+                obligations.scripts(theorems), options.smtlib / f"{place + 1}-{entry.name[:50]}"
+            )
+        if options.second_opinion:
+            from regretproof.checking.second_opinion import with_second_opinion
+
+            result = with_second_opinion(result, examination, theorems)
         return result
 
     def _search_links(self, entry: Entry, share: slice) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from regretproof.checking.replay import premises
-from regretproof.checking.results import Opinion
 from regretproof.errors import missing_extra
 from regretproof.files import write_whole, writing
 from regretproof.logic import kernel
@@ -20,7 +19,11 @@ _EFFORT = 6_000
 # Its complete nonlinear procedure can ignore the limit, so it gets only the shortest scripts.
 _COMPLETE = {"nl-cov": "true", "nl-ext": "light", "rlimit-per": "30000"}
 _SHORT = 450
-_ANSWERS = ("unsat", "unknown", "sat")  # in the order of an opinion's counts
+_ANSWERS = {"unsat": True, "unknown": None, "sat": False}
+
+
+class Unread(Exception):
+    """Holds what cvc5 said against a script."""
 
 
 def prepare(folder: Path | None, second_opinion: bool) -> None:
@@ -33,33 +36,38 @@ def prepare(folder: Path | None, second_opinion: bool) -> None:
             TemporaryFile(dir=folder).close()
 
 
-def _query(theorem: Theorem) -> str | None:
-    if theorem.rule == "decide":
-        goal, given, theory = theorem.inputs
-        return kernel.query(goal, tuple(premise.claim for premise in given), theory)
-    if theorem.rule == "algebra":
-        return kernel.query(theorem.claim, tuple(sorted(theorem.hypotheses, key=repr)), Theory.POLYNOMIAL)
-    return None
+def _script(step: Theorem) -> str:
+    """Of a step of `decide` or `algebra`. It must be unsatisfiable."""
+    if step.rule == "decide":
+        goal, given, theory = step.inputs
+        query = kernel.query(goal, tuple(premise.claim for premise in given), theory)
+    else:
+        query = kernel.query(step.claim, tuple(sorted(step.hypotheses, key=repr)), Theory.POLYNOMIAL)
+    return f"(set-logic ALL)\n(set-info :status unsat)\n{query}\n(check-sat)\n"
 
 
-def texts(theorems: Sequence[Theorem]) -> list[str]:
-    """Scripts that must each be unsatisfiable, for these theorems and for the lemmas under them."""
-    seen, waiting = set(theorems), list(dict.fromkeys(theorems))
-    for theorem in waiting:
+def steps_under(theorems: Sequence[Theorem]) -> list[Theorem]:
+    """The theorems and all that they are made from, the steps of their lemmas included."""
+    seen, steps = set(theorems), list(dict.fromkeys(theorems))
+    for theorem in steps:
         fresh = [premise for premise in dict.fromkeys(premises(theorem)) if premise not in seen]
         seen.update(fresh)
-        waiting += fresh
-    queries = dict.fromkeys(filter(None, map(_query, waiting)))
-    return [f"(set-logic ALL)\n(set-info :status unsat)\n{query}\n(check-sat)\n" for query in queries]
+        steps += fresh
+    return steps
 
 
-def export(scripts: Iterable[str], folder: Path) -> None:
+def scripts(theorems: Sequence[Theorem]) -> dict[str, Theorem]:
+    """Each script under the theorems, with a step that it stands for."""
+    return {_script(step): step for step in steps_under(theorems) if step.rule in ("decide", "algebra")}
+
+
+def export(texts: Iterable[str], folder: Path) -> None:
     with writing(folder):
         for old in folder.glob("*.smt2"):
             if old.stem.isdigit():
                 old.unlink()
-        for number, script in enumerate(scripts, 1):
-            write_whole(folder / f"{number:04}.smt2", script.encode())
+        for number, text in enumerate(texts, 1):
+            write_whole(folder / f"{number:04}.smt2", text.encode())
 
 
 def _cvc5(script: str, settings: dict[str, str]) -> str:
@@ -82,19 +90,11 @@ def _cvc5(script: str, settings: dict[str, str]) -> str:
 
 
 @lru_cache(maxsize=2_000)
-def _answer(script: str) -> str:
-    """One of `_ANSWERS`, or else what cvc5 said against the script."""
-    answer = _cvc5(script, {})
-    if answer == "unknown" and len(script) <= _SHORT and (second := _cvc5(script, _COMPLETE)) in _ANSWERS:
-        return second
-    return answer
-
-
-def second_opinion(scripts: Iterable[str]) -> tuple[Opinion, list[str]]:
-    """The counts, and a message for each script that cvc5 refused."""
-    answers = list(map(_answer, scripts))
-    refusals = (" ".join(answer.split()) for answer in answers if answer not in _ANSWERS)
-    errors = [
-        f"cvc5 could not read an obligation, so that step has no second opinion: {r:.200}" for r in refusals
-    ]
-    return Opinion(*map(answers.count, _ANSWERS)), errors
+def by_cvc5(text: str) -> bool | None:
+    """Whether the script is unsatisfiable; None if cvc5 cannot tell."""
+    answer = _cvc5(text, {})
+    if answer not in _ANSWERS:
+        raise Unread(" ".join(answer.split()))
+    if answer == "unknown" and len(text) <= _SHORT:
+        answer = _cvc5(text, _COMPLETE)
+    return _ANSWERS.get(answer)

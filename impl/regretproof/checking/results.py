@@ -1,7 +1,7 @@
 """What a check finds about one theorem. Every form of output is drawn from `remarks` and `lines`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,11 +50,24 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Opinion:
-    """How many of a proof's obligations cvc5 confirmed, could not decide, and found false."""
+    """How many obligations another library confirmed, could not decide, and found false."""
 
     confirmed: int = 0
     unknown: int = 0
     disagrees: int = 0
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count} {word}" for word, count in vars(self).items() if count)
+
+
+# Each kind of obligation, with the library that repeats it and the words for one of them.
+REPEATED = {
+    "solver": ("cvc5", "a step that the kernel accepted"),
+    "algebra": ("SymPy", "an identity that the kernel accepted"),
+    "derivatives": ("SymPy", "a derivative that the kernel took"),
+    "enclosures": ("mpmath", "the kernel's bounds on a constant"),
+    "counterexamples": ("mpmath", "a counterexample"),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,13 +93,26 @@ class TheoremResult(Typeset):
     unused_hypotheses: tuple[Claim, ...] = ()
     assumes_conclusion: bool = False
     notes: tuple[Note, ...] = ()
-    second_opinion: Opinion | None = None
+    second_opinions: Mapping[str, Opinion] | None = None  # by the kinds in REPEATED
     is_translated: bool = False  # if so, its author has not seen the statement, which is always shown
 
     @property
     def ok(self) -> bool:
         """Whether the check passes: a theorem is proved, an erratum is refuted, and nothing else is amiss."""
         return self.verdict == ("refuted" if self.is_erratum else "proved") and not self.is_in_doubt
+
+    @property
+    def second_opinion(self) -> Opinion | None:
+        """On the obligations of all kinds together."""
+        if self.second_opinions is None:
+            return None
+        return Opinion(*map(sum, zip(*map(astuple, self.second_opinions.values()), strict=True)))
+
+    def _opinions(self) -> Iterator[tuple[str, str, Opinion]]:
+        """Each kind of obligation that was met, with its library and its opinion."""
+        for kind, opinion in (self.second_opinions or {}).items():
+            if opinion != Opinion():
+                yield kind, REPEATED[kind][0], opinion
 
     @property
     def is_in_doubt(self) -> bool:
@@ -107,8 +133,9 @@ class TheoremResult(Typeset):
             yield Note(self.file, self.line, text, not self.example_none)
         if self.assumes_conclusion:
             yield Note(self.file, self.conclusion.line, "the conclusion is merely assumed")
-        if self.second_opinion and self.second_opinion.disagrees:
-            yield Note(self.file, self.line, "cvc5 disagrees with a step that the kernel accepted", True)
+        for kind, library, opinion in self._opinions():
+            if opinion.disagrees:
+                yield Note(self.file, self.line, f"{library} disagrees with {REPEATED[kind][1]}", True)
 
     def _general_remarks(self) -> Iterator[Note]:
         """All that is not about one step."""
@@ -133,8 +160,8 @@ class TheoremResult(Typeset):
             if step.verdict != "proved"
         ]
         found += self._general_remarks()
-        if opinion := self.second_opinion:
-            text = f"cvc5 could not decide {opinion.unknown} of {sum(vars(opinion).values())} obligations"
+        for _, library, opinion in self._opinions():
+            text = f"{library} could not decide {opinion.unknown} of {sum(astuple(opinion))} obligations"
             found += [Note(self.file, self.line, text)] if opinion.unknown else []
         is_explained = self.ok or any(remark.is_fault for remark in found)
         return found if is_explained else [*found, Note(self.file, self.line, self.verdict, True)]
@@ -181,9 +208,7 @@ class TheoremResult(Typeset):
         body = [f"{self._place(note.file, note.line)}: {note.text}" for note in self._general_remarks()]
         if self.verdict == "open" and not self.is_erratum:
             body += self._advice()
-        if (opinion := self.second_opinion) and any(vars(opinion).values()):
-            body.append("cvc5: " + ", ".join(f"{n} {word}" for word, n in vars(opinion).items() if n))
-        return body
+        return body + [f"{library} ({kind}): {opinion}" for kind, library, opinion in self._opinions()]
 
     def _head(self) -> str:
         kind = ", an erratum" if self.is_erratum else ""
@@ -242,4 +267,8 @@ class TheoremResult(Typeset):
             "notes": [note.to_json() for note in self.notes],
             "remarks": [note.to_json() for note in self.remarks()],
             "second_opinion": self.second_opinion and vars(self.second_opinion),
+            "second_opinions": self.second_opinions
+            and {
+                kind: {"by": REPEATED[kind][0], **vars(each)} for kind, each in self.second_opinions.items()
+            },
         }

@@ -57,7 +57,7 @@ def moved(result: TheoremResult, entry: Entry) -> TheoremResult:
         example=result.example,
         unused_hypotheses=tuple(new for old, new in pairs if old in result.unused_hypotheses),
         assumes_conclusion=result.assumes_conclusion,
-        second_opinion=result.second_opinion,
+        second_opinions=result.second_opinions,
     )
 
 
@@ -120,6 +120,11 @@ class Examination:
             self._without[below[0]] = attempt.run()
             self.proofs.cache.save(attempt.notes)
         return [] if self._without[below[0]].theorem(line.claim) else below
+
+    def questions(self) -> Iterator[Term]:
+        """For each step, the claim that its counterexample would break."""
+        for written, _, _ in written_steps(self.entry):
+            yield _question(line) if (line := self._lines.get(id(written))) else written.term
 
     def _step(self, written: Claim, kind: StepKind, level: int) -> StepResult:
         blank, line = (

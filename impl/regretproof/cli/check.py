@@ -51,7 +51,7 @@ def command(
     ] = None,
     second_opinion: Annotated[
         bool,
-        typer.Option("--second-opinion", help="Replay the obligations in cvc5, and fail if it disagrees."),
+        typer.Option("--second-opinion", help="Have cvc5, SymPy and mpmath repeat what is trusted."),
     ] = False,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show what was tried on each open line, and what stopped it.")
