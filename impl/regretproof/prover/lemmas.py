@@ -63,16 +63,22 @@ class Lemma:
     def at(self, values: Mapping[Symbol, Term], prove: Prove, *given: Fact | None) -> Fact | None:
         """The conclusion at these values, if every premise is given or `prove` gives it."""
         trace.current().tries[self.name] += 1
-        known, facts = {fact.claim: fact for fact in given if fact}, []
+        known, pairs, facts = {fact.claim: fact for fact in given if fact}, tuple(values.items()), []
         for premise in self.premises:
-            fact = _from_known(substitute(premise, values), known, prove)
+            fact = _from_known(_substituted(premise, pairs), known, prove)
             if fact is None:
                 return None
             facts.append(fact)
-        pairs = tuple(values.items())
         return Fact(
-            substitute(self.conclusion, values), lambda: cut(kernel.instantiate(self.theorem(), pairs), facts)
+            _substituted(self.conclusion, pairs),
+            lambda: cut(kernel.instantiate(self.theorem(), pairs), facts),
         ).credited(self.name)
+
+
+@term_cache
+def _substituted(claim: Term, pairs: tuple[tuple[Symbol, Term], ...]) -> Term:
+    """The same term is described in many contexts."""
+    return substitute(claim, dict(pairs))
 
 
 def _from_known(claim: Term, known: Mapping[Term, Fact], prove: Prove) -> Fact | None:
