@@ -110,6 +110,6 @@ def consequences_of(fact: Fact, library: Library, known: MutableMapping[Term, Fa
         for part in parts_of(whole):
             if part.claim not in found:
                 found[part.claim] = part
-                drawn = [each for each in _forward(part, library, both) if each and each.claim not in found]
+                drawn = [each for each in _forward(part, library, both) if each and each.claim not in both]
                 waiting += [(each, steps + 1) for each in drawn if Limit.FORWARD_STEPS.allows(steps + 1)]
     return list(found.values())

@@ -154,7 +154,11 @@ class _Rounds:
         except Stuck:
             limit = Limit.MONOMIALS.name
         log.rounds.append(Round(*reach, self._is_folded, int(granted - self._session.effort_left), limit))
-        self.spent += log.rounds[-1].effort
+        spent = log.rounds[-1].effort
+        if reach == _SCHEDULE[0][0]:
+            # A round of nested strategies cannot finish with less effort than the bare goal has taken.
+            self.waiting = [(later, most) for later, most in self.waiting if later.depth < 2 or most > spent]
+        self.spent += spent
         return found
 
 
