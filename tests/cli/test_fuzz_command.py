@@ -60,7 +60,7 @@ def test_a_pass_says_only_that_nothing_was_found():
 def test_the_bundled_inductors_run_without_a_target():
     run = call("fuzz", "--bound", "macleod_4", "--examples", 1, "--seed", 1, "--json")
     verdicts = [result["verdict"] for result in json.loads(run.stdout)["results"]]
-    assert (run.exit_code, verdicts) == (0, ["not-found", "not-found", "violated"])
+    assert (run.exit_code, verdicts) == (0, ["not-found", "not-found", "violated", "not-found"])
 
 
 @pytest.mark.parametrize(

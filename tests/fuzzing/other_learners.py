@@ -162,6 +162,30 @@ class ShortcutAfterStreak(Bayes):
         super().update(advice, label)
 
 
+class HalvesLargeSpreads(Bayes):
+    def update(self, advice, label):
+        super().update(advice, label)
+        if -math.inf < min(self.lw) < -(2**15):
+            self.lw = [x / 2 for x in self.lw]
+
+
+class SkipsNearAgreement(Bayes):
+    def step(self, advice, label):
+        return self.lw if 0 < max(advice) - min(advice) < 1e-4 * max(advice) else super().step(advice, label)
+
+
+class CountsEqualExpertsOnce(Bayes):
+    def predict(self, advice):
+        pairs = set(zip(self.lw, advice, strict=True))
+        return mean([math.exp(x) for x, _ in pairs], [p for _, p in pairs])
+
+
+class DiscountsMistakes(WM):
+    def update(self, advice, label):
+        self.c = [0.999 * c for c in self.c]
+        super().update(advice, label)
+
+
 class CountsInAByte(WM):
     def update(self, advice, label):
         super().update(advice, label)

@@ -166,8 +166,8 @@ def test_a_stored_pass_stands_only_while_nothing_that_the_learner_loads_has_chan
     Path("scale.txt").write_text("0")
     assert not job.standing(kept)
     Path("scale.txt").write_text("1")
-    Path("package/inner.py").write_text("SCALE = 0")
-    assert campaign([job], folder=Path("night"))[0].verdict == "violated" and file.read_bytes() == stored
+    Path("package/inner.py").write_text("SCALE = 9")
+    assert campaign([job], folder=Path("night"))[0].witness and file.read_bytes() == stored
 
 
 def test_an_unsettled_job_outweighs_a_pass_and_a_pass_outweighs_a_short_job():

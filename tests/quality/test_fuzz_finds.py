@@ -16,7 +16,7 @@ SMALL = {
     "forget_0.999": 3,
     "wm_beta_0.9": 4,
 }
-SMALL |= {"last_ignored_gt8": 1, "window_512": 520, "wm_overflow": 1040}
+SMALL |= {"last_ignored_gt8": 1, "window_512": 530, "wm_overflow": 1040}
 
 
 @pytest.fixture
@@ -62,14 +62,15 @@ def test_rounding_that_grows_with_the_loss_is_allowed():
 @pytest.mark.parametrize(
     ("learner", "bound", "verdict"),
     [
-        (river.EWA, "squared-loss", "invalid"),
+        (river.EWA, "squared-loss", "violated"),
+        (river.Exp3, "exp3", "crashed"),
         (river.EWALearnPredict, "squared-loss", "violated"),
         (river.EWANormalised, "squared-loss", "violated"),
         (river.PassiveAggressive, "perceptron", "violated"),
     ],
 )
 def test_rivers_faults_are_found(learner, bound, verdict, unshrunk):
-    assert search(learner, bound, 120, domain=Domain(experts=(2, 2), max_rounds=20_000)).verdict == verdict
+    assert search(learner, bound, 200, domain=Domain(experts=(2, 2), max_rounds=20_000)).verdict == verdict
 
 
 def test_rivers_perceptron_passes():

@@ -21,7 +21,10 @@ BoundName = Annotated[
     str | None,
     _option(
         "--bound",
-        help="log-loss, weighted-majority, squared-loss, hedge, perceptron, or your own FILE.thm:NAME.",
+        help=(
+            "log-loss, weighted-majority, squared-loss, hedge, perceptron, fixed-share, kt, ctw, "
+            "gradient-descent, adagrad, exp3, exp3-pathwise, ucb1, or your own FILE.thm:NAME."
+        ),
         metavar="NAME",
     ),
 ]
@@ -32,7 +35,10 @@ Settings = Annotated[
     ),
 ]
 GameName = Annotated[
-    str | None, _option("--game", help="The game that your theorem is about.", metavar="NAME")
+    str | None,
+    _option(
+        "--game", help="The game that your theorem is about, or your own as file.py:Name.", metavar="NAME"
+    ),
 ]
 Precision = Annotated[
     str | None, _option("--precision", help="The learner's floats: float64 or float32.", metavar="TYPE")
@@ -63,10 +69,12 @@ def command(
     game: GameName = None,
     precision: Precision = None,
     slack: Slack = None,
-    experts: Annotated[str | None, _option(help="The pool sizes to try.", metavar="N|MIN,MAX")] = None,
+    experts: Annotated[
+        str | None, _option(help="The numbers of experts, dimensions or arms to try.", metavar="N|MIN,MAX")
+    ] = None,
     max_rounds: Annotated[int | None, _option(help="The longest stream; 100,000 by default.")] = None,
     advice_range: Annotated[
-        str | None, _option(help="Keep advice in this range.", metavar="LOW,HIGH")
+        str | None, _option(help="Keep advice, gradients or rewards in this range.", metavar="LOW,HIGH")
     ] = None,
     advice_values: Annotated[str | None, _option(help="Give only this advice.", metavar="A,B,...")] = None,
     patience: Patience = 5.0,

@@ -35,10 +35,11 @@ def command(
     check_picture_name(plot)
     stored = store.read(file) if store.is_witness(file) else None
     bound = fuzz.chosen_bound(bound_name, settings, game, precision, slack, stored.bound if stored else None)
-    if stored and target is None and not store.is_own(file, witnesses):
-        options = {"bound": bound_name, "game": game, "precision": precision, "slack": slack}
+    if stored and not store.is_own(file, witnesses) and (target is None or (bound.has_own_game and not game)):
+        named_game = bound.game if game or bound.has_own_game else None
+        options = {"bound": bound_name, "game": named_game, "precision": precision, "slack": slack}
         given = [f"--{name}={value}" for name, value in options.items() if value is not None]
-        raise _asking(file, stored.target, [*given, *(f"--set={setting}" for setting in settings or ())])
+        raise _asking(file, target or stored.target, [*given, *(f"--set={each}" for each in settings or ())])
     target = target or (stored.target if stored else None)
     if target is None:
         raise InputError(
@@ -51,7 +52,8 @@ def command(
 def _asking(file: Path, target: str, options: list[str]) -> InputError:
     from regretproof.fuzzing.report import replay_command
 
-    shown = target if target.isprintable() else "FILE.py:FACTORY"
+    # A stranger's text must not steer the terminal.
+    shown, *options = (word if word.isprintable() else ascii(word) for word in (target, *options))
     return InputError(
         "is not in your own folder of witnesses, so the code that it names is not imported. "
         f"If you trust that code, run\n  {replay_command([str(file), shown], options)}",

@@ -1,28 +1,37 @@
 """Keeps streams inside a learner's domain, and refuses those that its game cannot play."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats
-from regretproof.fuzzing.bounds import ANY_PRIOR, Bound, check_prior
+from regretproof.fuzzing.bounds import Bound
 from regretproof.fuzzing.games import Game
-from regretproof.fuzzing.shapes import longest_stream
 from regretproof.fuzzing.streams import Domain, Stream
 
-MAX_ANSWERED = 2**26
+if TYPE_CHECKING:
+    from regretproof.fuzzing.drawing import Choices
+
+# The numbers in all of a stream's answers: that a replay accepts, and that a search asks for.
+MAX_ANSWERED, MAX_DRAWN = 2**26, 2**21
+Interval = tuple[float, float]
 
 
 class Admission:
+    """Most streams keep to `likely_rows` and `likely_labels`, outside which the bound seems not to apply."""
+
     def __init__(self, game: Game, domain: Domain, bound: Bound) -> None:
         self.game, self.domain, self.precision = game, domain, bound.precision
-        self.pools = domain.experts or game.sizes
-        self.prior = game.parameters.get("prior") if "prior" in game.recorded else None
-        if isinstance(self.prior, list):
-            if domain.experts and not domain.experts[0] <= len(self.prior) <= domain.experts[1]:
-                raise InputError(f"the prior is over {len(self.prior)} experts, which the domain leaves out")
-            self.pools = (len(self.prior), len(self.prior))
+        self.sizes = domain.experts or game.sizes
+        self.likely_rows: Interval | None = None
+        self.likely_labels: Interval | None = None
+        if game.sizes[0] == game.sizes[1]:
+            if not self.sizes[0] <= game.sizes[0] <= self.sizes[1]:
+                size = f"{game.sizes[0]} numbers in each {game.row_name}"
+                raise InputError(f"this {game.name} game has {size}, which --experts leaves out")
+            self.sizes = game.sizes
         named = np.array([*(domain.advice_range or ()), *domain.advice_values], float)
         if len(outside := named[~game.rows.holds(named)]):
             raise InputError(
@@ -31,6 +40,12 @@ class Admission:
         if domain.advice_range and bound.precision == "float32":
             self.domain = replace(domain, advice_range=_inward(*domain.advice_range))
 
+    def _answer_size(self, size: int) -> int:
+        return self.game.plain_answer(Stream(np.zeros((1, size)), np.zeros(1, np.intp), np.zeros(1))).size
+
+    def longest(self, size: int) -> int:
+        return max(1, min(self.domain.max_rounds, MAX_DRAWN // self._answer_size(size)))
+
     def nearest(self, rows: Floats) -> Floats:
         # A float32 learner would round the advice, and then face other experts than the bound does.
         if self.precision == "float32":
@@ -38,38 +53,35 @@ class Admission:
             rows = rows.clip(-largest, largest).astype(np.float32).astype(float)
         return self.domain.nearest(rows)
 
-    def admit(self, stream: Stream, rng: np.random.Generator) -> Stream:
-        stream = stream[: longest_stream(self.game, stream.experts, self.domain.max_rounds)]
-        stream = replace(stream, rows=self.nearest(stream.rows))
-        if self.prior != ANY_PRIOR:
-            return stream
-        return _with_prior(stream, 2.0 ** -rng.integers(rng.choice([2, 6, 40]), size=stream.experts))
+    def admit(self, stream: Stream, choose: "Choices") -> Stream:
+        stream = stream[: self.longest(stream.experts)]
+        rows, labels = stream.rows, stream.labels
+        if (self.likely_rows or self.likely_labels) and not choose.one_in(4):
+            rows = rows.clip(*self.likely_rows) if self.likely_rows else rows
+            labels = labels.clip(*self.likely_labels) if self.likely_labels else labels
+        return replace(stream, rows=self.nearest(rows), labels=labels)
 
     def holds(self, stream: Stream) -> bool:
         """Whether a saved stream is still in the game and the domain, which may have changed since."""
         return (
             self.misfit(stream) is None
-            and self.pools[0] <= stream.experts <= self.pools[1]
+            and self.sizes[0] <= stream.experts <= self.sizes[1]
             and len(stream) <= self.domain.max_rounds
-            and np.allclose(self.domain.nearest(stream.rows), stream.rows, rtol=2.0**-51, atol=0)
+            and np.allclose(self.domain.nearest(stream.rows), stream.rows, rtol=2.0**-23, atol=0)
         )
 
-    def without_experts(self, stream: Stream, experts: range) -> Stream | None:
-        if stream.experts - len(experts) < self.pools[0]:
-            return None
-        smaller = replace(stream, rows=np.delete(stream.rows, experts, axis=1))
-        if not stream.setup:
-            return smaller
-        weights = np.delete(stream.setup["prior"], experts)
-        return _with_prior(smaller, weights) if weights.any() else None
+    def without(self, stream: Stream, places: range) -> Stream | None:
+        return self.game.without(stream, places) if stream.experts - len(places) >= self.sizes[0] else None
 
     def misfit(self, stream: Stream) -> str | None:
         """Why the game cannot play this stream."""
         game, labels = self.game, stream.labels
-        if not stream.experts:
-            return "a stream needs at least one expert"
-        if len(stream) * game.plain_answer(stream).size > MAX_ANSWERED:
-            return f"in the {game.name} game, rounds times experts may be at most {MAX_ANSWERED:,}"
+        if game.sizes[0] == game.sizes[1] != stream.experts:
+            return f"each {game.row_name} of this game has {game.sizes[0]} numbers, not {stream.experts}"
+        if game.sizes[0] and not stream.experts:
+            return f"the {game.row_name} needs at least one number"
+        if len(stream) * self._answer_size(stream.experts) > MAX_ANSWERED:
+            return f"the rounds times the size of an answer may be at most {MAX_ANSWERED:,}"
         checks = [
             (game.row_name, game.rows, np.asarray(game.rows.holds(stream.rows).all(axis=1))[stream.index])
         ]
@@ -79,21 +91,14 @@ class Admission:
             if not accepted.all():
                 place = f"the {name} of round {accepted.argmin() + 1}"
                 return f"{place} does not fit the {game.name} game, where it is {allowed}"
-        if set(stream.setup) - ({"prior"} & set(game.recorded)):
-            return f"the {game.name} game takes no {', '.join(stream.setup)}"
-        prior = stream.setup.get("prior", self.prior)
-        if stream.setup or isinstance(prior, list):
-            if not isinstance(prior, list | tuple) or len(prior) != stream.experts:
-                return f"the prior does not fit a stream of {stream.experts} experts"
-            check_prior(prior)
-        return None
+        if unknown := set(stream.setup) - game.setup:
+            return f"the {game.name} game takes no {', '.join(sorted(unknown))}"
+        if not isinstance(stream.setup.get("seed", 0), int):
+            return "the seed must be a whole number"
+        return game.misfit(stream)
 
 
-def _with_prior(stream: Stream, weights: np.ndarray) -> Stream:
-    return replace(stream, setup={"prior": (weights / weights.sum()).tolist()})
-
-
-def _inward(low: float, high: float) -> tuple[float, float]:
+def _inward(low: float, high: float) -> Interval:
     """The float32 numbers just inside the range."""
     ends = np.array([low, high], np.float32)
     outside = [low > float(ends[0]), high < float(ends[1])]

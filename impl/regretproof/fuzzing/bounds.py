@@ -1,24 +1,25 @@
 """The bound that a user asks for, and the theorem and game that it stands for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import inf
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from regretproof import stated
 from regretproof.errors import InputError
+from regretproof.evaluation.prefixes import mentions
 from regretproof.fuzzing.games import GAMES, Game
 from regretproof.fuzzing.games.choice import game_of
+from regretproof.fuzzing.games.log_loss import ANY_PRIOR
+from regretproof.fuzzing.targets import load, name_of
 from regretproof.language.bundled import Usable
 from regretproof.language.reader import read_files
 from regretproof.language.syntax import Entry
 from regretproof.logic.terms import NAT, REAL, Symbol
 
 PRECISIONS = ("float64", "float32")
-ANY_PRIOR = "any"
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,15 @@ class Bound:
     """`name` is a game's own bound, such as `log-loss`, or a theorem as `file.thm:name`.
 
     `parameters` gives values to the theorem's other variables. `slack` is allowed in each round, on top of
-    the rounding that `precision` explains. `game` is by default told from the theorem's variables.
+    the rounding that `precision` explains. `game` is a name, a class of your own, or `file.py:Name`; by
+    default it is told from the theorem's variables.
     """
 
     name: str
     parameters: Mapping[str, Any] = field(default_factory=dict)
     precision: str = "float64"
     slack: float = 0.0
-    game: str | None = None
+    game: str | type[Game] | None = None
 
     @classmethod
     def of(cls, bound: "Bound | str | Path") -> "Bound":
@@ -46,12 +48,26 @@ class Bound:
             raise InputError(f"the precision is {' or '.join(PRECISIONS)}, not {self.precision!r}")
         if not isinstance(self.slack, Real) or not 0 <= self.slack <= 1e100:
             raise InputError(f"the slack must be a finite number from 0 up, not {self.slack!r:.40}")
-        if self.game is not None and self.game not in GAMES:
-            raise InputError(f"there is no game {self.game!r}; choose from {', '.join(GAMES)}")
+        if (
+            self.game is not None
+            and not self.has_own_game
+            and not (isinstance(self.game, str) and self.game in GAMES)
+        ):
+            choices = f"{', '.join(GAMES)}, or your own as file.py:Name"
+            raise InputError(f"there is no game {self.game!r:.60}; choose from {choices}")
         object.__setattr__(self, "parameters", exact_parameters(self.parameters))
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "parameters": parameter_texts(self.parameters)}
+        return {
+            **vars(self),
+            "parameters": parameter_texts(self.parameters),
+            "game": self.game and name_of(self.game),
+        }
+
+    @property
+    def has_own_game(self) -> bool:
+        """Whether the game is the user's code."""
+        return isinstance(self.game, type) or (isinstance(self.game, str) and ":" in self.game)
 
     @property
     def file(self) -> str:
@@ -73,13 +89,32 @@ class Bound:
             raise InputError(f"name one of its theorems as {file}:NAME; it has {names}", file)
         return chosen[0]
 
+    def _kind(self, theorem: Entry, declared: Mapping[str, Any]) -> type[Game]:
+        if self.name in GAMES and self.game not in (None, self.name):
+            raise InputError(
+                f"the bound {self.name} belongs to its own game; for another, give FILE.thm:NAME"
+            )
+        if self.game is None:
+            return GAMES.get(self.name) or game_of(theorem, {*self.parameters, *declared})
+        kind = load(self.game) if self.has_own_game else GAMES[str(self.game)]
+        if not isinstance(kind, type) or not issubclass(kind, Game):
+            raise InputError("is not a subclass of regretproof.fuzzing.Game", name_of(self.game))
+        missing = [name for name in ("ask", "tell") if getattr(kind, name) is getattr(Game, name)]
+        if kind.moves is Game.moves and kind.adversaries is Game.adversaries:
+            missing.append("moves")
+        if missing:
+            raise InputError(f"a game needs the method {missing[0]}", name_of(self.game))
+        return kind
+
     def game_for(self, theorem: Entry, declared: Mapping[str, Any]) -> Game:
         """`declared` are the learner's own parameters, which those of the bound override."""
-        if self.name in GAMES and self.game not in (None, self.name):
-            raise InputError(f"the bound {self.name} belongs to its own game, not to {self.game}")
-        kind = GAMES.get(self.game or self.name) or game_of(theorem, {*self.parameters, *declared})
+        kind = self._kind(theorem, declared)
         given = ["T", *kind.recorded, *kind.answered]
         free = {symbol.name: symbol for symbol in theorem.statement.variables if symbol.name not in given}
+        if not self.file:
+            # The rest belong to the algorithm that the bound is proved for.
+            needed = mentions(theorem.statement, theorem.statement.conclusion.term, frozenset(kind.answered))
+            free = {name: symbol for name, symbol in free.items() if name in needed}
         known = {*free, *kind.defaults, *({"prior"} & set(kind.recorded))}
         if unknown := sorted(set(self.parameters) - known):
             raise InputError(
@@ -109,13 +144,6 @@ def _check_parameter(name: str, value: Any, symbol: Symbol | None) -> None:
         for entry in value if indices else [value]:
             if entry % 1 or (symbol.result is NAT and entry < 0):
                 raise InputError(f"{name} must be a whole number{' from 0 up' * (entry < 0)}, not {entry}")
-    if name == "prior" and isinstance(value, list):
-        check_prior(value)
-
-
-def check_prior(weights: Sequence[Any]) -> None:
-    if not any(weights) or not all(isinstance(w, int | float | Fraction) and 0 <= w < inf for w in weights):
-        raise InputError("a prior needs weights from 0 up, and one that is positive")
 
 
 def parameter_texts(parameters: Mapping[str, Any]) -> dict[str, str]:

@@ -26,7 +26,9 @@ class Contract:
         self.game = game = bound.game_for(theorem, declared)
         self.statement = statement = theorem.statement
         self.is_bundled, self._answered = not bound.file, frozenset(game.answered)
-        self.is_games_own = bound.name == game.name
+        # Only then is the game's allowance in the theorem's unit.
+        self.is_games_own = self.is_bundled or bound.has_own_game
+        self._is_users_game = bound.has_own_game
         self._symbols = {symbol.name: symbol for symbol in (*statement.variables, *statement.defined)}
         self._defined = {symbol.name for symbol in statement.defined}
         self._parameters = {
@@ -37,9 +39,18 @@ class Contract:
         hypotheses = [part for claim in statement.hypotheses for part in _parts(claim.term)]
         on_stream = [part for part in hypotheses if not self.reads_answers(part)]
         if self.is_bundled:
+            unknown = {symbol.name for symbol in statement.variables} - {
+                "T",
+                *game.recorded,
+                *game.parameters,
+            }
             # A game's own bound is claimed for any learner, not only for the algorithm that it is proved
             # for. Its other simple hypotheses repeat the game's rules, and would cost most for a wide pool.
-            hypotheses = on_stream = [part for part in on_stream if not self._is_exact_in_floats(part)]
+            hypotheses = on_stream = [
+                part
+                for part in on_stream
+                if self.names_in(part).isdisjoint(unknown) and not self._is_exact_in_floats(part)
+            ]
         self.on_answers = [part for part in hypotheses if part not in on_stream]
         self.to_confirm = [part for part in hypotheses if not self._is_exact_in_floats(part)]
         comparator = "k" if "k" in self._symbols and "k" in game.recorded else None
@@ -50,12 +61,21 @@ class Contract:
                 for parts in (hypotheses, on_stream)
             )
             claim = statement.conclusion.term
-            if "T" not in self.names_in(claim) or not self.reads_answers(claim):
+            if ("T" not in self.names_in(claim) and not game.in_expectation) or not self.reads_answers(claim):
                 names = " or ".join(game.answered)
                 raise InputError(f"the conclusion must depend on the horizon T and on {names}")
         except InputError as error:
             raise InputError(error.cause, theorem.file, theorem.line) from None
         self._check_parameters(bound.name)
+        self._in_hindsight: dict[frozenset[str], Inequality] = {}
+
+    def given(self, names: frozenset[str]) -> Inequality:
+        """The conclusion alone, where these names have the values of the best comparator."""
+        if names not in self._in_hindsight:
+            self._in_hindsight[names] = Inequality(
+                self.statement, [], "T", None, self._answered | names, plain=True
+            )
+        return self._in_hindsight[names]
 
     def names_in(self, term: Term) -> set[str]:
         return mentions(self.statement, term, self._answered)
@@ -66,11 +86,13 @@ class Contract:
     def values(self, record: Mapping[str, Any]) -> dict[str, Any]:
         """The parameters, and the part of a game's record that the theorem reads and does not define."""
         free = self._symbols.keys() - self._defined
+        if missing := (free & {*self.game.recorded}) - {*record, "k", *self.game.chosen}:
+            raise InputError(f"the record of the {self.game.name} game has no {min(missing)}")
         return self._parameters | {name: value for name, value in record.items() if name in free}
 
     def settings(self) -> dict[str, str]:
         """The parameters in force, defaults included. A rate that the theorem lacks or defines is not."""
-        unused = {"eta", "lam"} - set(self._parameters)
+        unused = {"eta", "lam", "gamma"} - set(self._parameters)
         return parameter_texts({name: v for name, v in self.game.parameters.items() if name not in unused})
 
     def fits(self, values: Mapping[str, Any], rounds: int) -> Mask:
@@ -78,7 +100,8 @@ class Contract:
         fitting, indices = np.ones(rounds, bool), {**self.game.recorded, **self.game.answered}
         for name, table in values.items():
             symbol = self._symbols.get(name)
-            if not self.is_bundled and symbol and indices.get(name) and symbol.result is not REAL:
+            is_by_round = indices.get(name) and name not in self.game.chosen
+            if not self.is_bundled and symbol and is_by_round and symbol.result is not REAL:
                 cells = table.distinct if isinstance(table, Rows) else table.reshape(len(table), -1)
                 low, high = -np.inf if symbol.result is INT else 0, 1 if symbol.result is BOOL else np.inf
                 whole = (cells == np.floor(cells).clip(low, high)).all(axis=1)
@@ -94,6 +117,7 @@ class Contract:
             if len(symbol.domain) != indices:
                 raise InputError(f"in the {game.name} game, {name} takes {indices} indices")
             must_be_real = name in (*game.answered, *game.chosen, "prior") and name not in game.whole
+            must_be_real &= not self._is_users_game
             if symbol.result not in ((REAL,) if must_be_real else (REAL, INT, NAT, BOOL)):
                 raise InputError(f"in the {game.name} game, {name} must be declared real")
 

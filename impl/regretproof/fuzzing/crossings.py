@@ -41,6 +41,8 @@ def _exact(value: Any, as_decimal: bool) -> Any:
     if isinstance(value, Rows):
         rows, index = value.distinct, value.index
         return lambda t, i: _entry(rows, as_decimal, _entry(index, False, t), i)
+    if isinstance(value, np.ndarray | np.generic) and not value.ndim:
+        value = float(value.item())
     if isinstance(value, np.ndarray):
         return partial(_entry, value, as_decimal)
     if isinstance(value, float):
@@ -53,7 +55,7 @@ def _exact(value: Any, as_decimal: bool) -> Any:
 def _entry(table: np.ndarray, as_decimal: bool, *place: int) -> Any:
     if min(place) < 0:  # numpy would count from the end
         raise IndexError(place)
-    return _exact(table.item(place), as_decimal)
+    return _exact(float(table.item(place)), as_decimal)
 
 
 class Point:

@@ -19,7 +19,7 @@ import numpy as np
 from regretproof.errors import InputError
 from regretproof.fuzzing import processes
 from regretproof.fuzzing.games.base import Game
-from regretproof.fuzzing.results import Verdict
+from regretproof.fuzzing.results import Outcome, Verdict
 from regretproof.fuzzing.shipping import Parcel, is_installed, is_users, module_files
 from regretproof.fuzzing.sources import Sources, Watch
 from regretproof.fuzzing.streams import Stream
@@ -28,6 +28,7 @@ from regretproof.fuzzing.targets import Factory, load
 # The tape holds these cells, then a label for each round, and then the answers.
 CALLS, STOP, FLOAT32, HEADER = range(4)
 _PLAIN = frozenset({float, int, np.float64})
+_COST_OF_A_PROCESS = 200_000  # in rounds
 _LISTED_CELLS = 2**18
 _FILTERS = list(warnings.filters)
 
@@ -41,6 +42,17 @@ class Fault(NamedTuple):
     @classmethod
     def of_answer(cls, answer: object, game: Game) -> "Fault":
         return cls(Verdict.INVALID, f"the learner gave {answer!r:.200}, which is not {game.answer_name}")
+
+    def outcome(self, stream: Stream) -> Outcome:
+        extra_cost = _COST_OF_A_PROCESS if self.ends_process else 0
+        return Outcome(
+            stream,
+            len(stream),
+            verdict=self.verdict,
+            reason=self.reason,
+            shrinks=not self.hang,
+            extra_cost=extra_cost,
+        )
 
 
 class Surroundings(NamedTuple):
@@ -135,7 +147,7 @@ def _attempt(factory: Factory, game: Game, stream: Stream, tape: "memoryview[flo
     except InputError:
         raise
     except BaseException as error:
-        _check_call(factory, "factory", [game.size_name], list(stream.setup), game)
+        _check_call(factory, "factory", [game.size_name], [*stream.setup.keys() - {"seed"}], game)
         return _crash(error)
     if not all(hasattr(learner, method) for method in game.methods):
         methods = " and ".join(game.methods)

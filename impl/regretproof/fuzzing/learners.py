@@ -3,6 +3,7 @@
 import math
 import secrets
 import sys
+from importlib import import_module
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,10 @@ def chosen_seed(seed: int | None) -> int:
     return secrets.randbelow(2**32) if seed is None else int(seed)
 
 
+def _import_hypothesis() -> None:
+    import_module("regretproof.fuzzing.adversary")
+
+
 def fuzz(
     target: Target,
     bound: Bound | str,
@@ -48,7 +53,7 @@ def fuzz(
     that takes more than `patience` seconds is a hang.
     """
     bound, budget, seed = Bound.of(bound), Budget(seconds, examples), chosen_seed(seed)
-    with Player(target, patience) as player:
+    with Player(target, patience, meanwhile=_import_hypothesis) as player:
         return search(player, bound, budget, seed, domain, Path(witnesses) if witnesses else None, progress)
 
 
@@ -61,14 +66,14 @@ def search(
     witnesses: Path | None,
     progress: Progress | None,
 ) -> Result:
-    arena = LearnerArena(player, bound, domain)
+    arena = LearnerArena(player, bound, domain, seed)
     result = Result(player.name, bound.name, seed, game=arena.game.name)
     saved = [*store.saved(result.target, bound, witnesses)] if witnesses else []
     Search(arena, result, budget, progress).explore(filter(arena.admission.holds, saved))
     result.settings = arena.settings()
     if witnesses:
         store.save(result, bound, witnesses)
-    if result.witness and result.streams and player.is_running:
+    if result.witness and result.streams and player.is_running and not arena.game.in_expectation:
         player.close()
         if arena.run(result.witness, math.inf).verdict is not result.verdict:
             result.reason = f"{result.reason}\n{_DOES_NOT_RECUR}".lstrip()

@@ -77,9 +77,15 @@ def start_early() -> None:
 
 class Player:
     """`patience` is how long one call of the learner may take, in seconds. If it `is_watched`, `sources`
-    gathers what the learner is made of."""
+    gathers what the learner is made of. `meanwhile` is called while the process starts."""
 
-    def __init__(self, target: Target, patience: float, is_watched: bool = False) -> None:
+    def __init__(
+        self,
+        target: Target,
+        patience: float,
+        is_watched: bool = False,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> None:
         if not patience > 0:
             raise InputError(f"the patience must be a positive number of seconds, not {patience}")
         self.target, self.name, self.patience, self._is_watched = (
@@ -98,7 +104,9 @@ class Player:
             if not is_watched and (idle := _idle_child(self.name)):
                 self._start(idle)
         if self._child is None:
-            self._start(Child(learner_process.__name__))
+            child = Child(learner_process.__name__)
+            meanwhile()
+            self._start(child)
 
     def __enter__(self) -> Self:
         return self

@@ -24,7 +24,7 @@ def read_csv(path: Path, game: Game, label: Column | None = None) -> tuple[Strea
     else:
         raise InputError(f"the {game.name} game has no label: each column holds a {game.row_name}", path)
     experts = table.inputs(labelled, lambda cells: bool(game.rows.holds(_floats(cells)).all()))
-    if not experts:
+    if not experts and game.sizes[0]:
         raise InputError(
             f"needs at least one column of numbers for the {game.row_name}", path, table.lines[0]
         )

@@ -1,15 +1,16 @@
 """Judges a user's learner: evaluates the bound's own statement on a run, at every prefix."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from regretproof.evaluation.prefixes import Floats, Integers
-from regretproof.fuzzing.bounds import Bound
+from regretproof.evaluation.prefixes import Floats, Integers, reach
+from regretproof.fuzzing.admission import Interval
 from regretproof.fuzzing.contract import Contract
+from regretproof.fuzzing.games.base import Range
 from regretproof.fuzzing.learner_process import Fault
 from regretproof.fuzzing.player import Run
 from regretproof.fuzzing.results import Curve, Outcome, Verdict
@@ -26,9 +27,8 @@ _PREFIXES = 200  # that get a comparator of their own
 class Referee:
     """A `thorough` one looks at every horizon, whatever that costs."""
 
-    def __init__(self, bound: Bound, declared: Mapping[str, Any], thorough: bool = False) -> None:
-        self.contract = Contract(bound, declared)
-        self.game, self._slack, self._thorough = self.contract.game, bound.slack, thorough
+    def __init__(self, contract: Contract, slack: float, thorough: bool) -> None:
+        self.contract, self.game, self._slack, self._thorough = contract, contract.game, slack, thorough
         self.unit = self.game.unit
         if not self.contract.is_games_own:
             self.unit = "log2 of each side" if self.contract.inequality.logarithmic else "loss"
@@ -45,6 +45,7 @@ class Referee:
         return outcome
 
     def _note_type(self, answers: Floats) -> None:
+        answers = answers[:: 1 + answers.size // 1000]
         for narrow, wider in (("float16", "float32"), ("float32", "float64")):
             with np.errstate(all="ignore"):
                 if self._answer_type == narrow and (abs(answers.astype(narrow) - answers) > 0).any():
@@ -63,8 +64,7 @@ class Referee:
         if scored:
             outcome = self._scored(self._case(run.stream[:scored], planned, run.answers[:scored], precision))
         if fault and (witness := self._asking(run.stream, planned, precision)):
-            faulty = Outcome(witness, len(run.stream), outcome.slack, fault.verdict, fault.reason)
-            faulty = replace(faulty, repeats_quickly=not fault.hang, ends_process=fault.ends_process)
+            faulty = replace(fault.outcome(witness), rounds=len(run.stream), slack=outcome.slack)
             if not outcome.settle:
                 return faulty
             settle = outcome.settle
@@ -77,8 +77,7 @@ class Referee:
 
     def _asking(self, played: Stream, planned: Stream, precision: str) -> Stream | None:
         """The shortest stream on which the theorem asks for the round that failed, if there is one."""
-        labels = np.concatenate([played.labels, np.nan_to_num(planned.labels[len(played) :], nan=1.0)])
-        whole, plain = replace(planned, rows=played.rows, labels=labels), self.game.plain_answer(played)
+        whole, plain = replace(planned, rows=played.rows), self.game.plain_answer(played)
         inequality = self.contract.whatever_the_answers
         for stream in (played,) if self.contract.is_bundled else (played, whole):
             answers = np.broadcast_to(plain, (len(stream), *plain.shape))
@@ -90,7 +89,7 @@ class Referee:
 
     def _scored(self, case: Case) -> Outcome:
         outcome = self._screened(case)
-        if self._thorough and self.game.chosen and not outcome.failed:
+        if self._needs_prefixes(case) and not outcome.failed:
             # The comparator that is best for the whole stream may not be so for a part, or may not exist.
             for rounds in np.unique(np.geomspace(1, len(case.stream), 3 * _PREFIXES).round().astype(int))[
                 :-1
@@ -100,6 +99,37 @@ class Referee:
                     return part
                 outcome = replace(outcome, rounds=max(outcome.rounds, part.rounds))
         return outcome
+
+    def _needs_prefixes(self, case: Case) -> bool:
+        named = self.contract.names_in(self.contract.statement.conclusion.term)
+        return self._thorough and case.hindsight is None and not self.game.chosen.isdisjoint(named)
+
+    def likely_ranges(self) -> tuple[Interval | None, Interval | None]:
+        """Of rows and of labels: where a user's theorem applies to a stream that holds only one value."""
+        game, inequality = self.game, self.contract.whatever_the_answers
+        if self.contract.is_bundled or game.in_expectation or not inequality.hypotheses or not game.sizes[0]:
+            return None, None
+        parts = {part for term in inequality.hypotheses for part in reach(self.contract.statement, term)}
+        named = [part.data for part in parts if part.op == "number"]
+        named += [value for value in game.parameters.values() if isinstance(value, Fraction)]
+        limits = np.array([float(value) for value in named if abs(value) < 1e100])
+        values = np.unique(np.add.outer([*limits, *(1 - limits), *-limits, 0.5], [0, -1e-3, 1e-3]).round(12))
+
+        def applies(row: float, label: float) -> bool:
+            stream = Stream.of([(2, [row] * game.sizes[0], label)])
+            answers = np.stack([game.plain_answer(stream)] * 2)
+            case = self._case(stream, stream, answers, "float64")
+            sides = case.sides(answers, np.arange(1, 3), inequality=inequality)
+            return bool((sides.applies | sides.undefined).any() or sides.unbounded)
+
+        def likely(allowed: Range | None, test: Callable[[float], bool]) -> Interval | None:
+            tried = values[allowed.holds(values)].tolist() if allowed and not allowed.step else []
+            met = [*filter(test, tried)]
+            return (met[0], met[-1]) if met and (met[0], met[-1]) != (tried[0], tried[-1]) else None
+
+        labels = [0.0] if game.labels is None else [game.labels.high] if game.labels.step else [0.5, 1.0]
+        rows = likely(game.rows, lambda row: any(applies(row, label) for label in labels))
+        return rows, likely(game.labels, partial(applies, sum(rows) / 2 if rows else 0.5))
 
     def _blocks(self, case: Case) -> Iterator[Integers]:
         inequality, rounds = self.contract.inequality, len(case.stream)
@@ -135,7 +165,7 @@ class Referee:
             return self._settled(case, screening, outcome) if checks_blind_spots else outcome
         first = int(sides.horizons[screening.suspects][0])
         settle = partial(self._settled, case, screening, outcome)
-        if self._thorough and self.game.chosen and not settle().failed:
+        if self._needs_prefixes(case):
             return settle()
         return replace(outcome, stream=case.typed[:first], verdict=Verdict.VIOLATED, settle=settle)
 

@@ -74,11 +74,12 @@ def _crossing(crossing: Crossing, least_slack: float | None) -> list[str]:
         for side in (crossing.left, crossing.right)
     )
     sign = ">" if left > right else ">="
+    when = "at" if crossing.test else "first at"
     is_larger = least_slack and -least_slack > left - right
     largest = f"; the largest excess seen was {-(least_slack or 0):.4g}" if is_larger else ""
     return [
         f"{crossing.inequality}   with {values}",
-        f"{left:.10g} {sign} {right:.10g} ({crossing.unit}), first at round {crossing.round:,}",
+        f"{left:.10g} {sign} {right:.10g} ({crossing.unit}), {when} round {crossing.round:,}",
         f"over by {left - right:.4g}, where {crossing.allowance:.2g} is allowed{largest}",
     ]
 

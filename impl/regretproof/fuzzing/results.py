@@ -25,6 +25,14 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
+class SequentialTest:
+    """A correct learner is accused with probability at most `level`."""
+
+    runs: int
+    level: float
+
+
+@dataclass(frozen=True)
 class Crossing:
     """Where the bound first fails. The numbers are for display; the verdict rests on rigorous ones."""
 
@@ -35,6 +43,7 @@ class Crossing:
     allowance: float
     unit: str
     values: Mapping[str, float]  # of the names in the inequality
+    test: SequentialTest | None = None  # for a bound in expectation; None if the numbers are rigorous
 
 
 @dataclass(frozen=True)
@@ -83,8 +92,8 @@ class Outcome:
     remark: str = ""  # for a pass
     allowed: Callable[[], float] = lambda: 0.0  # what the allowance was worth
     rounding: float = 0.0  # grows with that, and costs nothing to know
-    repeats_quickly: bool = True  # false after a hang
-    ends_process: bool = False
+    shrinks: bool = True  # false after a hang, and for evidence that is too weak to survive it
+    extra_cost: float = 0.0  # of more runs or of a new process, in the unit of `shrinking.cost`
 
     @property
     def failed(self) -> bool:

@@ -1,12 +1,13 @@
-"""Adapters for River's learners. Each public name here is a target for `regretproof fuzz`."""
+"""Adapters for River. The first four wrap your own, and the rest are targets for `regretproof fuzz`."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from regretproof.errors import InputError
 
 try:
-    from river import base, ensemble, linear_model
+    from river import bandit, base, ensemble, linear_model, optim
 except ModuleNotFoundError:
     raise InputError("the River adapters need River: run pip install river") from None
 
@@ -54,6 +55,35 @@ class Classifier:
         self.model.learn_one(dict(enumerate(x)), label == 1)
 
 
+class Bandit:
+    """For `exp3` and `ucb1`: a policy."""
+
+    def __init__(self, policy: Any, n_arms: int) -> None:
+        self.policy, self.arms = policy, list(range(n_arms))
+
+    def choose(self) -> Any:
+        return self.policy.pull(self.arms)
+
+    def update(self, arm: int, reward: float) -> None:
+        self.policy.update(arm, reward)
+
+
+class Optimiser:
+    """For `gradient-descent` and `adagrad`: an optimiser, whose point is clipped to [-limit, limit]."""
+
+    def __init__(self, optimiser: Any, dim: int, limit: float = math.inf) -> None:
+        self.optimiser, self.limit, self.weights = optimiser, limit, dict.fromkeys(range(dim), 0.0)
+
+    def point(self) -> list[float]:
+        # Nesterov's method takes its gradient ahead of its weights, as River's models do.
+        self.weights = self.optimiser.look_ahead(self.weights)
+        return list(self.weights.values())
+
+    def update(self, gradient: Sequence[float]) -> None:
+        weights = self.optimiser.step(self.weights, dict(enumerate(gradient)))
+        self.weights = {j: max(-self.limit, min(self.limit, w)) for j, w in weights.items()}
+
+
 class EWA(Ensemble):
     def __init__(self, experts: int) -> None:
         super().__init__(ensemble.EWARegressor, experts)
@@ -85,3 +115,30 @@ class PassiveAggressive(Classifier):
     @staticmethod
     def build() -> Any:
         return linear_model.PAClassifier(mode=0)
+
+
+class Exp3(Bandit):
+    bound_parameters: ClassVar = {"gamma": 0.5}
+
+    def __init__(self, n_arms: int) -> None:
+        super().__init__(bandit.Exp3(gamma=0.5), n_arms)
+
+
+class UCB(Bandit):
+    def __init__(self, n_arms: int) -> None:
+        super().__init__(bandit.UCB(delta=1), n_arms)
+
+
+class SGD(Optimiser):
+    def __init__(self, dim: int) -> None:
+        super().__init__(optim.SGD(0.1), dim)
+
+
+class AdaGrad(Optimiser):
+    def __init__(self, dim: int) -> None:
+        super().__init__(optim.AdaGrad(math.sqrt(2)), dim, limit=1)
+
+
+class FTRLProximal(Optimiser):
+    def __init__(self, dim: int) -> None:
+        super().__init__(optim.FTRLProximal(), dim)

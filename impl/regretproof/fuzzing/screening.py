@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats, Inequality, Integers, Sides
 from regretproof.fuzzing.contract import Contract
 from regretproof.fuzzing.crossings import for_screen
@@ -50,20 +51,32 @@ class Case:
     rounding: Rounding
     slack: float
 
+    def _recorded(self, stream: Stream) -> dict[str, Any]:
+        game = self.contract.game
+        return self.contract.values(game.record(stream) | game.comparator(stream))
+
     @cached_property
     def record(self) -> dict[str, Any]:
-        return self.contract.values(self.contract.game.record(self.stream))
+        return self._recorded(self.stream)
 
     @cached_property
     def typed_record(self) -> dict[str, Any]:
         """What the hypotheses are asked about."""
-        if self.typed is self.stream:
-            return self.record
-        return self.contract.values(self.contract.game.record(self.typed))
+        return self.record if self.typed is self.stream else self._recorded(self.typed)
+
+    @cached_property
+    def hindsight(self) -> dict[str, Any] | None:
+        return self.contract.game.hindsight(self.stream) if self.contract.is_bundled else None
 
     @cached_property
     def _floats(self) -> dict[str, Any]:
-        return for_screen(self.record)
+        if self.hindsight is None:
+            return for_screen(self.record)
+        return for_screen(self.contract.values(self.contract.game.record(self.stream)))
+
+    def at(self, horizon: int) -> "Case":
+        """The case whose record has the comparator that the screen had at this horizon."""
+        return self.prefix(horizon) if self.hindsight is not None and self.contract.game.chosen else self
 
     @cached_property
     def allowance(self) -> Floats:
@@ -78,14 +91,9 @@ class Case:
     def plain_answers(self) -> Floats:
         return np.broadcast_to(self.contract.game.plain_answer(self.stream), self.answers.shape)
 
-    @cached_property
+    @property
     def comparators(self) -> Integers:
-        """The games' own bounds treat all experts alike, so of several equal experts one is enough."""
-        stream = self.stream
-        if not self.contract.is_bundled or not self.contract.inequality.comparator or stream.experts < 4:
-            return np.arange(max(1, stream.experts))
-        columns = np.vstack([stream.rows, self._floats.get("prior", stream.rows[0])]).T.copy()
-        return np.sort([*{column.tobytes(): k for k, column in enumerate(columns)}.values()])
+        return np.arange(max(1, self.stream.experts))
 
     def prefix(self, rounds: int) -> "Case":
         stream, rounding = self.stream[:rounds], self.rounding._replace(errors=self.rounding.errors[:rounds])
@@ -102,7 +110,11 @@ class Case:
             yield from game.nearby(self.stream, self.answers, self.rounding)
 
     def scored(self, answers: Floats) -> Mapping[str, Any]:
-        return self.contract.game.score(self.stream, answers)
+        game = self.contract.game
+        score = game.score(self.stream, answers)
+        if missing := game.answered.keys() - score.keys():
+            raise InputError(f"the score of the {game.name} game has no {min(missing)}")
+        return {name: np.asarray(value, float) for name, value in score.items()}
 
     def sides(
         self,
@@ -114,6 +126,10 @@ class Case:
         """The hypotheses are always asked about the learner's own answers."""
         inequality = inequality or self.contract.inequality
         values = assumed = self._floats | for_screen(self.scored(answers))
+        if self.hindsight is not None:
+            best = {name: value[horizons - 1] for name, value in self.hindsight.items()}
+            sides = self.contract.given(frozenset(best)).sides(values | best, horizons, np.arange(1))
+            return replace(sides, comparator=best.get("k", sides.comparator))
         if self.typed is not self.stream or (self.contract.on_answers and answers is not self.answers):
             assumed = for_screen({**self.typed_record, **self.scored(self.answers)})
         sides = inequality.sides(

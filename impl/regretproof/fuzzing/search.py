@@ -1,4 +1,4 @@
-"""The search: saved streams, then fixed shapes in turn with streams that Hypothesis draws."""
+"""The search: saved streams, then each adversary at each size, in turn with a climb towards tight streams."""
 
 import math
 import time
@@ -44,7 +44,7 @@ class Arena(Protocol):
 
     def run(self, stream: Stream, deadline: float) -> Outcome: ...
 
-    def openings(self, rng: np.random.Generator) -> Iterator[Stream]: ...
+    def openings(self) -> Iterator["SearchStrategy[Stream]"]: ...
 
     def strategy(self, affordable: int, rng: np.random.Generator) -> "SearchStrategy[Stream]": ...
 
@@ -95,19 +95,23 @@ class Search:
         return min(FEWEST_ROUNDS, SHORTEST_REACH * self.arena.longest)
 
     def explore(self, saved: Iterable[Stream] = ()) -> Result:
+        from regretproof.fuzzing.drawing import Drawer
+
         rng = np.random.default_rng(self.result.seed)
+        drawer = Drawer(rng)
         with suppress(_Over):
             # A witness fails only in its last round, so no deadline may cut it short.
             for stream in saved:
                 self._take(self.arena.run(stream, math.inf), shrinks=False)
             self._began = time.monotonic() - self.arena.start_up_seconds
-            openings, owed = self.arena.openings(rng), float(self.arena.first_cost)
+            openings, owed = self.arena.openings(), float(self.arena.first_cost)
             while True:
                 while owed > 0 and (opening := next(openings, None)) is not None:
-                    owed -= cost(opening)
-                    self._attempt(opening)
+                    owed -= cost(stream := drawer.one(opening))
+                    self._attempt(stream)
                 before = self.spent
-                self._draw_batch(rng)
+                strategy = self.arena.strategy(max(100, int(self.spent / 30)), rng)
+                drawer.climb(strategy, self._attempt, self.arena.batch)
                 owed += _OPENINGS_PER_DRAW * (self.spent - before + self.arena.batch * _COST_OF_A_DRAW)
         return self._finished("" if self.result.witness else self._shortfall())
 
@@ -123,14 +127,6 @@ class Search:
         if covered < len(stream):
             self._remark = f"{reach.capitalize()}. {self._remark}".strip()
         return self._finished("")
-
-    def _draw_batch(self, rng: np.random.Generator) -> None:
-        before = time.monotonic()
-        from regretproof.fuzzing.drawing import draw
-
-        self._began += time.monotonic() - before
-        strategy = self.arena.strategy(max(100, int(self.spent / 30)), rng)
-        draw(strategy, self._attempt, rng, self.arena.batch)
 
     def _attempt(self, stream: Stream) -> float:
         """Gives the score to climb."""
@@ -225,7 +221,7 @@ class Search:
             self.result.least_slack = slack
 
     def _shrunk(self, failure: Outcome) -> Outcome:
-        if not failure.repeats_quickly:
+        if not failure.shrinks:
             return failure
         deadline = time.monotonic() + max(1, self.budget.time / 3)
         return shrink(failure, self.arena.run, self.arena.simplicity, self.arena.shrinking_effort, deadline)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretproof.evaluation.prefixes import Integers
 from regretproof.evaluation.shapes import conjuncts
 from regretproof.fuzzing.crossings import Point, Truth, displayed
 from regretproof.fuzzing.results import Crossing
@@ -33,7 +32,8 @@ class Settlement:
 
 class Settler:
     def __init__(self, case: Case, unit: str) -> None:
-        self.case, self.contract, self.unit = case, case.contract, unit
+        self.whole, self.contract, self.unit = case, case.contract, unit
+        self.case = case  # at the suspect in hand
         self.settlement = Settlement()
         self._tried: set[Suspect] = set()
         self._ruled_out: dict[int, int] = {}  # from which horizon a comparator breaks a hypothesis
@@ -55,10 +55,10 @@ class Settler:
         return self.settlement
 
     def _groups(self, screening: Screening, checks_blind_spots: bool) -> Iterator[list[Suspect]]:
-        sides, case = screening.sides, self.case
+        sides, case = screening.sides, self.whole
         yield _ordered(screening)
         # The tightest comparator may have hidden another, and an undefined bound names none.
-        if screening.suspects.any() and self.contract.inequality.comparator:
+        if screening.suspects.any() and self.contract.inequality.comparator and case.hindsight is None:
             for k in case.comparators.tolist():
                 ordered = _ordered(case.screen(sides.horizons[screening.suspects], np.array([k])))
                 yield [suspect._replace(comparator=k) for suspect in ordered]
@@ -100,6 +100,7 @@ class Settler:
         self._tried.add(suspect)
         if len(self._tried) > _FREE_TRIES:
             self._left -= suspect.horizon + _OVERHEAD
+        self.case = self.whole.at(suspect.horizon)
         return self._applies(suspect) and self._fails(suspect)
 
     def _applies(self, suspect: Suspect) -> bool:
@@ -129,8 +130,9 @@ class Settler:
 
     def _stays_false(self, hypothesis: Term) -> bool:
         """Whether a longer horizon cannot mend it, as with `all(... for t in range(T))`."""
-        if "T" not in self.contract.names_in(hypothesis):
-            return True
+        names = self.contract.names_in(hypothesis)
+        if self.case is not self.whole or "T" not in names:
+            return self.case is self.whole
         match hypothesis.op, hypothesis.args:
             case "and" | "or", parts:
                 return all(map(self._stays_false, parts))
@@ -149,7 +151,8 @@ class Settler:
     def _fails(self, suspect: Suspect) -> bool:
         """The learner's own answers must break the bound, and so must the best that they may stand for."""
         case, allowance = self.case, float(self.case.allowance[suspect.horizon - 1])
-        place: tuple[Integers, Integers] = np.array([suspect.horizon]), np.array([suspect.comparator])
+        comparators = np.array([suspect.comparator]) if case.hindsight is None else None
+        place = np.array([suspect.horizon]), comparators
         own = case.sides(case.answers, *place)
         versions = [(case.sides(answers, *place), answers) for answers in case.versions()]
         best, excused = max(

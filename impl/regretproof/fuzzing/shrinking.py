@@ -6,6 +6,7 @@ Hypothesis shrinks the program that drew a stream, and a shorter program can mea
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from regretproof.fuzzing.results import Outcome
 from regretproof.fuzzing.streams import Stream
 
 _FEW = 12
-_COST_OF_A_PROCESS = 200_000
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Simplicity:
     """How the rows of a stream may be simplified."""
 
     values: Sequence[float] = ()  # simplest first
-    without_experts: Callable[[Stream, range], Stream | None] = lambda stream, experts: None
+    without: Callable[[Stream, range], Stream | None] = lambda stream, experts: None
 
 
 class _Spent(Exception):
@@ -83,6 +83,7 @@ class _Shrinker:
         self._drop_phases(64)
         self._simplify_cells(self.simplicity.values)
         self._drop_rounds()
+        self._end_sooner()
 
     def _size(self, stream: Stream) -> tuple[int, ...]:
         ranks = {value: rank for rank, value in enumerate(self.simplicity.values)}
@@ -105,8 +106,8 @@ class _Shrinker:
         if self.effort < 0 or time.monotonic() > self.deadline:
             raise _Spent
         outcome = self.run(candidate, self.deadline)
-        self.effort -= _COST_OF_A_PROCESS if outcome.ends_process else 0
-        if outcome.verdict is not self.best.verdict or not outcome.repeats_quickly:
+        self.effort -= outcome.extra_cost
+        if outcome.verdict is not self.best.verdict or not outcome.shrinks:
             return False
         stream = outcome.stream.tidied()
         if self._size(stream) >= self._size(self.stream):
@@ -121,7 +122,7 @@ class _Shrinker:
         size = self.stream.experts // 2
         while size:
             starts = range(0, self.stream.experts - size + 1, size)[:_FEW]
-            smaller = (self.simplicity.without_experts(self.stream, range(i, i + size)) for i in starts)
+            smaller = (self.simplicity.without(self.stream, range(i, i + size)) for i in starts)
             size = min(size, self.stream.experts // 2) if any(map(self._accepts, smaller)) else size // 2
 
     def _drop_phases(self, finest: int) -> None:
@@ -136,6 +137,13 @@ class _Shrinker:
             self._accepts(self._without(*span)) for span in _spans(len(self.stream), 16)
         ):
             pass
+
+    def _end_sooner(self) -> None:
+        """One round with an extreme entry may do the work of the last two."""
+        for place, value in product(range(min(self.stream.experts, 3)), self.simplicity.values[:2]):
+            last = self.stream[-1:].tidied()
+            ending = replace(last, rows=np.where(np.arange(last.experts) == place, value, last.rows))
+            self._accepts(Stream.joined([self.stream[:-2], ending]))
 
     def _group_rounds(self) -> None:
         """Fewer phases: a span repeats its first or last round, or has its equal rounds put together."""

@@ -18,9 +18,10 @@ from regretproof.fuzzing.learners import PATIENCE, chosen_seed, replay, search
 from regretproof.fuzzing.player import Player
 from regretproof.fuzzing.results import Result, Verdict
 from regretproof.fuzzing.search import Budget, Progress
-from regretproof.fuzzing.shipping import OWN_FOLDER
+from regretproof.fuzzing.shipping import OWN_FOLDER, is_users, module_files
 from regretproof.fuzzing.sources import Sources, digest_of
 from regretproof.fuzzing.streams import Domain
+from regretproof.fuzzing.targets import load
 from regretproof.language.bundled import SPEC
 
 MAX_JOB_SECONDS = 60
@@ -82,6 +83,10 @@ class Job:
             statement = self.bound.theorem().statement
             parts = statement.variables, statement.definitions, statement.hypotheses, statement.conclusion
             sources["bound"] = stored.digest(repr(parts), 16)
+            if self.bound.has_own_game:
+                load(str(self.bound.game))
+                files = sorted(Path(file) for file in {*module_files().values()} if is_users(file))
+                sources["game"] = stored.digest("".join(digest_of(str(file)) for file in files), 16)
         return sources
 
     def standing(self, kept: Mapping[str, Sequence[Finished]]) -> dict[str, Result]:

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from regretproof.evaluation.prefixes import Floats, Integers, Rows
-from regretproof.fuzzing.games.base import Game, Mask, Rounding
-from regretproof.fuzzing.games.experts import ExpertGame
+from regretproof.fuzzing.games.base import Game, Mask, Rounding, is_distribution
+from regretproof.fuzzing.games.experts import ExpertGame, leaders
 from regretproof.fuzzing.streams import Stream
 
 
@@ -31,10 +31,14 @@ class Hedge(ExpertGame):
         return np.full(stream.experts, 1 / stream.experts)
 
     def valid(self, answers: Floats, errors: Floats) -> Mask:
-        return np.asarray((answers.min(axis=1) >= -errors) & (abs(answers.sum(axis=1) - 1) <= errors))
+        return is_distribution(answers, errors)
 
     def record(self, stream: Stream) -> dict[str, Any]:
         return {"M": stream.experts, "cost": Rows(stream.rows, stream.index)}
+
+    def hindsight(self, stream: Stream) -> dict[str, Any]:
+        k, loss = leaders(stream.rows, stream.index)
+        return {"k": k, "expert_loss": loss}
 
     def rounds(self, merit: Floats, index: Integers, sides: Floats, rng: np.random.Generator) -> Stream:
         return Stream(1 - merit, index, np.zeros(len(index)))

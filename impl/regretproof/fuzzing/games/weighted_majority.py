@@ -10,7 +10,7 @@ import numpy as np
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats, Integers
 from regretproof.fuzzing.games.base import Mask, Range, Rounding
-from regretproof.fuzzing.games.experts import ExpertGame
+from regretproof.fuzzing.games.experts import ExpertGame, labelled_rows, leaders
 from regretproof.fuzzing.streams import Stream
 
 MAX_ALPHABET = 1_000_000
@@ -53,6 +53,11 @@ class WeightedMajority(ExpertGame):
         errors = rng.integers(1, self.alphabet, merit.shape if scatter else 1)
         rows = np.concatenate([np.where(right, side, side + errors) for side in (1, 0)])
         return Stream((rows + shift) % float(self.alphabet), binary.index, (sides + shift) % self.alphabet)
+
+    def hindsight(self, stream: Stream) -> dict[str, Any]:
+        rows, labels, places = labelled_rows(stream)
+        k, mistakes = leaders((rows != labels).astype(float), places)
+        return {"k": k, "expert_mistakes": mistakes}
 
     def step(self) -> float:
         return abs(math.log(abs(self.parameters["lam"]) or 1))

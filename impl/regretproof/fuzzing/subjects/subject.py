@@ -75,7 +75,7 @@ class Subject(ABC):
         """The arithmetic is exact or rigorous, so there is none."""
         return None
 
-    def openings(self, rng: np.random.Generator) -> Iterator[Stream]:
+    def openings(self) -> Iterator[st.SearchStrategy[Stream]]:
         return iter(())
 
     def strategy(self, affordable: int, rng: np.random.Generator) -> st.SearchStrategy[Stream]:

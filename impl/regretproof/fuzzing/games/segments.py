@@ -1,19 +1,16 @@
-"""Stream programs: a few segments that expand to a long stream of expert advice.
+"""Segments, of which a few expand to a long stream of expert advice.
 
 A segment is written in terms of merit, the probability that an expert gives to the side that wins, so the
-same program serves every expert game.
+same segment serves every expert game.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from regretproof.evaluation.prefixes import Floats, Integers
-from regretproof.fuzzing.games import LogLoss
-from regretproof.fuzzing.games.experts import ExpertGame
-from regretproof.fuzzing.streams import CONTRARY, Stream
+from regretproof.fuzzing.streams import CONTRARY
 
 SIDES = ("ones", "zeros", "alternate", "random", "contrary")
 _DISTINCT_ROWS = 64
@@ -103,30 +100,9 @@ KINDS: dict[str, Callable[[Segment, int, _Rng], _Block]] = {
 }  # fmt: skip
 
 
-def _sides(segment: Segment, rng: _Rng) -> Floats:
+def sides_of(segment: Segment, rng: _Rng) -> Floats:
     if segment.sides == "alternate":
         return np.resize([0.0, 1.0], segment.rounds)
     if segment.sides == "random":
         return rng.integers(2, size=segment.rounds).astype(float)
     return np.full(segment.rounds, {"ones": 1.0, "zeros": 0.0, "contrary": CONTRARY}[segment.sides])
-
-
-def finale(game: ExpertGame, experts: int, leader: int, sides: str = "ones") -> Segment:
-    """One expert alone is right. The log-loss bound is then an equality for the Bayes mixture, whatever
-    came before, so the smallest loss beyond the mixture's shows as a violation."""
-    return Segment(
-        "lead", 3 if isinstance(game, LogLoss) else 6 * experts.bit_length(), 1.0, 0.0, leader, sides=sides
-    )
-
-
-def _rounds(game: ExpertGame, experts: int, segment: Segment, rng: _Rng) -> Stream:
-    stream = game.rounds(*KINDS[segment.kind](segment, experts, rng), _sides(segment, rng), rng)
-    return (
-        stream
-        if game.labels is None or game.labels.step
-        else replace(stream, labels=abs(stream.labels - segment.blur))
-    )
-
-
-def expand(game: ExpertGame, experts: int, program: Sequence[Segment], rng: _Rng) -> Stream:
-    return Stream.joined([_rounds(game, experts, segment, rng) for segment in program if segment.rounds])
