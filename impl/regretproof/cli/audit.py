@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _COLOURS = {"holds": "green", "repaired": "yellow", "false": "red", "open": "blue", "not-checkable": "dim"}
 _PIPED_WIDTH = 200
-_TITLES_WIDTH = 130  # a narrower table leaves out the claims' titles
+_LEAST_WIDTHS = {"evidence": 110, "title": 150}  # a narrower table leaves out the column
 _OWN = "The audit's own theorems"
 _KEY = (
     "Repaired: false as printed, true as restated. Slip: only in notation or wording.\n"
@@ -40,17 +40,16 @@ def _print_table(heading: str, rulings: list["Ruling"]) -> None:
     table.add_column("claim", overflow="fold")
     table.add_column("status", no_wrap=True)
     table.add_column("scope", no_wrap=True)
-    table.add_column("evidence")
     table.add_column("least slack", justify="right")
-    if is_wide := console.width >= _TITLES_WIDTH:
-        table.add_column("title")
+    optional = [name for name, width in _LEAST_WIDTHS.items() if console.width >= width]
+    for name in optional:
+        table.add_column(name)
     for ruling in rulings:
         status = Text(f"{ruling.status} (slip)" if ruling.is_slip else ruling.status, _COLOURS[ruling.status])
-        evidence = Text.assemble(("" if ruling.ok else "FAILED: ", "bold red"), ruling.kinds)
         slack = "" if ruling.least_slack is None else f"{ruling.least_slack:.3g}"
-        titles = [Text(ruling.claim.title, "dim")] if is_wide else []
-        scope = (ruling.scope or "").replace("-", " ")
-        table.add_row(Text(ruling.claim.id), status, scope, evidence, slack, *titles)
+        scope = Text((ruling.scope or "").replace("-", " ")) if ruling.ok else Text("FAILED", "bold red")
+        more = {"evidence": Text(ruling.kinds), "title": Text(ruling.claim.title, "dim")}
+        table.add_row(Text(ruling.claim.id), status, scope, slack, *(more[name] for name in optional))
     with console.capture() as drawn:
         console.print(table)
     typer.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
