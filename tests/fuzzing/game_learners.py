@@ -114,6 +114,14 @@ class ShareWithOthers(FixedShare):
         self.weights = (1 - self.alpha) * posterior + self.alpha * (1 - posterior).clip(0) / (len(logs) - 1)
 
 
+@listed(CORRECT, "fixed-share")
+class TextbookShare(FixedShare):
+    def update(self, advice, label):
+        weights = [w * (p if label else 1 - p) for w, p in zip(self.weights, advice, strict=True)]
+        total = sum(weights)
+        self.weights = [(1 - self.alpha) * w / total + self.alpha / len(advice) for w in weights]
+
+
 @listed(CORRECT, "exp3")
 class DrawingExp3:
     kind, seed = Exp3, None

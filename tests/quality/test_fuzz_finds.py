@@ -4,7 +4,7 @@ import pytest
 from fuzzing import known_learners, other_learners
 from regretproof.fuzzing import Domain, Stream, fuzz, replay, river
 from regretproof.fuzzing.arena import LearnerArena
-from regretproof.fuzzing.subjects import fuzz_subject
+from regretproof.fuzzing.bundled import fuzz_inductor
 from regretproof.inductors.automata import Network, all_predictors
 
 # The most rounds that a witness may have.
@@ -78,7 +78,7 @@ def test_rivers_perceptron_passes():
 
 
 def test_definition_7_breaks_the_mistake_bound():
-    result = fuzz_subject("definition-7-network", seed=0)
+    result = fuzz_inductor("definition-7-network", seed=0)
     word, network, mistakes = [label for _, label in result.witness], Network(2), 0
     for symbol in word:
         mistakes += network.predict() != symbol

@@ -2,18 +2,18 @@
 
 from regretproof.audit.checks import CHECKS
 from regretproof.audit.evidence import Finding, Kind, Plot, Source, Table
+from regretproof.fuzzing.bundled import fuzz_inductor
+from regretproof.fuzzing.games.inductors import INDUCTORS
 from regretproof.fuzzing.report import describe
 from regretproof.fuzzing.results import Result, Verdict
-from regretproof.fuzzing.search import Budget, Search
-from regretproof.fuzzing.subjects import SUBJECTS
 
 SEED = 0
-_SUBJECTS = {f"fuzz:{name}": subject for name, subject in SUBJECTS.items()}
+_GAMES = {f"fuzz:{name}": game for name, game in INDUCTORS.items()}
 _SHOWN_PHASES = 12
 
 
 def sources() -> dict[str, Source]:
-    runs = [Source(n, Kind.FUZZ, s.expected is Verdict.VIOLATED) for n, s in _SUBJECTS.items()]
+    runs = [Source(n, Kind.FUZZ, s.expected is Verdict.VIOLATED) for n, s in _GAMES.items()]
     return {source.name: source for source in [*runs, *(check.source for check in CHECKS.values())]}
 
 
@@ -38,11 +38,9 @@ def _fuzz_finding(result: Result) -> Finding:
 def perform(source: Source) -> Finding:
     try:
         if source.kind is Kind.FUZZ:
-            subject = _SUBJECTS[source.name]()
-            result = Result(subject.name, subject.theorems[0], SEED, expected=subject.expected)
+            game = _GAMES[source.name]
             # Half of the usual budget keeps a cached audit short; `regretproof fuzz` searches for longer.
-            budget = Budget(examples=subject.examples if source.refutes else subject.examples // 2)
-            return _fuzz_finding(Search(subject, result, budget, None).explore())
+            return _fuzz_finding(fuzz_inductor(game.name, seed=SEED, examples=game.examples // 2))
         return CHECKS[source.name].run()
     except Exception as error:  # a fault in an inductor fails its evidence, and the audit goes on
         return Finding(False, f"It stopped with {error!r:.200}")

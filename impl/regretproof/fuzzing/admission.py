@@ -29,8 +29,9 @@ class Admission:
         self.likely_labels: Interval | None = None
         if game.sizes[0] == game.sizes[1]:
             if not self.sizes[0] <= game.sizes[0] <= self.sizes[1]:
-                size = f"{game.sizes[0]} numbers in each {game.row_name}"
-                raise InputError(f"this {game.name} game has {size}, which --experts leaves out")
+                raise InputError(
+                    f"--experts does not apply: this {game.name} game has one size, {game.sizes[0]}"
+                )
             self.sizes = game.sizes
         named = np.array([*(domain.advice_range or ()), *domain.advice_values], float)
         if len(outside := named[~game.rows.holds(named)]):

@@ -95,7 +95,7 @@ class LearnerArena:
     def openings(self) -> Iterator["SearchStrategy[Stream]"]:
         return self._adversaries.in_turn()
 
-    def strategy(self, affordable: int, rng: np.random.Generator) -> "SearchStrategy[Stream]":
+    def strategy(self, affordable: int) -> "SearchStrategy[Stream]":
         names = self._adversaries.names
         # The openings give every adversary its turn, so the climbing favours those with most to choose.
         free = [name for name in names if name in ("free", "extremes", "shifting")]

@@ -46,7 +46,7 @@ class Arena(Protocol):
 
     def openings(self) -> Iterator["SearchStrategy[Stream]"]: ...
 
-    def strategy(self, affordable: int, rng: np.random.Generator) -> "SearchStrategy[Stream]": ...
+    def strategy(self, affordable: int) -> "SearchStrategy[Stream]": ...
 
 
 @dataclass(frozen=True)
@@ -97,8 +97,7 @@ class Search:
     def explore(self, saved: Iterable[Stream] = ()) -> Result:
         from regretproof.fuzzing.drawing import Drawer
 
-        rng = np.random.default_rng(self.result.seed)
-        drawer = Drawer(rng)
+        drawer = Drawer(np.random.default_rng(self.result.seed))
         with suppress(_Over):
             # A witness fails only in its last round, so no deadline may cut it short.
             for stream in saved:
@@ -110,7 +109,7 @@ class Search:
                     owed -= cost(stream := drawer.one(opening))
                     self._attempt(stream)
                 before = self.spent
-                strategy = self.arena.strategy(max(100, int(self.spent / 30)), rng)
+                strategy = self.arena.strategy(max(100, int(self.spent / 30)))
                 drawer.climb(strategy, self._attempt, self.arena.batch)
                 owed += _OPENINGS_PER_DRAW * (self.spent - before + self.arena.batch * _COST_OF_A_DRAW)
         return self._finished("" if self.result.witness else self._shortfall())

@@ -62,10 +62,10 @@ class Job:
 
     def _run(self, witnesses: Path | None, progress: Progress | None, is_watched: bool) -> Finished:
         if self.bound is None:
-            from regretproof.fuzzing.subjects import fuzz_subject
+            from regretproof.fuzzing.bundled import fuzz_inductor
 
             return Finished(
-                fuzz_subject(self.target, **asdict(self.budget), seed=self.seed, progress=progress), {}
+                fuzz_inductor(self.target, **asdict(self.budget), seed=self.seed, progress=progress), {}
             )
         with Player(self.target, self.patience, is_watched) as player:
             seed = chosen_seed(self.seed)
@@ -167,8 +167,8 @@ def merged(results: Sequence[Result], seed: int) -> Result:
 
 def bundled(name: str | None, theorem: str | None, budget: Budget, workers: int) -> list[Job]:
     """Searches for one bundled inductor or all, which then share the seconds."""
-    from regretproof.fuzzing.subjects import chosen_subjects
+    from regretproof.fuzzing.bundled import chosen_inductors
 
-    names = chosen_subjects(name, theorem)
+    names = chosen_inductors(name, theorem)
     seconds = budget.seconds and budget.seconds / math.ceil(len(names) / workers)
     return [Job(name, None, replace(budget, seconds=seconds)) for name in names]

@@ -44,7 +44,10 @@ class BanditGame(Game):
         arm = learner.choose()
         if type(arm) is not int and hasattr(arm, "__index__"):
             arm = int(arm)
-        return _certain(arm, len(row)) if type(arm) is int and 0 <= arm < len(row) else repr(arm)
+        if type(arm) is int and 0 <= arm < len(row):
+            return _certain(arm, len(row))
+        # Anything else is invalid, and a list must not pass for chances.
+        return repr(arm) if hasattr(arm, "__len__") else arm
 
     def worst_label(self, row: list[float], answer: Any) -> float:
         if self._chooses:

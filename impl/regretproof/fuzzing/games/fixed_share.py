@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from operator import add
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -35,7 +37,8 @@ class FixedShare(LogLoss):
         self.alpha = float(self.parameters["alpha"])
 
     def adversaries(self) -> dict[str, Adversary]:
-        return {"relay": self._relay, **super().adversaries()}
+        adversaries = {"relay": self._relay, **super().adversaries()}
+        return {name: partial(_without_underflow, adversary) for name, adversary in adversaries.items()}
 
     def _relay(self, choose: "Choices", experts: int, rounds: int) -> Stream:
         """One expert at a time is right. If the others are ruled out, the bound is all but an equality."""
@@ -98,3 +101,9 @@ class FixedShare(LogLoss):
 
     def magnitudes(self, stream: Stream) -> Floats:
         return super().magnitudes(stream) + math.log(stream.experts / self.alpha)
+
+
+def _without_underflow(adversary: Adversary, choose: "Choices", size: int, rounds: int) -> Stream:
+    """No weight falls below alpha / M, so plain floats serve for all but absurdly small advice."""
+    stream = adversary(choose, size, rounds)
+    return replace(stream, rows=np.where(stream.rows > 0, np.maximum(stream.rows, 1e-30), 0))

@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 from regretproof import stated
 from regretproof.fuzzing.drawing import between
+from regretproof.fuzzing.games.inductors.base import InductorGame, Setup, play_bayesian, weights
+from regretproof.fuzzing.games.inductors.expectations import in_expectation, normalised
+from regretproof.fuzzing.games.inductors.records import Record
 from regretproof.fuzzing.results import Outcome
 from regretproof.fuzzing.streams import Stream
-from regretproof.fuzzing.subjects.expectations import in_expectation, normalised
-from regretproof.fuzzing.subjects.records import Record
-from regretproof.fuzzing.subjects.subject import Setup, Subject, play_bayesian, weights
 from regretproof.inductors.programs import BoundedSolomonoff, TapeMachine
 from regretproof.inductors.reference.mixture import BayesMixture
 
 
-class Mixture(Subject):
+class Mixture(InductorGame):
     name, theorems, examples, longest = "bayes-mixture", ("mixture_bound", "predictions_telescope"), 80, 24
 
     @staticmethod
@@ -32,7 +32,7 @@ class Mixture(Subject):
         sizes = st.tuples(st.sampled_from([2, 3, 5, 1]), between(2, 3))
         return sizes.flatmap(lambda pair: self._setups(*pair))
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return len(setup["advice"]), len(setup["advice"][0][0])
 
     def judge(self, stream: Stream) -> Outcome:
@@ -53,8 +53,9 @@ class Mixture(Subject):
         return bound.conclusion(stream, "N", "bits")
 
 
-class _Programs(Subject):
+class _Programs(InductorGame):
     def __init__(self) -> None:
+        super().__init__()
         self.machine = TapeMachine(steps=64, cells=16)
 
     def _setups(self, bits: Sequence[int], **more: st.SearchStrategy[Any]) -> st.SearchStrategy[Setup]:
@@ -63,7 +64,7 @@ class _Programs(Subject):
         )
         return st.fixed_dictionaries({"bits": st.sampled_from(bits), "inputs": words, **more})
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return len(setup["inputs"]), 2
 
     def comparators(self, setup: Setup) -> list[tuple[dict[str, int], dict[str, list[Fraction]]]]:

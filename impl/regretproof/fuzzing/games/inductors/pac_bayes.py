@@ -6,10 +6,10 @@ from flint import arb
 from hypothesis import strategies as st
 
 from regretproof import stated
+from regretproof.fuzzing.games.inductors.base import InductorGame, Setup, play_bayesian
+from regretproof.fuzzing.games.inductors.records import Mismatch, Record
 from regretproof.fuzzing.results import Crossing, Curve, Outcome, Verdict
 from regretproof.fuzzing.streams import Stream
-from regretproof.fuzzing.subjects.records import Mismatch, Record
-from regretproof.fuzzing.subjects.subject import Setup, Subject, play_bayesian
 from regretproof.inductors.network import MLP, GaussianPrior, Points, Problem, UniformPrior
 from regretproof.inductors.network.pac_bayes import certify_loss, certify_regret
 from regretproof.inductors.network.posterior import RigorousInductor
@@ -24,7 +24,7 @@ _MODELS = {
 _PRIORS: dict[str, GaussianPrior | UniformPrior] = {"normal": GaussianPrior(1), "uniform": UniformPrior(6)}
 
 
-class PacBayes(Subject):
+class PacBayes(InductorGame):
     """A certificate is for a whole stream, so the bounds are checked after the last round only."""
 
     name, theorems, examples, longest = "network-pac-bayes", ("pac_bayes_bound", "pac_bayes_regret"), 6, 16
@@ -34,7 +34,7 @@ class PacBayes(Subject):
         names = {"model": st.sampled_from(list(_MODELS)), "prior": st.sampled_from(list(_PRIORS))}
         return st.fixed_dictionaries({**names, "best": st.sampled_from([1.0, -2.0, 0.25])})
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return len(_INPUTS), 2
 
     def judge(self, stream: Stream) -> Outcome:

@@ -8,10 +8,10 @@ import numpy as np
 from hypothesis import strategies as st
 
 from regretproof.fuzzing.drawing import between
+from regretproof.fuzzing.games.inductors.base import SUREST, InductorGame, Setup
+from regretproof.fuzzing.games.inductors.records import Mismatch, Record
 from regretproof.fuzzing.results import Outcome, Verdict
 from regretproof.fuzzing.streams import Stream
-from regretproof.fuzzing.subjects.records import Mismatch, Record
-from regretproof.fuzzing.subjects.subject import SUREST, Setup, Subject
 from regretproof.inductors.automata import BruteForceMajority, ClassMajority, Network, all_predictors
 from regretproof.inductors.reference.majority import WeightedMajority
 from regretproof.inductors.reference.voter import Voter
@@ -19,7 +19,7 @@ from regretproof.inductors.reference.voter import Voter
 _REWARDS = st.sampled_from(["2", "3/2", "10", "101/100"])
 
 
-class _Voting(Subject):
+class _Voting(InductorGame):
     unit: ClassVar[str] = "mistakes"
 
     def reveal(self, stream: Stream, t: int, prediction: int) -> int:
@@ -30,7 +30,7 @@ class _Voting(Subject):
             stream.labels[t] = (prediction + 1) % alphabet
         return int(stream.labels[t])
 
-    def score(
+    def judged(
         self,
         stream: Stream,
         advice: Sequence[Sequence[int]],
@@ -72,7 +72,7 @@ class Majority(_Voting):
         sizes = st.tuples(st.sampled_from([3, 2, 5, 9, 1]), between(2, 4))
         return sizes.flatmap(lambda pair: self._setups(*pair))
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return len(setup["advice"]), setup["alphabet"]
 
     def judge(self, stream: Stream) -> Outcome:
@@ -87,7 +87,7 @@ class Majority(_Voting):
             votes.append(inductor.votes(advice[t]))
             predictions.append(inductor.predict(advice[t]))
             inductor.update(advice[t], self.reveal(stream, t, predictions[t]))
-        return self.score(stream, advice, predictions, votes)
+        return self.judged(stream, advice, predictions, votes)
 
 
 class BruteForce(_Voting):
@@ -98,7 +98,7 @@ class BruteForce(_Voting):
         pools = st.sampled_from([{"states": 2, "alphabet": 2}, {"states": 1, "alphabet": 3}])
         return st.builds(lambda pool, reward: {**pool, "reward": reward}, pools, _REWARDS)
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return 0, setup["alphabet"]
 
     def judge(self, stream: Stream) -> Outcome:
@@ -114,7 +114,7 @@ class BruteForce(_Voting):
             inductor.update(None, label)
             for predictor in pool:
                 predictor.update(None, label)
-        return self.score(stream, advice, predictions, votes if self.expected is Verdict.NOT_FOUND else ())
+        return self.judged(stream, advice, predictions, votes if self.expected is Verdict.NOT_FOUND else ())
 
 
 class Classes(BruteForce):

@@ -8,10 +8,10 @@ from typing import Any
 from regretproof import stated
 from regretproof.evaluation.outcomes import Undefined
 from regretproof.evaluation.values import Table
+from regretproof.fuzzing.games.inductors.base import SUREST, surest
+from regretproof.fuzzing.games.inductors.records import Mismatch, Record, require_distribution
 from regretproof.fuzzing.results import Crossing, Curve, Outcome, Verdict
 from regretproof.fuzzing.streams import Stream
-from regretproof.fuzzing.subjects.records import Mismatch, Record, require_distribution
-from regretproof.fuzzing.subjects.subject import SUREST, surest
 from regretproof.language.text import show
 
 History = tuple[int, ...]

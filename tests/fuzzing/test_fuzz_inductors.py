@@ -2,7 +2,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from regretproof.fuzzing.subjects import SUBJECTS, engines, fuzz_subject, pac_bayes
+from hypothesis import given, settings, target
+from regretproof.fuzzing.bundled import fuzz_inductor, streams_of
+from regretproof.fuzzing.games.inductors import INDUCTORS, engines, pac_bayes
 from regretproof.inductors.network.balls import Enclosure
 from regretproof.inductors.network.posterior import RigorousInductor
 from regretproof.inductors.programs import BoundedSolomonoff
@@ -13,13 +15,29 @@ from regretproof.inductors.reference.mixture import BayesMixture
 from regretproof.inductors.reference.network import GridInductor, PolynomialInductor
 
 
-@pytest.mark.parametrize("name", [name for name in SUBJECTS if SUBJECTS[name].expected == "not-found"])
+@pytest.mark.parametrize("name", [name for name in INDUCTORS if INDUCTORS[name].expected == "not-found"])
 def test_each_inductor_keeps_its_statement(name):
-    result = fuzz_subject(name, seed=0, examples=max(2, SUBJECTS[name].examples // 6))
+    result = fuzz_inductor(name, seed=0, examples=max(2, INDUCTORS[name].examples // 6))
     assert result.verdict == "not-found" and result.rounds_played and result.undecided < result.streams
     assert all(
         loss <= bound + 1e-9 for loss, bound in zip(result.curve.loss, result.curve.bound, strict=True)
     )
+
+
+@pytest.mark.parametrize(
+    "name", ["bayes-mixture", "weighted-majority", "bounded-solomonoff", "network-grid", "automata-classes"]
+)
+def test_each_reference_keeps_its_bound_in_plain_hypothesis(name):
+    game = INDUCTORS[name]()
+
+    @settings(max_examples=4)
+    @given(streams_of(game))
+    def check(stream):
+        outcome = game.outcome(stream)
+        target(-min(outcome.slack, 1e9), label="excess")
+        assert not outcome.failed and not outcome.unsettled
+
+    check()
 
 
 def forgets(update):
@@ -89,12 +107,12 @@ def too_simple(complexity):
 )
 def test_a_planted_bug_is_caught(monkeypatch, name, owner, method, plant):
     monkeypatch.setattr(owner, method, plant(getattr(owner, method)))
-    monkeypatch.setattr(SUBJECTS[name], "shrinking_effort", 0)
-    result = fuzz_subject(name, seed=0)
+    monkeypatch.setattr(INDUCTORS[name], "shrinking_effort", 0)
+    result = fuzz_inductor(name, seed=0)
     assert result.verdict in ("violated", "invalid") and (result.reason or result.crossing)
 
 
 def test_a_ball_too_wide_to_tell_is_no_violation(monkeypatch):
     monkeypatch.setattr(PolynomialInductor, "complexity", lambda *_, **__: Enclosure(-100.0, 50.0))
-    result = fuzz_subject("network-polynomial", seed=0, examples=3)
+    result = fuzz_inductor("network-polynomial", seed=0, examples=3)
     assert (result.verdict, result.undecided, result.least_slack) == ("inconclusive", 3, None)

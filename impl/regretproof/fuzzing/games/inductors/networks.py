@@ -9,11 +9,11 @@ from typing import Any
 from flint import arb, ctx
 from hypothesis import strategies as st
 
+from regretproof.fuzzing.games.inductors.base import InductorGame, Setup, play_bayesian, play_round, weights
+from regretproof.fuzzing.games.inductors.expectations import in_expectation, normalised
+from regretproof.fuzzing.games.inductors.records import Mismatch, Record
 from regretproof.fuzzing.results import Outcome
 from regretproof.fuzzing.streams import Stream
-from regretproof.fuzzing.subjects.expectations import in_expectation, normalised
-from regretproof.fuzzing.subjects.records import Mismatch, Record
-from regretproof.fuzzing.subjects.subject import Setup, Subject, play_bayesian, play_round, weights
 from regretproof.inductors.network import MLP, Formula, Points, Problem, UniformPrior
 from regretproof.inductors.network.balls import Enclosure, ball, probabilities
 from regretproof.inductors.network.posterior import RigorousInductor
@@ -39,7 +39,7 @@ def _as_ball(enclosure: Enclosure) -> arb:
     )
 
 
-class Grid(Subject):
+class Grid(InductorGame):
     """The grid's points are the statement's W."""
 
     name, theorems, examples, longest = "network-grid", ("network_mixture_bound",), 50, 16
@@ -55,14 +55,14 @@ class Grid(Subject):
     def setups(self) -> st.SearchStrategy[Setup]:
         return st.fixed_dictionaries(self._fields())
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return len(_INPUTS), 2
 
     def problem(self, setup: Setup) -> Problem:
         model = MLP([1, 1, 1], setup["activation"], biases=False)
         return Problem(model, setup["best"], UniformPrior(6), Points(_INPUTS))
 
-    def record(self, inductor: GridInductor, setup: Setup, **values: Any) -> Record:
+    def recorded_grid(self, inductor: GridInductor, setup: Setup, **values: Any) -> Record:
         eps, points = Fraction(setup["eps"]), range(len(inductor.grid))
         best, ratio = inductor.grid.index(tuple(setup["best"])), 2 ** ball(eps)
         columns = [column for x in _INPUTS for column in zip(*inductor.advice(x), strict=True)]
@@ -84,7 +84,9 @@ class Grid(Subject):
         inductor = GridInductor(self.problem(stream.setup), _LEVELS)
         rounds = play_bayesian(inductor, _INPUTS, stream)
         f = [[member[label] for member in inductor.advice(x)] for x, label, _ in rounds]
-        record = self.record(inductor, stream.setup, N=len(rounds), f=f, P=[given for _, _, given in rounds])
+        record = self.recorded_grid(
+            inductor, stream.setup, N=len(rounds), f=f, P=[given for _, _, given in rounds]
+        )
         record.require_hypotheses()
         record.require_equations("P", [(n,) for n in range(len(rounds))])
         return record.conclusion(stream, "N", "bits")
@@ -104,7 +106,7 @@ class GridInExpectation(Grid):
         problem = self.problem(stream.setup)
         inductor = GridInductor(problem, _LEVELS)
         f = [[list(column) for column in zip(*inductor.advice(x), strict=True)] for x in _INPUTS]
-        record = self.record(inductor, stream.setup, A=2, f=f, mu=self.truth(inductor, stream.setup))
+        record = self.recorded_grid(inductor, stream.setup, A=2, f=f, mu=self.truth(inductor, stream.setup))
         return in_expectation(record, lambda: GridInductor(problem, _LEVELS), _INPUTS, stream)
 
     def truth(self, inductor: GridInductor, setup: Setup) -> list[Sequence[Any]]:
@@ -134,20 +136,21 @@ class GridRealisable(GridInExpectation):
         return [inductor.advice(x)[best] for x in _INPUTS]
 
 
-class Polynomial(Subject):
+class Polynomial(InductorGame):
     """W is a continuum, so the conclusion is evaluated on enclosures of the loss and of the complexity."""
 
     name, theorems, examples, longest = "network-polynomial", ("network_mixture_bound",), 25, 40
     formulas: Sequence[str] = ("line", "square", "product")
 
     def __init__(self) -> None:
+        super().__init__()
         self._complexities: dict[tuple[object, ...], arb] = {}
 
     def setups(self) -> st.SearchStrategy[Setup]:
         fields = {"formula": self.formulas, "best": (0.0, 0.5, -0.75), "eps": ("1/8", "1/2")}
         return st.fixed_dictionaries({name: st.sampled_from(choices) for name, choices in fields.items()})
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return len(_INPUTS), 2
 
     def play(self, problem: Problem, stream: Stream) -> list[tuple[Any, int, Any]]:

@@ -7,11 +7,11 @@ from itertools import product
 from hypothesis import strategies as st
 
 from regretproof.fuzzing.drawing import between
+from regretproof.fuzzing.games.inductors.base import InductorGame, Setup, weights
+from regretproof.fuzzing.games.inductors.expectations import in_expectation, normalised
+from regretproof.fuzzing.games.inductors.records import Mismatch, Record
 from regretproof.fuzzing.results import Outcome
 from regretproof.fuzzing.streams import Stream
-from regretproof.fuzzing.subjects.expectations import in_expectation, normalised
-from regretproof.fuzzing.subjects.records import Mismatch, Record
-from regretproof.fuzzing.subjects.subject import Setup, Subject, weights
 from regretproof.inductors.programs import BoundedSolomonoff, Run, TapeMachine
 from regretproof.inductors.programs.network_interpreter import NetworkInterpreter
 from regretproof.inductors.programs.relu_network import ReluNetwork
@@ -39,12 +39,13 @@ class _WithInterpreter:
         return self._runs[program, x]
 
 
-class Interpreted(Subject):
+class Interpreted(InductorGame):
     """The prior on weights has two points in each cell: its middle, and one that is moved by `shift`."""
 
     name, theorems, examples, longest = "interpreted-network", ("conjecture_1",), 8, 3
 
     def __init__(self) -> None:
+        super().__init__()
         interpreters = NetworkInterpreter(ReluNetwork(1, (1,)), 1), NetworkInterpreter(ReluNetwork(1), 2)
         self.machines = [*map(_WithInterpreter, interpreters)]
 
@@ -59,7 +60,7 @@ class Interpreted(Subject):
             }
         )
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return len(_INPUTS), 2
 
     def judge(self, stream: Stream) -> Outcome:

@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 
 from regretproof import stated
 from regretproof.evaluation.prefixes import Sides
+from regretproof.fuzzing.games.inductors.base import InductorGame, Setup, play_bayesian
+from regretproof.fuzzing.games.inductors.records import Mismatch, Record
 from regretproof.fuzzing.results import Crossing, Curve, Outcome, Verdict
 from regretproof.fuzzing.streams import Stream
-from regretproof.fuzzing.subjects.records import Mismatch, Record
-from regretproof.fuzzing.subjects.subject import Setup, Subject, play_bayesian
 from regretproof.inductors.automata import OnlineMajority, pool_size, vote
 from regretproof.inductors.programs import Census, TapeMachine, induce
 from regretproof.inductors.programs.machine import probability
@@ -51,10 +51,10 @@ def _conclusion(record: Record, totals: Mapping[str, np.ndarray], stream: Stream
     return Outcome(stream[: place + 1], len(stream), slack, Verdict.VIOLATED, curve=curve, crossing=crossing)
 
 
-class _Engine(Subject):
+class _Engine(InductorGame):
     examples, longest, shrinking_effort = 12, 1000, 6_000
 
-    def run(self, stream: Stream, deadline: float) -> Outcome:
+    def outcome(self, stream: Stream) -> Outcome:
         """Shrinking finds the first bad round of a long stream much sooner than trying each prefix does."""
         return self._outcome(stream)
 
@@ -69,7 +69,7 @@ class AutomataEngine(_Engine):
         rewards = st.sampled_from(["2", "3/2", "10"])
         return st.builds(lambda pool, reward: {**pool, "reward": reward}, st.sampled_from(pools), rewards)
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return 0, setup["alphabet"]
 
     def judge(self, stream: Stream) -> Outcome:
@@ -120,7 +120,7 @@ class ProgramEngine(_Engine):
         inputs = st.lists(words, min_size=2, max_size=4, unique=True)
         return st.fixed_dictionaries({"bits": st.sampled_from([18, 15, 21]), "inputs": inputs})
 
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         return len(setup["inputs"]), 2
 
     def judge(self, stream: Stream) -> Outcome:

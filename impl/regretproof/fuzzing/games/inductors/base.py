@@ -1,8 +1,8 @@
-"""A bundled inductor as something to search, and the adversarial streams that it faces."""
+"""The game of a bundled inductor, and the adversary that it faces."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -10,44 +10,42 @@ import numpy as np
 from hypothesis import strategies as st
 
 from regretproof.evaluation.outcomes import BadValue
-from regretproof.fuzzing.drawing import between
+from regretproof.fuzzing.drawing import Choices
+from regretproof.fuzzing.games.base import Adversary, Game
+from regretproof.fuzzing.games.inductors.records import Mismatch, require_distribution
 from regretproof.fuzzing.results import Outcome, Verdict
-from regretproof.fuzzing.shrinking import Simplicity
 from regretproof.fuzzing.streams import CONTRARY, Stream
-from regretproof.fuzzing.subjects.records import Mismatch, require_distribution
 
 # As an input: the one on which the inductor is surest, where a contrary label hurts most.
 SUREST = -1
 Setup = Mapping[str, Any]
 
 
-class Subject(ABC):
+class InductorGame(Game, ABC):
     """A stream's setup describes the inductor. A row holds the number of an input, if it takes any."""
 
-    name: ClassVar[str]
     theorems: ClassVar[tuple[str, ...]]
     examples: ClassVar[int]  # a default budget, of about a second
     longest: int
     expected: ClassVar[Verdict] = Verdict.NOT_FOUND
-    first_cost = 0
-    start_up_seconds = 0.0
-    needs_many_rounds = False
-    batch = 60
     shrinking_effort = 60_000
-    simplicity = Simplicity(values=(0,))
+    simple_values = (0,)
+
+    def __init__(self) -> None:
+        super().__init__({})
 
     @abstractmethod
     def setups(self) -> st.SearchStrategy[Setup]: ...
 
     @abstractmethod
-    def sizes(self, setup: Setup) -> tuple[int, int]:
+    def counts(self, setup: Setup) -> tuple[int, int]:
         """The numbers of inputs and of labels."""
 
     @abstractmethod
     def judge(self, stream: Stream) -> Outcome:
         """Plays the stream, and writes the inputs and labels that react to the inductor back into it."""
 
-    def run(self, stream: Stream, deadline: float) -> Outcome:
+    def outcome(self, stream: Stream) -> Outcome:
         outcome = self._outcome(stream)
         if not outcome.reason:
             return outcome
@@ -71,46 +69,37 @@ class Subject(ABC):
             replace(own, labels=np.nan_to_num(own.labels)), len(own), verdict=verdict, reason=reason
         )
 
-    def allowance(self, amount: float) -> None:
-        """The arithmetic is exact or rigorous, so there is none."""
-        return None
+    def adversaries(self) -> dict[str, Adversary]:
+        return {"regimes": self._regimes}
 
-    def openings(self) -> Iterator[st.SearchStrategy[Stream]]:
-        return iter(())
-
-    def strategy(self, affordable: int, rng: np.random.Generator) -> st.SearchStrategy[Stream]:
-        return self.setups().flatmap(lambda setup: _streams(setup, *self.sizes(setup), self.longest, rng))
-
-
-@st.composite
-def _streams(
-    draw: st.DrawFn, setup: Setup, inputs: int, labels: int, longest: int, rng: np.random.Generator
-) -> Stream:
-    """Up to four regimes, each with its own inputs and source of labels, which no member need match."""
-    count = draw(between(1, 4))
-    parts = []
-    for _ in range(count):
-        rounds = max(1, math.ceil(longest / count * draw(st.sampled_from([8, 8, 7, 6, 5, 4, 2, 1])) / 8))
-        shown = _inputs(draw, inputs, rounds, rng)
-        rows = shown[:, None][:, : min(inputs, 1)].astype(float)
-        parts.append(Stream(rows, np.arange(rounds), _labels(draw, labels, shown, rng).astype(float), setup))
-    return Stream.joined(parts)[:longest]
+    def _regimes(self, choose: Choices, size: int, longest: int) -> Stream:
+        """Up to four, each with its own inputs and source of labels, which no member need match."""
+        setup, count, rng = choose.draw(self.setups()), choose.number(1, 4), choose.generator()
+        (inputs, labels), parts = self.counts(setup), []
+        for _ in range(count):
+            rounds = max(1, math.ceil(longest / count * choose.among([8, 8, 7, 6, 5, 4, 2, 1]) / 8))
+            shown = _inputs(choose, inputs, rounds, rng)
+            rows = shown[:, None][:, : min(inputs, 1)].astype(float)
+            parts.append(
+                Stream(rows, np.arange(rounds), _labels(choose, labels, shown, rng).astype(float), setup)
+            )
+        return Stream.joined(parts)[:longest]
 
 
-def _inputs(draw: st.DrawFn, inputs: int, rounds: int, rng: np.random.Generator) -> np.ndarray:
+def _inputs(choose: Choices, inputs: int, rounds: int, rng: np.random.Generator) -> np.ndarray:
     if inputs < 2:
         return np.zeros(rounds, int)
-    some = draw(st.lists(between(SUREST, inputs - 1), min_size=1, max_size=3))
-    return rng.choice(some, rounds) if draw(st.booleans()) else np.resize(some, rounds)
+    some = [choose.number(SUREST, inputs - 1) for _ in range(choose.number(1, 3))]
+    return rng.choice(some, rounds) if choose.one_in(2) else np.resize(some, rounds)
 
 
-def _labels(draw: st.DrawFn, labels: int, shown: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    source = draw(st.sampled_from(["constant", "contrary", "word", "by-input", "coin"]))
+def _labels(choose: Choices, labels: int, shown: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    source = choose.among(["constant", "contrary", "word", "by-input", "coin"])
     if source in ("constant", "contrary"):
-        return np.full(len(shown), draw(between(0, labels - 1)) if source == "constant" else CONTRARY)
+        return np.full(len(shown), choose.number(0, labels - 1) if source == "constant" else CONTRARY)
     if source == "coin":
         return rng.choice(labels, len(shown), p=rng.dirichlet(np.ones(labels)))
-    word = draw(st.lists(between(0, labels - 1), min_size=2, max_size=4))
+    word = [choose.number(0, labels - 1) for _ in range(choose.number(2, 4))]
     return np.resize(word, len(shown)) if source == "word" else np.array(word)[shown % len(word)]
 
 
