@@ -46,6 +46,8 @@ def lines(claim, *assuming):
         (sp.sqrt(x) <= 1 + x**2, [], "undefined"),
         (sp.Implies(flag & (x > 1), x > 0), [], "proved"),
         (x > 5, [x > 1, x < 0], "vacuous"),
+        (Ge(-sp.Mod(k, 3), 0, evaluate=False), [], "refuted"),
+        (Le(-sp.Mod(k, 3) / a, 0, evaluate=False), [], "proved"),
     ],
     ids=str,
 )
@@ -161,6 +163,7 @@ def _number(chance, depth, integers):
         lambda: part() + part(),
         lambda: part() - part() * part(),
         lambda: part() / part(),
+        lambda: -part(),
         lambda: part() ** index(),
         lambda: sp.Mod(chance.choice([x, k]), index()),
         lambda: chance.choice([sp.Min, sp.Max])(x, index(), p[index()]),

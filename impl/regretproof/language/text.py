@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from regretproof.language.def_uses import HOLE, template
+from regretproof.language.def_uses import HOLE, is_after, template
 from regretproof.language.printer import (
     ATOM,
     LOOSEST,
@@ -23,6 +23,15 @@ from regretproof.logic.operators import OPERATORS
 from regretproof.logic.statements import Recursion, Statement
 from regretproof.logic.substitution import function_of, substitute
 from regretproof.logic.terms import INT, NIL, TRUE, ZERO, Symbol, Term
+
+
+def _starts_with_rounding(term: Term) -> bool:
+    """Whether a sign in front would go inside a // or a %: -a % b * c is ((-a) % b) * c."""
+    if term.op == "apply" and is_after(term.data):
+        return _starts_with_rounding(term.args[-1])
+    if term.op in ("mul", "div") or (term.op == "add" and len(term.args) == 1):
+        return any(map(_starts_with_rounding, term.args[:1]))
+    return term.op in ("floordiv", "mod")
 
 
 class _Text(Printer):
@@ -72,7 +81,7 @@ class _Text(Printer):
 
     def own_form(self, term: Term) -> Ranked | None:
         if (negated := opposite(term)) is not None:
-            return f"-{self.within(negated, PRODUCT)}", PRODUCT
+            return f"-{self.within(negated, ATOM if _starts_with_rounding(negated) else PRODUCT)}", PRODUCT
         match term.op, term.args:
             case "number", _:
                 return str(term.data), ATOM if term.data.denominator == 1 else PRODUCT
