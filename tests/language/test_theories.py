@@ -123,3 +123,29 @@ def test_the_new_keywords_still_serve_as_names():
     text = "theorem t:\nrec theory(n: nat)\ntheory(0) = 1\ntheory(n + 1) = 2\n"
     text += "let include = 1\nshow theory(0) == include"
     assert show(load([text])[0].statement.conclusion.term) == "theory[0] == include"
+
+
+@pytest.mark.parametrize(
+    ("name", "use"), [("entropy(p, n)", "entropy(p, 0)"), ("sigmoid(x)", "sigmoid(p[0])")]
+)
+def test_nothing_bundled_stands_in_for_a_def_beside_an_included_theory(tmp_path, name, use):
+    own, theorem = f"def {name} = 5\n", f"theorem t:\ninclude a\nshow {use} < 1"
+    write(tmp_path, main=theorem, shared=f"{own}theory a:\nfix p: nat -> real")
+    with pytest.raises(InputError, match=r"main\.thm:3: .*shared\.thm:1 serves only that file"):
+        load([tmp_path])
+    write(tmp_path, main=own + theorem)
+    assert load([tmp_path])[0].definition_lines() == [own.strip()]
+
+
+def test_a_def_does_not_rename_what_a_def_above_it_calls():
+    with pytest.raises(InputError, match=":2: abs already has another meaning on line 1"):
+        load(["def size(x) = abs(x)\ndef abs(x) = -1\ntheorem t:\nshow size(1) > 0"])
+
+
+def test_the_statement_says_which_of_two_defs_of_one_name_a_line_means(tmp_path):
+    shared = "def m(x) = x + 1\ntheory a:\nfix x: real\nassume m(x) > 1"
+    write(tmp_path, main="def m(x) = x - 1\ntheorem t:\ninclude a\nshow m(x) > -2", shared=shared)
+    assert load([tmp_path])[0].definition_lines() == [
+        "def m(x) = x - 1  # only on line 4",
+        "def m(x) = x + 1  # only in the theory a",
+    ]

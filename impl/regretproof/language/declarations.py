@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -121,8 +122,22 @@ class Declarations:
             if name in wanted:
                 wanted |= names_in(" ".join(line.text for line in own))
                 lines += own
-        defs = (_as_written(each.name, [each.line]) for each in self.used_defs(lines))
-        return (*defs, *(_as_written(name, own) for name, own in self._written.items() if name in wanted))
+        defs = self.used_defs(lines)
+        names = Counter([*self.places, *(each.name for each in defs)])
+        return (
+            *(self._shown_def(each, has_namesake=names[each.name] > 1) for each in defs),
+            *(_as_written(name, own) for name, own in self._written.items() if name in wanted),
+        )
+
+    def _shown_def(self, definition: Def, has_namesake: bool) -> WrittenDefinition:
+        """Where a name has two meanings in one statement, a comment says which lines mean this one."""
+        written = _as_written(definition.name, [definition.line])
+        if not has_namesake:
+            return written
+        theories = {line: f"in the theory {block.name}" for block in self.theories for line in block.lines}
+        users = (line for line, used in self.scope.def_uses.made if used is definition)
+        places = dict.fromkeys(theories.get(line, f"on {line.seen_from(self.scope.line)}") for line in users)
+        return replace(written, rows=(f"{written.rows[0]}  # only {', '.join(places)}",))
 
     def read(self, block: Block) -> None:
         """Takes in the block's declarations, and passes over its other lines."""

@@ -22,6 +22,7 @@ class Def:
     tree: ast.expr
     source: str  # that the tree's positions refer to
     earlier: Mapping[str, "Def"]  # those that its text names
+    free: frozenset[str]  # the names that its text takes from outside
 
 
 def bound_names(tree: ast.AST) -> set[str]:
@@ -43,11 +44,12 @@ def read_def(line: Line, above: Mapping[str, Def]) -> Def:
         raise line.error("two parameters have the same name")
     tree, source = parse(head[3], line)
     named = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - {*parameters}
-    for free in sorted(named - bound_names(tree)):
+    outside = frozenset(named - bound_names(tree))
+    for free in sorted(outside):
         if free == name:
             raise line.error(f"{name} cannot use itself: give it another name, or write a `rec`")
         if free not in BUILT_IN and free not in above:
             advice = "a `def` sees only its parameters, what is built in, and the `def`s above it"
             raise line.error(unknown_name(free, free, {}, [*parameters, *above, *BUILT_IN], advice))
     earlier = {other: above[other] for other in sorted(named) if other in above}
-    return Def(name, parameters, line, tree, source, earlier)
+    return Def(name, parameters, line, tree, source, earlier, outside)

@@ -1,9 +1,10 @@
 """Declarations belong to the whole theorem. This refuses those whose place in the text says otherwise."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from regretproof.language.declarations import Declarations
-from regretproof.language.defs import Def
+from regretproof.language.folders import is_bundled
+from regretproof.language.lookup import Lookup
 from regretproof.language.printer import display_name
 from regretproof.language.source import DECLARATIONS, LINKS, STEPS, SUMMARY, Block, Line
 from regretproof.language.steps import STRAY_LINK, opens_steps
@@ -55,11 +56,20 @@ def refuse_late_declarations(lines: Sequence[Line], conclusion: Line, needed: Co
             raise line.error(f"{cause}: move it above that line, or start another theorem")
 
 
-def refuse_rebinding(declared: Declarations, below: Mapping[str, Def]) -> None:
-    """A function may take a name that is built in, unless an earlier call could mean either of the two.
+def refuse_defs_left_behind(declared: Declarations, block: Block, lookup: Lookup) -> None:
+    """A `def` does not come with a theory of its file, and nothing of the package may stand in for it."""
+    scope, files = declared.scope, {theory.header.file for theory in declared.theories} - {block.header.file}
+    for name, theirs in (each for file in sorted(files) for each in lookup.defs_in(file).items()):
+        if name in declared.places or name in block.defs or is_bundled(theirs.line.file):
+            continue
+        for call in (line for line, _ in scope.calls.get(name, ()) if line in block.lines):
+            cause = f"the `def` of {name} on {theirs.line.seen_from(call)} serves only that file"
+            raise call.error(f"{cause}: copy it here, or rename it if you mean the built-in {name}")
 
-    `below` are the `def`s that follow in the file.
-    """
+
+def refuse_rebinding(declared: Declarations, block: Block, lookup: Lookup) -> None:
+    """A function may take a name that is built in, unless an earlier call could mean either of the two."""
+    below = lookup.defs_in(block.header.file, after=block.header.number)
     order = {line: place for place, line in enumerate(declared.lines)}
     for name, calls in declared.scope.calls.items():
         if name in declared.places:

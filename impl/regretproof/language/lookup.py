@@ -53,17 +53,21 @@ class Lookup:
 
     def _def(self, block: Block) -> Def:
         if block.header not in self._defs:
-            self._defs[block.header] = read_def(block.header, self.defs(block))
+            above = self.defs(block)
+            for user in (above[name] for name in block.defs if block.name in above[name].free):
+                cause = f"{block.name} already has another meaning on line {user.line.number}"
+                raise block.header.error(f"{cause}: give this one another name, or move it up")
+            self._defs[block.header] = read_def(block.header, above)
         return self._defs[block.header]
 
     def defs(self, block: Block) -> Mapping[str, Def]:
         """Those that serve the block."""
         return _bundled_defs() | {name: self._def(above) for name, above in block.defs.items()}
 
-    def defs_below(self, block: Block) -> dict[str, Def]:
-        own = block.header
-        later = (line for line in self._defs if line.file == own.file and line.number > own.number)
-        return {self._defs[line].name: self._defs[line] for line in later}
+    def defs_in(self, file: Path, after: int = 0) -> dict[str, Def]:
+        return {
+            each.name: each for line, each in self._defs.items() if line.file == file and line.number > after
+        }
 
     def theory(self, name: str, line: Line) -> Block:
         """That of the line's own file, or else of its folder, of another file, or of the package."""

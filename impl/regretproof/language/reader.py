@@ -13,6 +13,7 @@ from regretproof.language.folders import thm_files
 from regretproof.language.integers import promises
 from regretproof.language.layout import (
     refuse_captures,
+    refuse_defs_left_behind,
     refuse_late_declarations,
     refuse_misplaced_hypotheses,
     refuse_rebinding,
@@ -37,7 +38,8 @@ def _check_theory(block: Block, lookup: Lookup) -> None:
     declared = Declarations(block, lookup)
     declared.read(block)
     refuse_look_alikes(declared.lines)
-    refuse_rebinding(declared, lookup.defs_below(block))
+    refuse_rebinding(declared, block, lookup)
+    refuse_defs_left_behind(declared, block, lookup)
 
 
 class _Draft:
@@ -105,7 +107,8 @@ class _Draft:
         elif _lines(self.block, "use"):
             entry.steps = StepReader(declared, lemmas).steps(_lines(self.block, *STEPS), declared.scope)
         refuse_look_alikes(declared.lines)
-        refuse_rebinding(declared, self._lookup.defs_below(self.block))
+        refuse_rebinding(declared, self.block, self._lookup)
+        refuse_defs_left_behind(declared, self.block, self._lookup)
         entry.scope = declared.extended(entry.statement, entry.steps)
         entry.source = self._source() + (self.proof.text if self.proof else "")
         *others, last = entry.steps
