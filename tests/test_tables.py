@@ -170,3 +170,21 @@ def test_what_might_be_lost_is_refused(saved, text, line, cause):
     with pytest.raises(InputError, match=cause) as caught:
         replayed(saved(text), None)
     assert caught.value.line == line
+
+
+@pytest.mark.parametrize("reader", READERS)
+@pytest.mark.parametrize("header", ["y,a,output", "class,a,y", "won;a;b", "won,a"])
+def test_a_header_that_leaves_the_label_in_doubt_is_not_passed_over(saved, reader, header):
+    with pytest.raises(InputError, match="--label"):
+        reader(saved(f"{header}\n{FIRST}"), None)
+
+
+@pytest.mark.parametrize("reader", READERS[:3])
+def test_a_header_above_rows_that_decimal_commas_widen_is_no_title(saved, reader):
+    with pytest.raises(InputError, match="has 3 headings above rows of 5 cells"):
+        reader(saved("label,a,b\n1,0,1,1,0\n0,1,0,0,1\n"), None)
+
+
+def test_an_index_does_not_fill_in_for_a_missing_input(saved):
+    with pytest.raises(InputError, match="has 1 columns of inputs where 2 are expected"):
+        as_rounds(saved("id,a,label\n1,0,1\n2,1,0\n3,1,1\n"), None)

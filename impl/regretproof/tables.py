@@ -30,7 +30,7 @@ LABEL_HEADINGS: tuple[tuple[str, ...], ...] = (
     ("y",),
 )
 _LABEL_NAMES = set(chain(*LABEL_HEADINGS))
-_INDEX_HEADINGS = ("", "id", "index", "row", "unnamed: 0")
+INDEX_HEADINGS = ("", "id", "index", "row", "unnamed: 0")
 _COUNTER_HEADINGS = ("round", "t", "step", "time")
 _REMARK_HEADINGS = ("name", "note", "notes", "comment", "comments", "remark", "remarks", "description")
 _TOTALS = ("total", "totals", "sum", "mean", "average")
@@ -39,6 +39,7 @@ _MISSING = ("", "?", "nan", "na", "n/a", "#n/a", "null", "none")
 _ROWS_ABOVE_DATA = 100
 _COMMENT = re.compile(r"#+(\s+|$)|```.*")  # or a Markdown fence, but not a spreadsheet's #N/A
 _LETTER = re.compile(r"[^\W\d]_?\d*")
+_NAMES_ALONE = re.compile(r"[^\W\d]\w*([,;\t|][^\W\d]\w*)+")  # a header that does not fit the rows
 _DATE_OR_TIME = re.compile(r"\d[-/. ]\w+[-/. ]\d|\d:\d\d")
 _MAY_BE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'\xa0\u202f])\d{3}(\1\d{3})*(?!\1)[.,]\d+")  # as in 1,250.5
@@ -116,12 +117,14 @@ class Table:
             return self.find(chosen)
         places = [place for place in range(len(self.columns)) if not self.numbers_rows(place)]
         last = len(self.columns) - 1
+        # Between other columns, y may be a coordinate.
+        ys = [p for p in _places(self.names, ["y"]) if p in places[:1] + places[-1:] and p not in inputs]
         for group in headings:
-            named = [place for place in _places(self.names, group) if place not in inputs]
-            # Between other columns, y may be a coordinate.
-            named = [
-                place for place in named if self.names[place] != "y" or place in places[:1] + places[-1:]
-            ]
+            named = [p for p in _places(self.names, group) if p not in inputs and self.names[p] != "y"]
+            if "y" in group:
+                named += ys
+            elif named and "label" not in group:  # An output may be a prediction of y.
+                named += [p for p in ys if could_be_labels(set(self.columns[p]))]
             if len(named) == 1:
                 return named[0]
             if named:
@@ -139,7 +142,7 @@ class Table:
         """Whether the column is an index or a counter, by its heading and by its values."""
         name = self.names[place] if self.headings and len(self.columns) > 1 else None
         cells = self.columns[place]
-        if name in _INDEX_HEADINGS and (name or place == 0):
+        if name in INDEX_HEADINGS and (name or place == 0):
             are_bits = len(cells) > 2 and set(cells) <= {"0", "1"}
             return not are_bits and not any(value % 1 > 0 for value in map(number, cells))
         if name in _COUNTER_HEADINGS and (place == 0 or len(cells) > 2):
@@ -350,7 +353,7 @@ def as_table(rows: list[Row], file: object, known: Iterable[Column | None] = ())
     # A last column may be mostly empty, as that of labels to be predicted is.
     width, header_line = max(data[0].width, usual_width(data[::-1])), header.line if header else None
     if not header and (above := [row for row in rows[:_ROWS_ABOVE_DATA] if row.line < data[0].line]):
-        header = _header_in_comment(above[-1], width, wanted)
+        header = _header_in_comment(above[-1], width, wanted) or _short_header(above[-1], wanted)
         header_line = above[-1].line if header or _may_place_label(above[-1], width, wanted) else None
     headings = tuple(cell.lstrip("#").strip() for cell in header.cells) if header else ()
     if header:
@@ -464,8 +467,17 @@ def _header_in_comment(row: Row, width: int, wanted: set[str]) -> Row | None:
     return Row(row.line, tuple(words)) if is_header and len(words) == width else None
 
 
+def _short_header(row: Row, wanted: set[str]) -> Row | None:
+    """One that names the label is no title, even where decimal commas have made the rows wider."""
+    names = {cell.casefold() for cell in row.cells[: row.width]}
+    is_header = row.width > 1 and names & wanted and not any(" " in name or "#" in name for name in names)
+    return row if is_header else None
+
+
 def _may_place_label(row: Row, width: int, wanted: set[str]) -> bool:
     """Whether a title or comment may say that the label is not the last column."""
+    if _NAMES_ALONE.fullmatch(",".join(row.cells[: row.width])):
+        return True
     words = re.findall(r"\w+", " ".join(row.cells).casefold())
     if _LABEL_NAMES & set(words[:-1]) and "first" in words:
         return True

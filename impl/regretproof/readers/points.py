@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretproof.errors import InputError
-from regretproof.tables import Column, Table, number, read_table
+from regretproof.tables import INDEX_HEADINGS, Column, Table, number, read_table
 
 Inputs = tuple[str, ...] | int  # The names of a formula's inputs, or how many a network has.
 Floats = NDArray[np.float64]
@@ -85,8 +85,8 @@ def _by_name(table: Table, inputs: Inputs) -> list[int] | None:
 
 def _in_order(table: Table, inputs: Inputs, taken: list[int]) -> list[int]:
     places = [place for place in range(len(table.columns)) if place not in taken]
-    # An input may be a time that counts up, but a column with no heading is an index.
-    if len(places) != _count(inputs) or table.headings[:1] == ("",):
+    # An input may be a time that counts up, but not an index.
+    if len(places) != _count(inputs) or set(table.names) & set(INDEX_HEADINGS):
         places = table.inputs(taken)
     if len(places) != _count(inputs):
         cause = f"has {len(places)} columns of inputs where {_count(inputs)} are expected"
