@@ -48,6 +48,22 @@ def test_a_folder_gives_its_ledgers_and_no_other_toml(paper, tmp_path):
     assert list(statuses(audit([tmp_path]))) == ["note/1"]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'[claim]\nid = "1"',
+        b'claim = [{id = "1"}]',
+        b'id = "x"\r[[claim]]\rid = "1"',
+        '[[claim]]\nid = "1"'.encode("utf-16"),
+    ],
+)
+def test_a_faulty_ledger_in_a_folder_is_not_passed_over(paper, tmp_path, content):
+    paper()
+    (tmp_path / "second.toml").write_bytes(content)
+    with pytest.raises(InputError, match=r"second\.toml"):
+        audit([tmp_path])
+
+
 def test_a_users_theorem_hides_a_bundled_one(paper):
     paths = paper(
         ("theorem repaired", "theorem macleod_4"), ('"repaired"]', '"macleod_4"]'), ("<= x - 1", "<= 0")

@@ -377,9 +377,10 @@ def test_what_latex_wrote_is_passed_over_unless_it_is_named(tmp_path, content):
     assert len(load([tmp_path])) == 1
     with pytest.raises(InputError, match="no theorem"):
         load([tmp_path, tmp_path / "main.thm"])
-    (tmp_path / "main.thm").write_text("\\section{Bounds}\n" + CLEAN)
-    with pytest.raises(InputError, match="expected `theorem"):
-        load([tmp_path])
+    for own in (CLEAN, "lemma a:\n show 1 == 2", "theorem my bound:\n calc 1 == 2"):
+        (tmp_path / "main.thm").write_text("\\section{Bounds}\n" + own)
+        with pytest.raises(InputError, match="expected `theorem"):
+            load([tmp_path])
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,12 @@ from regretproof.language.syntax import Entry
 from regretproof.schemas import suggestion
 
 Progress = Callable[[float, float], None]
-_CLAIM_HEADER = re.compile(rb"(?im)^\W*\[\[\s*claim")
+_CLAIMS = re.compile(rb"""(?im)^\W*(\[\[[\s"']*claim|\[\s*claim\s*]|claim\s*=\s*\[\s*{)""")
+
+
+def _holds_claims(file: Path) -> bool:
+    """Also where the ledger has a fault or is UTF-16, which must be reported and not passed over."""
+    return _CLAIMS.search(file.read_bytes().replace(b"\0", b"").replace(b"\r", b"\n")) is not None
 
 
 def _ledger_files(paths: Sequence[Path]) -> list[Path]:
@@ -31,9 +36,7 @@ def _ledger_files(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         if path.is_dir():
             try:
-                files += [
-                    file for file in files_under(path, ".toml") if _CLAIM_HEADER.search(file.read_bytes())
-                ]
+                files += filter(_holds_claims, files_under(path, ".toml"))
             except OSError as error:
                 raise InputError(f"cannot be read: {error.strerror}", error.filename) from None
         elif path.suffix.lower() == ".toml":

@@ -16,7 +16,7 @@ _ROOT = _PACKAGE if (_PACKAGE / "spec").is_dir() else _PACKAGE.parents[1]
 SPEC, PROOFS = _ROOT / "spec", _ROOT / "proofs"
 
 _LATEX_COMMAND = re.compile(r"\s*\\(?!begin|documentclass)[A-Za-z@]")
-_OUR_LINE = re.compile(r"^[ \t]*(theorem|erratum|proof|theory)\s+\S+\s*(\[.*\]\s*)?:", re.I | re.M)
+_OUR_LINE = re.compile(r"^[ \t]*(theorem|erratum|proof|theory|def|show|calc)\s", re.I | re.M)
 
 
 def _glance(file: Path) -> str | None:
