@@ -123,6 +123,9 @@ def _with_multipliers(
     ]
     if taken := combination(inner, body.term + share, *directions, *scaled):
         yield polynomial(share - taken).term
+    else:
+        # The samples know only the nearest facts, so they may rule out even a hypothesis as it stands.
+        yield from (polynomial(share - each.term).term for each in Limit.WEIGHTS.first(directions))
 
 
 def distributions(goal: Goal, domain: Domain, point: Symbol, body: Poly, rest: Poly) -> Iterator[_Share]:

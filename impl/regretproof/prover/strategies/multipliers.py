@@ -17,7 +17,7 @@ from regretproof.prover.algebra.polynomials import total
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.formulas import indicator
 from regretproof.prover.limits import Limit
-from regretproof.prover.signs.known_facts import hypotheses_about
+from regretproof.prover.signs.known_facts import instances_for
 from regretproof.prover.signs.of_terms import sign
 
 _TOLERANCE = 1e-6
@@ -49,7 +49,10 @@ def _draw(leaf: Term, random: Random) -> float:
 def _samples(context: Context, terms: Sequence[Term]) -> Iterator[dict[Term, float]]:
     """Values for the terms' leaves, which meet the inequalities that are known of them."""
     own = dict.fromkeys(leaf for term in terms for leaf in _leaves(term))
-    about = (fact for leaf in own for fact in (*hypotheses_about(context, leaf), sign(context, leaf).fact))
+    about = (
+        *instances_for(context, list(own), (), sparingly=True),
+        *(sign(context, x).fact for x in own if REAL.accepts(x.sort)),
+    )
     claims = dict.fromkeys(fact.claim for fact in (*context.ground, *about) if fact.claim.op in ("le", "lt"))
     known = {claim: set(_leaves(claim)) for claim in claims if not own.keys().isdisjoint(_leaves(claim))}
     leaves = list(dict.fromkeys([*(leaf for claim in known for leaf in _leaves(claim)), *own]))
