@@ -39,12 +39,16 @@ def lines(claim, *assuming):
         (Sum(p[i], (i, 0, n)) <= n + 1, [(p[i] <= 1, (i, 1, n))], "refuted"),
         (Ge(Sum(1, (i, 1, k)), 0, evaluate=False), [], "refuted"),
         (Ge(Sum(1, (i, 1, k)), 0, evaluate=False), [k >= 0], "proved"),
+        (Sum(p[Idx("t", n)], Idx("t", n)) >= 0, [(p[Idx("t", n)] >= 0, Idx("t", n))], "proved"),
+        (Sum(p[i] ** 2, (i, 0, n)) <= n + 1, [(abs(p[i]) <= 1, (i, 0, sp.oo))], "proved"),
         (Eq(p[-1], p[0]), [], "refuted"),
         (f(x + y) <= 1, [(f(x) <= 1, x)], "proved"),
         (f(y) <= 1, [(f(a) <= 1, a)], "refuted"),
         (sp.Or(x <= 0, sp.log(x) <= x), [], "proved"),
         (sp.sqrt(x) <= 1 + x**2, [], "undefined"),
         (sp.Implies(flag & (x > 1), x > 0), [], "proved"),
+        (Eq(sp.harmonic(n + 1), sp.harmonic(n) + 1 / (n + 1)), [], "proved"),
+        (sp.factorial(n) <= 2**n, [], "refuted"),
         (x > 5, [x > 1, x < 0], "vacuous"),
         (Ge(-sp.Mod(k, 3), 0, evaluate=False), [], "refuted"),
         (Le(-sp.Mod(k, 3) / a, 0, evaluate=False), [], "proved"),
@@ -69,6 +73,7 @@ def test_verdicts(claim, assuming, verdict):
         (sp.Symbol("z", real=True, integer=False) >= 3, "integer=False"),
         (x >= 0.1, "Float"),
         (x >= sp.Symbol("x", positive=True), "two different symbols"),
+        (Sum(p[k], (sp.Symbol("k"), 0, n)) >= x, "two different symbols"),
         (x**2 >= 0, "already reduced the claim to True"),
         (x**2 < 0, "already reduced the claim to False"),
         (x == y, "write Eq"),
@@ -79,6 +84,7 @@ def test_verdicts(claim, assuming, verdict):
         (Sum(2**-i, (i, 0, sp.oo)) <= x, "finite ranges"),
         (Sum(i, (i, 0, x)) <= x, "may not be an integer"),
         (Le(x, sp.oo, evaluate=False), "Infinity"),
+        (sp.factorial(k) >= x, "at least 0"),
         (sp.zeta(x) <= 1, "zeta"),
         (Eq(x, sp.I * y), "ImaginaryUnit"),
         (f(x) <= f(x, y), "arguments"),
@@ -136,7 +142,7 @@ def test_any_names_stay_apart_and_are_never_code():
     ]
     names += ["x: real\n    assume False", "__import__('os')", "real", "True", "a#b", "a@b", "KL", "\u3164"]
     symbols = [sp.Symbol(name, real=True) for name in names] + [sp.Dummy("x", real=True) for _ in range(2)]
-    claim = sp.exp(sum(symbols)) >= Sum(sp.Symbol("x") * x, (sp.Symbol("x"), 0, 1))
+    claim = sp.exp(sum(symbols)) >= Sum(sp.Symbol("x'") * x, (sp.Symbol("x'"), 0, 1))
     (entry,) = load([thm_text(claim, [])])
     assert len(entry.statement.variables) == len(entry.statement.conclusion.term.symbols) == len(symbols)
     assert not entry.statement.hypotheses

@@ -8,9 +8,8 @@ from regretproof.logic.binders import Range, binding
 from regretproof.logic.substitution import call, substitute
 from regretproof.logic.terms import INT, REAL, Symbol, Term, term_cache
 from regretproof.prover.algebra.polynomials import polynomial
-from regretproof.prover.algebra.roots import critical_point
 from regretproof.prover.facts import Fact, assumed, detached, discharged, specialised
-from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.formulas import is_comparison
 from regretproof.prover.lemmas import Prove
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Fit, Values, matches
@@ -132,11 +131,7 @@ def assignments(
     distinct = dict.fromkeys(Limit.RANKED_INSTANCES.first(candidates))
     if not any(variable.result is REAL for variable in variables):
         return Limit.INSTANCES.first(distinct)
-    best = Limit.INSTANCES.first(sorted(distinct, key=lambda values: -_hits(claim, values, targets)))
-    tightest = (
-        moved for values in Limit.TIGHTENED_INSTANCES.first(best) for moved in _tightest(claim, values)
-    )
-    return list(dict.fromkeys([*best, *tightest]))
+    return Limit.INSTANCES.first(sorted(distinct, key=lambda values: -_hits(claim, values, targets)))
 
 
 def _at_start(claim: Term, targets: Sequence[Term]) -> tuple[Term] | None:
@@ -174,17 +169,6 @@ def _hits(claim: Term, values: tuple[Term, ...], targets: Sequence[Term]) -> int
     return sum(
         any(t.data == call.data and all(map(is_same, t.args, call.args)) for t in reached) for call in calls
     )
-
-
-def _tightest(claim: Term, values: tuple[Term, ...]) -> Iterator[tuple[Term, ...]]:
-    """The values with one real variable moved to where the gap between the body's sides has slope 0."""
-    shape = shape_of(claim)
-    for place, variable in enumerate(shape.variables) if shape.body.op in ("le", "lt") else ():
-        others = {v: value for v, value in zip(shape.variables, values, strict=True) if v != variable}
-        if variable.result is REAL and (
-            at := critical_point(substitute(difference(shape.body), others), variable)
-        ):
-            yield *values[:place], at, *values[place + 1 :]
 
 
 def written_values(rule: Term, claim: Term) -> Iterator[tuple[Term, ...]]:

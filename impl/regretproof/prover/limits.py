@@ -32,7 +32,7 @@ class Limit(Enum):
     GUESSED_VARIABLES = 2, "variables of a lemma that no match sets"
     INSTANCES = 24, "instances of one hypothesis"
     RANKED_INSTANCES = 300, "instances of one hypothesis that are compared"
-    TIGHTENED_INSTANCES = 4, "instances that are also tried at their tightest point"
+    TIGHTENED_INSTANCES = 4, "hypotheses that are taken at the best value of a parameter"
     INNER_RULES = 16, "quantified facts that come from instances of others"
     INDICES = 8, "indices at which a lemma is tried"
     SPARE_TERMS = 10, "indices and arguments that stand in for a variable"

@@ -19,6 +19,7 @@ from regretproof.prover.strategies import (
     inside,
     recurrences,
     structure,
+    suggested,
     transforms,
     transitivity,
 )
@@ -79,6 +80,11 @@ def _is_curve(goal: Goal) -> bool:
     return goal.reach.depth > 0 and goal.reach.uses_library and derivatives.is_curve(goal.poly)
 
 
+def _late(applies: Callable[[Goal], bool]) -> Callable[[Goal], bool]:
+    """SymPy is slow to import, so it is asked only once the rounds without the library have failed."""
+    return lambda goal: goal.reach.uses_library and applies(goal)
+
+
 RULES = (
     Rule("compare the parts that differ", SAFE, _is_comparison, structure.congruent, reads_text=True),
     Rule("use the induction's hypothesis", SAFE, induction.is_step, transitivity.shrinking, reads_text=True),
@@ -91,11 +97,15 @@ RULES = (
     Rule("second derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=2)),
     Rule("third derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=3)),
     Rule("cancel factors", SAFE, _is_comparison, transforms.cancel),
+    Rule("best value of a parameter", TRY, _late(_is_comparison), suggested.at_best_parameter),
+    Rule("solve for an example", TRY, _late(suggested.is_search_for_real), suggested.by_solving),
     Rule("any member for a min or max", TRY, _has(*EXTREMES), extremes.at_any_member),
     Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS), inside.inside),
     Rule("bound a filtered sum by a count", TRY, _has("sum"), inside.filtered),
     Rule("use a hypothesis", TRY, _is_comparison, transitivity.by_hypothesis),
     Rule("induction on a horizon", TRY, _is_whole, induction.on_horizon),
+    Rule("closed form", TRY, _late(_is_comparison), suggested.with_closed_forms, reads_text=True),
+    Rule("solve a recurrence", TRY, _late(_is_comparison), partial(recurrences.unrolled, asks_sympy=True)),
     Rule("induction on an `all`", TRY, induction.is_about_steps, induction.on_first_variable),
     Rule("Cauchy-Schwarz", TRY, _has("sum"), cauchy_schwarz.on_sums),
     Rule("square both sides", TRY, _has("sqrt", "abs"), transforms.square),

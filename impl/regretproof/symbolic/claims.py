@@ -31,7 +31,7 @@ from regretproof.logic.terms import (
     make,
     number,
 )
-from regretproof.symbolic.conversion import Conversion, Expression, Untranslatable, brief
+from regretproof.symbolic.conversion import COUNTED, Conversion, Expression, Untranslatable, brief
 
 # Each with its comparison to 0, the strongest first.
 _SIGNS = {
@@ -43,7 +43,8 @@ _TRANSLATED = ("real", "integer", *_SIGNS, *_REMAINDERS)
 # A translation never speaks of priors or histories, so their letters are free.
 _RESERVED = (BUILT_IN - {"E", "W", "H"}) | set(keyword.kwlist)
 # How these are read depends on the other assumptions.
-_DEPENDENT = (sympy.Sum, sympy.Product, sympy.Piecewise, sympy.Indexed, AppliedUndef)
+_DEPENDENT = (sympy.Sum, sympy.Product, sympy.Piecewise, sympy.Indexed, AppliedUndef, *COUNTED)
+_Relation = tuple[Expression, tuple[Expression, ...]]  # with the limits over which it is said to hold
 
 
 def _identifier(name: str) -> str:
@@ -114,12 +115,14 @@ class _Reader(Conversion):
     def index_name(self, index: Expression) -> str:
         return _identifier(index.name)
 
+    def _refuse_namesake(self, head: Expression) -> None:
+        """Among the variables, and the indices of the ranges around it."""
+        for other in (*self.variables, *self.terms):
+            if other != head and other.name == head.name and sympy.Dummy not in (type(other), type(head)):
+                advice = "use one of them, or rename one"
+                raise Untranslatable(f"two different symbols are named {brief(head.name)}: {advice}")
+
     def _name(self, head: Expression) -> str:
-        for other in self.variables:
-            if other.name == head.name and sympy.Dummy not in (type(other), type(head)):
-                raise Untranslatable(
-                    f"two different symbols are named {brief(head.name)}: use one, or rename one"
-                )
         taken = {appearance(variable.symbol.name) for variable in self.variables.values()}
         name = _identifier(head.name)
         while appearance(name) in taken or (name != head.name and name in self._written):
@@ -155,6 +158,7 @@ class _Reader(Conversion):
             head, arguments = expression.func, expression.args
         else:
             return super().other(expression, is_condition)
+        self._refuse_namesake(head)
         if head not in self.variables:
             is_flag = is_condition and assumptions(expression) == {"commutative": True}
             self._declare(head, {} if is_flag else _kind(expression, head), len(arguments))
@@ -204,8 +208,7 @@ class _Reader(Conversion):
         return rebuilt(term)
 
 
-def _relation(given: object, role: str) -> tuple[Expression, tuple[Expression, ...]]:
-    """A relation, and the limits over which it is said to hold."""
+def _relation(given: object, role: str) -> _Relation:
     relation, *limits = given if isinstance(given, tuple) and given else (given,)
     if isinstance(relation, bool):
         advice = "Python's == and != compare the forms of expressions, so write Eq(a, b) or Ne(a, b)"
@@ -222,15 +225,19 @@ def _relation(given: object, role: str) -> tuple[Expression, tuple[Expression, .
     return relation, tuple(sympy.Tuple(*limit) if isinstance(limit, tuple) else limit for limit in limits)
 
 
-def _refuse_loose_index(reader: _Reader, relations: list[Expression], conclusion: Term) -> None:
+def _free(relation: Expression, limits: Sequence[Expression]) -> set[Expression]:
+    return {*relation.free_symbols} - {
+        limit[0] if isinstance(limit, sympy.Tuple) else limit for limit in limits
+    }
+
+
+def _refuse_loose_index(goal: _Relation, given: list[_Relation]) -> None:
     """`p[i] > 0` beside a sum over i speaks of one entry, though it is surely meant of all."""
-    totals = (total for relation in relations for total in relation.atoms(sympy.Sum, sympy.Product))
-    for index in sorted({index for total in totals for index in total.variables}, key=str):
-        if index in reader.variables and reader.variables[index].declared not in conclusion.symbols:
-            advice = f"to assume it for each {index}, write (relation, ({index}, first, last))"
-            raise Untranslatable(
-                f"{brief(index)} is the index of a sum, and is free in an assumption: {advice}"
-            )
+    totals = (total for relation, _ in (goal, *given) for total in relation.atoms(sympy.Sum, sympy.Product))
+    assumed = {symbol for each in given for symbol in _free(*each)} - _free(*goal)
+    if loose := sorted(str(index) for total in totals for index in total.variables if index in assumed):
+        advice = f"to assume it for each {loose[0]}, write (relation, ({loose[0]}, first, last))"
+        raise Untranslatable(f"`{loose[0]}` is the index of a sum, and is free in an assumption: {advice}")
 
 
 def statement(claim: object, assuming: Iterable[object]) -> Statement:
@@ -243,14 +250,13 @@ def statement(claim: object, assuming: Iterable[object]) -> Statement:
         for part in ([relation] if limits or type(relation) is not sympy.And else relation.args)
         if part is not sympy.true
     ]
-    relations = [relation for relation, _ in (goal, *given)]
-    reader = _Reader(relations)
+    _refuse_loose_index(goal, given)
+    reader = _Reader(relation for relation, _ in (goal, *given))
     # Only assumptions that read one way may decide how the others are read.
     simple = {each: reader.for_all(*each) for each in given if not each[1] and not each[0].has(*_DEPENDENT)}
     reader.facts += simple.values()
     terms = [simple.get(each) or reader.for_all(*each) for each in (*given, goal)]
     *hypotheses, conclusion = map(reader.declared, (*reader.ranges, *terms))
-    _refuse_loose_index(reader, relations, conclusion)
     variables = sorted(reader.variables.values(), key=lambda variable: variable.symbol.name)
     promises = [promise for variable in variables for promise in variable.promises()]
     return Statement(

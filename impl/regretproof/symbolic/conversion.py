@@ -29,6 +29,7 @@ from regretproof.logic.terms import (
     Symbol,
     Term,
     eq,
+    implies,
     in_range,
     ite,
     le,
@@ -61,6 +62,9 @@ _MEANINGS: dict[tuple[Any, int], Callable[..., Term]] = {
     (sympy.UnevaluatedExpr, 1): lambda x: x,
 }
 _TOTALS = {sympy.Sum: "sum", sympy.Product: "prod"}
+_K = sympy.Symbol("k")
+# Of a natural number n, these are a total over k from 1 to n.
+COUNTED = {sympy.factorial: ("prod", _K), sympy.harmonic: ("sum", 1 / _K)}
 _CONNECTIVES = (sympy.Not, sympy.And, sympy.Or, sympy.Implies, sympy.Equivalent, sympy.Xor, sympy.ITE)
 _LINEAR_EFFORT = 200_000
 _MAX_STEPS = 20_000
@@ -122,7 +126,9 @@ class Conversion:
 
     def is_known(self, claim: Term) -> bool:
         """Whether the claim follows from the facts by linear arithmetic."""
-        plainly = kernel.query(plain(claim), tuple(map(plain, self.facts)), Theory.LINEAR)
+        powers = (term for term in subterms(claim) if term.op == "ipow" and not term.loose)
+        facts = [*self.facts, *(implies(le(ONE, power.args[0]), le(ONE, power)) for power in powers)]
+        plainly = kernel.query(plain(claim), tuple(map(plain, facts)), Theory.LINEAR)
         return solver.is_unsatisfiable(plainly, Theory.LINEAR, _LINEAR_EFFORT)
 
     @contextmanager
@@ -210,6 +216,12 @@ class Conversion:
             return self._cases(expression, args)
         if kind in _TOTALS:
             return self._total(_TOTALS[kind], expression.function, expression.limits)
+        if kind in COUNTED and len(args) == 1:
+            if (n := self.term(args[0])).sort is not INT or not self.is_known(le(ZERO, n)):
+                raise Untranslatable(
+                    f"{brief(expression)} is translated only for an integer that is at least 0"
+                )
+            return self._total(*COUNTED[kind], ((_K, sympy.S.One, args[0]),))
         if (kind, len(args)) in _MEANINGS:
             return _MEANINGS[kind, len(args)](*map(self.term, args))
         if (op := _OPERATORS.get(kind)) in ("min", "max"):

@@ -9,7 +9,6 @@ from regretproof.logic.substitution import call, function_of, replace, substitut
 from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, implies, le, lt, subterms
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import Poly, factorised, polynomial
-from regretproof.prover.algebra.roots import root
 from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.facts import Fact, by_z3
 from regretproof.prover.formulas import has_parts
@@ -18,6 +17,7 @@ from regretproof.prover.limits import Limit
 from regretproof.prover.operator_kinds import SMOOTH, TRANSCENDENTAL
 from regretproof.prover.saturation.loop import by_saturation, saturate, saturate_with_library
 from regretproof.prover.signs.side_conditions import evident, introduce
+from regretproof.prover.strategies.suggested import zeros
 from regretproof.prover.strategies.transforms import cancel
 
 _X, _START, _END = (Symbol(name, REAL) for name in ("#x", "#start", "#end"))
@@ -26,18 +26,17 @@ _X, _START, _END = (Symbol(name, REAL) for name in ("#x", "#start", "#end"))
 def _anchors(goal: Goal, x: Term, slope: Term) -> list[Term]:
     """Where a log or an exp is neutral, the slope is 0 or a hypothesis is tight; and the other variables."""
     atoms = atoms_in(goal.poly.term, goal.claim)
-    zeros = [
-        polynomial(a.args[0] - 1 if a.op == "ln" else a.args[0]) for a in atoms if a.op in TRANSCENDENTAL
-    ]
-    zeros += [polynomial(factor) for factor, power in factorised(substitute(slope, {_X: x}))[1] if power > 0]
-    zeros += [
+    gaps = [polynomial(a.args[0] - 1 if a.op == "ln" else a.args[0]) for a in atoms if a.op in TRANSCENDENTAL]
+    gaps += [polynomial(factor) for factor, power in factorised(substitute(slope, {_X: x}))[1] if power > 0]
+    gaps += [
         c.poly
         for c in goal.board.by_atom.get(x, ())
         if c in goal.board.sources and len(c.poly) <= Limit.SHORT_FACT.most
     ]
     others = [a for a in atoms if a.op == "apply" and a.sort is REAL]
-    found = [*(root(poly, x) for poly in zeros), ZERO, ONE, *others]
-    return Limit.ANCHORS.first(term for term in dict.fromkeys(found) if term and x not in atoms_in(term))
+    roots = (root for gap in gaps for root in zeros(gap.term, x, asks_sympy=goal.reach.uses_library))
+    found = [*roots, ZERO, ONE, *others]
+    return Limit.ANCHORS.first(term for term in dict.fromkeys(found) if x not in atoms_in(term))
 
 
 class _Curve:

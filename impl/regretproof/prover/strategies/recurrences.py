@@ -14,6 +14,7 @@ from regretproof.prover.goals import Goal
 from regretproof.prover.instances import Shape, instance, shape_of
 from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.strategies.induction import over_all
+from regretproof.prover.strategies.suggested import is_hypergeometric
 
 _N, _S = Symbol("#unrolled", INT), Symbol("#earlier", INT)
 
@@ -31,7 +32,7 @@ def _neighbours(shape: Shape) -> tuple[Symbol, Term, Term] | None:
     return found[0] if len(found) == 1 else None
 
 
-def _solutions(rule: Term) -> Iterator[tuple[Term, list[Term]]]:
+def _solutions(rule: Term, asks_sympy: bool) -> Iterator[tuple[Term, list[Term]]]:
     """For `x[t + 1] <= c * x[t] + d` on a range: claims on every x[n], each with the last n if any."""
     shape = shape_of(rule)
     found = _neighbours(shape) if is_comparison(shape.body) else None
@@ -68,22 +69,26 @@ def _solutions(rule: Term) -> Iterator[tuple[Term, list[Term]]]:
     def since(op: str, start: Term, body: Term) -> Term:
         return make(op, start, _N(), function_of([t], body))
 
-    if factor.term is ONE and not offset:
+    if asks_sympy:
+        shifted = [substitute(part.term, {t: _N() + low}) for part in (factor, offset)]
+        if (offset or t in factor.term.symbols) and all(is_hypergeometric(part, _N) for part in shifted):
+            from regretproof.symbolic.suggestions import solved_recurrence
+
+            if solution := solved_recurrence(shifted[0], shifted[1], at(low), _N):
+                yield everywhere(related(at(_N()), substitute(solution, {_N: _N() - low})))
+    elif factor.term is ONE and not offset:
         is_before = conjunction(le(low, _S()), le(_S(), _N()))
         yield everywhere(forall([_S], implies(is_before, related(at(_N()), at(_S())))))
     elif factor.term is ONE:
         yield everywhere(related(at(_N()), at(low) + since("sum", low, offset.term)))
     elif not offset:
         yield everywhere(related(at(_N()), at(low) * since("prod", low, factor.term)))
-    elif t not in (factor.term + offset.term).symbols:
-        limit = offset.term / (ONE - factor.term)
-        yield everywhere(related(at(_N()), (at(low) - limit) * factor.term ** (_N() - low) + limit))
 
 
-def unrolled(goal: Goal) -> Fact | None:
+def unrolled(goal: Goal, asks_sympy: bool = False) -> Fact | None:
     context, facts = goal.context, list[Fact]()
     for rule in context.quantified:
-        for claim, ends in _solutions(rule.claim):
+        for claim, ends in _solutions(rule.claim, asks_sympy):
             if claim not in context.known and (found := over_all(context, claim, goal.prove)):
                 facts += [found, instance(found, ends, lambda guard: evident(context, guard))]
     return goal.prove(context.knowing(*facts), goal.claim) if facts else None
