@@ -197,3 +197,8 @@ def test_a_prefix_has_its_own_separator():
 def test_an_unclear_game_is_asked_for(head, claim, choices):
     with pytest.raises(InputError, match=choices):
         replay(Coin, theorem(f"show {claim}", f"fix T: nat\n{head}\n"), STEADY)
+
+
+def test_a_search_keeps_to_the_range_that_the_hypotheses_name():
+    bound = theorem(f"assume all(0.71 < advice[t, i] < 0.73 for t in range(T) for i in range(M))\n{REGRET}")
+    assert fuzz(Coin, bound, examples=5, seed=0, witnesses=None).verdict == "violated"

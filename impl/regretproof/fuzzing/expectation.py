@@ -128,6 +128,7 @@ class ExpectationReferee:
             stream=frozen,
             verdict=Verdict.VIOLATED,
             settle=partial(self._tested, frozen, samples[:, place].tolist(), passed),
+            settling_rounds=-math.log(LEVEL) / growth[place] * len(frozen),
             shrinks=bool(growth[place] >= _STRONG),
         )
 
@@ -149,11 +150,12 @@ class ExpectationReferee:
         horizon, rounds = np.array([len(stream)]), len(stream)
         excess, samples, seen = self._excess(stream, horizon), list(pilot), set[int]()
         log_stake, scores = 0.0, list[dict[str, Any]]()
+        fewest = max(_PILOT_RUNS, min(_FEWEST_RUNS, _MOST_ROUNDS // (40 * rounds)))
         can_delay = not is_delayed and len(self.game.delayed(stream, 1)) > rounds
         while log_stake < needed:
             past = np.array(samples)
             growth = np.log1p(np.outer(_BETS, past)).mean(axis=1)
-            if len(scores) >= _FEWEST_RUNS and growth.max() <= 0:
+            if len(scores) >= fewest and growth.max() <= 0:
                 return passed
             if len(scores) >= _MOST_RUNS or len(scores) * rounds >= _MOST_ROUNDS:
                 if past.mean() < 3 * past.std() / math.sqrt(len(past)):

@@ -162,6 +162,7 @@ class Referee:
             outcome = replace(outcome, remark=f"The bound says nothing where the learner breaks {broken}.")
         checks_blind_spots = self._thorough and not self.contract.is_bundled and bool(sides.unbounded)
         if not screening.suspects.any():
+            outcome = replace(outcome, slack=max(outcome.slack, 0.0))  # less is the screen's own rounding
             return self._settled(case, screening, outcome) if checks_blind_spots else outcome
         first = int(sides.horizons[screening.suspects][0])
         settle = partial(self._settled, case, screening, outcome)
@@ -182,7 +183,7 @@ class Referee:
                 crossing=crossing,
                 curve=partial(Curve.of, screening.sides, crossing.round, self.unit),
             )
-        slack = float(screening.room[~screening.suspects].min(initial=np.inf))
+        slack = max(float(screening.room[~screening.suspects].min(initial=np.inf)), 0.0)
         return replace(outcome, slack=slack, unsettled=settlement.reason or outcome.unsettled)
 
     def _broken_hypothesis(self, case: Case, covered: int) -> str | None:

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Sequence
 
 from regretproof.fuzzing.bounds import Bound
+from regretproof.fuzzing.games import GAMES
 from regretproof.fuzzing.results import Crossing, Curve, Result, Verdict
 from regretproof.fuzzing.streams import Phase, Stream
 
@@ -29,7 +30,7 @@ def describe(result: Result, bound: Bound | None = None) -> str:
         missed = "; a violation was expected" if result.expected is Verdict.VIOLATED else ""
         verdict = "not found in" if result.verdict is Verdict.NOT_FOUND else "inconclusive after"
         remarks = [f"{line[0].upper()}{line[1:].rstrip('.')}." for line in result.reason.splitlines()]
-        if allowance := result.allowance:
+        if (allowance := result.allowance) and allowance.amount:
             remarks.append(
                 f"Allowed: up to {allowance.amount:.2g} ({allowance.unit}) for {allowance.reason}."
             )
@@ -38,9 +39,9 @@ def describe(result: Result, bound: Bound | None = None) -> str:
     expected = ", as expected" if result.ok else ""
     lines = [f"{title}: {result.verdict} at round {len(result.witness):,}{expected}{seed}"]
     body = _crossing(result.crossing, result.least_slack) if result.crossing else []
-    if result.crossing and result.allowance:
+    if result.crossing and result.crossing.allowance and result.allowance:
         body.append(f"The allowance is for {result.allowance.reason}.")
-    body += [*result.reason.splitlines(), "", *_stream(result.witness)]
+    body += [*result.reason.splitlines(), "", *_stream(result.witness, result.game)]
     if result.crossing and result.curve and len(result.curve.rounds) > 1:
         body += ["", *_plot(result.curve)]
     if result.witness_file:
@@ -84,23 +85,24 @@ def _crossing(crossing: Crossing, least_slack: float | None) -> list[str]:
     ]
 
 
-def _phase(phase: Phase) -> str:
-    shown = ", ".join(f"{value!r}" for value in phase.advice[:10]) + ", ..." * (len(phase.advice) > 10)
-    return (
-        f"  {phase.repeat:,} × ({shown}) -> {phase.label}"
-        if phase.advice
-        else f"  {phase.repeat:,} × {phase.label}"
-    )
+def _phase(phase: Phase, has_label: bool) -> str:
+    row = ", ".join(map(repr, phase.advice[:10])) + (", ..." if len(phase.advice) > 10 else "")
+    parts = [*([f"({row})"] if phase.advice else []), *([str(phase.label)] if has_label else [])]
+    return f"  {phase.repeat:,} × {' -> '.join(parts)}"
 
 
-def _stream(stream: Stream) -> list[str]:
+def _stream(stream: Stream, game_name: str | None) -> list[str]:
+    game = GAMES.get(game_name or "")
+    has_label = not stream.experts or game_name is None or bool(game.labels if game else stream.labels.any())
     starts = stream.tidied().starts()
     hidden = max(0, len(starts) - 1 - _SHOWN_PHASES)
     setup = "".join(f", {name} = {str(value)[:60]}" for name, value in stream.setup.items())
     width = f", {stream.experts:,} wide" if stream.experts else ""
-    phases = stream[: starts[-1 - hidden]].phases()
+    parts = [f"({game.row_name if game else 'move'})"] if stream.experts else []
+    form = " -> ".join([*parts, "label"] if has_label else parts)
+    phases = [_phase(phase, has_label) for phase in stream[: starts[-1 - hidden]].phases()]
     more = [f"  and {hidden:,} more phases"] if hidden else []
-    return [f"The stream{width}{setup}, as rounds × (advice) -> label:", *map(_phase, phases), *more]
+    return [f"The stream{width}{setup}, as rounds × {form}:", *phases, *more]
 
 
 def _plot(curve: Curve) -> list[str]:

@@ -85,6 +85,7 @@ class Outcome:
     curve: Callable[[], Curve | None] = lambda: None
     # A suspected violation is only that until this gives what rigorous arithmetic makes of it.
     settle: "Callable[[], Outcome] | None" = None
+    settling_rounds: float = 0.0  # that `settle` expects to play
     crossing: Crossing | None = None
     undecided: bool = False  # the two sides are too close to tell, though floats suspect nothing
     unsettled: str = ""  # why a suspected crossing could be neither confirmed nor dismissed

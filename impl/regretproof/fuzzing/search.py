@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -21,6 +21,7 @@ DEFAULT_SECONDS = 10.0
 # A pass means too little below these: the rounds of a timed search, and those of its longest stream.
 FEWEST_ROUNDS, SHORTEST_REACH = 2_000, 30
 _OVERTIME = 6.0  # seconds that a search may add to reach them, as on a loaded machine
+_DEAR_SETTLING = 1_000_000  # rounds; such a suspect waits, since the search may yet find a plainer one
 _COST_OF_A_DRAW = 500
 _OPENINGS_PER_DRAW = 3  # in cost
 
@@ -85,6 +86,7 @@ class Search:
         self._unsettled = self._remark = ""
         self._plotted: tuple[float, Outcome] | None = None
         self._most_rounded: Outcome | None = None
+        self._waiting: Outcome | None = None
 
     @property
     def deadline(self) -> float:
@@ -112,6 +114,9 @@ class Search:
                 strategy = self.arena.strategy(max(100, int(self.spent / 30)))
                 drawer.climb(strategy, self._attempt, self.arena.batch)
                 owed += _OPENINGS_PER_DRAW * (self.spent - before + self.arena.batch * _COST_OF_A_DRAW)
+        if self._waiting and not self.result.witness:
+            with suppress(_Over):
+                self._take(replace(self._waiting, rounds=0), shrinks=False)
         return self._finished("" if self.result.witness else self._shortfall())
 
     def replay(self, stream: Stream, *, shrinks: bool) -> Result:
@@ -134,7 +139,12 @@ class Search:
         outcome = self.arena.run(stream, cut)
         self.spent += cost(stream)
         self.result.streams += 1
-        self._take(outcome, shrinks=True)
+        if outcome.settling_rounds > _DEAR_SETTLING:
+            if self._waiting is None or outcome.settling_rounds < self._waiting.settling_rounds:
+                self._waiting = outcome
+            self.result.rounds_played += outcome.rounds
+        else:
+            self._take(outcome, shrinks=True)
         if time.monotonic() >= self.deadline and self._is_nearly_enough():
             self._overtime += 0.25
         left = self.deadline - time.monotonic()

@@ -70,7 +70,7 @@ class Game:
     size_name: ClassVar[str] = "size"  # the factory's argument
     row_name: ClassVar[str] = "move"
     answer_name: ClassVar[str] = "a number"
-    simple_values: ClassVar[tuple[float, ...]] = (0, 1, 0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 1e-6, 1e-12)
+    simple_values: ClassVar[tuple[float, ...]] = (0, 1, -1, 0.5, 2, -2, 10, -10)
     sizes = (1, 1)  # the fewest and the most numbers in a row, unless the user says otherwise
     rows = Range(-1e100, 1e100)
     labels: Range | None = None

@@ -26,6 +26,7 @@ class ExpertGame(Game):
     recorded: ClassVar = {"M": 0, "k": 0, "advice": 2, "label": 1}
     methods: ClassVar = {"predict": ["advice"], "update": ["advice", "label"]}
     size_name, row_name, answer_name = "n_experts", "advice", "a number in [0, 1]"
+    simple_values: ClassVar[tuple[float, ...]] = (0, 1, 0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 1e-6, 1e-12)
     sizes, rows = (2, 1000), Range(0, 1)
     labels: Range | None = Range(0, 1, step=1)
 

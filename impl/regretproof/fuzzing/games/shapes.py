@@ -28,7 +28,7 @@ def _duel(choose: "Choices", n: int, a: int, b: int) -> list[Segment]:
 def _bursts(choose: "Choices", n: int, a: int, b: int) -> list[Segment]:
     """Short contests, with long calms between them in which a learner may forget."""
     count = min(choose.among([10, 6, 20, 50]), 1 + n // 8)
-    kind, length = choose.among([("lead", 1), ("lead", 2), ("split", 3), ("split", 8), ("rotate", 6)])
+    kind, length = choose.among([("lead", 1), ("lead", 2)] * 3 + [("split", 3)])
     burst = Segment(kind, length, 1.0, choose.among([1e-9, 0.1]), b)
     return [burst, Segment("agree", n // count, choose.among([1.0, 0.9, 0.5]))] * count
 
@@ -81,7 +81,7 @@ SHAPES: dict[str, Shape] = {
     "lead": lambda _, n, a, b: [Segment("lead", n, 0.75, 0.25, b)],
     "noise": lambda _, n, a, b: [Segment("noise", n, 1.0, 0.0, blur=0.25)],
     "blurred": lambda _, n, a, b: [Segment("lead", n, 0.6, 0.99, b, blur=0.4)],
-    "slow-split": lambda _, n, a, b: [Segment("split", n, 0.9, 0.1, b, period=12)],
+    "slow-split": lambda choose, n, a, b: [Segment("split", n, 0.9, 0.1, b, choose.among([6, 8, 12, 5, 20]))],
     "mild-split": lambda _, n, a, b: [Segment("split", n, 0.6, 0.3, b, period=4)],
     "turns": lambda _, n, a, b: [Segment("lead", 1, 1.0, 0.5, a), Segment("rotate", n, 1.0, 1e-9, a + 1)],
     "sparse": lambda choose, n, a, b: [

@@ -9,11 +9,15 @@ import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats, Integers
-from regretproof.fuzzing.games.base import Mask, Range, Rounding
+from regretproof.fuzzing.games.base import Adversary, Mask, Range, Rounding
 from regretproof.fuzzing.games.experts import ExpertGame, labelled_rows, leaders
 from regretproof.fuzzing.streams import Stream
 
 MAX_ALPHABET = 1_000_000
+_TELLING = (
+    "bursts", "comeback", "split", "sparse", "duel", "contrary", "slow-split", "coins", "turns", "all-wrong",
+    "calm", "losers", "ambush", "contrary-lead", "free", "extremes",
+)  # fmt: skip
 
 
 class WeightedMajority(ExpertGame):
@@ -33,6 +37,11 @@ class WeightedMajority(ExpertGame):
         if not 2 <= self.alphabet <= MAX_ALPHABET:
             raise InputError(f"the alphabet must have from 2 to {MAX_ALPHABET:,} symbols")
         self.rows = self.labels = Range(0, self.alphabet - 1, step=1)
+
+    def adversaries(self) -> dict[str, Adversary]:
+        """A vote sees only who is right, so shapes that differ in their probabilities alone are left out."""
+        shapes = super().adversaries()
+        return {name: shapes[name] for name in _TELLING}
 
     def worst_label(self, row: list[float], answer: Any) -> float:
         return 0 if answer == 1 else 1
