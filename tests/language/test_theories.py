@@ -111,6 +111,14 @@ def test_a_bundled_theory_never_stands_in_for_the_users_own(tmp_path):
         load([tmp_path / "main.thm"])
 
 
+@pytest.mark.parametrize("place", ["mine", "theories__mine", "paper__setting__mine"])
+def test_nor_for_one_in_a_folder_nearby(tmp_path, place):
+    write(tmp_path, paper__main="theorem t:\ninclude weighted_majority\nshow lam > 1")
+    write(tmp_path, **{place: "theory weighted_majority:\nfix lam: real"})
+    with pytest.raises(InputError, match=r"mine\.thm, which is not being checked"):
+        load([tmp_path / "paper" / "main.thm"])
+
+
 def test_a_changed_theory_changes_the_verdict_and_the_source(tmp_path):
     found = {}
     for sign in (">", ">="):

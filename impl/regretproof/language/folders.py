@@ -4,6 +4,7 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterable
+from glob import escape, glob
 from pathlib import Path
 
 from regretproof.errors import InputError
@@ -91,10 +92,15 @@ def is_bundled(file: Path) -> bool:
     return place.is_relative_to(SPEC) or place.is_relative_to(PROOFS)
 
 
-def headers_in(home: Path) -> dict[tuple[str, str], Path]:
-    """The file of each theorem and theory in the folder, and in `theories` under it."""
-    folders = (home, home / "theories")
-    others = sorted(other for folder in folders for other in folder.glob("*") if _ends_in(".thm", other.name))
+def folders_near(home: Path) -> list[Path]:
+    """The folder, those directly in it, the one above it, and `theories` in that."""
+    inside = (Path(path) for path in glob(os.path.join(escape(str(home)), "*", "")))
+    return [home, *sorted(inside), home / os.pardir, home / os.pardir / "theories"]
+
+
+def headers_in(folder: Path) -> dict[tuple[str, str], Path]:
+    """The file of each theorem and theory directly in the folder."""
+    others = sorted(other for other in folder.glob("*") if _ends_in(".thm", other.name))
     header = re.compile(r"^[ \t]*(theorem|erratum|theory)[ \t]+([\w.-]+)[ \t]*[\[:]", re.I | re.M)
     return {
         ("theory" if keyword.lower() == "theory" else "theorem", name): other

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.language.defs import Def, read_def
-from regretproof.language.folders import SPEC, headers_in, is_bundled
+from regretproof.language.folders import SPEC, folders_near, headers_in, is_bundled
 from regretproof.language.source import Block, Line, read_blocks
 
 THEORIES = SPEC / "theories"
@@ -92,7 +92,9 @@ class Lookup:
         """For a name that is in none of the files given. It must not mean a bundled one by accident."""
         if is_bundled(file) or not os.path.isfile(file):
             return
-        if other := self._headers_in(file.parent).get((kind, name)):
+        # A theory decides what is claimed, and a lemma only how it is proved.
+        folders = folders_near(file.parent) if kind == "theory" else [file.parent, file.parent / "theories"]
+        for other in filter(None, (self._headers_in(folder).get((kind, name)) for folder in folders)):
             cause = f"the {kind} {name} is stated in {other}, which is not being checked"
             advice = "check both files together, or copy it here; to mean a bundled one, rename it"
             raise InputError(f"{cause}: {advice}", file, line)
