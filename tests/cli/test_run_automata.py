@@ -105,3 +105,10 @@ def test_text_says_how_the_data_was_read(cli):
     assert "with 1 state," in shown
     assert "102, over the alphabet ␣ , . I W a" in shown and "2, joined into one sequence" in shown
     assert "in hindsight" in shown and "CTW" in shown and "vacuous" in shown
+
+
+def test_the_diagram_does_not_overwrite_the_plot(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data.txt").write_text("0110")
+    done = cli("run", "automata", "data.txt", "--plot", "a.svg", "--diagram", "./a.svg")
+    assert (done.returncode, "its own name" in done.stderr) == (2, True)

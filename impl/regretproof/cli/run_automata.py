@@ -95,6 +95,8 @@ def command(
         )
     check_picture_name(plot)
     check_picture_name(diagram)
+    if plot and diagram and plot.resolve() == diagram.resolve():
+        raise InputError("--diagram would overwrite --plot; give each its own name", plot)
     factor = exact_reward(reward)
     sequences = read_sequences(data, alphabet, label, split=split and split.value, lines=lines, group=group)
     if len(sequences) > 1 and (plot or diagram):
