@@ -18,7 +18,7 @@ MAX_DATA_BYTES = 256 * 2**20
 _INPUT_ENDINGS = (".thm", ".toml", ".py", ".tex", ".csv", ".json", ".onnx")
 _START_BYTES = 1000
 # How earlier output begins, by which it is known under any name.
-_STARTS = {".xml": rb"(<\?xml[^>]*>\s*)?<testsuite", ".html": rb"(?i)<!DOCTYPE html", ".dot": rb"digraph"}
+_STARTS = {".xml": rb"(<\?xml[^>]*>\s*)?<testsuite", ".html": rb"(?i)<!DOCTYPE html"}
 
 
 def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES) -> str:

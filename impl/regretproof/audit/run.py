@@ -32,7 +32,7 @@ def _holds_claims(file: Path) -> bool:
 
 def _ledger_files(paths: Sequence[Path]) -> list[Path]:
     """The .toml files named, and those in the folders named that hold a claim."""
-    files = []
+    files: list[Path] = []
     for path in paths:
         if path.is_dir():
             try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from regretproof.evaluation.shapes import conjuncts
 from regretproof.language.text import body_and_clause, show
 from regretproof.logic.binders import Range, binding
 from regretproof.logic.certificate import Certificate
@@ -61,10 +62,6 @@ def unused_hypotheses(scope: Statement, certificate: Certificate, theorems: Iter
     return unused
 
 
-def _conjuncts(claim: Term) -> list[Term]:
-    return [part for arg in claim.args for part in _conjuncts(arg)] if claim.op == "and" else [claim]
-
-
 def idle_hypotheses(scope: Statement, values: Mapping[str, object]) -> Iterator[tuple[Claim, str]]:
     """Each `all` that an example meets only by giving 0 to the end of its range, with that variable."""
     empty = {
@@ -73,7 +70,7 @@ def idle_hypotheses(scope: Statement, values: Mapping[str, object]) -> Iterator[
         if symbol.result is NAT and not symbol.domain and values.get(symbol.name) == "0"
     }
     for claim in scope.hypotheses:
-        for part in _conjuncts(scope.meaning(claim.term)):
+        for part in conjuncts(scope.meaning(claim.term)):
             domain = binding(part).domain if part.op == "forall" else None
             if isinstance(domain, Range) and domain.high in empty:
                 yield claim, show(domain.high)
@@ -88,7 +85,7 @@ def _atoms(claim: Term) -> set[Term]:
 
 def assumes_conclusion(scope: Statement) -> bool:
     """Whether each part of the conclusion is a hypothesis, at most rearranged."""
-    given = [part for claim in scope.hypotheses for part in _conjuncts(scope.meaning(claim.term))]
+    given = [part for claim in scope.hypotheses for part in conjuncts(scope.meaning(claim.term))]
 
     def is_same(one: Term, other: Term) -> bool:
         is_alike = one.op == other.op and _atoms(one) == _atoms(other)
@@ -96,5 +93,5 @@ def assumes_conclusion(scope: Statement) -> bool:
 
     conclusion = scope.meaning(scope.conclusion.term)
     return conclusion is not TRUE and all(
-        part in given or any(is_same(part, other) for other in given) for part in _conjuncts(conclusion)
+        part in given or any(is_same(part, other) for other in given) for part in conjuncts(conclusion)
     )

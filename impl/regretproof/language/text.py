@@ -135,10 +135,7 @@ def statement_lines(statement: Statement) -> Iterator[str]:
     def written(term: Term) -> str:
         return show(substitute(term, uses))
 
-    sorts: dict[str, list[str]] = {}
-    for variable in statement.variables:
-        sorts.setdefault(_sort(variable, statement), []).append(variable.name)
-    yield from (f"fix {', '.join(names)}: {sort}" for sort, names in sorts.items())
+    yield from variable_lines(statement)
     for item in statement.definitions:
         parameters = ", ".join(f"{display_name(each)}: {each.result}" for each in item.parameters)
         head = f"{item.symbol.name}({parameters})" if parameters else item.symbol.name

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from regretproof.logic.notation import plain
-from regretproof.logic.substitution import forall, function_of, substitute
+from regretproof.logic.substitution import forall, function_of, inputs_of, substitute
 from regretproof.logic.terms import (
     BOOL,
     HISTORY,
@@ -37,13 +37,9 @@ def for_every(variables: tuple[Symbol, ...], claim: Term) -> Term:
     return claim
 
 
-def _inputs(symbol: Symbol) -> tuple[Symbol, ...]:
-    return tuple(Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain))
-
-
 def sort_claims(symbol: Symbol, bounded: bool) -> list[Term]:
     """What a declaration says beyond its carrier: `nat` is not negative, and `bounded` can be integrated."""
-    inputs = _inputs(symbol)
+    inputs = tuple(inputs_of(symbol))
     value = symbol(*(variable() for variable in inputs))
     claims = [for_every(inputs, le(ZERO, value))] if symbol.result is NAT else []
     if bounded:
