@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from regretproof.checking.run import load
 from regretproof.evaluation.witnesses.written import numeral, read
 from regretproof.language.bundled import SPEC
 from regretproof.language.reader import read_entries, read_files
@@ -296,3 +297,15 @@ def test_repeated_squaring_is_given_up(sort):
     squares = f"rec f(n: nat): {sort}", "f(0) = 2", "f(n + 1) = f(n) * f(n)"
     assert refute(*squares, "show f(100) > 0").verdict is None
     assert refute("fix N: nat", *squares, "show f(N) < 1000").verdict == "refuted"
+
+
+def test_a_true_claim_is_plausible_though_floats_round_a_hypothesis_to_a_tie():
+    (entry,) = load(
+        [
+            "theorem t:\n fix d: nat\n fix beta, v: nat -> real\n"
+            " assume sum(abs(beta[j] + v[j]) for j in range(d)) <= sum(abs(beta[j]) for j in range(d))\n"
+            " show (sum(abs(v[j]) for j in range(d) if beta[j] == 0)\n"
+            "  <= sum(abs(v[j]) for j in range(d) if beta[j] != 0))"
+        ]
+    )
+    assert Search(entry.scope).plausible(entry.scope.meaning(entry.scope.conclusion.term))

@@ -110,7 +110,8 @@ class Examination:
         """The hypotheses below a step, where a reader has not met them, if it is proved only with them."""
         entry, place = self.entry, line.written.line
         below = [claim for claim in self.scope.hypotheses if entry.line < place < claim.line]
-        if not below or entry.proof_file != entry.file:
+        is_promise = any(isinstance(step, Promise) and step.claim is line.written for step in entry.steps)
+        if not below or is_promise or entry.proof_file != entry.file:
             return []
         if below[0] not in self._without:
             above = tuple(claim for claim in self.scope.hypotheses if claim not in below)

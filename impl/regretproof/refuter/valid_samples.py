@@ -11,7 +11,7 @@ from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.evaluation.witnesses.opening import opened
 from regretproof.language.syntax import Example
 from regretproof.logic.statements import Claim, Statement
-from regretproof.logic.terms import TRUE, Term
+from regretproof.logic.terms import REAL, TRUE, Term, subterms
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Effort, Explorer
 from regretproof.refuter.plans.outline import Outline
@@ -74,9 +74,17 @@ class ValidSamples:
             case.sample for case in self.cases if case.undefined in (None, len(self.statement.hypotheses))
         ]
 
+    @cached_property
+    def _needs_exact_check(self) -> bool:
+        hypotheses = [self.statement.meaning(claim.term) for claim in self.statement.hypotheses]
+        has_equation = any(term.op == "eq" and term.args[0].sort is REAL for term in subterms(*hypotheses))
+        is_endless = any(clause.endless for clause in self.outline.clauses)
+        return is_endless or (bool(hypotheses) and not has_equation)
+
     def _is_reliable(self, place: int) -> bool:
-        """Floats see only some instances of a hypothesis about infinitely many values."""
-        if place not in self._reliable and any(clause.endless for clause in self.outline.clauses):
+        """Floats see only some instances of a hypothesis about infinitely many values, and can round a
+        false inequality to a tie. An equation is trusted to them, since it may have no exact solution."""
+        if place not in self._reliable and self._needs_exact_check:
             stored = exact_values(self.samples[place].fork(Random(0), _EFFORT.work, {}), TRUE)
             self._reliable[place] = bool(
                 stored and judged(self.statement, stored, Judge.example, work=_JUDGE_WORK)
