@@ -20,7 +20,7 @@ from regretproof.symbolic.conversion import Conversion, Expression, Untranslatab
 _MAX_TERM_SIZE = 400
 _MAX_WEIGHT = 80
 _MAX_SYMBOLS = 6
-_MAX_DEGREE = 6
+_MAX_DEGREE = 6  # times the number of unknowns
 _MAX_SHIFT = 8  # between two factors, as 3 in 1 / (i * (i + 3)); the answer has that degree
 _MAX_RATE = 16  # above and below the line, as 3 in exp(3 * x), which `solve` reads as a cube
 
@@ -57,7 +57,7 @@ def _is_tame(ratio: Expression, n: Expression) -> bool:
     if ratio is None or not ratio.is_rational_function(n):
         return False
     (top, bottom), _ = sympy.parallel_poly_from_expr(ratio.as_numer_denom(), n, field=True)
-    if max(top.degree(), bottom.degree()) > _MAX_DEGREE:
+    if max(top.degree(), bottom.degree()) * len(ratio.free_symbols | {n}) > _MAX_DEGREE:
         return False
     return bool(max(dispersion(top, bottom), dispersion(bottom, top)) <= _MAX_SHIFT)
 
@@ -69,15 +69,31 @@ def _has_small_rates(expression: Expression, x: Expression) -> bool:
     return all(max(abs(rate.p), rate.q) <= _MAX_RATE for p in places for rate in p.atoms(sympy.Rational))
 
 
-def _summed(member: Expression, n: Expression) -> dict[Expression, Expression] | None:
-    """An antidifference, as a rational function for each kind of growth. Gosper's algorithm takes one."""
+def _by_growth(member: Expression, n: Expression) -> dict[Expression, Expression]:
+    """The member as a rational function for each kind of growth, since Gosper's algorithm takes one kind.
+
+    It is slow with parameters, so those that are only coefficients count as part of the growth.
+    """
+    top, bottom = member.as_numer_denom()
+    bottom = sympy.factor_terms(bottom)
+    powers = (each for each in member.atoms(sympy.Pow, sympy.exp) if not each.is_rational_function(n))
+    tied = sympy.Tuple(n, bottom.as_independent(n, as_Add=False)[1], *powers).free_symbols
+
+    def is_growth(factor: Expression) -> bool:
+        return not factor.is_rational_function(n) or (not factor.is_number and not factor.has(*tied))
+
     kinds: dict[Expression, Expression] = defaultdict(int)
-    spread = member if member.is_rational_function(n) else sympy.expand_mul(member, deep=False)
-    for part in sympy.Add.make_args(spread):
-        growth = sympy.Mul(*(each for each in sympy.Mul.make_args(part) if not each.is_rational_function(n)))
-        kinds[growth] += part / growth
+    for part in sympy.Add.make_args(sympy.expand(top)):
+        growth = sympy.Mul(*filter(is_growth, sympy.Mul.make_args(part / bottom)))
+        kinds[growth] += part / bottom / growth
+    return kinds
+
+
+def _summed(member: Expression, n: Expression) -> dict[Expression, Expression] | None:
+    """An antidifference, as a rational function for each kind of growth."""
+    kinds = _by_growth(member, n)
     for growth, rational in kinds.items():
-        whole = sympy.together(rational) * growth
+        whole = sympy.together(rational) * growth.as_independent(n, as_Add=False)[1]
         is_tame = _has_small_rates(growth, n) and _is_tame(sympy.hypersimp(whole, n), n)
         if not is_tame or (factor := gosper_term(whole, n)) is None:
             return None
