@@ -309,3 +309,29 @@ def test_a_true_claim_is_plausible_though_floats_round_a_hypothesis_to_a_tie():
         ]
     )
     assert Search(entry.scope).plausible(entry.scope.meaning(entry.scope.conclusion.term))
+
+
+def _only(*lines):
+    text = "\n    ".join(["theorem t:", *lines])
+    return read_entries([split_blocks(text, Path("t.thm"))], {})[0].statement
+
+
+def test_an_example_is_not_zero_where_it_need_not_be():
+    hypothesis = "assume all(abs(x[i]) <= c for i in range(n))"
+    statement = _only(
+        "fix n: nat", "fix c, y: real", "fix x: nat -> real", hypothesis, "show y <= abs(y) + c"
+    )
+    values = Search(statement).example().values
+    assert "0" not in [values["n"], values["c"], values["y"], *values["x"]]
+
+
+def test_a_long_counterexample_is_printed_whole():
+    statement = _only("fix x: nat -> real", "assume all(x[i] == i for i in range(20))", "show x[19] < 19")
+    witness = Search(statement).refute(statement.conclusion.term, thorough=True).witness
+    assert f"x = {list(range(20))}" in str(witness)
+
+
+def test_the_end_of_a_range_may_be_negative():
+    claim = "show sum(f[t] for t in range(k + 1, 1)) < 1"
+    statement = _only("fix k: int", "fix f: int -> real", claim)
+    assert Search(statement).refute(statement.conclusion.term, thorough=False).verdict == "refuted"

@@ -1,6 +1,6 @@
 """The ways to find values that meet a theorem's hypotheses."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from regretproof.evaluation.witnesses.judging import Judge, judged
@@ -8,13 +8,13 @@ from regretproof.evaluation.witnesses.witness import Witness
 from regretproof.evaluation.witnesses.written import write
 from regretproof.language.syntax import Example
 from regretproof.language.text import show
-from regretproof.logic.terms import PARAMETER
+from regretproof.logic.terms import PARAMETER, REAL
 from regretproof.refuter.choices import PLAIN_SCALE, Choices
 from regretproof.refuter.confirming import CONFIRMING_WORK, confirmed, solved
 from regretproof.refuter.exploring import Case, Effort, Explorer
 from regretproof.refuter.plans.plan import Plan, policy
 from regretproof.refuter.plans.templates import FAMILIES
-from regretproof.refuter.samples import Sample
+from regretproof.refuter.samples import WEIGHT, Sample
 from regretproof.refuter.stages import STAGES
 from regretproof.refuter.uniform import with_constant_functions
 from regretproof.refuter.valid_samples import ValidSamples
@@ -22,7 +22,7 @@ from regretproof.refuter.valid_samples import ValidSamples
 _FOR_EXAMPLES = STAGES[1]._replace(work=1_000_000, case_work=200_000, largest=4)
 _FOR_FORMULAS = Effort(work=25_000, case_work=10_000, largest=4, plans=1, patience=6, confirmations=2)
 _FORMULA_PLANS = 30
-_TRIVIAL = 5  # how much worse an example is for a size below 2 than for one above it
+_TRIVIAL = 5  # how much worse an example is for a zero, or a size below 2, than for a size above 2
 _CONSTANT_TRIES = 4
 
 
@@ -38,22 +38,37 @@ def completed(valid: ValidSamples, example: Example) -> Witness | None:
     return None
 
 
+def _zeros(sample: Sample) -> float:
+    """The share of each real variable's values that are 0, added up. An example tells little at those."""
+    reals = [symbol.name for symbol in sample.plan.statement.variables if symbol.result is REAL]
+    values: dict[str, list[float]] = {name: [] for name in (*reals, WEIGHT)}
+    for key, value in (sample.free | sample).items():
+        values.get(key[0], []).append(value)
+    return sum(each.count(0) / len(each) for each in values.values() if each)
+
+
+def _is_as_telling(explorer: Explorer, first: Case) -> Callable[[Case], bool]:
+    most = _zeros(first.sample)
+    return lambda case: explorer.is_valid(case) and _zeros(case.sample) <= most
+
+
 def _examples(explorer: Explorer, cases: Iterable[Case]) -> Iterator[Witness]:
     for case in islice(filter(explorer.is_valid, cases), explorer.effort.confirmations):
-        if witness := confirmed(explorer, case, explorer.is_valid, Judge.example, sizes=False):
+        if witness := confirmed(explorer, case, _is_as_telling(explorer, case), Judge.example, sizes=False):
             yield witness
 
 
 def usual_examples(valid: ValidSamples) -> Iterator[Witness]:
-    """From the samples that are at hand. Sizes of 2 come first."""
+    """From the samples that are at hand. Sizes of 2 come first, and so do values other than 0."""
     keys = [(name,) for name in sorted(valid.outline.sizes)]
 
-    def oddness(sample: Sample) -> int:
+    def oddness(sample: Sample) -> float:
         values = (sample[key] for key in keys if key in sample)
         sizes = (len(value) if isinstance(value, tuple) else value for value in values)
-        return sum(size - 2 if size >= 2 else _TRIVIAL * (2 - size) for size in sizes)
+        away = sum(size - 2 if size >= 2 else _TRIVIAL * (2 - size) for size in sizes)
+        return away + _TRIVIAL * _zeros(sample)
 
-    explorer = valid.explorer(STAGES[0])
+    explorer = valid.explorer(STAGES[0], valid.statement.conclusion.term)
     return _examples(explorer, explorer.known(sorted(valid.samples, key=oddness)))
 
 

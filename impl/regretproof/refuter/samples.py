@@ -98,7 +98,8 @@ class Sample(Measured):
                 self.spend(CELL_COST * count)
                 drawn = [1.0, *(_WEIGHTS.pick(self.random) for _ in range(count - 1))]
                 weights = [self._setting((WEIGHT, w), weight, 0.0) for w, weight in enumerate(drawn)]
-                self._weights = [weight / sum(weights) for weight in weights]
+                total = sum(weights)
+                self._weights = [weight / total for weight in weights]
         return self._weights
 
     def _extent(self, sort: Sort) -> int:

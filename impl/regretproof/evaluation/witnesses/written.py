@@ -37,7 +37,6 @@ from regretproof.logic.terms import (
 Written = Any  # text, or lists and objects of it
 _LINE = Line(Path("witness"), 1, 0, "example", "")
 _SHORT = 6  # a longer list is cut where it starts to repeat
-_SHOWN = 12  # entries of a list, in text
 _MAX_GAP = 100  # entries of a list that nothing reads
 
 
@@ -136,8 +135,8 @@ def tabulate(entries: Mapping[tuple[Any, ...], str], domain: Sequence[Sort], oth
 
 def as_text(written: Written) -> str:
     if isinstance(written, list):
-        goes_on = len(written) > _SHOWN or (len(written) > _SHORT and written[-1] == written[-2])
-        return f"[{', '.join(map(as_text, written[:_SHOWN]))}{', ...' if goes_on else ''}]"
+        goes_on = len(written) > _SHORT and written[-1] == written[-2]
+        return f"[{', '.join(map(as_text, written))}{', ...' if goes_on else ''}]"
     if isinstance(written, dict):
         return f"{{{', '.join(f'{argument}: {as_text(value)}' for argument, value in written.items())}}}"
     return str(written)

@@ -61,6 +61,8 @@ class Integers(Values):
             return random.randrange(_SIDES)
         if role is Role.SIZE:
             size = _SIZES.pick(random)(random, scale)
+            if low < 0 and random.random() < _NEGATIVE * scale.negative:
+                return int(min(high, max(low, -size)))
             return int(min(high, size if size >= low else low + max(size - _BELOW_TYPICAL.pick(random), 0)))
         if high - low < _WIDEST_UNIFORM:
             return int(low + int(random.random() * (high - low + 1)))
