@@ -248,6 +248,20 @@ def test_an_open_step_says_what_is_missing(theorem, prover_misses):
     assert "ln_pos needs q[0] > 1" in notes(result)
 
 
+def test_what_is_missing_is_said_in_the_authors_words(theorem, prover_misses):
+    prover_misses("q")
+    head = ["fix N: nat", "fix q: nat -> real", "assume all(q[k]**3 > q[k]**2 for k in range(N))"]
+    head += ["let share(k: nat) = q[k] / (1 + q[k])"]
+    result = theorem(*head, "show sum(0 * log2(share(arm)) for arm in range(N) if arm != 1) == 0")
+    assert "share[arm] > 0 for arm in range(N) if arm != 1" in result.steps[0].needs
+
+
+def test_a_root_under_a_prior_asks_for_its_hypothesis(theorem):
+    mean = "E(sqrt(f(w)) for w in W)"
+    result = theorem("fix f: W -> real bounded", "assume all(f(w) >= 0 for w in W)", f"show {mean} == {mean}")
+    assert result.verdict == "open" and "assume `bounded(sqrt(" in result.steps[0].needs[0]
+
+
 def test_a_step_that_follows_from_an_open_one_is_open_and_names_it(theorem, prover_misses):
     prover_misses("hard")
     result = theorem("fix hard, y: real", "have hard**2 >= 0", "have y * y >= 0", "show hard**2 >= 0")

@@ -10,28 +10,90 @@ from regretproof.logic.certificate import Certificate
 from regretproof.logic.definedness import Definedness
 from regretproof.logic.kernel import Theorem
 from regretproof.logic.statements import Claim, Statement, for_every
-from regretproof.logic.terms import INT, NAT, ONE, REAL, TRUE, ZERO, Symbol, Term, le, lt, make
+from regretproof.logic.terms import (
+    INT,
+    NAT,
+    ONE,
+    REAL,
+    TRUE,
+    ZERO,
+    Symbol,
+    Term,
+    conjunction,
+    implies,
+    le,
+    lt,
+    make,
+    subterms,
+)
+from regretproof.prover.definitions import Definitions
 from regretproof.prover.derivation import Derivation, Line
 from regretproof.prover.solving import needed
 from regretproof.refuter.search import Search
 
+_ROOTS = "a root that can reach 0 is not known to be integrable, so assume `bounded(sqrt(...) for w in W)`"
+
+
+def _tidied(term: Term) -> Term:
+    """Without the empty filter of a min or a max, and with a range's guard apart from a filter."""
+    args = [_tidied(arg) for arg in term.args]
+    if term.op == "and" and args and args[-1] is TRUE:
+        return conjunction(*args[:-1])
+    if term.op == "implies" and args[0].op == "and" and [part.op for part in args[0].args[:-1]] == ["and"]:
+        within, kept = args[0].args
+        return implies(within, implies(kept, args[1]))
+    return make(term.op, *args, data=term.data)
+
+
+def _some(failure: Term) -> str:
+    """That the predicate fails somewhere. A min or a max asks just that its range is not empty."""
+    member = failure.args[0].args[0]
+    if member.op == "and" and [part.op for part in member.args] == ["le", "lt"]:
+        (low, first), (second, high) = (part.args for part in member.args)
+        if first is second and first.op == "bound" and not (low.loose or high.loose):
+            return _said(lt(low, high))
+    return show(make("exists", make("lambda", member, data=failure.data)))
+
+
+def _said(condition: Term, clauses: str = "") -> str:
+    match condition.op, condition.args:
+        case "lt" | "le", (left, right) if left.op == "number":
+            text = show(make({"lt": "gt", "le": "ge"}[condition.op], right, left))
+        case "or", (_, _, *_):
+            text = " or ".join(map(_said, condition.args))
+        case "implies", (premise, conclusion):
+            text = f"{_said(conclusion)} where {show(premise)}"
+        case "forall", _:
+            body, clause = body_and_clause(condition)
+            return _said(body, f"{clauses} {clause}")
+        case "not", (inner,) if inner.op == "forall" and inner.args[0].args[0].op == "not":
+            text = _some(inner.args[0])
+        case _:
+            text = show(condition)
+    return text + clauses
+
 
 def plainly(condition: Term) -> str:
     """A condition as one would say it, as in `q[i] > 0 for i in range(N)`."""
-    match condition.op, condition.args:
-        case "lt" | "le", (left, right) if left.op == "number":
-            return show(make({"lt": "gt", "le": "ge"}[condition.op], right, left))
-        case "or", (_, _, *_):
-            return " or ".join(map(plainly, condition.args))
-        case "implies", (premise, conclusion):
-            return f"{plainly(conclusion)} where {show(premise)}"
-        case "forall", _:
-            body, clause = body_and_clause(condition)
-            return f"{plainly(body)} {clause}"
-        case "not", (inner,) if inner.op == "forall" and inner.args[0].args[0].op == "not":
-            member = make("lambda", inner.args[0].args[0].args[0], data=inner.args[0].data)
-            return show(make("exists", member))
-    return show(condition)
+    text = _said(_tidied(condition))
+    integrands = (term for term in subterms(condition) if term.op == "bounded")
+    if any(term.op == "sqrt" and term.loose for term in subterms(*integrands)):
+        return f"{text} ({_ROOTS})"
+    return text
+
+
+def unmet_obligations(
+    scope: Statement, certificate: Certificate, formula: Term, closed: Iterable[Term] = ()
+) -> list[Term]:
+    """In the formula's own names. A nested line gives them as `closed` over the `have`s around it."""
+    written = Definedness(scope).as_written(formula)
+    pairs = zip(closed or written, written.values(), strict=True)
+    return [shown for claim, shown in pairs if certificate.theorem(claim) is None]
+
+
+def with_definitions(scope: Statement, claim: Term) -> Term:
+    """The claim with the author's names in the place of the definitions that are written out in it."""
+    return Definitions(scope).folded(claim)
 
 
 def _natural_hypotheses(symbols: Iterable[Symbol]) -> Iterator[Term]:

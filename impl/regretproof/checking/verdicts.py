@@ -148,7 +148,7 @@ class Examination:
             return replace(blank, verdict="proved", lemmas=lemmas, axioms=axioms)
         if finding.verdict:
             return replace(blank, verdict=finding.verdict, counterexample=finding.witness)
-        needs = [claim for claim in line.obligations if self.certificate.theorem(claim) is None]
+        needs = advice.unmet_obligations(self.scope, self.certificate, written.term, line.obligations)
         if not needs and not line.rests_on and self.certificate.theorem(line.claim) is None:
             needs = self._guarded(lambda: advice.missing_hypotheses(self.attempt.derivation, line), [])
         texts = (*map(advice.plainly, needs), *(f"a proof of line {earlier}" for earlier in line.rests_on))
@@ -184,7 +184,7 @@ class Examination:
         """Why a theorem that is neither proved nor refuted may have stayed so."""
         entry, permit = self.entry, self.proofs.permits.get(self.entry, Permit())
         for hypothesis in self.certificate.undefined_hypotheses:
-            for claim in self.certificate.missing(hypothesis.term)[:1]:
+            for claim in advice.unmet_obligations(self.scope, self.certificate, hypothesis.term)[:1]:
                 yield entry.file, hypothesis.line, f"to be defined, this needs {advice.plainly(claim)}"
         for promise in self._unkept:
             witness = promise.counterexample
@@ -194,7 +194,8 @@ class Examination:
             if use.lemma not in permit.used and not is_standard(use.lemma):
                 yield entry.proof_file, use.line, f"{use.lemma.name} is not proved, so it is not used"
         for use, premise in self.derived.unmet:
-            yield entry.proof_file, use.line, f"{use.lemma.name} needs {advice.plainly(premise)}"
+            needed = advice.plainly(advice.with_definitions(self.scope, premise))
+            yield entry.proof_file, use.line, f"{use.lemma.name} needs {needed}"
         if self._claims_nothing():
             cause = "the chain changes direction, so it says nothing about its ends: mend it or add a `show`"
             yield entry.file, entry.line, cause
@@ -212,7 +213,10 @@ class Examination:
             if verdicts == {"proved"} and not self._unkept:
                 return "proved", Finding(None)
         elif not self._claims_nothing():
-            finding = self.refuter.claim(conclusion.term, thorough=True)
+            # What breaks a chain's ends breaks a link, and each open link has had the long search.
+            is_chain = isinstance(self.entry.steps[-1], Calc) and not self.entry.is_erratum
+            is_searched = is_chain and verdicts <= {"proved", "open"}
+            finding = self.refuter.claim(conclusion.term, thorough=not is_searched)
             if finding.verdict:
                 return finding.verdict, finding
         suspects = self.certificate.undefined_hypotheses

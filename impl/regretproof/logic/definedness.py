@@ -6,7 +6,7 @@ from typing import assert_never
 from regretproof.logic.binders import Range, binder_of, binding
 from regretproof.logic.operators import OPERATORS, Over, UnknownOperator
 from regretproof.logic.statements import Definition, Recursion, Statement, for_every
-from regretproof.logic.substitution import call, forall, substitute
+from regretproof.logic.substitution import call, function_of, substitute
 from regretproof.logic.terms import (
     BUILDER,
     HISTORY,
@@ -94,6 +94,13 @@ def _variable_sort(binder: Term) -> Sort:
     return NAT if isinstance(domain, Range) and _is_natural(domain.low) else variable.sort
 
 
+def _every(variables: Sequence[Symbol], claim: Term) -> Term:
+    """`all`, with the names of the variables kept for messages."""
+    for variable in reversed(variables):
+        claim = make("forall", function_of([variable], claim, named=True))
+    return claim
+
+
 def _reached(term: Term, history: Term) -> tuple[Term, list[Term]]:
     """The length at which an `expect` or `possible` ends, and what is known of a history that it visits."""
     visited = make("possible", *term.args[:2], history)  # a branch of weight 0 is never entered
@@ -111,7 +118,11 @@ class Definedness:
         self._known: dict[tuple[Term, int, _Unfolding], list[Term]] = {}
 
     def obligations(self, formula: Term) -> tuple[Term, ...]:
-        return tuple(dict.fromkeys(map(self.statement.meaning, self._of(formula, 0, frozenset()))))
+        return tuple(self.as_written(formula))
+
+    def as_written(self, formula: Term) -> dict[Term, Term]:
+        """Each obligation, with the same in the formula's own names and notation."""
+        return {self.statement.meaning(claim): claim for claim in self._of(formula, 0, frozenset())}
 
     def _of(self, term: Term, depth: int, unfolding: _Unfolding) -> list[Term]:
         """`depth` variables are open."""
@@ -148,10 +159,11 @@ class Definedness:
         """The lambdas are defined at all the values that the binder gives them."""
 
         def inside(variables: list[Symbol], guard: Term, part: Term) -> list[Term]:
-            return [forall(variables, implies(guard, o)) for o in self._of(part, depth + 2, unfolding)]
+            return [_every(variables, implies(guard, o)) for o in self._of(part, depth + 2, unfolding)]
 
         def local(sort: Sort, offset: int = 0) -> Symbol:
-            return Symbol(f"#open{depth + offset}", sort)
+            name = "" if offset else term.args[-1].data[1].partition("#")[0]
+            return Symbol(f"{name}#open{depth + offset}", sort)
 
         binder, args = binder_of(term), term.args
         match binder.over:
@@ -162,7 +174,7 @@ class Definedness:
                     yield from inside([i], member, call(kept, i()))
                     member = conjunction(member, call(kept, i()))
                 if binder.if_empty:
-                    yield negation(forall([i], negation(member)))
+                    yield negation(_every([i], negation(member)))
                 yield from inside([i], member, call(args[-1], i()))
             case Over.PATHS | Over.PREFIXES:
                 h, y = local(HISTORY), local(NAT, 1)
@@ -175,7 +187,7 @@ class Definedness:
                     )
             case Over.SORT | Over.PRIOR:
                 (function,), x = args, local(_variable_sort(term))
-                yield from (forall([x], o) for o in self._of(call(function, x()), depth + 1, unfolding))
+                yield from (_every([x], o) for o in self._of(call(function, x()), depth + 1, unfolding))
             case _:
                 assert_never(binder.over)
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from regretproof.language.text import show
+from regretproof.logic.terms import Term
+from regretproof.prover.formulas import operators_in
 from regretproof.prover.limits import Limit
 from regretproof.prover.trace import Round, Trace
 
@@ -64,11 +66,18 @@ def _reached(name: str, times: int) -> Reached:
     return Reached(name, f"{Limit[name].most:,} {Limit[name].meaning}", times)
 
 
+def _is_writable(claim: Term) -> bool:
+    """The language has no word for an index that the search has chosen."""
+    return "witness" not in operators_in(claim)
+
+
 def explanation(trace: Trace, lemma_names: set[str]) -> Explanation:
     ends = [each.limit for each in trace.rounds if not each.is_folded]
     last = ends[-1] if ends else None
     others = trace.limits - Counter({Limit.DEPTH.name: trace.limits[Limit.DEPTH.name]})
-    below = [(claim, rules) for claim, rules in (trace.unproved or {}).items() if rules]
+    below = [
+        (claim, rules) for claim, rules in (trace.unproved or {}).items() if rules and _is_writable(claim)
+    ]
     nearest = sorted(below, key=lambda pair: len(pair[1]))[:_SUBGOALS_SHOWN]
     tries = dict(trace.tries.most_common())
     return Explanation(
