@@ -10,6 +10,7 @@ DECLARATIONS = (
 )
 POSITIVE = "assume all(p[i] > 0 and q[i] > 0 for i in range(n))"
 COIN = "fix coin: H, nat -> real; assume all(coin(h, 0) == 1/2 and coin(h, 1) == 1/2 for h in H)"
+FAMILY = "fix g: nat, W -> real bounded"
 MECHANISMS = {
     "quotient in a hypothesis": "assume x > 0 and y >= 1 / x + 1; show y + 1 > 1 / x",
     "laws of logs": "assume x > 0 and y > 0; show ln(x**2 / sqrt(y)) == 2 * ln(x) - ln(y) / 2",
@@ -84,8 +85,38 @@ MECHANISMS = {
     "; show all(expect(S(h) for h in paths(coin, 2, m)) == 0 for m in nat) by induction",
     "sum of expectations": f"{COIN}"
     "; show sum(expect(sum(h[t] == z for t in range(n)) for h in paths(coin, 2, n)) for z in range(2)) == n",
+    "max of a rising function": f"{POSITIVE} and n > 0 and x > 0"
+    "; show max(y - log2(p[i] / x) for i in range(n)) == y - log2(min(p[i] for i in range(n)) / x)",
+    "max at a stated member": "assume n > 0 and p[0] == 0; show max(x * p[i]**3 for i in range(n)) >= 0",
+    "max beside a sum": "fix a: nat, nat -> real; assume k > 0 and all(sum(a[j, i] for i in range(n)) == 1"
+    " for j in range(k)); show sum(max(a[j, i] for j in range(k)) for i in range(n)) >= 1",
+    "integrable max": f"{FAMILY}; assume n > 0"
+    "; show E(g(0, w) for w in W) <= E(max(g(i, w) for i in range(n)) for w in W)",
+    "integrable all": f"{FAMILY}; show E(all(g(i, w) < x for i in range(n)) for w in W) <= 1",
+    "union bound under a prior": f"{FAMILY}; show E(any(g(i, w) > x for i in range(n)) for w in W)"
+    " <= sum(E(g(i, w) > x for w in W) for i in range(n))",
+    "root under a prior": f"{FAMILY}; assume all(g(0, w) >= 0 for w in W)"
+    "; assume bounded(sqrt(g(0, w)) for w in W)"
+    "; show E(sqrt(g(0, w)) for w in W) <= sqrt(E(g(0, w) for w in W))",
+    "telescoping along a history": "fix h: H; fix V: H -> real"
+    "; show exp(sum(V(h[:i + 1]) - V(h[:i]) for i in range(len(h)))) == exp(V(h) - V(nil))",
+    "Massart": "fix a: nat, nat -> real; let coin(h: H, z: nat) = 1/2; assume k > 0 and x >= 0"
+    "; assume all(sum(a[j, i]**2 for i in range(n)) <= x for j in range(k))"
+    "; show expect(max(sum(a[j, i] * (2 * h[i] - 1) for i in range(n)) for j in range(k))"
+    " for h in paths(coin, 2, n)) <= sqrt(2 * x * ln(k))",
+    "log of a conditional": f"{POSITIVE} and k < n; show sum(ln(p[i] if i == k else 1) for i in range(n))"
+    " == ln(p[k])",
+    "entropy under a filter": f"{POSITIVE} and sum(p[i] for i in range(n) if q[i] > x) == 1"
+    "; show -sum(p[i] * log2(p[i]) for i in range(n) if q[i] > x) <= log2(sum(q[i] > x for i in range(n)))",
+    "factor by factor": "assume 0 < x < 1 and 0 < y < 1 and n > 0"
+    "; show sqrt(1 - y**n) * (1 - x)**2 / (1 - x**n)**2 <= 1",
+    "every comparator": "fix g: nat, real -> real; assume all(sum(g(i, p[j]) for i in range(j))"
+    " <= sum(g(i, z) for i in range(j)) for j in range(n + 1) for z in real)"
+    "; show sum(g(i, p[i + 1]) for i in range(n)) <= sum(g(i, x) for i in range(n))",
 }
 NEAR_MISSES = {
+    "factor of a max": "assume n > 0"
+    "; show max(x * p[i] for i in range(n)) == x * max(p[i] for i in range(n))",
     "sign of a factor": "assume x <= y; show x * f(0) <= y * f(0)",
     "empty range": f"{POSITIVE}; show sum(p[i] for i in range(n)) > 0",
     "root of a square": "show sqrt(x**2) == x",

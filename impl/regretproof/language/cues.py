@@ -53,4 +53,6 @@ def cues(blocks: Sequence[Block]) -> Cues:
     # A theorem on a sum of logs is of no use where there are only logs.
     binders = [ops for ops in words if all(OPERATORS[op].binder for op in ops)]
     signs = (op for sign, op in _SIGNS.items() if sign in text and not binders)
-    return Cues(tags, frozenset(signs).union(*(binders or words)))
+    # The words min and max may name a binder too.
+    extremes = (op for ops in words for op in ops if OPERATORS[op].binder)
+    return Cues(tags, frozenset(signs).union(extremes, *(binders or words)))

@@ -48,6 +48,7 @@ def denial(claim: Term) -> Term:
     return negation(claim)
 
 
+@term_cache
 def difference(comparison: Term) -> Term:
     """Right side minus left side."""
     left, right = comparison.args

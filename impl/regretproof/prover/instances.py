@@ -14,7 +14,7 @@ from regretproof.prover.lemmas import Prove
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Fit, Values, matches
 
-_INDEXED = ("apply", "sum", "prod", "expect", "len", "at", "take", "possible")
+_INDEXED = ("apply", "sum", "prod", "least", "greatest", "expect", "len", "at", "take", "possible")
 
 
 @term_cache
@@ -101,9 +101,10 @@ def partial_matches(claim: Term, target: Term, unfolds: bool) -> tuple[Values, .
     return tuple(found)
 
 
+@term_cache
 def assignments(
-    claim: Term, targets: Sequence[Term], spare: Sequence[Term], unfolds: bool
-) -> list[tuple[Term, ...]]:
+    claim: Term, targets: tuple[Term, ...], spare: tuple[Term, ...], unfolds: bool
+) -> Sequence[tuple[Term, ...]]:
     """Values for all variables. Those that no trigger sets take the `spare` terms of their sort.
     Where the normal form `unfolds` a definition, only what it defines is a trigger."""
     shape = shape_of(claim)

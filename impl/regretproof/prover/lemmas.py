@@ -65,18 +65,18 @@ class Lemma:
         trace.current().tries[self.name] += 1
         known, pairs, facts = {fact.claim: fact for fact in given if fact}, tuple(values.items()), []
         for premise in self.premises:
-            fact = _from_known(_substituted(premise, pairs), known, prove)
+            fact = _from_known(instantiated(premise, pairs), known, prove)
             if fact is None:
                 return None
             facts.append(fact)
         return Fact(
-            _substituted(self.conclusion, pairs),
+            instantiated(self.conclusion, pairs),
             lambda: cut(kernel.instantiate(self.theorem(), pairs), facts),
         ).credited(self.name)
 
 
 @term_cache
-def _substituted(claim: Term, pairs: tuple[tuple[Symbol, Term], ...]) -> Term:
+def instantiated(claim: Term, pairs: tuple[tuple[Symbol, Term], ...]) -> Term:
     """The same term is described in many contexts."""
     return substitute(claim, dict(pairs))
 

@@ -16,6 +16,7 @@ class Limit(Enum):
     EFFORT = 90_000, "steps for one line"
     SIDE_EFFORT = 22_500, "steps for a condition of a line"
     INVARIANT_EFFORT = 3_000, "steps for a fact that the author left unsaid"
+    WASTED_EFFORT = 800, "steps for the instances of one lemma that fail"
     GLANCE_EFFORT = 400, "steps for a first look at a line with its definitions as unknowns"
     FOLDED_EFFORT = 22_500, "steps for one line with its definitions as unknowns"
     UNLINKED_EFFORT = 2_800, "such steps where no fact relates the definitions"
@@ -91,6 +92,8 @@ class Limit(Enum):
 
     # Strategies
     DIFFERENCES = 4, "parts in which the two sides differ"
+    FACTORS = 8, "factors that are compared one by one"
+    PARTNERS = 2, "factors that one factor is compared with"
     SUBSTITUTIONS = 2, "hypotheses that replace a term of one goal"
     VALUES = 4, "values of an integer that are tried in turn"
     EDGE_CASES = 3, "conditions on which one goal is split"

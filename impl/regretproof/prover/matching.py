@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.substitution import as_function, call, function_of, substitute
-from regretproof.logic.terms import REAL, SortError, Symbol, Term, make, number, term_cache
+from regretproof.logic.terms import REAL, ZERO, SortError, Symbol, Term, make, number, term_cache
+from regretproof.prover.algebra.constraints import normal_indices
 from regretproof.prover.algebra.polynomials import (
     Monomial,
     Stuck,
@@ -82,6 +83,10 @@ class _Matcher(NamedTuple):
             is_arithmetic(pattern) or (is_body and is_arithmetic(target) and target.op != "add")
         ):
             yield from self.factors(factors_of(pattern), factors_of(target), values, is_body)
+        elif is_body and pattern.op == target.op == "ite" and pattern.args[2] is target.args[2] is ZERO:
+            # Under a filter too, a loose match may ignore a constant factor.
+            for extended in self.match(pattern.args[0], target.args[0], values):
+                yield from self.match(pattern.args[1], target.args[1], extended, is_body)
         else:
             yield from self.same_head(pattern, target, values)
 
@@ -154,7 +159,9 @@ class _Matcher(NamedTuple):
         """Known factors are divided out, rigid ones are paired off, and variables share the rest."""
         parts = [pair for f, n in pattern for pair in factors_of(substitute(f, values) ** n)]
         pattern = monomial_of((f, n) for f, n in parts if self.is_open(f))
-        target = monomial_of([*target, *((f, -n) for f, n in parts if not self.is_open(f))])
+        written = {normal_indices(f).right: f for f, _ in target}  # so that ln(b - 0) is ln(b)
+        known = ((written.get(normal_indices(f).right, f), -n) for f, n in parts if not self.is_open(f))
+        target = monomial_of([*target, *known])
         rigid = next((pair for pair in pattern if not self.is_flexible(pair[0])), None)
         if rigid is not None:
             yield from self.paired(

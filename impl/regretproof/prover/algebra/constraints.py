@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from flint import fmpq
-
 from regretproof.logic import kernel
 from regretproof.logic.algebra import denominator, is_arithmetic, skeleton
 from regretproof.logic.substitution import replace
@@ -79,8 +77,7 @@ class Constraint:
         ways = (1, -1) if self.relation == "eq" else (1,)
         return [(m, way if a > 0 else -way) for m, a in self.poly if m for way in ways]
 
-    @cached_property
+    @property
     def key(self) -> object:
         """Equal for constraints that differ by a positive factor."""
-        scale = abs(self.poly.ordered[0][1]) if self.poly else fmpq(1)
-        return self.relation, frozenset((m, int(a.p), int(a.q)) for m, a in self.poly.scaled(1 / scale))
+        return self.relation, self.poly.ray

@@ -18,6 +18,7 @@ from regretproof.logic.terms import ONE, ZERO, Symbol, Term, make, number, term_
 from regretproof.prover.limits import Limit
 
 Monomial = tuple[tuple[Term, int], ...]
+_MOST_MONOMIALS = Limit.MONOMIALS.most
 
 
 class Stuck(Exception):
@@ -61,7 +62,7 @@ def monomial_of(powers: Iterable[tuple[Term, int]]) -> Monomial:
     merged: dict[Term, int] = {}
     for atom, power in powers:
         merged[atom] = merged.get(atom, 0) + power
-    return tuple((atom, merged[atom]) for atom in sorted(merged, key=rank) if merged[atom])
+    return tuple([(atom, merged[atom]) for atom in sorted(merged, key=rank) if merged[atom]])
 
 
 @term_cache
@@ -75,6 +76,7 @@ def divides(part: Monomial, whole: Monomial) -> bool:
     return all(power * powers.get(atom, 0) >= power * power for atom, power in part)
 
 
+@term_cache
 def inverse(monomial: Monomial) -> Monomial:
     return tuple((atom, -power) for atom, power in monomial)
 
@@ -96,6 +98,7 @@ def monomial_term(monomial: Monomial) -> Term:
     return top / product(bottom) if bottom else top
 
 
+@term_cache
 def factors_of(term: Term) -> Monomial:
     """The factors as they are written, with nothing multiplied out."""
     exponent = literal_exponent(term)
@@ -117,8 +120,8 @@ class Poly:
         sums: dict[Monomial, fmpq] = {}
         for monomial, value in coefficients:
             sums[monomial] = sums[monomial] + value if monomial in sums else value
-        self.coefficients = {monomial: value for monomial, value in sums.items() if value}
-        if not Limit.MONOMIALS.allows(len(self.coefficients)):
+        self.coefficients = sums if all(sums.values()) else {m: a for m, a in sums.items() if a}
+        if len(sums) > _MOST_MONOMIALS and not Limit.MONOMIALS.allows(len(self.coefficients)):
             raise Stuck
 
     @staticmethod
@@ -143,7 +146,7 @@ class Poly:
     def __mul__(self, other: Poly) -> Poly:
         if not Limit.MONOMIAL_PRODUCTS.allows(len(self) * len(other)):
             raise Stuck
-        return Poly((times(m, n), a * b) for m, a in self for n, b in other)
+        return Poly([(times(m, n), a * b) for m, a in self for n, b in other])
 
     def __pow__(self, exponent: int) -> Poly:
         if len(self) == 1:
@@ -157,7 +160,11 @@ class Poly:
         return result
 
     def scaled(self, value: fmpq | int, monomial: Monomial = ()) -> Poly:
-        return Poly((times(m, monomial) if monomial else m, a * value) for m, a in self)
+        result = Poly()
+        if value:  # distinct terms stay distinct, so nothing needs to be merged
+            pairs = self.coefficients.items()
+            result.coefficients = {times(m, monomial) if monomial else m: a * value for m, a in pairs}
+        return result
 
     @property
     def is_constant(self) -> bool:
@@ -171,6 +178,12 @@ class Poly:
     def ordered(self) -> list[tuple[Monomial, fmpq]]:
         """Simplest first."""
         return sorted(self, key=lambda pair: monomial_rank(pair[0]))
+
+    @cached_property
+    def ray(self) -> frozenset[tuple[Monomial, str]]:
+        """Equal for polynomials that differ by a positive factor. A fraction hashes faster as text."""
+        scale = max(map(abs, self.coefficients.values()), default=1)
+        return frozenset([(m, str(a / scale)) for m, a in self])
 
     @cached_property
     def term(self) -> Term:

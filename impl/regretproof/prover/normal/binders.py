@@ -9,8 +9,8 @@ from functools import partial
 from flint import fmpq
 
 from regretproof.language.tags import Tag
-from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import ONE, ZERO, Symbol, Term, eq, make
+from regretproof.logic.substitution import call, function_of, replace
+from regretproof.logic.terms import ONE, ZERO, Symbol, Term, eq, make, subterms
 from regretproof.prover.algebra.polynomials import (
     UNIT,
     Monomial,
@@ -26,7 +26,7 @@ from regretproof.prover.algebra.polynomials import (
     times,
 )
 from regretproof.prover.context import Context, remembered
-from regretproof.prover.facts import Fact, by_z3, chain, deferred, rewritten, same
+from regretproof.prover.facts import Fact, by_z3, chain, deferred, flipped, rewritten, same
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.domains import Domain, body_at
 from regretproof.prover.normal.steps import Normalise, Step
@@ -116,10 +116,12 @@ def _linear(context: Context, term: Term, normal: Normalise) -> Fact | None:
         groups.setdefault(inside, []).append((outside, value))
     parts = [(Poly(outside).term, monomial_term(inside)) for inside, outside in groups.items()]
     if parts == [(ONE, body)]:
+        if op != "sum":
+            return None
         return (
-            _single_point(context, term, point, body) or _swapped(context, term, normal)
-            if op == "sum"
-            else None
+            _single_point(context, term, point, body)
+            or _earlier_prefixes(context, term, normal)
+            or _swapped(context, term, normal)
         )
 
     whole = ZERO
@@ -156,6 +158,22 @@ def _single_point(context: Context, term: Term, point: Symbol, body: Term) -> Fa
                 outside = elsewhere.closed(chain(zeroed, identity(inner, zeroed.right, ZERO)), context)
                 return by_lemma(context, "sum_single", outside, a=low, b=high, f=f, k=k)
     return None
+
+
+def _earlier_prefixes(context: Context, term: Term, normal: Normalise) -> Fact | None:
+    """A sum that reads only h[:i + 1] becomes one that reads h[:i], so that the two telescope."""
+    low, high, f = term.args
+    inner, point = Domain("sum", (low, high)).open(context)
+    body = body_at(term, point())
+    prefixes = (t for t in subterms(body) if t.op == "take" and t.args[1] is point() and not t.loose)
+    shorter = {make("ext", prefix, make("at", *prefix.args)): prefix for prefix in prefixes}
+    g = function_of([point], replace(body, shorter))
+    if g is f:
+        return None
+    ahead = normal(inner, call(g, point() + 1))
+    if ahead.right is not body:
+        return None
+    return by_lemma(context, "sum_of_next", inner.closed(flipped(ahead), context), a=low, b=high, f=f, g=g)
 
 
 @remembered(())

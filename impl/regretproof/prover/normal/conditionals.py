@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+from regretproof.logic.algebra import skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.terms import INT, ONE, REAL, ZERO, Term, eq, implies, ite, le, make, negation
 from regretproof.prover.algebra.polynomials import Poly, Stuck, expanded, factorised, polynomial, rank, times
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, by_schema, by_z3, rewritten, same
+from regretproof.prover.facts import Fact, assumed, by_schema, by_z3, discharged, rewritten, same
 from regretproof.prover.formulas import difference, in_indicators, indicator, is_comparison, is_connective
 from regretproof.prover.normal.steps import Normalise, Step
 from regretproof.prover.signs.arithmetic import direction
@@ -104,6 +105,22 @@ def _ite(context: Context, term: Term, normal: Normalise) -> Fact | None:
         return [implies(c, eq(a, x)), implies(negation(c), eq(b, y)), eq(ite(c, a, b), join(c, x, y))]
 
     return by_schema(schema, [*term.args, *values], branches, Theory.POLYNOMIAL)
+
+
+def lifted(term: Term) -> Fact | None:
+    """A log or a root of a conditional is a conditional of logs or roots, whose laws then apply."""
+    inner = (
+        node for node in skeleton(*term.args) if node.op == "ite" and node is not indicator(node.args[0])
+    )
+    choice = next(inner, None) if term.op in ("ln", "sqrt") else None
+    if choice is None:
+        return None
+    condition, *values = choice.args
+    cases = [
+        discharged(case, rewritten(term, [by_z3(eq(choice, value), [assumed(case)])]))
+        for case, value in zip((condition, negation(condition)), values, strict=True)
+    ]
+    return by_z3(eq(term, ite(condition, *(case.right.args[1] for case in cases))), cases)
 
 
 def _abs(context: Context, term: Term, _: Normalise) -> Fact | None:

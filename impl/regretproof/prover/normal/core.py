@@ -21,14 +21,14 @@ from regretproof.prover.algebra.polynomials import (
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_schema, by_z3, chain, flipped, rewritten, same
 from regretproof.prover.formulas import is_known_to_solver
-from regretproof.prover.normal import binders, conditionals, elementary, equations
+from regretproof.prover.normal import binders, conditionals, elementary, equations, extremes
 from regretproof.prover.normal.steps import by_rewrite_rule
 from regretproof.prover.operator_kinds import OF_REALS
 from regretproof.prover.signs.arithmetic import ANY, NOT_ZERO, NULL, Sign, sign_claim
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.of_terms import identity, note_sign, sign
 
-_STEPS = {**elementary.STEPS, **conditionals.STEPS, **binders.STEPS}
+_STEPS = {**elementary.STEPS, **conditionals.STEPS, **binders.STEPS, **extremes.STEPS}
 _OPAQUE = ("witness", "forall", "bounded")
 
 
@@ -71,6 +71,8 @@ def without_equations(context: Context, term: Term) -> Fact:
     """The normal form of an operation, short of replacing the whole by what a hypothesis equates it with."""
     if found := by_rewrite_rule(context, term, normal):
         return found
+    if found := conditionals.lifted(term):
+        return chain(found, normal(context, found.right))
     arguments = [arg for arg in term.args if not arg.inputs]
     if term.op == "ite" or (term.sort is BOOL and term.op not in ("apply", "possible")):
         arguments = []

@@ -184,7 +184,8 @@ class Blackboard:
         return True
 
     def learn(self, facts: Iterable[Fact | None], *, are_assumed: bool = False) -> None:
-        for fact in (part for whole in facts if whole for part in parts_of(whole)):
+        new = (whole for whole in facts if whole and whole.claim not in self.stated)
+        for fact in (part for whole in new for part in parts_of(whole)):
             if fact.claim in self.stated or fact.claim.op == "forall":
                 continue
             self.stated[fact.claim] = fact

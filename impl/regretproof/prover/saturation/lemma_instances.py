@@ -9,7 +9,6 @@ from flint import fmpq
 
 from regretproof.language.tags import Tag
 from regretproof.logic.algebra import is_arithmetic
-from regretproof.logic.substitution import substitute
 from regretproof.logic.terms import BOOL, INT, REAL, SortError, Term, make, subterms, term_cache
 from regretproof.prover.algebra.atoms import atoms_in, is_series, spare_terms
 from regretproof.prover.algebra.polynomials import (
@@ -24,7 +23,7 @@ from regretproof.prover.algebra.polynomials import (
 from regretproof.prover.context import Table
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import denial, difference, is_comparison, operators_in
-from regretproof.prover.lemmas import Lemma
+from regretproof.prover.lemmas import Lemma, instantiated
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Values
 from regretproof.prover.normal.core import normal_poly
@@ -120,19 +119,32 @@ def _is_relevant(board: Blackboard, claim: Term) -> bool:
 
 def _instance(board: Blackboard, lemma: Lemma, values: Values) -> Fact | None:
     context, key = board.context, (lemma, tuple(values.values()))
+    pairs = tuple(values.items())
     instances = _INSTANCES.of(context)
     if key not in instances:
         try:
-            premises = (substitute(premise, values) for premise in lemma.premises if is_comparison(premise))
+            premises = (instantiated(premise, pairs) for premise in lemma.premises if is_comparison(premise))
             # A premise that plainly fails is much cheaper to see than the conclusion's normal form.
             if any(evident(context, denial(premise)) for premise in premises):
                 return None
-            if not _is_relevant(board, substitute(lemma.conclusion, values)):
+            if not _is_relevant(board, instantiated(lemma.conclusion, pairs)):
                 return None
             instances[key] = lemma.at(values, partial(board.prove, context))
         except (Stuck, SortError):
             instances[key] = None
     return instances[key]
+
+
+def _instances(board: Blackboard, lemma: Lemma, suggested: Sequence[Values]) -> Iterator[Fact]:
+    """A lemma whose premises are hard to refuse must not use up the effort of the others."""
+    session, wasted = board.context.session, 0.0
+    for values in suggested:
+        session.spend(2)
+        before = session.effort_left
+        if found := _instance(board, lemma, values):
+            yield found
+        elif not Limit.WASTED_EFFORT.allows(int(wasted := wasted + before - session.effort_left)):
+            return
 
 
 def _lemma_facts(board: Blackboard, targets: Sequence[Term]) -> Iterator[Fact | None]:
@@ -154,9 +166,7 @@ def _lemma_facts(board: Blackboard, targets: Sequence[Term]) -> Iterator[Fact | 
     for lemma in (*context.library.tagged(Tag.BOUND, operators), *context.library.matched):
         wanted = _features(lemma.conclusion)
         if not wanted or not wanted.isdisjoint(present):
-            for values in suggestions(lemma, targets, spare):
-                context.session.spend(2)
-                yield _instance(board, lemma, values)
+            yield from _instances(board, lemma, suggestions(lemma, targets, spare))
 
 
 def _on_definitions(board: Blackboard) -> Iterator[Fact | None]:

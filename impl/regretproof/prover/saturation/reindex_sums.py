@@ -5,7 +5,7 @@ from itertools import permutations
 
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import INT, ONE, Symbol, Term, subterms
+from regretproof.logic.terms import INT, ONE, Symbol, Term, subterms, term_cache
 from regretproof.prover.algebra.atoms import is_series
 from regretproof.prover.algebra.constraints import normal_indices
 from regretproof.prover.algebra.polynomials import Stuck, factors_of, monomial_term, polynomial, times
@@ -56,11 +56,16 @@ def _telescoped(context: Context, later: Term, earlier: Term) -> Fact | None:
     return by_lemma(context, "sum_telescope", a=a, b=b, f=f) if is_next else None
 
 
+@term_cache
+def _functions_and_offsets(body: Term) -> tuple[list[str], set[Term]]:
+    parts = [t for t in subterms(body) if t.loose and t.args]
+    kinds = sorted(f"{t.op} {t.data}" for t in parts if not is_arithmetic(t))
+    return kinds, {t for t in parts if t.op == "add" and t.sort is INT}
+
+
 def _could_be_reindexed(first: Term, second: Term) -> bool:
     """Whether the two use the same functions, and differ in their ranges or in an offset."""
-    parts = [[t for t in subterms(binder.args[2]) if t.loose and t.args] for binder in (first, second)]
-    kinds = [sorted(f"{t.op} {t.data}" for t in found if not is_arithmetic(t)) for found in parts]
-    offsets = [{t for t in found if t.op == "add" and t.sort is INT} for found in parts]
+    kinds, offsets = zip(*(_functions_and_offsets(each.args[2]) for each in (first, second)), strict=True)
     has_moved = first.args[:2] != second.args[:2] or offsets[0] != offsets[1]
     return kinds[0] == kinds[1] and has_moved and first.args[2].size >= second.args[2].size
 

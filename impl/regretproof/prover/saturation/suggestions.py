@@ -55,7 +55,8 @@ def suggestions(lemma: Lemma, targets: Sequence[Term], spare: Sequence[Term]) ->
     unknowns = frozenset(names.values())
 
     def matched(pattern: Term, values: Values) -> list[Values]:
-        alike = (t for t in targets if t.op == pattern.op or (is_arithmetic(t) and is_arithmetic(pattern)))
+        is_loose = is_arithmetic(pattern)
+        alike = (t for t in targets if t.op == pattern.op or (is_loose and is_arithmetic(t)))
         return [found for target in alike for found in matches(pattern, target, unknowns, Fit.LOOSE, values)]
 
     def completions(values: Values, left: Sequence[Term]) -> Iterator[Values]:

@@ -11,8 +11,9 @@ from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import normal_indices, ring_identity
 from regretproof.prover.algebra.polynomials import factors_of, polynomial, total
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, by_z3
+from regretproof.prover.facts import Fact, by_z3, flipped
 from regretproof.prover.formulas import in_indicators, indicator, is_comparison, is_connective
+from regretproof.prover.matching import matches
 from regretproof.prover.signs.known_facts import hypotheses_about
 
 
@@ -69,6 +70,15 @@ def _of_product(context: Context, w: Symbol, exponent: Term) -> Fact | None:
     return None
 
 
+def _as_count(context: Context, body: Term) -> Fact | None:
+    """The indicator of an `any` or an `all` over a range, equated with that of a bound on a count."""
+    for name in ("indicator_any", "indicator_all"):
+        if lemma := context.library.named.get(name):
+            for values in matches(lemma.conclusion.args[0], body, lemma.unknowns):
+                return lemma.at(values, partial(context.session.evident, context))
+    return None
+
+
 def prove(context: Context, claim: Term) -> Fact | None:
     for fact in hypotheses_about(context, claim):
         if fact.claim.op == "bounded" and normal_indices(fact.claim).right is normal_indices(claim).right:
@@ -83,9 +93,11 @@ def prove(context: Context, claim: Term) -> Fact | None:
                 return found
     if body.op == "exp":
         return _of_product(context, w, body.args[0])
-    if (simpler := _simpler(body)) is None:
+    if counted := _as_count(context, body):
+        equation = flipped(counted)
+    elif simpler := _simpler(body):
+        equation = by_z3(eq(simpler, body), (), Theory.POLYNOMIAL)
+    else:
         return None
-    pointwise = context.fixing(w).closed(by_z3(eq(simpler, body), (), Theory.POLYNOMIAL), context)
-    return context.library.apply(
-        "bounded_congr", evident, pointwise, f=function_of([w], simpler), g=claim.args[0]
-    )
+    pointwise, f = context.fixing(w).closed(equation, context), function_of([w], equation.left)
+    return context.library.apply("bounded_congr", evident, pointwise, f=f, g=claim.args[0])

@@ -5,7 +5,7 @@ from functools import partial
 
 from regretproof.language.tags import Tag
 from regretproof.logic.algebra import skeleton
-from regretproof.logic.terms import INT, ZERO, Term
+from regretproof.logic.terms import INT, ZERO, Term, term_cache
 from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.consequences import consequences_of, parts_of
 from regretproof.prover.context import Context, remembered
@@ -14,6 +14,7 @@ from regretproof.prover.formulas import denial, is_comparison
 from regretproof.prover.instances import applications, assignments, instance, on_parameters, shape_of
 from regretproof.prover.lemmas import Match
 from regretproof.prover.limits import Limit
+from regretproof.prover.operator_kinds import EXTREMES
 
 
 def enter(context: Context, assumption: Term) -> Context:
@@ -65,9 +66,10 @@ def _instance_parts(context: Context, general: Fact, values: tuple[Term, ...]) -
     return tuple(pieces)
 
 
-def _steps_back(general: Fact, values: Sequence[Term]) -> bool:
+@term_cache
+def _steps_back(claim: Term, values: tuple[Term, ...]) -> bool:
     """Whether this reads x[t] as x[(t - 1) + 1], which can go on for ever."""
-    defined = shape_of(general.claim).defined
+    defined = shape_of(claim).defined
     is_step = defined is not None and any(arg.op == "add" for arg in defined.args)
     return is_step and any(value.sort is INT and polynomial(value, False)[()] < 0 for value in values)
 
@@ -76,12 +78,12 @@ def instances_for(
     context: Context, terms: Sequence[Term], spare: Sequence[Term], *, sparingly: bool = False
 ) -> Iterator[Fact]:
     """The quantified facts, at the values that the terms suggest."""
-    targets = list(dict.fromkeys(found for term in terms for found in applications(term)))
+    targets = tuple(dict.fromkeys(found for term in terms for found in applications(term)))
     quantified = list(context.quantified)
     for general in quantified:
-        found = assignments(general.claim, targets, spare, sparingly or context.rewrites)
+        found = assignments(general.claim, targets, tuple(spare), sparingly or context.rewrites)
         for values in found or (() if sparingly else on_parameters(general.claim, terms, context.variables)):
-            if sparingly and _steps_back(general, values):
+            if sparingly and _steps_back(general.claim, values):
                 continue
             for part in _instance_unless_nested(context, general, values):
                 if part.claim.op != "forall":
@@ -123,8 +125,10 @@ def _relation_to_zero(match: Match) -> str | None:
 @remembered(())
 def _description(context: Context, term: Term) -> tuple[Fact, ...]:
     home = context.home(term)
-    if home is not context and any(fact.claim.op == "lt" for fact in _description(home, term)):
-        return _description(home, term)
+    outer = () if home is context else _description(home, term)
+    # An inner context may know that a range is not empty. Of a min or a max that has a value, that is known.
+    if any(fact.claim.op == "lt" or term.op in EXTREMES for fact in outer):
+        return outer
     found: list[Fact] = []
     has_sign, evident = False, partial(context.session.evident, context)
     # One sign is enough, so the weak ones come last.

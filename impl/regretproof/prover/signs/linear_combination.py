@@ -1,11 +1,11 @@
 """Finds the sign of a term by adding up a few constraints, without a solver."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from flint import fmpq
 
-from regretproof.logic.terms import INT, Term
+from regretproof.logic.terms import INT, Term, term_cache
 from regretproof.prover.algebra.constraints import Constraint, flattened
 from regretproof.prover.algebra.polynomials import Monomial, Poly, Stuck
 from regretproof.prover.facts import Fact, by_z3
@@ -29,21 +29,29 @@ _COSTLY = (*TOTALS, "ite", "div")
 Lookup = Callable[[Monomial], Sequence[Constraint]]
 
 
+@term_cache
+def _monomials(claim: Term) -> Collection[Monomial]:
+    """Those of a comparison. Any other claim has none, and nor has one that is too large."""
+    try:
+        return flattened(difference(claim))[0].coefficients if is_comparison(claim) else ()
+    except Stuck:
+        return ()
+
+
 def _flat_constraint(fact: Fact) -> Constraint:
     poly, equation = flattened(difference(fact.claim))
     return Constraint(poly, fact.claim.op, lambda: (fact, equation))
 
 
+def constraints_with(monomial: Monomial, facts: Iterable[Fact]) -> list[Constraint]:
+    return [_flat_constraint(fact) for fact in facts if monomial in _monomials(fact.claim)]
+
+
 def by_monomial(facts: Iterable[Fact]) -> dict[Monomial, list[Constraint]]:
     table: dict[Monomial, list[Constraint]] = {}
-    for fact in facts:
-        try:
-            constraints = [_flat_constraint(fact)] if is_comparison(fact.claim) else []
-        except Stuck:
-            continue
-        for constraint in constraints:
-            for monomial, _ in constraint.poly:
-                table.setdefault(monomial, []).append(constraint)
+    for constraint in (_flat_constraint(fact) for fact in facts if _monomials(fact.claim)):
+        for monomial, _ in constraint.poly:
+            table.setdefault(monomial, []).append(constraint)
     return table
 
 

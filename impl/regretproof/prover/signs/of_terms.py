@@ -24,7 +24,13 @@ from regretproof.prover.signs.arithmetic import (
     signs_of_number,
 )
 from regretproof.prover.signs.known_facts import description, hypotheses_about
-from regretproof.prover.signs.linear_combination import Lookup, by_monomial, linear_sign, nonzero_terms
+from regretproof.prover.signs.linear_combination import (
+    Lookup,
+    by_monomial,
+    constraints_with,
+    linear_sign,
+    nonzero_terms,
+)
 
 _EXACT = (POSITIVE, NEGATIVE, NULL)
 _SIGNS: Table[Term, Sign] = Table()
@@ -61,13 +67,11 @@ def _constraints_on(context: Context, monomial: Monomial) -> Sequence[Constraint
         found += _own_constraints(outer).get(monomial, ())
     if len(monomial) > 1 or monomial[0][1] > 1 or is_arithmetic(monomial[0][0]):
         own = _structural_sign(context, monomial_term(monomial))
-        found += by_monomial([own.fact]).get(monomial, ())
+        found += constraints_with(monomial, [own.fact])
     derived = [fact for atom, _ in monomial for fact in hypotheses_about(context, atom)]
     described = (atom for atom, _ in monomial if len(monomial) == 1 or atom.op == "floor")
     derived += [fact for atom in described for fact in description(context, atom)]
-    distinct = {
-        constraint.key: constraint for constraint in (*found, *by_monomial(derived).get(monomial, ()))
-    }
+    distinct = {constraint.key: constraint for constraint in (*found, *constraints_with(monomial, derived))}
     return sorted(distinct.values(), key=lambda constraint: len(constraint.poly))
 
 

@@ -8,6 +8,7 @@ from regretproof.logic.terms import (
     HISTORY,
     INT,
     ONE,
+    REAL,
     TRUE,
     ZERO,
     Symbol,
@@ -179,6 +180,20 @@ def over_all_states(goal: Goal) -> Fact | None:
                 if proof := up_to(context, general, horizon, goal.prove):
                     return goal.using(instance(proof, states, partial(evident, context)))
     return None
+
+
+def for_every_comparator(goal: Goal) -> Fact | None:
+    """A real that no hypothesis names may be needed at other values in the step, as in being the leader."""
+    context, claim = goal.context, goal.claim
+    named = frozenset().union(*(fact.symbols for fact in context.known))
+    arguments = (arg for term in applications(claim) if term.op == "apply" for arg in term.args)
+    free = [arg.data for arg in dict.fromkeys(arguments) if arg.sort is REAL and arg.op == "apply"]
+    free = [symbol for symbol in free if not symbol.domain and symbol not in named]
+    if not free:
+        return None
+    ends = [term.args[1] for term in subterms(claim) if term.op in RANGE_TOTALS]
+    proof = _on_integer_in(Goal.of(context, forall(free, claim), goal.reach, goal.prove), ends)
+    return proof and instance(proof, [symbol() for symbol in free], partial(evident, context))
 
 
 def on_exponent(goal: Goal) -> Fact | None:

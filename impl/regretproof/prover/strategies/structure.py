@@ -8,7 +8,7 @@ from regretproof.logic.algebra import is_arithmetic, literal_exponent
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import replace
 from regretproof.logic.terms import ONE, ZERO, Term, eq, le, make, subterms
-from regretproof.prover.algebra.polynomials import product, total
+from regretproof.prover.algebra.polynomials import factors_of, product, total
 from regretproof.prover.facts import Fact, assumed, by_schema, by_z3, schema_variables
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
@@ -118,3 +118,32 @@ def congruent(goal: Goal) -> Fact | None:
     return _from_parts(goal, [*shared, *(side for pair in pairs for side in pair)], orders) or goal.using(
         *orders
     )
+
+
+def _partner(goal: Goal, factor: Term, others: list[Term]) -> tuple[Term, Fact] | None:
+    """One of the others that is at least the factor, or else 1. Those with its variables come first."""
+    near = sorted(dict.fromkeys(others), key=lambda other: other.symbols.isdisjoint(factor.symbols))
+    plausible = (other for other in (*near, ONE) if goal.context.is_plausible(le(factor, other)))
+    for other in Limit.PARTNERS.first(plausible):
+        if order := goal.prove(goal.context, le(factor, other)):
+            return other, order
+    return None
+
+
+def by_factors(goal: Goal) -> Fact | None:
+    """Cross-multiplies, and bounds each factor of the smaller side by one of the larger side, or by 1."""
+    left, right = goal.claim.args
+    quotient = factors_of(left / right)
+    small, large = ([f for f, n in quotient for _ in range(way * n)] for way in (1, -1))
+    if goal.claim.op != "le" or len(quotient) < 3 or not Limit.FACTORS.allows(len(small) + len(large)):
+        return None
+    orders: list[Fact | None] = []
+    for factor in small:
+        if (found := _partner(goal, factor, large)) is None:
+            return None
+        orders.append(found[1])
+        if found[0] is not ONE:
+            large.remove(found[0])
+    orders += [goal.prove(goal.context, le(ONE, factor)) for factor in large]
+    factors = [factor for side in (left, right) for factor, _ in factors_of(side)]
+    return _from_parts(goal, factors, list(filter(None, orders))) if all(orders) else None
