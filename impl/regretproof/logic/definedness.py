@@ -162,7 +162,7 @@ class Definedness:
             return [_every(variables, implies(guard, o)) for o in self._of(part, depth + 2, unfolding)]
 
         def local(sort: Sort, offset: int = 0) -> Symbol:
-            name = "" if offset else term.args[-1].data[1].partition("#")[0]
+            name = term.args[-1].data[1].partition("#")[0] if term.args[-1].inputs and not offset else ""
             return Symbol(f"{name}#open{depth + offset}", sort)
 
         binder, args = binder_of(term), term.args
