@@ -114,7 +114,7 @@ class Bound:
         if not self.file:
             # The rest belong to the algorithm that the bound is proved for.
             needed = mentions(theorem.statement, theorem.statement.conclusion.term, frozenset(kind.answered))
-            free = {name: symbol for name, symbol in free.items() if name in needed}
+            free = {name: symbol for name, symbol in free.items() if name in {*needed, *kind.defaults}}
         known = {*free, *kind.defaults, *({"prior"} & set(kind.recorded))}
         if unknown := sorted(set(self.parameters) - known):
             raise InputError(
