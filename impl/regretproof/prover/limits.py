@@ -16,7 +16,7 @@ class Limit(Enum):
     EFFORT = 90_000, "steps for one line"
     SIDE_EFFORT = 22_500, "steps for a condition of a line"
     INVARIANT_EFFORT = 3_000, "steps for a fact that the author left unsaid"
-    WASTED_EFFORT = 800, "steps for the instances of one lemma that fail"
+    WASTED_EFFORT = 2_500, "steps for the instances of one lemma that fail"
     GLANCE_EFFORT = 400, "steps for a first look at a line with its definitions as unknowns"
     FOLDED_EFFORT = 22_500, "steps for one line with its definitions as unknowns"
     UNLINKED_EFFORT = 2_800, "such steps where no fact relates the definitions"
