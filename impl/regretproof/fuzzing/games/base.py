@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats, Rows
 from regretproof.fuzzing.games.orders import ORDERS, Order
 from regretproof.fuzzing.streams import Stream
@@ -48,6 +49,12 @@ class Rounding(NamedTuple):
     unit: float  # the largest relative error of one operation
     tiniest: float
     errors: Floats  # for each round, the relative error that its answer may have
+
+
+def whole_parameter(name: str, value: Any) -> int:
+    if value % 1:
+        raise InputError(f"{name} must be a whole number, not {value}")
+    return int(value)
 
 
 class Game:

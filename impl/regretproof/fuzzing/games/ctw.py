@@ -8,6 +8,7 @@ import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats, Integers
+from regretproof.fuzzing.games.base import whole_parameter
 from regretproof.fuzzing.games.kt import KT, nlogn_rise, occurrences
 from regretproof.fuzzing.streams import Stream
 
@@ -20,7 +21,7 @@ class CTW(KT):
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         super().__init__(parameters)
-        self.depth = int(self.parameters["depth"])
+        self.depth = whole_parameter("depth", self.parameters["depth"])
         if self.alphabet != 2 or not 0 <= self.depth <= MAX_DEPTH:
             raise InputError(f"the ctw game has two symbols, and a depth from 0 to {MAX_DEPTH}")
 

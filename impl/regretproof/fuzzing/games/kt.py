@@ -10,7 +10,15 @@ import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats, Integers
-from regretproof.fuzzing.games.base import Adversary, Game, Mask, Range, Rounding, is_distribution
+from regretproof.fuzzing.games.base import (
+    Adversary,
+    Game,
+    Mask,
+    Range,
+    Rounding,
+    is_distribution,
+    whole_parameter,
+)
 from regretproof.fuzzing.games.orders import ORDERS, Order
 from regretproof.fuzzing.streams import CONTRARY, Stream
 
@@ -34,7 +42,7 @@ class KT(Game):
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         super().__init__(parameters)
-        self.alphabet = int(self.parameters.get("A", 2))
+        self.alphabet = whole_parameter("A", self.parameters.get("A", 2))
         if not 2 <= self.alphabet <= MAX_SYMBOLS:
             raise InputError(f"the alphabet must have from 2 to {MAX_SYMBOLS:,} symbols")
         self.labels = Range(0, self.alphabet - 1, step=1)

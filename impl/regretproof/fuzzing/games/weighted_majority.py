@@ -9,7 +9,7 @@ import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats, Integers
-from regretproof.fuzzing.games.base import Adversary, Mask, Range, Rounding
+from regretproof.fuzzing.games.base import Adversary, Mask, Range, Rounding, whole_parameter
 from regretproof.fuzzing.games.experts import ExpertGame, labelled_rows, leaders
 from regretproof.fuzzing.streams import Stream
 
@@ -33,7 +33,7 @@ class WeightedMajority(ExpertGame):
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         super().__init__(parameters)
-        self.alphabet = int(self.parameters["A"])
+        self.alphabet = whole_parameter("A", self.parameters["A"])
         if not 2 <= self.alphabet <= MAX_ALPHABET:
             raise InputError(f"the alphabet must have from 2 to {MAX_ALPHABET:,} symbols")
         self.rows = self.labels = Range(0, self.alphabet - 1, step=1)

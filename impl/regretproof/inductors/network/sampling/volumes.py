@@ -112,7 +112,8 @@ def _read(rungs: list[Rung], points: list[VolumeEstimate], risk: float, note: st
     estimates = []
     for eps, logs in zip(thresholds.tolist(), log_volumes(rungs, thresholds), strict=True):
         found, defect = summarise(logs, risk), _defect(rungs, eps)
-        if found.upper is None:
+        # Below the least ε that is sampled, a stray hit is rounding and not a region.
+        if found.upper is None or (eps < SMALLEST_EPS and found.bits is None):
             estimates.append(VolumeEstimate(eps=eps, note=NOT_REACHED))
         elif defect > max(1.0, 0.05 * found.upper):
             estimates.append(VolumeEstimate(eps=eps, note=UNRESOLVED))
