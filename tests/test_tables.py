@@ -7,7 +7,9 @@ from regretproof.fuzzing.recorded import read_csv
 from regretproof.readers.examples import read_examples_with_notes
 from regretproof.readers.points import read_rounds
 from regretproof.readers.symbols import read_symbols
-from regretproof.tables import as_table, check_widths, decimal, read_table, split_rows, usual_width
+from regretproof.tables.cells import decimal
+from regretproof.tables.reader import as_table, read_table
+from regretproof.tables.rows import check_widths, split_rows, usual_width
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def _fuzz_finding(result: Result) -> Finding:
     if result.witness is not None:
         phases = list(result.witness.phases())
         rows = [(phase.repeat, phase.label) for phase in phases[:_SHOWN_PHASES]]
-        table = Table.of(("rounds", "label"), rows + [("…", "…")] * (len(phases) > len(rows)))
+        table = Table.of(("rounds", "label"), [*rows, ("…", "…")] if len(phases) > len(rows) else rows)
     if (curve := result.curve) and len(curve.rounds) > 1:
         slack = [bound - loss for loss, bound in zip(curve.loss, curve.bound, strict=True)]
         plot = Plot("round", f"slack in {curve.unit}", {"bound minus loss": (curve.rounds, slack)})

@@ -13,7 +13,7 @@ from regretproof.checking import obligations
 from regretproof.checking.batch import Batch
 from regretproof.checking.cache import Cache
 from regretproof.checking.examiner import Options, abandoned
-from regretproof.checking.likeness import likest
+from regretproof.checking.premise_selection import likest
 from regretproof.checking.proving import Permit, Proofs
 from regretproof.checking.report import Report
 from regretproof.checking.results import TheoremResult

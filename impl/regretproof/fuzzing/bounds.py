@@ -143,15 +143,20 @@ def _check_parameter(name: str, value: Any, symbol: Symbol | None) -> None:
     if symbol and symbol.result is not REAL:
         for entry in value if indices else [value]:
             if entry % 1 or (symbol.result is NAT and entry < 0):
-                raise InputError(f"{name} must be a whole number{' from 0 up' * (entry < 0)}, not {entry}")
+                raise InputError(
+                    f"{name} must be a whole number{' from 0 up' if entry < 0 else ''}, not {entry}"
+                )
 
 
 def parameter_texts(parameters: Mapping[str, Any]) -> dict[str, str]:
     """As `--set` takes them."""
-    return {
-        name: ",".join(map(str, value)) + "," * (len(value) == 1) if isinstance(value, list) else str(value)
-        for name, value in parameters.items()
-    }
+
+    def text(value: Any) -> str:
+        if not isinstance(value, list):
+            return str(value)
+        return f"{value[0]}," if len(value) == 1 else ",".join(map(str, value))
+
+    return {name: text(value) for name, value in parameters.items()}
 
 
 def exact_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,9 @@ from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import Floats
 from regretproof.fuzzing.games import Game
 from regretproof.fuzzing.streams import MAX_ROUNDS, Stream
-from regretproof.tables import Column, number, read_table
+from regretproof.tables.cells import number
+from regretproof.tables.columns import Column
+from regretproof.tables.reader import read_table
 
 
 def read_csv(path: Path, game: Game, label: Column | None = None) -> tuple[Stream, list[str]]:

@@ -5,7 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from regretproof.errors import InputError
-from regretproof.tables import Column, number, read_table
+from regretproof.tables.cells import number
+from regretproof.tables.columns import Column
+from regretproof.tables.reader import read_table
 
 MAX_BYTES = 32 * 2**20
 EMPTY_INPUT = "-"

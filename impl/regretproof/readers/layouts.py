@@ -8,7 +8,10 @@ from itertools import pairwise
 from typing import Literal
 
 from regretproof.errors import InputError
-from regretproof.tables import LABEL_HEADINGS, Column, Row, as_table, check_widths, number, usual_width
+from regretproof.tables.cells import number
+from regretproof.tables.columns import LABEL_HEADINGS, Column
+from regretproof.tables.reader import as_table
+from regretproof.tables.rows import Row, check_widths, usual_width
 
 # A column headed symbol has as strong a claim as one headed label.
 HEADINGS = (

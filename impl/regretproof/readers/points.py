@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretproof.errors import InputError
-from regretproof.tables import INDEX_HEADINGS, Column, Table, number, read_table
+from regretproof.tables.cells import number
+from regretproof.tables.columns import INDEX_HEADINGS, Column, Table
+from regretproof.tables.reader import read_table
 
 Inputs = tuple[str, ...] | int  # The names of a formula's inputs, or how many a network has.
 Floats = NDArray[np.float64]

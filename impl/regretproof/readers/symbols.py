@@ -11,7 +11,8 @@ from pathlib import Path
 from regretproof.errors import InputError, file_name
 from regretproof.files import read_text
 from regretproof.readers.layouts import LONGEST_WORD, Cells, find_cells, is_prose, is_string, kind
-from regretproof.tables import Column, check_text, split_rows, without_collecting
+from regretproof.tables.columns import Column
+from regretproof.tables.rows import check_text, split_rows, without_collecting
 
 MAX_BYTES = 32 * 2**20
 

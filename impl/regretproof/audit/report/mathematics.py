@@ -13,9 +13,8 @@ from regretproof.logic.terms import REAL, Symbol, Term, eq
 
 def declarations(statement: Statement) -> list[Markup]:
     def kind(symbol: Symbol) -> str:
-        return declaration_latex(symbol) + r" \; \text{bounded}" * (
-            symbol in statement.bounded and symbol.result is REAL
-        )
+        is_bounded = symbol in statement.bounded and symbol.result is REAL
+        return declaration_latex(symbol) + (r" \; \text{bounded}" if is_bounded else "")
 
     groups = groupby(statement.variables, kind)
     return [typeset(f"{' , '.join(map(name_latex, symbols))} {sort}") for sort, symbols in groups]
