@@ -236,3 +236,71 @@ def test_a_game_of_ones_own_needs_its_methods():
     for game, message in ((type("Idle", (Game,), {}), "needs the method ask"), (int, "not a subclass")):
         with pytest.raises(InputError, match=message):
             fuzz(Bayes, Bound("t.thm", game=game))
+
+
+class Shares(Game):
+    """The learner is a number, and pays that times the first share."""
+
+    sizes = (1, 3)
+
+    def moves(self, size):
+        return st.permutations([0.2, 0.3, 0.5])
+
+    def ask(self, learner, row):
+        return learner
+
+    def tell(self, learner, row, label):
+        pass
+
+
+def paying_at_most_3(game):
+    Path("t.thm").write_text(
+        "theorem t:\n    fix T: nat\n    fix prediction: nat -> real\n    fix move: nat, nat -> real\n"
+        "    show sum(prediction[t] * move[t, 0] for t in range(T)) <= 3\n"
+    )
+    return Bound("t.thm", game=game)
+
+
+def test_shrinking_keeps_to_the_moves_of_a_game():
+    result = fuzz(lambda size: 1.0, paying_at_most_3(Shares), examples=20, seed=0, witnesses=None)
+    assert result.verdict == "violated"
+    assert all(sorted(row) == [0.2, 0.3, 0.5] for row, _ in result.witness)
+
+
+def test_shrinking_plays_no_stream_that_the_game_refuses():
+    class FreeAtFirst(Shares):
+        def misfit(self, stream):
+            return "the first round is free" if stream.rows[stream.index[0], 0] else None
+
+    stream = Stream.of([(5, [0], 0), (20, [1], 0)])
+    result = replay(lambda size: 1.0, paying_at_most_3(FreeAtFirst), stream, shrink=True)
+    assert [row for row, _ in result.witness] == [[0], [1], [1], [1], [1]]
+
+
+def test_a_table_of_one_column_holds_the_symbols():
+    Path("s.csv").write_text("symbol\n0\n2\n")
+    with pytest.raises(InputError, match=r"s\.csv:3.*0 or 1"):
+        replay(REFERENCES["kt"], "kt", Path("s.csv"))
+
+
+def test_experts_who_drop_out_one_by_one_expose_a_vote_that_counts_equals_once():
+    class CountsEqualsOnce:
+        def __init__(self, experts):
+            self.mistakes = np.zeros(experts)
+
+        def predict(self, advice):
+            weights = 0.5 ** (self.mistakes - self.mistakes.min())
+            return int(sum(w * (2 * vote - 1) for w, vote in set(zip(weights, advice, strict=True))) > 0)
+
+        def update(self, advice, label):
+            self.mistakes += np.array(advice) != label
+
+    result = fuzz(
+        CountsEqualsOnce,
+        "weighted-majority",
+        examples=150,
+        seed=0,
+        domain=Domain((33, 33), 60),
+        witnesses=None,
+    )
+    assert result.verdict == "violated"

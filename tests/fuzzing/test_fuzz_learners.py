@@ -195,11 +195,27 @@ def test_a_mistake_bound_met_with_equality_is_kept():
 
 
 def test_precision_and_slack_are_declared():
-    assert "--precision float32" in search(BayesSingle, "log-loss").reason
-    assert "float32" not in search(Clipped, "log-loss").reason
     assert search(BayesSingle, Bound("log-loss", precision="float32"), 60).ok
     assert search(Tempered, Bound("log-loss", precision="float32")).verdict == "violated"
     assert search(Clipped, Bound("log-loss", slack=2e-7)).ok
+
+
+def test_float32_is_known_by_its_numbers_too():
+    result = search(BayesSingle, "log-loss", 60)
+    assert result.ok and result.settings == {"precision": "float32"}
+
+    class SixteenBits(Bayes):
+        def predict(self, advice):
+            return round(super().predict(advice) * 2**16) / 2**16
+
+    class SingleAtFirst(Bayes):
+        def predict(self, advice):
+            answer = super().predict(advice)
+            return answer if self.t else float(np.float32(answer))
+
+    for learner in (Clipped, SixteenBits, SingleAtFirst):
+        result = search(learner, "log-loss")
+        assert (result.verdict, result.settings) == ("violated", {})
 
 
 def test_answers_in_float32_set_the_precision():

@@ -1,5 +1,6 @@
 """A game's adversaries as Hypothesis strategies, and the order in which a search tries their sizes."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import cycle
@@ -14,6 +15,11 @@ from regretproof.fuzzing.streams import Stream
 # Just past the sizes at which blocked or capped code changes its ways.
 SIZES = (2, 3, 9, 33, 130, 1000, 5, 17, 258, 65)
 LENGTHS = (4, 40, 300, 1500, 4500, 17_000, 100_000)
+_FEW_ADVERSARIES, _SHORT = 15, 4500
+
+
+def _weight(size: int, length: int) -> float:
+    return math.pow(400 + length * (0.7 + size / 6), 0.63)
 
 
 class Adversaries:
@@ -31,11 +37,14 @@ class Adversaries:
         """Each adversary at each size and length, without end. Cheap streams come first, and each is weighed
         by its cost and its rank, so that no length or size waits long."""
         most = self.admission.domain.max_rounds
+        # A draw may be unlucky, so short streams are drawn again, more often with few adversaries.
+        visits = max(2, _FEW_ADVERSARIES // len(self.names))
         plan = sorted(
-            ((400 + length * (0.7 + size / 6)) ** 0.63 * (1 + 0.75 * rank) * (1 + place), name, size, length)
+            (_weight(size, length) * (1 + 0.75 * rank) * (1 + place) * (1 + visit), name, size, length)
             for place, size in enumerate(self._sizes)
             for length in {min(length, self.admission.longest(size)) for length in (*LENGTHS, most)}
             for rank, name in enumerate(self.names)
+            for visit in range(visits if length <= _SHORT else 1)
         )
         for _, name, size, length in cycle(plan):
             yield chosen(partial(self._about, name, size, length))

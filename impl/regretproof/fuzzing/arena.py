@@ -49,7 +49,8 @@ class LearnerArena:
         self._expectations.precision = precision
         simple = np.array(self.game.simple_values, float)
         simple = self.admission.nearest(simple[self.game.rows.holds(simple)])
-        self.simplicity = Simplicity(list(dict.fromkeys(simple.tolist())), self.admission.without)
+        values = list(dict.fromkeys(simple.tolist()))
+        self.simplicity = Simplicity(values, self.admission.without, self.admission.misfit)
         if "_adversaries" in vars(self):
             self._adversaries.admission = self.admission
 
@@ -63,8 +64,8 @@ class LearnerArena:
         precision, rows = self.admission.precision, self.admission.nearest(stream.rows)
         is_exact = np.array_equal(rows, stream.rows)
         run = self.player.play(self.game, stream if is_exact else replace(stream, rows=rows), deadline)
-        if run.in_float32 and precision != "float32":
-            self._admit_in("float32")
+        if (shown := "float32" if run.in_float32 else self._bound.precision) != precision:
+            self._admit_in(shown)
             return self.run(stream, deadline)
         to_come = np.nan_to_num(stream.labels[len(run.stream) :], nan=1.0)
         planned = replace(stream, labels=np.concatenate([run.stream.labels, to_come]))

@@ -168,10 +168,14 @@ def _rounds(learner: Any, game: Game, stream: Stream, tape: "memoryview[float]")
     labels = np.asarray(shown[: len(stream)]).astype(kind).tolist()
     reacts = np.isnan(stream.labels).tolist()
     ask, tell = game.ask, game.tell
+    table = np.asarray(answers[: len(stream) * plain.size]).reshape(len(stream), *plain.shape)
+    layout = plain.shape, table.dtype  # an array of this kind is copied whole, which is far quicker
     for t, (row, label, is_reactive) in enumerate(zip(_rows(game, stream), labels, reacts, strict=True)):
         answer = ask(learner, row[:])
         try:
-            if is_list:
+            if is_list and type(answer) is np.ndarray and (answer.shape, answer.dtype) == layout:
+                table[t] = answer
+            elif is_list:
                 row_of_answers.pack_into(answers, t * row_of_answers.size, *_numbers(answer, tape))
             else:
                 answers[t] = answer if type(answer) in _PLAIN else _number(answer, tape)

@@ -27,6 +27,7 @@ from regretproof.fuzzing.targets import Target, name_of
 IMPORT_SECONDS = 120
 _WARM_UP = 3  # times the patience, for a process's first round, in which learners import and compile
 _POLL_SECONDS = 0.02
+_FIXED_POINT_BITS = 20  # answers with no more, as a coder's may be, are no sign of float32, which has 24
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,26 @@ class Run:
     stream: Stream
     answers: Floats  # one fewer than the rounds, if the last never came
     fault: Fault | None
-    in_float32: bool  # whether any answer was of that type
+    in_float32: bool  # whether the learner answers in that type, as far as its answers so far show
+
+
+class _Precision:
+    """`item()` and `tolist()` hide the type float32, but its numbers still show it."""
+
+    def __init__(self) -> None:
+        self._is_typed = self._is_filled = self._is_exceeded = False
+
+    @property
+    def is_float32(self) -> bool:
+        return self._is_typed or (self._is_filled and not self._is_exceeded)
+
+    def note(self, answers: Floats, is_typed: bool) -> None:
+        self._is_typed |= is_typed
+        if self._is_typed or self._is_exceeded:
+            return
+        with np.errstate(all="ignore"):
+            self._is_exceeded = bool((abs(answers.astype(np.float32) - answers) > 0).any())
+            self._is_filled |= bool((np.frexp(answers)[0] * 2**_FIXED_POINT_BITS % 1 > 0).any())
 
 
 class _Idle(NamedTuple):
@@ -97,6 +117,7 @@ class Player:
         self.declared: Mapping[str, Any] = {}  # the factory's `bound_parameters`
         self.sources: sources.Sources = {}
         self.start_up_seconds = 0.0  # spent on starting processes, and on the first round of each
+        self._precision = _Precision()
         self._child: Child | None = None
         self._game: Game | None = None
         self._tape, self._tape_file = np.empty(0), ""
@@ -201,11 +222,13 @@ class Player:
         fault = self._fault(stream, began, deadline)
         calls = int(tape[CALLS])
         played, answered = min(rounds, calls // 2 + (0 if fault is None else 1)), (calls + 1) // 2
+        answers = answers[: answered * plain.size]
+        self._precision.note(answers, is_typed=bool(tape[FLOAT32]))
         return Run(
             replace(stream[:played], labels=labels[:played].copy()),
-            answers[: answered * plain.size].reshape(answered, *plain.shape).copy(),
+            answers.reshape(answered, *plain.shape).copy(),
             fault,
-            bool(tape[FLOAT32]),
+            self._precision.is_float32,
         )
 
     def _fault(self, stream: Stream, began: float, deadline: float) -> Fault | None:

@@ -19,7 +19,9 @@ def read_csv(path: Path, game: Game, label: Column | None = None) -> tuple[Strea
     table = read_table(path, [label])
     if len(table.lines) > MAX_ROUNDS:
         raise InputError(f"has more than the limit of {MAX_ROUNDS:,} rounds", path)
-    if allowed := game.labels:
+    if (allowed := game.labels) and label is None and len(table.columns) == 1:
+        labelled = [0]
+    elif allowed:
         labelled = [table.label(label, lambda cells: bool(allowed.holds(_floats(cells)).all()))]
     elif label is None and "label" not in table.names:
         labelled = []

@@ -19,7 +19,6 @@ from regretproof.fuzzing.settling import Settler
 from regretproof.fuzzing.streams import Stream
 from regretproof.language.text import show
 
-_MAY_BE_FLOAT32 = "The answers are float32 numbers, whose rounding explains this; give --precision float32."
 _BLOCK_CELLS, _MOST_CELLS = 2**22, 2**31  # where each horizon needs a table of its own
 _PREFIXES = 200  # that get a comparator of their own
 
@@ -32,26 +31,9 @@ class Referee:
         self.unit = self.game.unit
         if not self.contract.is_games_own:
             self.unit = "log2 of each side" if self.contract.inequality.logarithmic else "loss"
-        self._answer_type = "float16"  # the narrowest that has held every answer
 
     def judge(self, run: Run, planned: Stream, precision: str) -> Outcome:
         """`planned` is the stream as it was typed, before any rounding and with its rounds yet to come."""
-        self._note_type(run.answers)
-        outcome = self._outcome(run, planned, precision)
-        if outcome.failed and precision == "float64" and self._answer_type == "float32":
-            excused = self._outcome(run, planned, "float32")
-            if not excused.failed or len(excused.stream) > len(outcome.stream):
-                return replace(outcome, hint=_MAY_BE_FLOAT32)
-        return outcome
-
-    def _note_type(self, answers: Floats) -> None:
-        answers = answers[:: 1 + answers.size // 1000]
-        for narrow, wider in (("float16", "float32"), ("float32", "float64")):
-            with np.errstate(all="ignore"):
-                if self._answer_type == narrow and (abs(answers.astype(narrow) - answers) > 0).any():
-                    self._answer_type = wider
-
-    def _outcome(self, run: Run, planned: Stream, precision: str) -> Outcome:
         errors = self.game.rounding(run.stream, precision).errors[: len(run.answers)]
         with np.errstate(all="ignore"):
             valid = self.game.valid(run.answers, errors) if len(errors) else np.ones(0, bool)

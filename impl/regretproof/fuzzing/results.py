@@ -89,7 +89,6 @@ class Outcome:
     crossing: Crossing | None = None
     undecided: bool = False  # the two sides are too close to tell, though floats suspect nothing
     unsettled: str = ""  # why a suspected crossing could be neither confirmed nor dismissed
-    hint: str = ""  # for a failure
     remark: str = ""  # for a pass
     allowed: Callable[[], float] = lambda: 0.0  # what the allowance was worth
     rounding: float = 0.0  # grows with that, and costs nothing to know

@@ -21,7 +21,8 @@ DEFAULT_SECONDS = 10.0
 # A pass means too little below these: the rounds of a timed search, and those of its longest stream.
 FEWEST_ROUNDS, SHORTEST_REACH = 2_000, 30
 _OVERTIME = 6.0  # seconds that a search may add to reach them, as on a loaded machine
-_DEAR_SETTLING = 1_000_000  # rounds; such a suspect waits, since the search may yet find a plainer one
+# A suspect waits if it needs more rounds than this and than the search so far: a plainer one may yet come.
+_DEAR_SETTLING = 100_000
 _COST_OF_A_DRAW = 500
 _OPENINGS_PER_DRAW = 3  # in cost
 
@@ -139,7 +140,7 @@ class Search:
         outcome = self.arena.run(stream, cut)
         self.spent += cost(stream)
         self.result.streams += 1
-        if outcome.settling_rounds > _DEAR_SETTLING:
+        if outcome.settling_rounds > max(_DEAR_SETTLING, self.result.rounds_played):
             if self._waiting is None or outcome.settling_rounds < self._waiting.settling_rounds:
                 self._waiting = outcome
             self.result.rounds_played += outcome.rounds
@@ -203,7 +204,7 @@ class Search:
                 settled = suspected.settle() if suspected.settle else suspected
                 if settled.failed:
                     result.verdict, result.witness = settled.verdict, settled.stream
-                    result.reason = "\n".join(filter(None, (settled.reason, suspected.hint)))
+                    result.reason = settled.reason
                     result.crossing, result.curve = settled.crossing, settled.curve()
                     self._most_rounded = settled
                     self._note_slack(settled.slack)

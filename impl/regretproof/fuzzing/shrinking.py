@@ -22,6 +22,7 @@ class Simplicity:
 
     values: Sequence[float] = ()  # simplest first
     without: Callable[[Stream, range], Stream | None] = lambda stream, experts: None
+    misfit: Callable[[Stream], str | None] = lambda stream: None  # why the game has no such stream
 
 
 class _Spent(Exception):
@@ -99,7 +100,7 @@ class _Shrinker:
         # The best stream only just fails, so the last round of an edited one is repeated to fill its length.
         candidate = candidate[np.minimum(np.arange(len(self.stream)), len(candidate) - 1)].tidied()
         key = hash((candidate.rows.tobytes(), candidate.index.tobytes(), candidate.labels.tobytes()))
-        if key in self.tried:
+        if key in self.tried or self.simplicity.misfit(candidate):
             return False
         self.tried.add(key)
         self.effort -= cost(candidate)

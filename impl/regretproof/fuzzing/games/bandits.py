@@ -28,6 +28,7 @@ class BanditGame(Game):
     recorded: ClassVar = {"K": 0, "reward": 2}
     methods: ClassVar = {"update": ["arm", "reward"]}
     setup = frozenset({"seed"})
+    simple_values = (0, 1, 0.5)
     sizes, rows = (2, 17), Range(0, 1)
 
     def start(self, factory: Callable[..., Any], stream: Stream) -> Any:

@@ -77,7 +77,7 @@ class Game:
     size_name: ClassVar[str] = "size"  # the factory's argument
     row_name: ClassVar[str] = "move"
     answer_name: ClassVar[str] = "a number"
-    simple_values: ClassVar[tuple[float, ...]] = (0, 1, -1, 0.5, 2, -2, 10, -10)
+    simple_values: ClassVar[tuple[float, ...]] = ()  # that shrinking may put anywhere in a row
     sizes = (1, 1)  # the fewest and the most numbers in a row, unless the user says otherwise
     rows = Range(-1e100, 1e100)
     labels: Range | None = None
@@ -113,6 +113,8 @@ class Game:
 
     def without(self, stream: Stream, places: range) -> Stream | None:
         """A simpler stream, whose rows lack these places."""
+        if type(self).moves is not Game.moves:
+            return None  # a part of a move, such as of a distribution, need not be a move
         return replace(stream, rows=np.delete(stream.rows, places, axis=1))
 
     # The round. These run in the learner's process.

@@ -58,6 +58,15 @@ def _rotate_loser(segment: Segment, experts: int, rng: _Rng) -> _Block:
     return _rotate(segment._replace(good=segment.bad, bad=segment.good), experts, rng)
 
 
+def _attrition(segment: Segment, experts: int, rng: _Rng) -> _Block:
+    """In each period more experts turn bad and stay so, until only the leader is good."""
+    count = max(1, min(experts - 1, _DISTINCT_ROWS))
+    gone = np.arange(1, count + 1)[:, None] * (experts - 1) // count
+    is_gone = (segment.leader - 1 - np.arange(experts)) % experts < gone
+    rows = np.where(is_gone, segment.bad, segment.good).astype(float)
+    return rows, np.minimum(np.arange(segment.rounds) // segment.period, count - 1)
+
+
 def _sparse(segment: Segment, experts: int, rng: _Rng) -> _Block:
     """Evidence once in each period, and agreement in between."""
     rows = np.vstack([_standing_out(segment, experts), np.full(experts, segment.good)])
@@ -96,7 +105,7 @@ def _split(segment: Segment, experts: int, rng: _Rng) -> _Block:
 
 KINDS: dict[str, Callable[[Segment, int, _Rng], _Block]] = {
     "lead": _lead, "lag": _lag, "agree": _agree, "rotate": _rotate, "rotate-loser": _rotate_loser,
-    "sparse": _sparse, "noise": _noise, "coins": _coins, "split": _split,
+    "sparse": _sparse, "noise": _noise, "coins": _coins, "split": _split, "attrition": _attrition,
 }  # fmt: skip
 
 

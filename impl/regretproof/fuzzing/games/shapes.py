@@ -94,6 +94,9 @@ SHAPES: dict[str, Shape] = {
         Segment("rotate", 30, 0.9, 0.1, a, sides="contrary"),
     ],
     "contrary-lead": lambda _, n, a, b: [Segment("lead", n, 0.9, 0.1, a, sides="contrary")],
+    "attrition": lambda choose, n, a, b: [
+        Segment("attrition", n, 1.0, choose.among([0.0, 0.1]), b, choose.length(1 + n // 64))
+    ],
     "free": _free,
 }
 

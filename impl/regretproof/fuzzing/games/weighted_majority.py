@@ -15,8 +15,8 @@ from regretproof.fuzzing.streams import Stream
 
 MAX_ALPHABET = 1_000_000
 _TELLING = (
-    "bursts", "comeback", "split", "sparse", "duel", "contrary", "slow-split", "coins", "turns", "all-wrong",
-    "calm", "losers", "ambush", "contrary-lead", "free", "extremes",
+    "bursts", "comeback", "split", "sparse", "attrition", "duel", "contrary", "slow-split", "coins", "turns",
+    "all-wrong", "calm", "losers", "ambush", "contrary-lead", "free", "extremes",
 )  # fmt: skip
 
 
