@@ -96,7 +96,7 @@ RULES = (
     Rule("first derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=1)),
     Rule("second derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=2)),
     Rule("third derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=3)),
-    Rule("compare factor by factor", SAFE, _is_comparison, structure.by_factors, reads_text=True),
+    Rule("compare factor by factor", TRY, _is_comparison, structure.by_factors, reads_text=True),
     Rule("cancel factors", SAFE, _is_comparison, transforms.cancel),
     Rule("best value of a parameter", TRY, _late(_is_comparison), suggested.at_best_parameter),
     Rule("solve for an example", TRY, _late(suggested.is_search_for_real), suggested.by_solving),
