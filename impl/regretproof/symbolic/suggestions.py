@@ -1,15 +1,18 @@
 """What SymPy suggests to the prover. A suggestion may be wrong, since the kernel checks what comes of it.
 
 SymPy does not count its steps, and a limit in seconds would make verdicts depend on the machine.
-So it gets only small questions.
+So it gets only small questions, and its calls are counted where even those may never end.
 """
 
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 
 import sympy
 from sympy.concrete.gosper import gosper_normal, gosper_term
+from sympy.core.cache import clear_cache
 from sympy.polys.dispersion import dispersion
 
 from regretproof.logic.algebra import is_arithmetic
@@ -23,6 +26,29 @@ _MAX_SYMBOLS = 6
 _MAX_DEGREE = 6  # times the number of unknowns
 _MAX_SHIFT = 8  # between two factors, as 3 in 1 / (i * (i + 3)); the answer has that degree
 _MAX_RATE = 16  # above and below the line, as 3 in exp(3 * x), which `solve` reads as a cube
+_MAX_CALLS = 400_000  # of Python functions, in solving one equation
+
+
+class _OutOfCalls(BaseException):
+    """Not an `Exception`, since SymPy catches those and goes on."""
+
+
+@contextmanager
+def _counted_calls() -> Iterator[None]:
+    """Leaves the block once it has made too many calls. `solve` can rewrite an equation for ever."""
+    calls, usual = count(), sys.gettrace()
+
+    def on_call(*_: object) -> None:
+        if next(calls) > _MAX_CALLS:
+            raise _OutOfCalls
+
+    clear_cache()  # so that the count does not depend on earlier questions
+    with suppress(_OutOfCalls):
+        sys.settrace(on_call)
+        try:
+            yield
+        finally:
+            sys.settrace(usual)
 
 
 def _weight(expression: Expression) -> int:
@@ -156,6 +182,9 @@ def roots(term: Term, x: Symbol) -> tuple[Term, ...]:
         plainly = {"check": False, "simplify": False, "cubics": False, "quartics": False, "quintics": False}
         for factor in sympy.Mul.make_args(sympy.factor_terms(top)):
             if factor.has(unknown) and factor.func is not sympy.exp and _has_small_rates(factor, unknown):
-                yield from sorted(sympy.solve(factor, unknown, **plainly), key=sympy.default_sort_key)
+                solutions = []
+                with _counted_calls():
+                    solutions = sympy.solve(factor, unknown, **plainly)
+                yield from sorted(solutions, key=sympy.default_sort_key)
 
     return tuple(root for root in dict.fromkeys(_asked([term], x, question)) if x not in root.symbols)
