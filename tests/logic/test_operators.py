@@ -10,14 +10,16 @@ import z3
 from logic.random_texts import theorem
 from logic.total_model import PRIOR, value_of
 from regretproof import check
+from regretproof.errors import InputError
 from regretproof.evaluation.evaluator import Evaluator, interval
 from regretproof.evaluation.floats import DOMAIN_ERRORS, FLOATS, Cells, approximate
 from regretproof.evaluation.numbers import Numbers
-from regretproof.evaluation.outcomes import Undefined
+from regretproof.evaluation.outcomes import Undecided, Undefined
 from regretproof.evaluation.prefixes.arrays import TOP, ArrayWalk
 from regretproof.evaluation.quantifiers import decide_endless
 from regretproof.evaluation.translation import Translation
 from regretproof.evaluation.walk import Walk
+from regretproof.evaluation.witnesses.witness import Finding
 from regretproof.language.latex import latex
 from regretproof.language.text import show
 from regretproof.logic import axioms
@@ -27,6 +29,7 @@ from regretproof.logic.operators import ANY, CALL, OPERATORS, TOTAL, Notation, O
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import BOOL, BUILDER, HISTORY, INT, REAL, TRUE, Symbol, make, number
+from regretproof.refuter.search import Search
 
 POINTS = {
     REAL: [-2, Fraction(-1, 2), 0, Fraction(1, 4), 3],
@@ -211,20 +214,25 @@ def with_row(monkeypatch, name, arguments, **fields):
     monkeypatch.setitem(OPERATORS, name, row)
 
 
-@pytest.mark.parametrize("ask", [rigorously, in_floats, in_arrays, lambda term, _: translated(term, [X])])
-def test_an_operator_with_no_value_is_an_error(monkeypatch, ask):
-    with_row(monkeypatch, "valueless", (REAL,))
-    with pytest.raises(UnknownOperator):
-        ask(make("valueless", X()), {X: 1})
+@pytest.mark.parametrize("takes_lambda", [False, True])
+def test_an_operator_with_no_value_is_undecided(monkeypatch, takes_lambda):
+    name, argument = f"valueless{takes_lambda}", function_of([X], make("ln", X())) if takes_lambda else X()
+    with_row(monkeypatch, name, (REAL, (REAL, REAL) if takes_lambda else REAL))
+    term = make(name, X(), argument)
+    for ask in (rigorously, in_floats, lambda term, _: translated(term, [X])):
+        with pytest.raises(Undecided):
+            ask(term, {X: 1})
+    with pytest.raises(InputError):
+        in_arrays(term, {X: 1})
+    claim = make("lt", term, term)
+    search = Search(Statement((X,), (), (), Claim(claim, 0)))
+    assert search.refute(claim, thorough=True) == Finding(None) and search.plausible(claim)
 
 
-@pytest.mark.parametrize(
-    "ask", [by_the_model, rigorously, in_floats, in_arrays, lambda term, _: translated(term, [X])]
-)
-def test_a_binder_with_no_rule_is_an_error(monkeypatch, ask):
-    with_row(monkeypatch, "riemann", (REAL, REAL, (REAL, REAL)))
+def test_a_binder_with_no_rule_has_no_obligations_that_are_known(monkeypatch):
+    with_row(monkeypatch, "ruleless", (REAL, REAL, (REAL, REAL)))
     with pytest.raises(UnknownOperator):
-        ask(make("riemann", number(-1), X(), function_of([X], make("ln", X()))), {X: 1})
+        by_the_model(make("ruleless", number(-1), X(), function_of([X], make("ln", X()))), {X: 1})
 
 
 def test_a_function_that_arb_knows_needs_only_its_row(monkeypatch):

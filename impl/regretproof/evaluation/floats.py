@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from regretproof.evaluation.outcomes import Undecided, Undefined
-from regretproof.evaluation.scalar import Arithmetic, Code, Join, Scope, all_or_any
+from regretproof.evaluation.scalar import Arithmetic, Code, Join, Rule, Scope, all_or_any
 from regretproof.evaluation.shapes import cost
 from regretproof.logic.operators import OPERATORS, Condition
 from regretproof.logic.substitution import replace
@@ -100,9 +100,12 @@ _JOINS: dict[str, Join] = {
     "min": lambda _, values: min(values),
     "max": lambda _, values: max(values),
 }
+_RULES: dict[str, Rule] = {}
 
 
 class Floats(Arithmetic):
+    rules = _RULES
+
     def number(self, term: Term) -> Code:
         numerator, denominator = term.data.as_integer_ratio()
         if max(abs(numerator), denominator).bit_length() > _MAX_BITS:

@@ -5,27 +5,33 @@ An `Arithmetic` supplies the numbers. A truth value of None means defined, but n
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, Protocol, assert_never
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Protocol
 
 from regretproof.evaluation.outcomes import TooLong, Undecided, Undefined
 from regretproof.evaluation.shapes import (
     conditions_on_arguments,
     cost,
     limits,
+    loop_of,
     loose_indices,
+    meaning_of,
     meaning_on_arguments,
 )
 from regretproof.evaluation.values import Value
 from regretproof.logic.binders import binder_of
 from regretproof.logic.definedness import conditions
-from regretproof.logic.operators import NEUTRAL, OPERATORS, Condition, Over, UnknownOperator
-from regretproof.logic.terms import BOOL, INT, PARAMETER, Term, term_cache
+from regretproof.logic.operators import NEUTRAL, OPERATORS, Binder, Condition, Over, UnknownOperator
+from regretproof.logic.terms import BOOL, INT, PARAMETER, Sort, Term, subterms, term_cache
 
 Scope = tuple[Value, ...]  # the values of the bound variables, innermost first
 Code = Callable[[Any, Scope], Value]  # takes the arithmetic's own kind of State
 Join = Callable[[Any, list[Value]], Value]
+# Gives an operator a value of its own: the term's code, from its arguments'. It is run only where the
+# conditions in the operator's row hold. With None, the operator is evaluated as if it had no rule.
+Rule = Callable[["Arithmetic", Term, list[Code]], Code | None]
 _BRANCH_COST = 20
+_SORTS = {Sort(name) for name in ("bool", "int", "real", "W", "H")}
 
 
 class State(Protocol):
@@ -60,7 +66,23 @@ def all_or_any(decisive: bool, truths: Sequence[bool | None]) -> bool | None:
     return decisive if decisive in truths else None if None in truths else not decisive
 
 
+def pointwise(function: Callable[..., Value]) -> Rule:
+    """The rule of an operator that takes no lambda. `function` takes the state and the arguments' values."""
+
+    def rule(arithmetic: "Arithmetic", term: Term, args: list[Code]) -> Code:
+        match args:
+            case [a]:
+                return lambda c, s: function(c, a(c, s))
+            case [a, b]:
+                return lambda c, s: function(c, a(c, s), b(c, s))
+        return lambda c, s: function(c, *[arg(c, s) for arg in args])
+
+    return rule
+
+
 class Arithmetic(ABC):
+    rules: Mapping[str, Rule]  # by the name of the operator
+
     @abstractmethod
     def number(self, term: Term) -> Code: ...
 
@@ -96,9 +118,25 @@ class Arithmetic(ABC):
     @term_cache
     def code(self, term: Term) -> Code:
         """A lambda's code is that of its body, and expects the arguments in the scope."""
-        return self.finished(term, self._node(term, list(map(self.code, term.args))))
+        try:
+            return self.finished(term, self._node(term, list(map(self.code, term.args))))
+        except UnknownOperator:
+            return _no_value
+
+    @term_cache
+    def can_evaluate(self, term: Term) -> bool:
+        """False if some part of the term is undecided whatever the values are."""
+        return all(self.code(part) is not _no_value for part in subterms(term))
+
+    def _needed(self, term: Term) -> Code:
+        """The code of a formula from an operator's row, without which the operator has no value."""
+        if not self.can_evaluate(term):
+            raise UnknownOperator(term.op)
+        return self.code(term)
 
     def _node(self, term: Term, args: list[Code]) -> Code:
+        if not _SORTS.issuperset((term.sort, *term.inputs)):
+            raise UnknownOperator(term.sort)
         match term.op:
             case "number":
                 return self.number(term)
@@ -120,17 +158,20 @@ class Arithmetic(ABC):
             return lambda c, s: join(c, [arg(c, s) for arg in args])
         return self._checked_operation(term, args)
 
+    def _by_rule(self, term: Term, args: list[Code]) -> Code | None:
+        return self.rules[term.op](self, term, args) if term.op in self.rules else None
+
     def _value(self, term: Term, args: list[Code]) -> Code:
-        if code := self.operation(term, args):
+        if code := self._by_rule(term, args) or self.operation(term, args):
             return code
-        meaning = self.code(meaning_on_arguments(term))
+        meaning = self._needed(meaning_on_arguments(term))
         return lambda c, s: meaning(c, tuple([arg(c, s) for arg in args]))
 
     def _checked_operation(self, term: Term, args: list[Code]) -> Code:
         claims = conditions_on_arguments(term) if any(map(self.checks, OPERATORS[term.op].conditions)) else ()
         if not claims:
             return self._value(term, args)
-        checks = [(self.code(claim), failure) for claim, failure in claims]
+        checks = [(self._needed(claim), failure) for claim, failure in claims]
         operate = self._value(term, list(map(_variable, range(len(args)))))
 
         def checked(state: State, scope: Scope) -> Value:
@@ -145,7 +186,7 @@ class Arithmetic(ABC):
     def _checked_binder(self, term: Term, loop: Code) -> Code:
         # W is finite here, so a function that has values is bounded.
         claims = [each for each in conditions(term.op, term.args) if each[0].op != "bounded"]
-        checks = [(self.code(claim), failure) for claim, failure in claims]
+        checks = [(self._needed(claim), failure) for claim, failure in claims]
 
         def checked(state: State, scope: Scope) -> Value:
             for holds, failure in checks:
@@ -171,21 +212,41 @@ class Arithmetic(ABC):
         return remembered
 
     def _binder(self, term: Term, args: list[Code]) -> Code:
-        binder = binder_of(term)
+        if code := self._by_rule(term, args):
+            return code
+        binder = loop_of(term)
+        return self._loop(term, args, binder) if binder else self.by_definition(term)
+
+    def by_definition(self, term: Term) -> Code:
+        """For a term with a lambda among its arguments."""
+        meaning = self._needed(meaning_of(term.op, *term.args))
+        if OPERATORS[term.op].means:
+            return meaning
+        plain = [self.code(arg) for arg in term.args if not arg.inputs]
+
+        def defined(state: State, scope: Scope) -> Value:
+            for arg in plain:
+                arg(state, scope)  # it must have a value, even if the definition does not reach it
+            try:
+                return meaning(state, scope)
+            except Undefined:
+                raise Undecided("the definition may reach further than the operator does") from None
+
+        return defined
+
+    def _loop(self, term: Term, args: list[Code], binder: Binder) -> Code:
         match binder.over:
             case Over.RANGE if binder.join:
                 return self._over_range(term, args, self.join(binder.join))
             case Over.SORT if binder.join:
                 return self._quantifier(term, args[0], decisive=not NEUTRAL[binder.join])
-            case Over.RANGE | Over.SORT:
-                return _choice
             case Over.PRIOR:
                 return self._over_prior(term, args[0], binder.join)
             case Over.PATHS:
                 return self._expectation(term, args)
             case Over.PREFIXES:
                 return self._possible(*args)
-        assert_never(binder.over)
+        raise UnknownOperator(term.op)
 
     def _over_range(self, term: Term, args: list[Code], join: Join) -> Code:
         (low, high, *filters, body), each, if_empty = args, _each(term), binder_of(term).if_empty
@@ -315,8 +376,8 @@ def _variable(index: int) -> Code:
     return lambda c, s: s[index]
 
 
-def _choice(state: State, scope: Scope) -> Value:
-    raise TooLong("a choice has no value")
+def _no_value(state: State, scope: Scope) -> Value:
+    raise TooLong("an operator has no value in this arithmetic")
 
 
 def _negation(claim: Code) -> Code:

@@ -2,13 +2,23 @@
 
 from typing import Any, NamedTuple
 
-from regretproof.logic.binders import Paths, Range, binding
+from regretproof.logic.binders import Paths, Range, binder_of, binding
 from regretproof.logic.definedness import conditions
 from regretproof.logic.notation import written_out
-from regretproof.logic.operators import MIRRORED, UnknownOperator
+from regretproof.logic.operators import MIRRORED, OPERATORS, Binder, Over, UnknownOperator
 from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import BOOL, HISTORY, INT, PARAMETER, Term, conjunction, make, term_cache
+from regretproof.logic.terms import (
+    BOOL,
+    BUILDER,
+    HISTORY,
+    INT,
+    PARAMETER,
+    Term,
+    conjunction,
+    make,
+    term_cache,
+)
 
 
 @term_cache
@@ -41,13 +51,35 @@ def conditions_on_arguments(term: Term) -> list[tuple[Term, str]]:
     return conditions(term.op, _arguments(term))
 
 
+def meaning_of(op: str, *args: Term) -> Term:
+    """What the operator abbreviates at these arguments, or is defined as."""
+    if meaning := written_out(op, *args):
+        return meaning
+    if defined_as := getattr(OPERATORS[op], "defined_as", None):
+        definition: Term = defined_as(BUILDER, *args)
+        return definition
+    raise UnknownOperator(f"{op} has no value of this kind, and no formula stands for it")
+
+
 @term_cache
 def meaning_on_arguments(term: Term) -> Term:
-    """What the term's operator abbreviates, in a scope that holds the values of its arguments."""
-    meaning = written_out(term.op, *_arguments(term))
-    if meaning is None:
-        raise UnknownOperator(f"{term.op} has no value of this kind, and abbreviates nothing")
-    return meaning
+    """The `meaning_of` the term's operator, in a scope that holds the values of its arguments."""
+    return meaning_of(term.op, *_arguments(term))
+
+
+def loop_of(term: Term) -> Binder | None:
+    """The term's binder, if that alone says what the value is: a loop that joins numbers or truths."""
+    if not OPERATORS[term.op].binder:
+        return None
+    binder, count = binder_of(term), len(term.args)
+    is_loop = {
+        Over.RANGE: binder.join in ("add", "mul", "min", "max") and term.args[-1].inputs == (INT,),
+        Over.SORT: binder.join in ("and", "or") and count == 1,
+        Over.PRIOR: binder.join in ("add", None) and count == 1,
+        Over.PATHS: True,
+        Over.PREFIXES: True,
+    }
+    return binder if is_loop.get(binder.over) else None
 
 
 @term_cache

@@ -8,7 +8,7 @@ undefined: otherwise it hides values of the quantified variable.
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
-from typing import Any, NamedTuple, assert_never
+from typing import Any, NamedTuple
 
 import z3
 from flint import arb
@@ -22,12 +22,13 @@ from regretproof.evaluation.shapes import (
     conditions_on_arguments,
     equation_at,
     limits,
+    loop_of,
     loose_indices,
+    meaning_on_arguments,
 )
 from regretproof.evaluation.values import Table, Value
 from regretproof.evaluation.walk import RIGOROUS, Walk
 from regretproof.logic import axioms
-from regretproof.logic.binders import binder_of
 from regretproof.logic.definedness import conditions
 from regretproof.logic.notation import written_out
 from regretproof.logic.operators import NEUTRAL, OPERATORS, Over, UnknownOperator
@@ -72,7 +73,7 @@ class _Facts(NamedTuple):
 @term_cache
 def _facts(op: str) -> _Facts:
     if all(use.op != op for use in axioms.KNOWN_OF) and OPERATORS[op].ball is None:
-        raise UnknownOperator(f"{op} has no value, and no axiom speaks of it")
+        raise TooLong(f"no axiom speaks of {op}")
     facts = _Facts([], [])
     for use, claims in axioms.KNOWN_OF.items():
         for claim in claims if use.op == op else ():
@@ -222,6 +223,8 @@ class Translation:
             product = self._joined("mul", [self.lift(values[0])] * abs(values[1]))
             return 1 / _real(product) if op == "pow" and values[1] < 0 else product
         if OPERATORS[op].solver is None:
+            if getattr(OPERATORS[op], "defined_as", None):
+                return self.value(meaning_on_arguments(term), values)
             return self.opaque(term, values)
         lifted = list(map(self.lift, values))
         return self._joined(op, lifted) if op in NEUTRAL else self._operation(op, *lifted)
@@ -305,7 +308,9 @@ class Translation:
         return [self.fresh(quantifier.args[0].inputs[0])]
 
     def _binder(self, term: Term, scope: Scope) -> Expression:
-        binder, body = binder_of(term), term.args[-1]
+        binder, body = loop_of(term), term.args[-1]
+        if binder is None:
+            raise TooLong(f"Z3 has no form of {term.op}")
         for claim, _ in conditions(term.op, term.args):
             self.needs += [] if claim.op == "bounded" else [self.formula(claim, scope)]  # W is finite here
         plain = [self.value(arg, scope) for arg in term.args if not arg.inputs]
@@ -331,8 +336,6 @@ class Translation:
                 return self._joined(
                     binder.join, [self.formula(body, (i, *scope)) for i in self.walk.span(*plain)]
                 )
-            case Over.SORT | Over.RANGE:
-                raise TooLong("a choice has no value")
             case Over.PRIOR:
                 heights = [self.formula(body, (point, *scope)) for point in self.walk.points()]
                 weighted = [
@@ -345,7 +348,7 @@ class Translation:
                 if binder.over is Over.PATHS:
                     self.value(body, (history, *scope))
                 return self.fresh(term.sort)
-        assert_never(binder.over)
+        raise UnknownOperator(term.op)
 
     def _application(self, symbol: Symbol, args: tuple[Value, ...]) -> Value:
         for sort, arg in zip(symbol.domain, args, strict=True):

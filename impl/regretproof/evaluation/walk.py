@@ -10,8 +10,8 @@ from flint import arb
 
 from regretproof.evaluation.numbers import Number, Numbers, ball, known_sign
 from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefined
-from regretproof.evaluation.scalar import Arithmetic, Code, Join, Scope, all_or_any, definite, known
-from regretproof.evaluation.shapes import as_lambdas, equation_at
+from regretproof.evaluation.scalar import Arithmetic, Code, Join, Rule, Scope, all_or_any, definite, known
+from regretproof.evaluation.shapes import as_lambdas, equation_at, loop_of
 from regretproof.evaluation.values import Generic, Table, Value, as_value, entry
 from regretproof.logic.binders import Range, binder_of, binding
 from regretproof.logic.operators import NEUTRAL, OPERATORS
@@ -39,7 +39,12 @@ def _function(op: str) -> Callable[..., Value] | None:
     return None
 
 
+_RULES: dict[str, Rule] = {}
+
+
 class Rigorous(Arithmetic):
+    rules = _RULES
+
     def number(self, term: Term) -> Code:
         value = term.data.numerator if term.sort is INT else term.data
         return lambda c, s: value
@@ -92,7 +97,9 @@ class Rigorous(Arithmetic):
 
     def finished(self, term: Term, code: Code) -> Code:
         if term.op != "lambda":
-            return self._shortened(term, code) if term.args and term.args[-1].inputs else code
+            return (
+                self._shortened(term, code) if term.args and term.args[-1].inputs and loop_of(term) else code
+            )
 
         def named(walk: Walk, scope: Scope) -> Value:
             """An undefined term learns the names and values of the variables that enclose it."""

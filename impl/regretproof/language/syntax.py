@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regretproof.logic.statements import Claim, Statement
-from regretproof.logic.terms import INT, PARAMETER, Symbol, Term
+from regretproof.logic.terms import INT, NAT, PARAMETER, Symbol, Term
 
 # An example's W is finite, and these two number its points. No user can write their names.
 POINT, POINT_NUMBER = Symbol("#point", PARAMETER, (INT,)), Symbol("#number", INT, (PARAMETER,))
+DIM = Symbol("#dim", NAT)  # under which an example or a witness holds the value of `dim`
 
 
 @dataclass(frozen=True)

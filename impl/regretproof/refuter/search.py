@@ -8,12 +8,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from regretproof.evaluation.floats import FLOATS
 from regretproof.evaluation.witnesses.defining import equations
 from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.language.syntax import Example
 from regretproof.logic.statements import Claim, Statement
-from regretproof.logic.terms import TRUE, Term, subterms
+from regretproof.logic.terms import TRUE, Term
 from regretproof.refuter import stages
 from regretproof.refuter.examples import (
     completed,
@@ -23,6 +24,7 @@ from regretproof.refuter.examples import (
     usual_examples,
 )
 from regretproof.refuter.recurrences import with_recursions
+from regretproof.refuter.sorts import VALUES
 from regretproof.refuter.valid_samples import ValidSamples
 
 
@@ -32,6 +34,18 @@ class Search:
     def __init__(self, statement: Statement, examples: Sequence[Example] = ()) -> None:
         self.statement, self.examples = statement, examples
         self._plausible: dict[Term, bool] = {}
+
+    @cached_property
+    def _can_draw(self) -> bool:
+        """Whether values of all the sorts can be drawn, and the hypotheses evaluated at them."""
+        statement = self.statement
+        sorts = {sort for symbol in statement.variables for sort in (symbol.result, *symbol.domain)}
+        return sorts <= VALUES.keys() and all(self._can_evaluate(each.term) for each in statement.hypotheses)
+
+    def _can_evaluate(self, term: Term) -> bool:
+        definitions = (self.statement.defined.get(symbol) for symbol in term.symbols)
+        bodies = (body for each in definitions if each for body in each.bodies)
+        return all(map(FLOATS.can_evaluate, (term, *bodies)))
 
     @cached_property
     def _valid(self) -> ValidSamples:
@@ -53,6 +67,8 @@ class Search:
 
     def refute(self, claim: Term, thorough: bool) -> Finding:
         """An undefined term is reported only if the claim is nowhere found defined and false."""
+        if not (self._can_draw and self._can_evaluate(claim)):
+            return Finding(None)
         efforts = stages.STAGES if thorough else stages.STAGES[:1]
         found = stages.counterexample(self._valid, claim, efforts[:2] if self._recursive else efforts)
         if not self._recursive or found.verdict == "refuted":
@@ -67,6 +83,8 @@ class Search:
 
         Values that are drawn to meet a suspect avoid the places where it has none, so it is ignored at first.
         """
+        if not self._can_draw:
+            return Finding(None)
         for ignored in dict.fromkeys([tuple(suspects), *((suspect,) for suspect in suspects), ()]):
             if found := stages.undefined_hypothesis(ValidSamples(self.statement, ignored=ignored)):
                 return found
@@ -89,7 +107,7 @@ class Search:
 
     @cached_property
     def _written(self) -> list[Witness | None]:
-        return [completed(self._valid, example) for example in self.examples]
+        return [completed(self._valid, example) if self._can_draw else None for example in self.examples]
 
     def failed_examples(self) -> list[Example]:
         """The written examples that could not be confirmed to meet the hypotheses."""
@@ -99,6 +117,8 @@ class Search:
         """Values that meet the hypotheses: as written, or else by the cheapest way that finds some."""
         if written := next(filter(None, self._written), None):
             return written
+        if not self._can_draw:
+            return None
         for way in (usual_examples, constant_examples, formula_examples, rare_examples):
             if witness := next(way(self._valid), None):
                 return witness
@@ -111,7 +131,7 @@ class Search:
         """False only if floats show the formula clearly false at values that meet the hypotheses."""
         if formula not in self._plausible:
             known = {*self.statement.variables, *self.statement.defined}
-            has_value = formula.symbols <= known and all(term.op != "witness" for term in subterms(formula))
+            has_value = formula.symbols <= known and self._can_draw and self._can_evaluate(formula)
             sources = filter(None, (self._valid, self._recursive)) if has_value else ()
             self._plausible[formula] = not any(valid.is_clearly_false(formula) for valid in sources)
         return self._plausible[formula]

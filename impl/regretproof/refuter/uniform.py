@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from regretproof.evaluation.shapes import loop_of
 from regretproof.logic.binders import Range, binder_of, binding
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import INT, TRUE, ZERO, Sort, Symbol, Term, implies, lt, make
@@ -35,7 +36,9 @@ def with_constant_functions(statement: Statement) -> Statement:
         if term not in done:
             made = make(term.op, *map(flat, term.args), data=term.data)
             done[term] = (
-                _without_loop(made) if made.op != "lambda" and made.args and made.args[-1].inputs else made
+                _without_loop(made)
+                if made.op != "lambda" and made.args and made.args[-1].inputs and loop_of(made)
+                else made
             )
         return done[term]
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from regretproof.evaluation.floats import FLOATS, NOISY_FLOATS, TIE, Cells, Floats
-from regretproof.evaluation.scalar import Code, Scope
+from regretproof.evaluation.scalar import Code, Scope, known
 from regretproof.logic.operators import NEGATED
 from regretproof.logic.terms import REAL, ZERO, Term, subterms, term_cache
 
@@ -61,7 +61,7 @@ class _Violation(Floats):
             case "and" | "or", parts:
                 return _joined(list(map(self.code, parts)), needs_all=(term.op == "and") == self.holds)
         truth, holds = self.floats.code(term), self.holds
-        return lambda c, s: FAR if bool(truth(c, s)) == holds else PLAINLY_FALSE
+        return lambda c, s: FAR if bool(known(truth(c, s))) == holds else PLAINLY_FALSE
 
     def _comparison(self, op: str, term: Term) -> Code:
         first, second = map(self.floats.code, term.args[::-1] if op in ("gt", "ge") else term.args)

@@ -15,11 +15,16 @@ from numpy.typing import NDArray
 
 from regretproof.errors import InputError
 from regretproof.evaluation.prefixes import wide
-from regretproof.evaluation.shapes import conditions_on_arguments, conjuncts, limits, meaning_on_arguments
-from regretproof.logic.binders import binder_of
+from regretproof.evaluation.shapes import (
+    conditions_on_arguments,
+    conjuncts,
+    limits,
+    loop_of,
+    meaning_on_arguments,
+)
 from regretproof.logic.operators import NEUTRAL, OPERATORS, Over, UnknownOperator
 from regretproof.logic.statements import Definition, Recursion, Statement
-from regretproof.logic.terms import HISTORY, PARAMETER, REAL, ZERO, Symbol, Term, subterms
+from regretproof.logic.terms import BOOL, HISTORY, INT, PARAMETER, REAL, ZERO, Symbol, Term, subterms
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -157,6 +162,10 @@ class ArrayWalk:
         row, function = OPERATORS[term.op], _function(term.op)
         if HISTORY in (row.result, *row.arguments):
             raise InputError(_NO_HISTORIES)
+        if not all(part.sort in (BOOL, INT, REAL, PARAMETER) for part in (term, *term.args)):
+            raise _not_on_a_run(term)
+        if not (function or row.means or getattr(row, "defined_as", None)):
+            raise _not_on_a_run(term)
         result = self.apply(function, *values) if function else np.nan
         # A function with no wide form is given the nearest floats, and may then overflow or lose its digits.
         if not function or (row.means and row.result is REAL and wide.is_strained(function, result, *values)):
@@ -222,7 +231,9 @@ class ArrayWalk:
         return np.stack(np.broadcast_arrays(*layers))
 
     def _binder(self, term: Term, scope: _Scope) -> Any:
-        binder, body = binder_of(term), term.args[-1].args[0] if term.args[-1].inputs else term
+        binder, body = loop_of(term), term.args[-1].args[0] if term.args[-1].inputs else term
+        if binder is None:
+            raise _not_on_a_run(term)
         if binder.over in (Over.PATHS, Over.PREFIXES):
             raise InputError(_NO_HISTORIES)
         if (join := binder.join) is None:
@@ -285,6 +296,11 @@ def _range_of(binder: Term) -> tuple[Term, Term]:
         case ((low,), (high,), None), (guard, _) if len(conjuncts(guard)) == 2:
             return low, high
     raise InputError(_ONLY_RANGES)
+
+
+def _not_on_a_run(term: Term) -> InputError:
+    name = OPERATORS[term.op].notation.text
+    return InputError(f"`{name}` cannot be evaluated on a recorded run: write it with sums over ranges")
 
 
 def _whole(value: Any) -> Integers:

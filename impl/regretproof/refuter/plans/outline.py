@@ -17,7 +17,7 @@ def range_ends(*terms: Term) -> Iterator[Term]:
             yield from term.args[:2]
         elif binder and binder.over is Over.PATHS:
             yield from term.args[1:3]
-        elif binder and binder.over is Over.SORT:
+        elif term.op in ("forall", "exists"):
             yield from limits(term).highs
 
 
