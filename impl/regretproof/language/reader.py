@@ -102,10 +102,11 @@ class _Draft:
 
     def finish(self, lemmas: Mapping[str, Entry]) -> None:
         entry, declared = self.entry, self.declared
+        reader = StepReader(declared, lemmas, is_twin=self.block.is_twin)
         if self.proof:
-            self._read_proof(self.proof, StepReader(declared, lemmas))
+            self._read_proof(self.proof, reader)
         elif _lines(self.block, "use"):
-            entry.steps = StepReader(declared, lemmas).steps(_lines(self.block, *STEPS), declared.scope)
+            entry.steps = reader.steps(_lines(self.block, *STEPS), declared.scope)
         refuse_look_alikes(declared.lines)
         refuse_rebinding(declared, self.block, self._lookup)
         refuse_defs_left_behind(declared, self.block, self._lookup)

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.files import read_text
-from regretproof.language import signs
+from regretproof.language import signs, twins
 from regretproof.language.folders import MAX_FILE_BYTES, is_from_latex
 from regretproof.language.limits import MAX_NAMES
 
@@ -61,6 +61,7 @@ class Block:
     header: Line
     lines: list[Line] = field(default_factory=list)
     defs: Mapping[str, "Block"] = field(default_factory=dict)  # those above it in its file
+    is_twin: bool = False  # whether it restates a block about `vec` for another sort
 
     @property
     def is_entry(self) -> bool:
@@ -196,6 +197,25 @@ def _with_def(above: dict[str, Block], block: Block) -> dict[str, Block]:
     return above | {block.name: block}
 
 
+def _with_twins(block: Block) -> Iterator[Block]:
+    """The block, and the same for each sort among its tags."""
+    header, tags = block.header, ", ".join(tag for tag in block.tags if tag not in twins.SORTS)
+    sorts = [twins.SORTS[tag] for tag in dict.fromkeys(block.tags) if tag in twins.SORTS]
+    if not sorts or header.keyword not in ("theorem", "proof"):
+        yield block
+        return
+
+    def headed(name: str) -> Line:
+        return replace(header, text=f"{header.keyword} {name} [{tags}]:".replace(" []", ""))
+
+    yield replace(block, header=headed(block.name))
+    for sort in sorts:
+        lines = [replace(line, text=twins.restated(line.text, sort)) for line in block.lines]
+        if block.is_entry and lines == block.lines:
+            raise header.error(f"the tag {sort} restates a theorem about vec, and this one has no vec")
+        yield Block(headed(twins.twin_name(block.name, sort)), lines, block.defs, is_twin=True)
+
+
 def split_blocks(text: str, file: Path) -> list[Block]:
     blocks: list[Block] = []
     defs: dict[str, Block] = {}
@@ -225,7 +245,7 @@ def split_blocks(text: str, file: Path) -> list[Block]:
         raise InputError("holds no theorem", file)
     for block in blocks:
         refuse_look_alikes(block.lines)
-    return blocks
+    return [each for block in blocks for each in _with_twins(block)]
 
 
 def read_blocks(file: Path) -> list[Block]:

@@ -5,6 +5,7 @@ import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from regretproof.errors import InputError
 from regretproof.language.ambiguities import holds_comparison
 from regretproof.language.declarations import Declarations
 from regretproof.language.expressions import RELATIONS
@@ -15,6 +16,7 @@ from regretproof.language.reading import Reading
 from regretproof.language.signs import NAME, folded
 from regretproof.language.source import LINKS, Line
 from regretproof.language.syntax import Calc, Entry, Have, Step, Use
+from regretproof.language.twins import twin_names
 from regretproof.logic.statements import Claim
 from regretproof.logic.substitution import as_function
 from regretproof.logic.terms import BOOL, HISTORY, INT, NAT, REAL, Symbol, Term, make
@@ -63,9 +65,11 @@ def _chain_relation(ops: Iterable[str]) -> str | None:
 
 
 class StepReader:
-    def __init__(self, declared: Declarations, lemmas: Mapping[str, Entry] | None) -> None:
+    def __init__(
+        self, declared: Declarations, lemmas: Mapping[str, Entry] | None, *, is_twin: bool = False
+    ) -> None:
         """Without `lemmas`, `use` lines are passed over: the statement does not depend on them."""
-        self.declared, self.lemmas = declared, lemmas
+        self.declared, self.lemmas, self.is_twin = declared, lemmas, is_twin
         self.shown: Have | None = None
 
     def claim(self, term: Term, line: Line) -> Claim:
@@ -88,7 +92,7 @@ class StepReader:
                     end += 1
                 steps.append(self.calc(lines[index:end], scope))
             elif line.keyword == "use":
-                steps += [self.use(line, scope, self.lemmas)] if self.lemmas is not None else []
+                steps += self.uses(line, scope, self.lemmas) if self.lemmas is not None else []
             else:
                 end = _end_of_steps(lines, index)
                 have = self.have(line, lines[index + 1 : end], scope, level)
@@ -160,14 +164,27 @@ class StepReader:
                 raise line.error("for steps inside an induction, state the claim as all(... for n in ...)")
         return Have(claim, tuple(variables), counter, label, self.steps(under, scope, level + 1))
 
-    def use(self, line: Line, outer: Reading, lemmas: Mapping[str, Entry]) -> Use:
+    def uses(self, line: Line, outer: Reading, lemmas: Mapping[str, Entry]) -> list[Use]:
+        """The lemma or its twin, whichever fits. A twin does without a lemma that is only about `vec`."""
         name, bracket, arguments = (part.strip() for part in line.rest.partition("("))
         if name not in lemmas:
             close = difflib.get_close_matches(name, list(lemmas), 1)
             advice = f"did you mean {close[0]}?" if close else "`regretproof lemmas` lists them"
             raise line.error(f"no theorem is named {name}: {advice}")
-        lemma = lemmas[name]
         scope, tree = outer.parsed(f"use({arguments if bracket else ')'}", line)
+        named = (lemmas[each] for each in (name, *twin_names(name)) if each in lemmas)
+        fitting, faults = [], []
+        for lemma in (each for each in named if each.file == lemmas[name].file):
+            try:
+                fitting.append(self.use(line, scope, tree, lemma))
+            except InputError as fault:
+                faults.append(fault)
+        if not fitting and not self.is_twin:
+            raise faults[0]
+        return [max(fitting, key=lambda use: len(use.values))] if fitting else []
+
+    def use(self, line: Line, scope: Reading, tree: ast.expr, lemma: Entry) -> Use:
+        name = lemma.name
         recursions = (recursion.symbol for recursion in lemma.statement.recursions)
         symbols = {symbol.name: symbol for symbol in (*lemma.statement.variables, *recursions)}
         values = {}

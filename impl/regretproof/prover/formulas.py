@@ -32,6 +32,14 @@ def has_parts(claim: Term) -> bool:
     return claim.op in ("and", "implies", "forall")
 
 
+def is_definition(claim: Term) -> bool:
+    """Whether the claim says that a predicate means something with a quantifier in it."""
+    is_equivalence = claim.op == "eq" and claim.args[0].sort is BOOL
+    return (
+        is_equivalence and not is_known_to_solver(claim.args[0]) and "forall" in operators_in(claim.args[1])
+    )
+
+
 def denial(claim: Term) -> Term:
     """The negation, pushed one level in."""
     match claim.op, claim.args:

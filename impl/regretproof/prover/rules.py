@@ -89,6 +89,7 @@ RULES = (
     Rule("compare the parts that differ", SAFE, _is_comparison, structure.congruent, reads_text=True),
     Rule("use the induction's hypothesis", SAFE, induction.is_step, transitivity.shrinking, reads_text=True),
     Rule("intro rules", DIRECT, connectives.has_intro_rule, connectives.by_intro_rule, reads_text=True),
+    Rule("an instance as written", DIRECT, connectives.is_quantified, connectives.by_instance),
     Rule("prove each part", DIRECT, _has_parts, connectives.by_parts),
     Rule("split on a condition", DIRECT, cases.has_condition, cases.on_written_condition, reads_text=True),
     Rule("gather lemmas", DIRECT, _has_library, connectives.by_library, reads_text=True),

@@ -10,11 +10,12 @@ from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.consequences import consequences_of, parts_of
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_z3, detached
-from regretproof.prover.formulas import denial, is_comparison
+from regretproof.prover.formulas import denial, is_comparison, is_definition
 from regretproof.prover.instances import applications, assignments, instance, on_parameters, shape_of
 from regretproof.prover.lemmas import Match
 from regretproof.prover.limits import Limit
 from regretproof.prover.operator_kinds import EXTREMES
+from regretproof.prover.witnesses import at_witnesses
 
 
 def enter(context: Context, assumption: Term) -> Context:
@@ -27,8 +28,16 @@ def with_consequences(context: Context) -> Context:
     near = (
         fact for fact in context.ground if context.subject is None or context.subject in fact.claim.symbols
     )
-    informed = context.knowing(*filter(None, (_released(context, fact) for fact in near)))
+    released = [*(_released(context, fact) for fact in near), *_from_witnesses(context)]
+    informed = context.knowing(*filter(None, released))
     return context if informed is context else with_consequences(informed)
+
+
+def _from_witnesses(context: Context) -> Iterator[Fact | None]:
+    # Proving a guard may open a context, in which the same facts are not looked at again.
+    with context.session.pending(at_witnesses) as is_allowed:
+        for fact in context.quantified if is_allowed else ():
+            yield at_witnesses(fact, context.known, partial(context.session.evident, context))
 
 
 def _released(context: Context, fact: Fact) -> Fact | None:
@@ -43,6 +52,8 @@ def _released(context: Context, fact: Fact) -> Fact | None:
             denied = [evident(denial(part)) if is_allowed else None for part in claim.args]
         left = [part for part, found in zip(claim.args, denied, strict=True) if found is None]
         return by_z3(left[0], [fact, *filter(None, denied)]) if len(left) == 1 else None
+    if is_definition(claim) and claim.args[0] in context.known:
+        return detached(fact, context.known[claim.args[0]])
     meanings = (each for each in description(context, claim) if each.claim.op == "eq" and each.left is claim)
     return next((detached(meaning, fact) for meaning in meanings), None)
 

@@ -19,16 +19,26 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.algebra.atoms import atoms_in, spare_terms
 from regretproof.prover.context import Context, Search
-from regretproof.prover.facts import Fact, assumed, by_example, by_z3, discharged, specialised
-from regretproof.prover.formulas import denial, difference, is_comparison
+from regretproof.prover.facts import (
+    Fact,
+    assumed,
+    by_example,
+    by_z3,
+    detached,
+    discharged,
+    flipped,
+    specialised,
+)
+from regretproof.prover.formulas import denial, difference, is_comparison, is_definition, operators_in
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import equal, normal
 from regretproof.prover.normal.domains import Domain
-from regretproof.prover.saturation.loop import saturate_with_library
+from regretproof.prover.saturation.loop import by_saturation, saturate_with_library
 from regretproof.prover.signs.known_facts import hypotheses_about
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.side_conditions import by_lemma, introduce
+from regretproof.prover.witnesses import as_written, stated_examples
 
 
 def _bounded(context: Context, claim: Term) -> Fact | None:
@@ -57,6 +67,7 @@ def _by_example(context: Context, claim: Term, prove: Search) -> Fact | None:
     """One of the candidates is an example, or Z3 sees that not all of them can fail."""
     hints = [fact.claim for fact in context.ground if not fact.claim.symbols.isdisjoint(claim.symbols)]
     quantified, values = claim.args[0], spare_terms(context.variables, [claim, *hints])
+    values = list(dict.fromkeys([*stated_examples(claim, context.known), *values]))
     if searched := _searched(claim):
         (low, high), length = searched[1].arguments, searched[1].length
         is_short = length.is_constant and Limit.WRITTEN_OUT.allows(length[()])
@@ -103,6 +114,15 @@ def _contradiction(context: Context, prove: Search) -> Fact | None:
             if found := prove(context.without_rewriting(), opposite):
                 return by_z3(FALSE, [found, fact])
     return None
+
+
+def is_quantified(goal: Goal) -> bool:
+    return bool(goal.context.quantified) and "forall" in operators_in(goal.claim)
+
+
+def by_instance(goal: Goal) -> Fact | None:
+    context = goal.context
+    return as_written(goal.claim, context.quantified, context.known, partial(by_saturation, context))
 
 
 def by_parts(goal: Goal) -> Fact | None:
@@ -154,5 +174,8 @@ def restated(goal: Goal) -> Fact | None:
             forms = [denial(inner)]
         case "bounded", _:
             return _bounded(context, claim)
+        case _:
+            for meaning in (f for f in context.ground if is_definition(f.claim) and f.left is claim):
+                return (meant := prove(context, meaning.right)) and detached(flipped(meaning), meant)
     found = next(filter(None, (prove(context, form) for form in forms)), None)
     return found and by_z3(claim, [found])
