@@ -14,7 +14,8 @@ theorem limits_add:
         have any(near(f, eps / 2, d) for d in real if 0 < d)
         have any(near(g, eps / 2, d) for d in real if 0 < d)
         have all(any(near(h, eps, d) for d in real if 0 < d)
-                 for a in real for b in real if 0 < a and 0 < b and near(f, eps / 2, a) and near(g, eps / 2, b)):
+                 for a in real for b in real
+                 if 0 < a and 0 < b and near(f, eps / 2, a) and near(g, eps / 2, b)):
             have near(h, eps, min(a, b))
 """
 
