@@ -23,12 +23,13 @@ from regretproof.evaluation.witnesses.witness import Finding
 from regretproof.language.latex import latex
 from regretproof.language.text import show
 from regretproof.logic import axioms
+from regretproof.logic.building import BUILDER
 from regretproof.logic.definedness import Definedness
 from regretproof.logic.notation import plain
 from regretproof.logic.operators import ANY, CALL, OPERATORS, TOTAL, Notation, Operator, UnknownOperator
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import BOOL, BUILDER, HISTORY, INT, REAL, TRUE, Symbol, make, number
+from regretproof.logic.terms import BOOL, HISTORY, INT, REAL, TRUE, Symbol, make, number
 from regretproof.refuter.search import Search
 
 POINTS = {

@@ -8,14 +8,15 @@ from regretproof.language import bundled
 from regretproof.language.syntax import Entry
 from regretproof.language.tags import Tag, usages
 from regretproof.logic import kernel
+from regretproof.logic.definitions import DEFINITIONS
 from regretproof.logic.kernel import Theorem
 from regretproof.prover.facts import assumed, by_z3
 from regretproof.prover.lemmas import Lemma, Library
 
 
 def _axiom_theorem(entry: Entry) -> Theorem:
-    """The axiom, with its conditions as hypotheses."""
-    theorem = kernel.axiom(entry.name)
+    """The axiom or the definition, with its conditions as hypotheses."""
+    theorem = (kernel.definition if entry.name in DEFINITIONS else kernel.axiom)(entry.name)
     if not entry.statement.hypotheses:
         return theorem
     conditions = by_z3(theorem.claim.args[0], map(assumed, entry.statement.premises))

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from regretproof.logic.binders import Paths, Range, binder_of, binding
+from regretproof.logic.building import BUILDER
 from regretproof.logic.definedness import conditions
 from regretproof.logic.notation import written_out
 from regretproof.logic.operators import MIRRORED, OPERATORS, Binder, Over, UnknownOperator
@@ -10,7 +11,6 @@ from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import (
     BOOL,
-    BUILDER,
     HISTORY,
     INT,
     PARAMETER,

@@ -12,11 +12,13 @@ from regretproof.language.source import Block, read_blocks
 from regretproof.language.syntax import Entry
 from regretproof.language.tags import axiom_tags
 from regretproof.logic import axioms as logic_axioms
+from regretproof.logic.definitions import DEFINITIONS, defining_claim
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE, Term
 
 LIBRARY = PROOFS / "library"
 AXIOM_FILE = Path(logic_axioms.__file__)
+_GIVEN = (*logic_axioms.AXIOMS, *DEFINITIONS)  # what the kernel states with no proof
 
 
 def _axiom(name: str, claim: Term) -> Entry:
@@ -40,13 +42,13 @@ def _library_blocks() -> dict[str, list[Block]]:
 def standard_files() -> dict[str, Path]:
     """The file of each axiom and standard lemma, in the order in which they may use each other."""
     lemmas = {name: blocks[0].header.file for name, blocks in _library_blocks().items()}
-    return dict.fromkeys(logic_axioms.AXIOMS, AXIOM_FILE) | lemmas
+    return dict.fromkeys(_GIVEN, AXIOM_FILE) | lemmas
 
 
 @cache
 def standard_cues() -> dict[str, Cues]:
     """What the search knows of each axiom and standard lemma before it is read."""
-    axioms = {name: Cues(axiom_tags(name)) for name in logic_axioms.AXIOMS}
+    axioms = {name: Cues(axiom_tags(name)) for name in _GIVEN}
     return axioms | {name: cues(blocks) for name, blocks in _library_blocks().items()}
 
 
@@ -55,7 +57,7 @@ def standard(name: str) -> Entry:
     """An axiom or a standard lemma. A check needs few of them, so each is read by itself."""
     if name in _library_blocks():
         return read_entries([_library_blocks()[name]], _Standard())[0]
-    return _axiom(name, logic_axioms.AXIOMS[name])
+    return _axiom(name, defining_claim(name) if name in DEFINITIONS else logic_axioms.AXIOMS[name])
 
 
 def is_standard(entry: Entry) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from regretproof.language.source import SUMMARY, Block
 from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.notation import plain
-from regretproof.logic.operators import CALL, GENERATOR, OPERATORS
+from regretproof.logic.operators import CALL, GENERATOR, OPERATORS, scalars
 from regretproof.logic.terms import BOOL, REAL, Symbol, make, subterms
 
 _CALLED = re.compile(r"(\w+)\(")
@@ -29,7 +29,7 @@ def _operators(word: str) -> frozenset[str]:
     for row in OPERATORS.values():
         if row.notation.text == word and row.notation.form in (CALL, GENERATOR) and not row.means:
             found.add(row.name)
-        elif row.notation.text == word and row.result is not BOOL and row.means:
+        elif row.notation.text == word and row.result is not BOOL and row.means and row in scalars.ROWS:
             meaning = plain(make(row.name, *(Symbol("x", REAL)() for _ in row.arguments)))
             found |= {term.op for term in subterms(meaning) if term.args and not is_arithmetic(term)}
     return frozenset(found)

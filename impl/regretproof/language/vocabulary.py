@@ -4,14 +4,14 @@ import keyword
 
 from regretproof.language.signs import folded
 from regretproof.language.source import Line
-from regretproof.logic.operators import CALL, GENERATOR, OPERATORS
+from regretproof.logic.operators import CALL, GENERATOR, scalars
 from regretproof.logic.terms import Sort
 
-FUNCTIONS = {row.notation.text: row for row in OPERATORS.values() if row.notation.form is CALL}
+FUNCTIONS = {row.notation.text: row for row in scalars.ROWS if row.notation.form is CALL}
 # Only the kernel chooses a witness.
 BINDERS = {
     row.notation.text: row.name
-    for row in OPERATORS.values()
+    for row in scalars.ROWS
     if row.notation.form is GENERATOR and row.name != "witness"
 }
 SORT_NAMES = {sort.value: sort for sort in Sort}

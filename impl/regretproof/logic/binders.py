@@ -2,9 +2,23 @@
 
 from typing import NamedTuple, assert_never
 
+from regretproof.logic.building import BUILDER
 from regretproof.logic.operators import NEUTRAL, OPERATORS, Binder, Over, UnknownOperator
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import INT, NIL, TRUE, Sort, Symbol, Term, make, negation, number
+from regretproof.logic.terms import (
+    ARRAYS,
+    DIM,
+    INT,
+    NIL,
+    TRUE,
+    ZERO,
+    Sort,
+    Symbol,
+    Term,
+    make,
+    negation,
+    number,
+)
 
 
 class Range(NamedTuple):
@@ -12,6 +26,13 @@ class Range(NamedTuple):
 
     low: Term
     high: Term | None
+
+
+class Interval(NamedTuple):
+    """The reals from `start` to `end`, or on for ever."""
+
+    start: Term
+    end: Term | None
 
 
 class Paths(NamedTuple):
@@ -23,7 +44,7 @@ class Paths(NamedTuple):
     start: Term
 
 
-Domain = Range | Paths | Sort
+Domain = Range | Interval | Paths | Sort
 
 
 class Binding(NamedTuple):
@@ -53,7 +74,7 @@ def binding(term: Term, variable: Term | None = None) -> Binding:
         opposite = body.args[0] if body.op == "not" else negation(body)
         term = make("exists", make("lambda", opposite, data=predicate.data))
     binder, args = binder_of(term), term.args
-    if binder.over is Over.PREFIXES:
+    if binder.over is Over.PREFIXES or binder.over is Over.NEAR or not args[-1].inputs:
         raise UnknownOperator(f"{term.op} is not written with `for`")
     variable = variable or _new_variable(term)
     body = call(args[-1], variable)
@@ -61,9 +82,15 @@ def binding(term: Term, variable: Term | None = None) -> Binding:
     match binder.over:
         case Over.SORT:
             return _guarded(variable, body, "implies" if binder.join == "and" else "and")
-        case Over.RANGE:
+        case Over.RANGE | Over.MEMBERS:
             domain = Range(*args[:2])
-        case Over.PRIOR:
+        case Over.ENTRIES:
+            domain = Range(ZERO, DIM)
+        case Over.NATURALS:
+            domain = Range(ZERO, None)
+        case Over.INTERVAL:
+            domain = Interval(args[0], args[1] if args[2:] else None)
+        case Over.PRIOR | Over.OUTCOMES:
             domain = variable.sort
         case Over.PATHS:
             domain = Paths(*args[:4])
@@ -72,9 +99,14 @@ def binding(term: Term, variable: Term | None = None) -> Binding:
     if binder.if_empty:
         filters = (call(kept, variable) for kept in args[2:-1])
         return Binding(variable, domain, tuple(kept for kept in filters if kept is not TRUE), body)
-    if body.op == "ite" and body.args[2] is number(NEUTRAL[binder.join or "add"]):
+    if body.op == "ite" and body.args[2] is _filtered_out(binder, body.sort):
         return Binding(variable, domain, body.args[:1], body.args[1])
     return Binding(variable, domain, (), body)
+
+
+def _filtered_out(binder: Binder, sort: Sort) -> Term:
+    """What a filter leaves of a term that it does not keep."""
+    return BUILDER.zero(sort) if sort in ARRAYS else number(NEUTRAL[binder.join or "add"])
 
 
 def _new_variable(term: Term) -> Term:

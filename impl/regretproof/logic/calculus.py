@@ -5,8 +5,9 @@ from fractions import Fraction
 from flint import arb, ctx, fmpq
 
 from regretproof.logic.algebra import literal_exponent
+from regretproof.logic.building import BUILDER
 from regretproof.logic.operators import OPERATORS
-from regretproof.logic.terms import BUILDER, ONE, ZERO, Symbol, Term, nonzero
+from regretproof.logic.terms import ONE, ZERO, Symbol, Term, nonzero
 
 MAX_BITS = 30_000  # of the power of 2 in an end of an enclosure
 PRECISION_BITS = 64

@@ -4,15 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 
 from regretproof.logic.binders import Range, binder_of, binding
+from regretproof.logic.building import BUILDER
 from regretproof.logic.operators import OPERATORS, Over, UnknownOperator
 from regretproof.logic.statements import Definition, Recursion, Statement, for_every
 from regretproof.logic.substitution import call, function_of, substitute
 from regretproof.logic.terms import (
-    BUILDER,
+    DIM,
     HISTORY,
     INT,
     NAT,
     NIL,
+    PARAMETER,
+    REAL,
     ZERO,
     Sort,
     Symbol,
@@ -36,6 +39,8 @@ def _is_natural(term: Term) -> bool:
     """Whether the sorts alone show that the term is not negative. It spares many trivial obligations."""
     if term.op in ("add", "mul"):
         return all(map(_is_natural, term.args))
+    if term.op in ("dim", "factorial", "binomial"):
+        return True
     return bool(term.data >= 0 if term.op == "number" else term.op == "apply" and term.data.result is NAT)
 
 
@@ -110,6 +115,21 @@ def _reached(term: Term, history: Term) -> tuple[Term, list[Term]]:
     return (steps, [visited]) if start is NIL else (make("len", start) + steps, [])
 
 
+def _region(term: Term, points: Sequence[Term]) -> Term:
+    """That the binder gives these values to its variables."""
+    first, ends = points[0], [arg for arg in term.args if not arg.inputs]
+    match binder_of(term).over:
+        case Over.ENTRIES:
+            return conjunction(*(in_range(point, ZERO, DIM) for point in points))
+        case Over.MEMBERS:
+            return in_range(first, *ends)
+        case Over.INTERVAL:
+            return BUILDER.between(first, *ends) if ends[1:] else le(ends[0], first)
+        case Over.NATURALS:
+            return le(ZERO, first)
+    raise UnknownOperator(term.op)
+
+
 class Definedness:
     """The obligations of formulas over one statement's symbols. Evaluation is lazy and runs left to right."""
 
@@ -147,7 +167,8 @@ class Definedness:
             yield from () if arg.inputs else given((), arg)
         yield from _own_obligations(term)
         if any(arg.inputs for arg in args):
-            yield from self._binder(term, depth, unfolding)
+            inner = self._binder if OPERATORS[op].binder else self._by_formula
+            yield from inner(term, depth, unfolding)
         elif op == "apply" and term.data not in unfolding:
             match self.statement.defined.get(term.data):
                 case Definition(_, parameters, body):
@@ -155,17 +176,30 @@ class Definedness:
                 case Recursion() as recursion:
                     yield from self._recursion(recursion, args, depth, unfolding | {term.data})
 
+    def _by_formula(self, term: Term, depth: int, unfolding: _Unfolding) -> Iterator[Term]:
+        """The formula that the operator stands for is defined, whatever the operator's own value is."""
+        row = OPERATORS[term.op]
+        if formula := row.means or row.defined_as:
+            yield from self._of(formula(BUILDER, *term.args), depth, unfolding)
+        elif row.such_that:
+            value = Symbol(f"value#open{depth}", term.sort)
+            for o in self._of(row.such_that(BUILDER, value(), *term.args), depth + 1, unfolding):
+                yield _every([value], o) if value in o.symbols else o
+        else:
+            raise UnknownOperator(f"{term.op} has no rule for its variable")
+
     def _binder(self, term: Term, depth: int, unfolding: _Unfolding) -> Iterator[Term]:
         """The lambdas are defined at all the values that the binder gives them."""
 
         def inside(variables: list[Symbol], guard: Term, part: Term) -> list[Term]:
-            return [_every(variables, implies(guard, o)) for o in self._of(part, depth + 2, unfolding)]
+            return [_every(variables, implies(guard, o)) for o in self._of(part, depth + 3, unfolding)]
 
         def local(sort: Sort, offset: int = 0) -> Symbol:
-            name = term.args[-1].data[1].partition("#")[0] if term.args[-1].inputs and not offset else ""
+            name = "" if offset or binder.over is Over.PREFIXES else function.data[1].partition("#")[0]
             return Symbol(f"{name}#open{depth + offset}", sort)
 
         binder, args = binder_of(term), term.args
+        function = next(arg for arg in reversed(args) if arg.inputs)
         match binder.over:
             case Over.RANGE:
                 i = local(_variable_sort(term))
@@ -185,9 +219,18 @@ class Definedness:
                     yield from inside(
                         [h], conjunction(eq(make("len", h()), end), *reached), call(args[4], h())
                     )
-            case Over.SORT | Over.PRIOR:
-                (function,), x = args, local(_variable_sort(term))
+            case Over.SORT | Over.PRIOR | Over.OUTCOMES:
+                x = local(_variable_sort(term) if binder.over is Over.SORT else PARAMETER)
                 yield from (_every([x], o) for o in self._of(call(function, x()), depth + 1, unfolding))
+            case Over.ENTRIES | Over.MEMBERS | Over.INTERVAL | Over.NATURALS:
+                sorts = (NAT if binder.over is Over.NATURALS else sort for sort in function.inputs)
+                variables = [local(sort, offset) for offset, sort in enumerate(sorts)]
+                points = [variable() for variable in variables]
+                yield from inside(variables, _region(term, points), call(function, *points))
+            case Over.NEAR:
+                y, radius = local(function.inputs[0]), Symbol(f"delta#open{depth + 1}", REAL)
+                for o in inside([y], lt(BUILDER.length(y() - args[1]), radius()), call(function, y())):
+                    yield negation(_every([radius], negation(conjunction(lt(ZERO, radius()), o))))
             case _:
                 assert_never(binder.over)
 

@@ -1,6 +1,7 @@
 """The rules of inference. Nothing else can make a `Theorem`.
 
     axiom(name)                  |- one of axioms.AXIOMS
+    definition(name)             |- what a defined operator is, from its row
     assume(p)                    p |- p
     discharge(p, G |- q)         G - p |- p -> q
     modus_ponens(p -> q, p)      |- q; also from p == q
@@ -26,6 +27,7 @@ from regretproof.logic import smtlib, solver
 from regretproof.logic.algebra import denominator, identical, skeleton
 from regretproof.logic.axioms import AXIOMS
 from regretproof.logic.calculus import derivative, enclosure
+from regretproof.logic.definitions import DEFINITIONS, defining_claim
 from regretproof.logic.substitution import call, forall, replace, substitute
 from regretproof.logic.terms import (
     BOOL,
@@ -109,6 +111,12 @@ def _hypotheses(*theorems: Theorem) -> frozenset[Term]:
 def axiom(name: str, /) -> _Sequent:
     _require(name in AXIOMS, "no axiom has this name")
     return _NONE, AXIOMS[name]
+
+
+@_rule
+def definition(name: str, /) -> _Sequent:
+    _require(name in DEFINITIONS, "no definition has this name")
+    return _NONE, defining_claim(name)
 
 
 @_rule

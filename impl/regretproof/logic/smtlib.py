@@ -13,8 +13,10 @@ from regretproof.logic.terms import (
     BOOL,
     HISTORY,
     INT,
+    MAT,
     PARAMETER,
     REAL,
+    VEC,
     ZERO,
     Sort,
     Term,
@@ -36,7 +38,7 @@ _CHOICES = {
     "min": "(ite (< {0} {1}) {0} {1})",
     "max": "(ite (< {0} {1}) {1} {0})",
 }
-_SORTS = {BOOL: "Bool", INT: "Int", REAL: "Real", PARAMETER: "W", HISTORY: "H"}
+_SORTS = {BOOL: "Bool", INT: "Int", REAL: "Real", PARAMETER: "W", HISTORY: "H", VEC: "V", MAT: "M"}
 _SHARED_FROM = 60  # a longer text gets a name, so that shared terms are written once
 
 
@@ -68,7 +70,7 @@ class _Writer:
         self.texts: dict[Term, str] = {}
 
     def sort(self, sort: Sort) -> Sort:
-        """Reading integers, histories and points of W as reals only adds solutions."""
+        """Reading every other sort as the reals only adds solutions, since a formula names few values."""
         return REAL if self.theory is Theory.POLYNOMIAL and sort is not BOOL else sort
 
     def at(self, term: Term, sort: Sort) -> str:
@@ -131,7 +133,7 @@ def translate(formulas: Sequence[Term], theory: Theory) -> tuple[str, list[str]]
     """The declarations that the formulas need, and the text of each."""
     writer = _Writer(theory)
     texts = [writer.at(formula, BOOL) for formula in formulas]
-    return "\n".join(["(declare-sort W 0)", "(declare-sort H 0)", *writer.lines]), texts
+    return "\n".join([*(f"(declare-sort {name} 0)" for name in "WHVM"), *writer.lines]), texts
 
 
 def script(formulas: Sequence[Term], theory: Theory) -> str:

@@ -14,6 +14,8 @@ class Sort(StrEnum):
     REAL = "real"
     PARAMETER = "W"
     HISTORY = "H"
+    VEC = "vec"
+    MAT = "mat"
 
     @property
     def carrier(self) -> Sort:
@@ -23,4 +25,4 @@ class Sort(StrEnum):
         return other is self.carrier or (self is REAL and other is INT)
 
 
-BOOL, NAT, INT, REAL, PARAMETER, HISTORY = Sort
+BOOL, NAT, INT, REAL, PARAMETER, HISTORY, VEC, MAT = Sort

@@ -5,21 +5,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from regretproof.logic.building import BUILDER
 from regretproof.logic.notation import plain
 from regretproof.logic.substitution import forall, function_of, inputs_of, substitute
 from regretproof.logic.terms import (
-    BOOL,
     HISTORY,
     NAT,
     NIL,
-    ONE,
     PARAMETER,
     ZERO,
     Symbol,
     Term,
     eq,
     implies,
-    ite,
     le,
     make,
     subterms,
@@ -44,8 +42,8 @@ def sort_claims(symbol: Symbol, bounded: bool) -> list[Term]:
     claims = [for_every(inputs, le(ZERO, value))] if symbol.result is NAT else []
     if bounded:
         parameter = inputs[symbol.domain.index(PARAMETER)]
-        integrand = function_of([parameter], ite(value, ONE, ZERO) if value.sort is BOOL else value)
-        claims.append(for_every(tuple(v for v in inputs if v != parameter), make("bounded", integrand)))
+        others = tuple(variable for variable in inputs if variable != parameter)
+        claims.append(for_every(others, BUILDER.is_bounded(function_of([parameter], value))))
     return claims
 
 

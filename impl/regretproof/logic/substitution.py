@@ -60,15 +60,19 @@ def function_of(variables: Sequence[Symbol], body: Term, *, named: bool = False)
     if body.loose or any(variable.domain for variable in variables):
         raise SortError("only plain variables of a closed term can be bound")
     for variable in reversed(variables):
-        sort = variable.result.carrier
-
-        def visit(node: Term, depth: int, variable: Symbol = variable) -> Term | None:
-            if variable not in node.symbols:
-                return node
-            return make("bound", data=(depth, node.sort)) if node.data == variable else None
-
-        body = make("lambda", transform(body, visit), data=(sort, variable.name if named else ""))
+        body = abstracted(variable, body, variable.name if named else "")
     return body
+
+
+def abstracted(variable: Symbol, body: Term, name: str) -> Term:
+    """The lambda that binds the variable in a body that may itself stand under lambdas."""
+
+    def visit(node: Term, depth: int) -> Term | None:
+        if variable not in node.symbols:
+            return node
+        return make("bound", data=(depth, node.sort)) if node.data == variable else None
+
+    return make("lambda", transform(_lifted(body, 1), visit), data=(variable.result.carrier, name))
 
 
 def forall(variables: Sequence[Symbol], claim: Term) -> Term:

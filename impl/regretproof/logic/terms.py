@@ -13,10 +13,14 @@ from regretproof.logic.operators import ANY, NARROWEST, OPERATORS, Operator
 from regretproof.logic.sorts import BOOL as BOOL
 from regretproof.logic.sorts import HISTORY as HISTORY
 from regretproof.logic.sorts import INT as INT
+from regretproof.logic.sorts import MAT as MAT
 from regretproof.logic.sorts import NAT as NAT
 from regretproof.logic.sorts import PARAMETER as PARAMETER
 from regretproof.logic.sorts import REAL as REAL
+from regretproof.logic.sorts import VEC as VEC
 from regretproof.logic.sorts import Sort as Sort
+
+ARRAYS = frozenset((VEC, MAT))
 
 
 class Symbol(NamedTuple):
@@ -56,19 +60,25 @@ class Term:
         return f"{head}({', '.join(map(repr, self.args))})" if self.args else head
 
     def __add__(self, other: Term | int | Fraction) -> Term:
-        return make("add", self, _term(other))
+        return make("plus" if self.sort in ARRAYS else "add", self, _term(other))
 
     def __sub__(self, other: Term | int | Fraction) -> Term:
-        return make("add", self, -_term(other))
+        return self + -_term(other)
 
     def __neg__(self) -> Term:
-        return number(-self.data) if self.op == "number" else make("mul", number(-1), self)
+        return number(-self.data) if self.op == "number" else number(-1) * self
 
     def __mul__(self, other: Term | int | Fraction) -> Term:
-        return make("mul", self, _term(other))
+        other = _term(other)
+        if self.sort in ARRAYS:
+            return make("scale", other, self)
+        return make("scale" if other.sort in ARRAYS else "mul", self, other)
 
     def __truediv__(self, other: Term | int | Fraction) -> Term:
-        return make("div", self, _term(other))
+        return (ONE / other) * self if self.sort in ARRAYS else make("div", self, _term(other))
+
+    def __matmul__(self, other: Term) -> Term:
+        return make("matvec" if other.sort is VEC else "matmul", self, other)
 
     def __pow__(self, other: Term | int | Fraction) -> Term:
         return make("pow", self, _term(other))
@@ -83,26 +93,46 @@ def _fits(shape: _Shape, term: Term) -> bool:
     return not term.inputs and (term.sort is shape or shape.accepts(term.sort))
 
 
-def _any_sort(row: Operator, args: tuple[Term, ...]) -> Sort:
-    """The sort that ANY stands for: that of a lambda's variable, or one that holds all such arguments."""
-    terms = [arg for shape, arg in zip(row.arguments, args, strict=False) if shape is ANY]
-    if not terms:
-        return args[0].inputs[0] if args and args[0].inputs else REAL
-    sort = REAL if any(term.sort is REAL for term in terms) else terms[0].sort
-    if not all(_fits(sort, term) for term in terms):
-        raise SortError(f"cannot mix {' and '.join(term.sort for term in terms)}")
+def _parts(shape: object) -> tuple[object, ...]:
+    return shape if isinstance(shape, tuple) else (shape,)
+
+
+_GENERIC = {name for name, row in OPERATORS.items() if any(ANY in _parts(each) for each in row.arguments)}
+
+
+def any_sort(row: Operator, args: tuple[Term, ...]) -> Sort:
+    """The sort that ANY stands for: that of a lambda's variable, or else one that holds all such values."""
+    values = []
+    for shape, arg in zip(row.arguments, args, strict=False):
+        *inputs, result = _parts(shape)
+        if inputs == [ANY] and arg.inputs:
+            return arg.inputs[0]
+        if result is ANY:
+            values.append(arg.sort)
+    sort = REAL if REAL in values or not values else values[0]
+    if not all(map(sort.accepts, values)):
+        raise SortError(f"cannot mix {' and '.join(values)}")
     return sort
+
+
+def shape_at(shape: Any, sort: Sort) -> _Shape:
+    """With the sort in the place of ANY."""
+    if isinstance(shape, tuple):
+        return tuple(sort if part is ANY else part for part in shape)
+    return sort if shape is ANY else cast(Sort, shape)
 
 
 def _signature(row: Operator, args: tuple[Term, ...]) -> tuple[tuple[_Shape, ...], Sort]:
     shapes, result = row.arguments, row.result
     if shapes[-1:] == (...,):
         shapes = shapes[:1] * len(args)
-    elif ANY in shapes or (ANY, BOOL) in shapes:
-        sort = _any_sort(row, args)
-        shapes = tuple(
-            sort if each is ANY else (sort, BOOL) if each == (ANY, BOOL) else each for each in shapes
-        )
+        if row.name in _GENERIC:
+            shapes = tuple(shape_at(shapes[0], arg.sort) for arg in args)
+    elif row.name in _GENERIC:
+        sort = any_sort(row, args)
+        if row.sorts and sort not in row.sorts:
+            raise SortError(f"expected {' or '.join(row.sorts)}, not {sort}")
+        shapes = tuple(shape_at(each, sort) for each in shapes)
         result = sort if result is ANY else result
     if result is NARROWEST:
         result = REAL if any(arg.sort is REAL for arg in args) else INT
@@ -209,6 +239,7 @@ def subterms(*terms: Term) -> Iterator[Term]:
 
 
 ZERO, ONE, TRUE, FALSE, NIL = number(0), number(1), make("and"), make("or"), make("nil")
+DIM = make("dim")
 
 
 def le(left: Term, right: Term) -> Term:
@@ -245,16 +276,3 @@ def ite(condition: Term, then: Term, otherwise: Term) -> Term:
 
 def in_range(index: Term, low: Term, high: Term) -> Term:
     return make("and", le(low, index), lt(index, high))
-
-
-class Builder:
-    """The `t` of the formulas in the table of operators."""
-
-    def __getattr__(self, name: str) -> Callable[..., Term]:
-        return lambda *args: make(name.removesuffix("_"), *map(_term, args))
-
-    def complement(self, predicate: Term) -> Term:
-        return make("lambda", negation(predicate.args[0]), data=predicate.data)
-
-
-BUILDER = Builder()

@@ -6,10 +6,11 @@ from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
+from regretproof.logic.building import BUILDER
 from regretproof.logic.notation import plain
 from regretproof.logic.operators import MIRRORED, OPERATORS
 from regretproof.logic.substitution import substitute
-from regretproof.logic.terms import BUILDER, ONE, REAL, ZERO, Symbol, Term, lt, make, number, subterms
+from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, lt, make, number, subterms
 
 _LINEAR_BINDERS = [row.name for row in OPERATORS.values() if row.binder and row.binder.join == "add"]
 _INVERTIBLE_ABBREVIATIONS = [row.name for row in OPERATORS.values() if row.inverse and row.means]

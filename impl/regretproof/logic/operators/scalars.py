@@ -1,111 +1,28 @@
-"""The table of operators. All that the reader, the kernel and the evaluators know of one is in its row.
-
-A formula in a row is a function of a builder `t` and of terms: `t.ln(x)` applies the operator `ln`, and
-`t.or_(p, q)` the operator `or`. A value is named and not imported, so the table loads no library.
-"""
+"""The rows of numbers, conditions and histories, and of the binders over them."""
 
 import math
 import operator
-from collections.abc import Callable
-from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
-from regretproof.logic.sorts import BOOL, HISTORY, INT, PARAMETER, REAL, Sort
+from regretproof.logic.operators.rows import (
+    ANY,
+    CALL,
+    GENERATOR,
+    INFIX,
+    NARROWEST,
+    PREFIX,
+    SPECIAL,
+    TOTAL,
+    Binder,
+    Condition,
+    Derivative,
+    Inverse,
+    Notation,
+    Operator,
+    Over,
+)
+from regretproof.logic.sorts import BOOL, HISTORY, INT, PARAMETER, REAL
 
-Formula = Callable[..., Any]
-
-
-class Varying(Enum):
-    """A sort that depends on the arguments."""
-
-    ANY = auto()  # one sort, the same wherever it stands in the signature
-    NARROWEST = auto()  # INT if no argument is REAL
-
-
-ANY, NARROWEST = Varying
-
-
-class Form(Enum):
-    CALL = auto()  # name(a, b)
-    INFIX = auto()
-    PREFIX = auto()
-    GENERATOR = auto()  # name(body for x in domain)
-    SPECIAL = auto()  # the reader and the printer have a rule for it
-
-
-CALL, INFIX, PREFIX, GENERATOR, SPECIAL = Form
-
-
-class Notation(NamedTuple):
-    form: Form
-    text: str  # its name or sign in a .thm file
-    latex: str
-    closing: str = ""  # if given, `latex` and this enclose the argument
-
-
-class Condition(NamedTuple):
-    """What an operator asks of arguments that have values."""
-
-    holds: Formula
-    failure: str  # what to call a term that breaks it
-    is_native: bool = False  # where it is broken, the value in floats raises, and that in NumPy is not finite
-
-
-class Derivative(NamedTuple):
-    """`slope` takes the term, its arguments and their derivatives. It is valid where `smooth` holds."""
-
-    slope: Formula
-    smooth: Formula | None = None
-
-
-class Inverse(NamedTuple):
-    """Of a function that increases, or with `is_even` increases in the absolute value of its argument."""
-
-    at: Formula
-    is_even: bool = False
-    is_reached: Formula | None = None  # needed only if `at` has a value where the function does not reach
-
-
-class Over(Enum):
-    """What a binder's variable runs through. The last argument is the body, except in `possible`."""
-
-    RANGE = auto()  # the first two arguments are its ends, and any before the body is a filter
-    SORT = auto()  # all values of the variable's sort
-    PRIOR = auto()  # the points of W, each with its weight
-    PATHS = auto()  # the histories that continue one, each with its probability
-    PREFIXES = auto()  # the steps of one history
-
-
-class Binder(NamedTuple):
-    over: Over
-    join: str | None  # the operator that combines the values of the body; None if they are only visited
-    if_empty: str | None = None  # what to call a term whose domain is empty, if that leaves it undefined
-
-
-class Operator(NamedTuple):
-    name: str
-    # Each is a sort, or (inputs..., result) for a lambda. A final ... repeats the argument before it.
-    arguments: tuple[Any, ...]
-    result: Sort | Varying
-    notation: Notation
-    conditions: tuple[Condition, ...]
-    # An abbreviation is written out for the kernel, and wherever the row gives no value of the kind needed.
-    means: Formula | None = None
-    binder: Binder | None = None
-    is_lazy: bool = False  # an argument is evaluated only if the earlier ones leave the value open
-    orders: tuple[int, ...] = ()  # of a comparison: the signs of left - right at which it holds
-    derivative: Derivative | None = None
-    inverse: Inverse | None = None
-    exact: str | Formula | None = (
-        None  # a method of evaluation.numbers.Numbers, or a function of plain values
-    )
-    ball: str | None = None  # a method of Arb's balls
-    floats: Formula | None = None
-    array: str | None = None  # a function of NumPy
-    solver: Formula | None = None  # takes the module z3 first; without it, Z3 is told the axioms only
-
-
-TOTAL: tuple[Condition, ...] = ()
 _DIVISOR = (Condition(lambda t, a, b: t.not_(t.eq(b, 0)), "division by zero", is_native=True),)
 _POSITIVE = (
     Condition(lambda t, x: t.lt(0, x), "logarithm of a number that is not positive", is_native=True),
@@ -393,16 +310,4 @@ _BINDERS = (
 )
 # fmt: on
 
-OPERATORS = {
-    row.name: row for row in (*_ARITHMETIC, *_FUNCTIONS, *_COMPARISONS, *_CONNECTIVES, *_HISTORIES, *_BINDERS)
-}
-# The value of a repeated operator on no arguments.
-NEUTRAL: dict[str, int | bool] = {"add": 0, "mul": 1, "and": True, "or": False}
-_BY_ORDERS = {frozenset(row.orders): row.name for row in _COMPARISONS}
-# b > a for a < b, and a >= b for its negation.
-MIRRORED = {name: _BY_ORDERS[frozenset(-sign for sign in signs)] for signs, name in _BY_ORDERS.items()}
-NEGATED = {name: _BY_ORDERS[frozenset({-1, 0, 1}) - signs] for signs, name in _BY_ORDERS.items()}
-
-
-class UnknownOperator(NotImplementedError):
-    """A piece of code met an operator whose row does not tell it what to do. That is a fault of the table."""
+ROWS = (*_ARITHMETIC, *_FUNCTIONS, *_COMPARISONS, *_CONNECTIVES, *_HISTORIES, *_BINDERS)

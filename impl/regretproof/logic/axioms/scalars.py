@@ -1,8 +1,4 @@
-"""Everything that is assumed without proof. Each symbol may be replaced by any term of its sort.
-
-Every operation is total here: x / 0 and ln(0) are some numbers about which nothing is known.
-That no such term is reached is a separate obligation.
-"""
+"""The axioms of ranges, real functions, the prior and histories."""
 
 from collections.abc import Callable
 

@@ -1,0 +1,125 @@
+"""The rows of limits, series, integrals and counting."""
+
+from typing import Any
+
+from regretproof.logic.operators.rows import (
+    CALL,
+    GENERATOR,
+    TOTAL,
+    Binder,
+    Condition,
+    Notation,
+    Operator,
+    Over,
+    named,
+)
+from regretproof.logic.sorts import BOOL, INT, REAL
+
+_SEQUENCE, _FUNCTION = (INT, REAL), (REAL, REAL)
+_NATURAL = Condition(lambda t, n, *_: t.le(0, n), "the factorial of a negative number")
+_INTEGRAL = Notation(GENERATOR, "integral", r"\int")
+_NOT_INTEGRABLE = "the integral of a function that is neither continuous nor monotone"
+
+
+def _approaches(t: Any, sort: Any, first: Any, value_at: Any, limit: Any) -> Any:
+    def beyond(N: Any, eps: Any) -> Any:
+        return t.every(
+            sort, lambda n: t.provided(t.le(first, n), t.le(N, n), t.lt(t.abs(value_at(n) - limit), eps))
+        )
+
+    return t.every(REAL, lambda eps: t.implies(t.lt(0, eps), t.some(sort, lambda N: beyond(N, eps))))
+
+
+def _sums_to(t: Any, L: Any, f: Any) -> Any:
+    return t.tends_to(t.function(INT, lambda n: t.sum(0, n, f)), L)
+
+
+def _integrable(t: Any, f: Any, a: Any, b: Any) -> Any:
+    def in_order(claim: Any) -> Any:
+        return t.every(
+            REAL,
+            REAL,
+            lambda x, y: t.provided(t.between(x, a, b), t.between(y, a, b), t.le(x, y), claim(x, y)),
+        )
+
+    return t.or_(
+        t.continuous(f, t.function(REAL, lambda x: t.between(x, a, b))),
+        in_order(lambda x, y: t.le(t.call(f, x), t.call(f, y))),
+        in_order(lambda x, y: t.le(t.call(f, y), t.call(f, x))),
+    )
+
+
+def _binomial(t: Any, n: Any, k: Any) -> Any:
+    ways = t.floor(t.factorial(n) / (t.factorial(k) * t.factorial(n - k)))
+    return t.ite(t.and_(t.le(0, k), t.le(k, n)), ways, 0)
+
+
+# fmt: off
+_SERIES = (
+    Operator(
+        "tends_to", (_SEQUENCE, REAL), BOOL, named("tends_to"), TOTAL,
+        binder=Binder(Over.NATURALS, None),
+        defined_as=lambda t, f, L: _approaches(t, INT, 0, lambda n: t.call(f, n), L),
+    ),
+    Operator(
+        "converges", (_SEQUENCE,), BOOL, Notation(GENERATOR, "converges", r"\operatorname{converges}"), TOTAL,
+        binder=Binder(Over.NATURALS, None),
+        defined_as=lambda t, f: t.some(REAL, lambda L: _sums_to(t, L, f)),
+    ),
+    Operator(
+        "series", (_SEQUENCE,), REAL, Notation(GENERATOR, "sum", r"\sum"),
+        (Condition(lambda t, f: t.converges(f), "a series that does not converge"),),
+        binder=Binder(Over.NATURALS, None), such_that=_sums_to,
+    ),
+)
+
+_INTEGRALS = (
+    Operator(
+        "integrable", (_FUNCTION, REAL, REAL), BOOL,
+        named("integrable"), TOTAL,
+        binder=Binder(Over.INTERVAL, None), defined_as=_integrable,
+    ),
+    Operator(
+        "riemann", (REAL, REAL, _FUNCTION), REAL, _INTEGRAL,
+        (Condition(lambda t, a, b, f: t.integrable(f, a, b), _NOT_INTEGRABLE),),
+        binder=Binder(Over.INTERVAL, None),
+    ),
+    Operator(
+        "integrates_to", (_FUNCTION, REAL, REAL), BOOL,
+        named("integrates_to"), TOTAL,
+        defined_as=lambda t, f, a, L: _approaches(t, REAL, a, lambda b: t.riemann(a, b, f), L),
+    ),
+    Operator(
+        "improper", (REAL, _FUNCTION), REAL, _INTEGRAL,
+        (
+            Condition(
+                lambda t, a, f: t.every(REAL, lambda b: t.implies(t.le(a, b), t.integrable(f, a, b))),
+                _NOT_INTEGRABLE,
+            ),
+            Condition(
+                lambda t, a, f: t.some(REAL, lambda L: t.integrates_to(f, a, L)),
+                "an integral that does not converge",
+            ),
+        ),
+        binder=Binder(Over.INTERVAL, None), such_that=lambda t, L, a, f: t.integrates_to(f, a, L),
+    ),
+)
+
+_COUNTING = (
+    Operator(
+        "factorial", (INT,), INT, named("factorial"), (_NATURAL,),
+        defined_as=lambda t, n: t.prod(1, n + 1, t.function(INT, lambda k: k)),
+    ),
+    Operator(
+        "binomial", (INT, INT), INT, Notation(CALL, "binomial", r"\binom"), (_NATURAL,), defined_as=_binomial
+    ),
+    Operator(
+        "pi", (), REAL, Notation(CALL, "pi", r"\pi"), TOTAL,
+        defined_as=lambda t: t.sqrt(
+            t.mul(6, t.series(t.function(INT, lambda k: t.ite(t.le(1, k), t.div(1, k**2), 0))))
+        ),
+    ),
+)
+# fmt: on
+
+ROWS = (*_SERIES, *_INTEGRALS, *_COUNTING)
