@@ -9,7 +9,7 @@ from regretproof.evaluation.evaluator import Evaluator
 from regretproof.evaluation.outcomes import Undefined
 from regretproof.evaluation.values import Table
 from regretproof.logic import kernel
-from regretproof.logic.axioms import AXIOMS
+from regretproof.logic.axioms import AXIOMS, scalars
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import HISTORY, INT, TRUE, conjunction, implies, make, negation
 
@@ -41,7 +41,7 @@ def parts(axiom):
 
 
 # The evaluator gives no value to a label past the end of a history.
-CASES = [(name, judge) for name in AXIOMS for judge in (value_of, by_the_evaluator)]
+CASES = [(name, judge) for name in scalars.AXIOMS for judge in (value_of, by_the_evaluator)]
 CASES.remove(("at_nil", by_the_evaluator))
 
 

@@ -62,7 +62,7 @@ def _expect(source, alphabet, steps, history, final):
     )
 
 
-_OPERATIONS = {
+OPERATIONS = {
     "add": lambda *parts: sum(parts),
     "mul": lambda *parts: math.prod(parts),
     "div": lambda a, b: a / (b + Fraction(0)) if b else 0,
@@ -114,4 +114,4 @@ def value_of(term, values, scope=()):
         return values[term.data](*args) if args else values[term.data]
     if term.op == "forall":
         return all(map(args[0], WINDOW[term.args[0].inputs[0]]))
-    return _OPERATIONS[term.op](*args)
+    return OPERATIONS[term.op](*args)
