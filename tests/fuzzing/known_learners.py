@@ -334,9 +334,11 @@ def check(cls, n, stream):
             return type(e).__name__, t, INF
         if bayes:
             cum = [x - loglik(a, y) for x, a in zip(cum, advice, strict=True)]
-            best = min(cum)
+            earlier, best = best, min(cum)
             if best == INF:
                 break
+            if p == 1 - y and best - earlier < 1:  # the mixture gives this label more than 1 / (e n)
+                return "an avoidable infinite loss", t, INF
             rho = 8 * U * (n + best)
             if not 0 <= p <= 1 + rho:
                 return "not a probability", t, INF

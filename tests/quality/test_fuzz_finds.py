@@ -11,7 +11,7 @@ from regretproof.inductors.automata import Network, all_predictors
 SMALL = {
     "label_flipped": 2,
     "stale": 2,
-    "float32": 2,
+    "float32": 40,  # it is shown only advice that float32 holds, so a weight needs some rounds to underflow
     "tempered_0.95": 2,
     "forget_0.999": 3,
     "wm_beta_0.9": 4,
@@ -70,7 +70,7 @@ def test_rounding_that_grows_with_the_loss_is_allowed():
     ],
 )
 def test_rivers_faults_are_found(learner, bound, verdict, unshrunk):
-    assert search(learner, bound, 200, domain=Domain(experts=(2, 2), max_rounds=20_000)).verdict == verdict
+    assert search(learner, bound, domain=Domain(experts=(2, 2), max_rounds=20_000)).verdict == verdict
 
 
 def test_rivers_perceptron_passes():
