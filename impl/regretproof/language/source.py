@@ -208,12 +208,18 @@ def _with_twins(block: Block) -> Iterator[Block]:
     def headed(name: str) -> Line:
         return replace(header, text=f"{header.keyword} {name} [{tags}]:".replace(" []", ""))
 
+    def restated(line: Line, sort: str) -> Line:
+        return replace(line, text=twins.restated(line.text, sort))
+
     yield replace(block, header=headed(block.name))
     for sort in sorts:
-        lines = [replace(line, text=twins.restated(line.text, sort)) for line in block.lines]
+        lines = [restated(line, sort) for line in block.lines]
         if block.is_entry and lines == block.lines:
             raise header.error(f"the tag {sort} restates a theorem about vec, and this one has no vec")
-        yield Block(headed(twins.twin_name(block.name, sort)), lines, block.defs, is_twin=True)
+        defs: dict[str, Block] = {}
+        for name, above in block.defs.items():
+            defs = defs | {name: Block(restated(above.header, sort), defs=defs)}
+        yield Block(headed(twins.twin_name(block.name, sort)), lines, defs, is_twin=True)
 
 
 def split_blocks(text: str, file: Path) -> list[Block]:

@@ -72,13 +72,13 @@ def renaming(left: Term, right: Term) -> dict[Symbol, Symbol] | None:
     return {old: new for old, new in names.items() if old != new} if agree(left, right) else None
 
 
-def _is_variable(term: Term) -> bool:
+def is_variable(term: Term) -> bool:
     return len(term.symbols) == 1 and term is as_function(min(term.symbols))
 
 
 def _is_flat(term: Term) -> bool:
     """Whether this is at most one operation, on variables and constants."""
-    return all(_is_variable(arg) or not arg.symbols for arg in term.args)
+    return all(is_variable(arg) or not arg.symbols for arg in term.args)
 
 
 def _is_comparison(term: Term) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from regretproof.logic.binders import Range, binding
 from regretproof.logic.substitution import call, substitute
-from regretproof.logic.terms import INT, REAL, Symbol, Term, term_cache
+from regretproof.logic.terms import INT, REAL, VEC, Symbol, Term, term_cache
 from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.facts import Fact, assumed, detached, discharged, specialised
 from regretproof.prover.formulas import is_comparison
@@ -15,6 +15,7 @@ from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Fit, Values, matches
 
 _INDEXED = ("apply", "sum", "prod", "least", "greatest", "expect", "len", "at", "take", "possible")
+_INDEXED += ("inner", "norm", "entry", "grad", "proj", "differentiable_at")
 
 
 @term_cache
@@ -122,15 +123,19 @@ def assignments(
             yield tuple(values[variable] for variable in variables)
             return
         options = [o for o in partial if missing in o and all(values.get(v, t) is t for v, t in o.items())]
-        for option in options or [{missing: term} for term in spare if missing.result.accepts(term.sort)]:
+        if not options or missing.result is VEC:
+            options += [{missing: term} for term in spare if missing.result.accepts(term.sort)]
+        for option in options:
             yield from completions(values | option)
 
     if spare and not partial and (first := _at_start(claim, targets)):
         return [first]
-    starts = partial if shape.triggers else [{}]
+    # The normal form takes an inner product apart, so no trigger need fit the vectors that matter.
+    is_on_vectors = all(variable.result is VEC for variable in variables)
+    starts = [*partial, {}] if is_on_vectors or not shape.triggers else partial
     candidates = (complete for start in starts for complete in completions(start))
     distinct = dict.fromkeys(Limit.RANKED_INSTANCES.first(candidates))
-    if not any(variable.result is REAL for variable in variables):
+    if not any(variable.result in (REAL, VEC) for variable in variables):
         return Limit.INSTANCES.first(distinct)
     return Limit.INSTANCES.first(sorted(distinct, key=lambda values: -_hits(claim, values, targets)))
 
@@ -175,7 +180,7 @@ def _hits(claim: Term, values: tuple[Term, ...], targets: Sequence[Term]) -> int
 def written_values(rule: Term, claim: Term) -> Iterator[tuple[Term, ...]]:
     """The values at which a side of the rule is written just like a side of the claim."""
     shape = shape_of(rule)
-    if is_comparison(shape.body) and any(variable.result is REAL for variable in shape.variables):
+    if is_comparison(shape.body) and any(variable.result in (REAL, VEC) for variable in shape.variables):
         for pattern, target in ((shape.body, claim), *zip(shape.body.args, claim.args, strict=True)):
             for values in matches(pattern, target, frozenset(shape.variables)) if pattern.args else ():
                 if len(values) == len(shape.variables):

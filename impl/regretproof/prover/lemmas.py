@@ -197,6 +197,9 @@ class Library:
             self._rules[tag, operators] = table
         return self._rules[tag, operators]
 
+    def with_head(self, tag: Tag, op: str) -> Sequence[LemmaRule]:
+        return self._by_head(tag, frozenset([op])).get(op, ())
+
     def matching(self, tag: Tag, term: Term) -> Sequence[Match]:
         """The rules with this tag whose first trigger is the term."""
         rules = self._by_head(tag, operators_in(term)).get(term.op)

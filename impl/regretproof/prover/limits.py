@@ -41,6 +41,7 @@ class Limit(Enum):
     SPARE_WEIGHTS = 2, "fractions that stand in for a variable"
     FORWARD_STEPS = 3, "forward rules in a row"
     REPEATS = 24, "uses of one rewrite or intro rule inside each other"
+    POINTS = 6, "points at which a fact on all vectors, or the class of a function, is applied"
 
     # Signs and side conditions
     NESTED_CONDITIONS = 18, "side conditions inside each other"

@@ -15,3 +15,8 @@ SMOOTH = tuple(name for name, row in OPERATORS.items() if row.derivative and row
 TRANSCENDENTAL = tuple(name for name in SMOOTH if name != "sqrt")
 # Those that Z3 reads as a choice between cases.
 BRANCHING = ("ite", "abs", "min", "max")
+# What is said of a function or a set as a whole, and is derived from its parts.
+PROPERTIES = (
+    *("convex_set", "closed", "has_projection", "convex", "strongly_convex", "smooth", "lipschitz"),
+    *("continuous", "is_gradient", "differentiable_at", "bounded_above"),
+)

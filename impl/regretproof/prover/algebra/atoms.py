@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from regretproof.logic.algebra import is_arithmetic
-from regretproof.logic.terms import BOOL, INT, REAL, Symbol, Term, subterms, term_cache
+from regretproof.logic.terms import BOOL, INT, REAL, VEC, Symbol, Term, subterms, term_cache
 from regretproof.prover.algebra.polynomials import Stuck, numeral, polynomial
 from regretproof.prover.formulas import is_known_to_solver
 from regretproof.prover.limits import Limit
@@ -58,4 +58,8 @@ def spare_terms(variables: Sequence[Symbol], terms: Sequence[Term]) -> list[Term
     local = [variable() for variable in reversed(variables)]
     reals = [atom for atom in atoms_in(*terms) if atom.op == "apply" and not atom.args and atom.sort is REAL]
     near = Limit.SPARE_TERMS.first(dict.fromkeys([*found, *local]))
+    vectors = (
+        atom for atom in atoms_in(*terms) if atom.sort is VEC and atom.op in ("apply", "proj", "witness")
+    )
+    near += Limit.POINTS.first(atom for atom in vectors if atom not in near)
     return [*near, *Limit.SPARE_REALS.first(reals), *Limit.SPARE_WEIGHTS.first(_weights(terms))]
