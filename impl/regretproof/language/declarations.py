@@ -13,11 +13,12 @@ from regretproof.language.expressions import Scope
 from regretproof.language.folders import is_bundled
 from regretproof.language.limits import MAX_NAMES, MAX_NESTING, unfolding_fault
 from regretproof.language.lookup import Lookup, identity
+from regretproof.language.randomness import OUTCOME, at_every_outcome, is_random
 from regretproof.language.recursions import EQUALS, read_recursion
 from regretproof.language.signs import NAME, names_in
 from regretproof.language.source import DECLARATIONS, LINKS, STEPS, SUMMARY, Block, Line
 from regretproof.language.syntax import Step, WrittenDefinition, terms_of
-from regretproof.language.vocabulary import read_name, read_sort
+from regretproof.language.vocabulary import read_name, read_result, read_sort
 from regretproof.logic.statements import Claim, Definition, Origin, Recursion, Statement
 from regretproof.logic.terms import BOOL, HISTORY, NAT, PARAMETER, Sort, Symbol, Term
 
@@ -59,6 +60,10 @@ def _head(text: str, line: Line) -> tuple[str, dict[str, Sort], str]:
     return read_name(head[1], line), dict(parameters), head[3] or ""
 
 
+def _symbol(name: str, result: Sort, inputs: Iterable[Sort], random: bool) -> Symbol:
+    return Symbol(name, result, (*inputs, *[PARAMETER] * random))
+
+
 def _as_written(name: str, lines: Sequence[Line]) -> WrittenDefinition:
     rows = tuple(" ".join(line.text.split()) for line in lines)
     return WrittenDefinition(name, lines[0].file, lines[0].number, rows)
@@ -96,13 +101,14 @@ class Declarations:
         claims = [*(hypothesis.term for hypothesis in self.hypotheses), conclusion.term]
         definitions = self.scope.def_uses.with_lets(self.definitions, claims)
         parts = tuple(self.variables), tuple(definitions), tuple(self.hypotheses)
-        return Statement(*parts, conclusion, frozenset(self._bounded))
+        return Statement(*parts, conclusion, frozenset(self._bounded), self.scope.random)
 
     def extended(self, statement: Statement, steps: Sequence[Step]) -> Statement:
         """With the definitions that its proof adds."""
         needed = self.scope.def_uses.with_lets(self.definitions, terms_of(steps))
         added = [definition for definition in needed if definition.symbol not in statement.defined]
-        return replace(statement, definitions=(*statement.definitions, *added)) if added else statement
+        definitions = (*statement.definitions, *added)
+        return replace(statement, definitions=definitions, random=self.scope.random) if added else statement
 
     def refuse_too_large(self, term: Term, line: Line) -> None:
         if fault := unfolding_fault(term, self.scope.def_uses.with_lets(self.definitions, [term])):
@@ -172,15 +178,19 @@ class Declarations:
             raise line.error(f"a theorem may declare at most the limit of {MAX_NAMES:,} names")
         self.scope = replace(self.scope, names=names)
 
-    def _declare(self, symbol: Symbol, line: Line, bounded: bool = False) -> None:
+    def _declare(self, symbol: Symbol, line: Line, bounded: bool = False, random: bool = False) -> None:
         if symbol.name in self.places:
             raise line.error(
                 f"{symbol.name} is already declared on {self.places[symbol.name].seen_from(line)}"
             )
+        if random and symbol.domain.count(PARAMETER) > 1:
+            raise line.error("a random variable has its outcome unwritten, and no other argument in W")
         if bounded and (symbol.domain.count(PARAMETER) != 1 or symbol.result in (PARAMETER, HISTORY)):
             raise line.error("only a numeric function with one argument in W can be bounded")
-        if bounded or (symbol.result is BOOL and symbol.domain.count(PARAMETER) == 1):
+        if bounded or random or (symbol.result is BOOL and symbol.domain.count(PARAMETER) == 1):
             self._bounded.add(symbol)
+        if random:
+            self.scope = replace(self.scope, random=self.scope.random | {symbol})
         self._add_names([symbol], line)
         self.places[symbol.name] = line
 
@@ -215,7 +225,8 @@ class Declarations:
         self.read(theory)
         self._including.pop()
         self._brought[identity(theory.header)] = self.scope, self.places
-        self.scope, self.places = replace(outer, integers=self.scope.integers), outer_places
+        self.scope = replace(outer, integers=self.scope.integers, random=self.scope.random)
+        self.places = outer_places
         self.theories.append(theory)
 
     def _fix(self, line: Line) -> None:
@@ -231,13 +242,14 @@ class Declarations:
         domain = tuple(
             read_sort(part, line) for group in inputs for part in re.split(r"[,*]", group.strip(" ()"))
         )
+        carried, random = read_result(result, line)
         for name in names.split(","):
-            self.variables.append(Symbol(read_name(name, line), read_sort(result, line), domain))
-            self._declare(self.variables[-1], line, bool(bounded))
+            self.variables.append(_symbol(read_name(name, line), carried, domain, random))
+            self._declare(self.variables[-1], line, bool(bounded), random)
 
     def _assume(self, line: Line) -> None:
         scope, tree = self.scope.parsed(line.rest, line)
-        term = scope.typed(tree, BOOL)
+        term = at_every_outcome(scope.typed(tree, BOOL))
         self.refuse_too_large(term, line)
         origin = Origin(self._including[-1][1].name, line.file, line.number) if self._including else None
         self.hypotheses.append(Claim(term, self._number(line), origin))
@@ -252,22 +264,27 @@ class Declarations:
         for parameter in parameters.items():
             scope, variable = scope.bind(*parameter)
             variables.append(variable)
-        body = scope.typed(tree, read_sort(result, line)) if result else scope.term(tree)
-        symbol = Symbol(name, body.sort, tuple(parameters.values()))
-        self._declare(symbol, line)
+        sort, random = read_result(result, line) if result else (None, False)
+        body = scope.typed(tree, sort) if sort else scope.term(tree)
+        if sort and is_random(body) and not random:
+            raise line.error(f"the value of {name} is random: write its sort as `random {sort}`")
+        random = random or is_random(body)
+        symbol = _symbol(name, body.sort, parameters.values(), random)
+        self._declare(symbol, line, random=random)
         self._bounded.discard(symbol)
-        let = Definition(symbol, tuple(variables), body, self._number(line))
+        let = Definition(symbol, (*variables, *[OUTCOME] * random), body, self._number(line))
         self.definitions.append(let)
         self._written[name] = [line]
         self.scope = replace(self.scope, integers=self.scope.integers.with_let(let))
-        if result and read_sort(result, line) is NAT:
+        if sort is NAT:
             self.natural_lets.append(let)
 
     def _rec(self, line: Line, equations: Sequence[Line]) -> None:
         name, parameters, result = _head(line.rest.removesuffix(":"), line)
         result, bounded = re.subn(r"\sbounded$", "", result)
-        symbol = Symbol(name, read_sort(result or "real", line), tuple(parameters.values()))
-        self._declare(symbol, line, bool(bounded))
+        sort, random = read_result(result or "real", line)
+        symbol = _symbol(name, sort, parameters.values(), random)
+        self._declare(symbol, line, bool(bounded), random)
         recursion = read_recursion(line, equations, self.scope, symbol, list(parameters))
         for body in recursion.bodies:
             self.refuse_too_large(body, line)

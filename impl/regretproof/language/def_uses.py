@@ -5,6 +5,7 @@ of the use with a numbered hole for each parameter, and then a mark: `KL(p, q, {
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -20,7 +21,7 @@ _AFTER = "{1}@"
 
 def template(symbol: Symbol) -> str | None:
     """How the use is written, if the symbol stands for one."""
-    return symbol.name.partition("@")[0] if "@" in symbol.name else None
+    return symbol.name.rpartition("@")[0] if "@" in symbol.name else None
 
 
 def after(argument: Term, value: Term) -> Term:
@@ -48,6 +49,7 @@ class DefUses:
     is_inside: bool = False  # whether a use is being written out
     steps: int = 0  # taken in writing out the present use
     made: list[tuple[Line, Def]] = field(default_factory=list)  # each use, with its line
+    retries: Counter[Line] = field(default_factory=Counter)  # readings of a lambda with another sort
     definitions: dict[Symbol, Definition] = field(default_factory=dict)
     _symbols: dict[tuple[str, Term], Symbol] = field(default_factory=dict)
 

@@ -10,11 +10,12 @@ from regretproof.language.def_uses import after
 from regretproof.language.defs import Def, bound_names
 from regretproof.language.limits import MAX_EXPANSIONS, MAX_NESTING, TOO_DEEP
 from regretproof.language.parsing import segment
+from regretproof.language.randomness import is_random, of_outcome
 from regretproof.language.reading import Closure, Reading
 from regretproof.language.signs import NAME, folded, names_in
 from regretproof.language.vocabulary import FUNCTIONS
 from regretproof.logic.substitution import substitute
-from regretproof.logic.terms import ZERO, Symbol, Term
+from regretproof.logic.terms import PARAMETER, ZERO, Symbol, Term, eq, make, subterms
 
 Argument = Term | Closure
 
@@ -28,11 +29,11 @@ def arity(scope: Reading, node: ast.expr) -> int:
             value = scope.arguments[name]
             return value.arity if isinstance(value, Closure) else 0
         case ast.Name(name) if name in scope.names:
-            return len(scope.names[name].domain)
+            return len(scope.inputs(scope.names[name]))
         case ast.Name(name) if name in scope.defs:
             return len(scope.defs[name].parameters)
         case ast.Name(name) if name in FUNCTIONS:
-            return len(FUNCTIONS[name].arguments)
+            return min(len(row.arguments) for row in FUNCTIONS[name])
         case ast.Call(ast.Name(name)) if not scope.declares(name):
             return 0
         case ast.Call(head, given) | ast.Subscript(head, ast.Tuple(given)):
@@ -66,7 +67,8 @@ def _needing(arguments: Sequence[Argument], value: Term) -> Term:
     """The value, which has none unless each argument has one."""
     for each in arguments:
         if isinstance(each, Term) and (each.args or not all(map(_is_local, each.symbols))):
-            value = after(each, value)
+            is_everywhere = is_random(each) and not is_random(value)
+            value = after(make("forall", of_outcome(eq(each, each))) if is_everywhere else each, value)
     return value
 
 
@@ -94,6 +96,12 @@ def _body(caller: Reading, definition: Def, arguments: Sequence[Argument]) -> Te
     return _entered(caller, own, values).term(definition.tree)
 
 
+def _holds_outcome_still(body: Term, random: Sequence[Symbol]) -> bool:
+    """Whether a parameter, which has one value, would stand where its random argument varies, as under E."""
+    functions = (term for term in subterms(body) if PARAMETER in term.inputs) if random else ()
+    return any(not function.symbols.isdisjoint(random) for function in functions)
+
+
 def _folded(scope: Reading, definition: Def, arguments: Sequence[Argument]) -> Term | None:
     """The use as a `let`, or None if that would not be read as the use written out is."""
     inner, parameters, values = replace(scope, names={}), [], []
@@ -112,7 +120,14 @@ def _folded(scope: Reading, definition: Def, arguments: Sequence[Argument]) -> T
             parameters.append(parameter)
             values.append(given)
         abstracted.append(parameters[-1]() if isinstance(given, Term) else given)
-    body = _body(inner, definition, abstracted)
+    try:
+        body = _body(inner, definition, abstracted)
+    except InputError:
+        if any(value is ZERO or is_random(value) for value in values):
+            return None  # the text may take 0 for a vector, or give a random value its outcome
+        raise
+    if _holds_outcome_still(body, [each for each, value in zip(parameters, values, strict=True) if is_random(value)]):
+        return None
     # The local variables that its functions use become parameters too.
     captured = sorted(filter(_is_local, body.symbols - {*parameters}))
     holes = {each.name.partition("#")[0]: f"{{{place}!}}" for place, each in enumerate(captured, len(values))}

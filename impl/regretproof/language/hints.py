@@ -11,11 +11,13 @@ from regretproof.language.vocabulary import FUNCTIONS
 from regretproof.logic.terms import Symbol
 
 LONE_EQUALS = re.compile(r"(?<![<>=!])=(?![<>=])")
+_GIVEN = re.compile(r"\bgiven\s*=")
 _SUM, _ALL = "sum(x[i] for i in range(N))", "all(... for i in range(N))"
 # What mathematicians type, and how the language says it.
 _HABITS = {
     r"\^": "**",
-    r"\|+|[∣‖]": "abs(x), or `or`",
+    r"\|\|(?=[^|]*\|\|)|[‖∥]|\\\||\\[lr]?Vert": "norm(x)",
+    r"\|+|∣": "abs(x), or `or`, or E(X, given=t)",
     r"&+": "`and`",
     r"<=>|<->|[⇔⟺↔]|\\iff": "(p) == (q)",
     r"=>|->|[⇒⟹]|\\implies|\\Rightarrow": "implies(p, q)",
@@ -30,14 +32,18 @@ _HABITS = {
     r"∀|\\forall": _ALL,
     r"∃|\\exists": "any(... for i in range(N))",
     r"[⌊⌈]|\\lfloor|\\lceil": "floor(x) or ceil(x)",
-    r"⟨|\\langle": "sum(x[i] * y[i] for i in range(d))",
-    r"∞|\\infty": "a bound for every finite size",
+    r"⟨|\\langle": "inner(x, y)",
+    r"∇|\\nabla": "grad(f, x)",
+    r"∫|\\int\b": "integral(f(x) for x in interval(a, b))",
+    r"[⪯⪰≼≽]|\\preceq|\\succeq": "A <= B or A >= B",
+    r"[⊤ᵀ]|\\top\b": "A.T, or inner(x, y)",
+    r"∞|\\infty": "a bound for every finite size, sum(a[k] for k in nat) or interval(a, inf)",
     r"\\left|\\right|(?<![_^])\{": "round brackets",
     r"_\{|[₀-₉]": "x[t]",
     r"['′’]": "a name such as x2",
     r"\\\s*$": "brackets around an expression that goes on in the next line",
     r"\\[A-Za-z]+|\$": "the name alone, as in eta or η",
-    r"!(?!=)": "prod(i for i in range(1, n + 1)), or `not`",
+    r"!(?!=)": "factorial(n), or `not`",
     r"\.\.+|…": "range(a, b), which stops before b",
 }
 _HABIT = re.compile("|".join(f"({pattern})" for pattern in _HABITS))
@@ -51,10 +57,32 @@ _NAMES = {
     "log10": "write ln(x) / ln(10)",
     "pow": "write x**y",
     "e": "unknown name e: write exp(1), or exp(x) for e**x",
-    "pi": "pi is not built in: declare it with `fix`, and assume the bounds on it that you need",
-    **dict.fromkeys(("sin", "cos", "norm"), "this function is not built in: declare it with `fix` or `let`"),
+    "inf": "a bare inf stands only in interval(a, inf): state a bound for every finite size",
+    "interval": "interval belongs in an integral, as in integral(f(x) for x in interval(a, b))",
+    **{
+        name: f"{name} stands only after `in`, so that no tie is broken: fix x, and assume x in {name}(...)"
+        for name in ("argmin", "argmax")
+    },
     "range": "range belongs in a generator, as in sum(p[i] for i in range(N))",
 }
+# Forms that the language lacks, which are written as calls.
+_UNSUPPORTED = {
+    ("O", "Õ", "o", "Omega", "Ω", "Theta", "Θ"): "state the bound with its constant, as in R <= C * sqrt(T)",
+    ("lim", "limsup", "liminf"): "write tends_to(a, L) for a sequence a, or a bound for every n",
+    ("sin", "cos", "tan", "erf", "Gamma", "Γ"): "declare it with `fix`, and assume what you need of it",
+    ("N", "Normal", "Gaussian"): "a random variable is bounded; assume a bound on E(exp(lam * X)) instead",
+    ("Bernoulli", "Uniform"): "assume the probability of each value, as in P(X == 1) == p",
+    ("Cov",): "write E((X - E(X)) * (Y - E(Y)))",
+    ("Pr", "Prob"): "write P(A)",
+    ("hessian", "Hessian"): "write smooth(f, L) or strongly_convex(f, mu) for a bound on it",
+    ("dot",): "write inner(x, y)",
+    ("tr", "Tr"): "write trace(A)",
+    ("transpose",): "write A.T",
+    ("diag",): "write matrix(x[i] if i == j else 0 for i in range(dim) for j in range(dim))",
+    ("rank", "eig", "svd"): "write det(A) != 0, eigmin(A) or eigmax(A)",
+    ("sign", "sgn"): "write (1 if x > 0 else -1 if x < 0 else 0)",
+}
+_INSTEAD = {name: advice for names, advice in _UNSUPPORTED.items() for name in names}
 
 
 def refuse_habits(text: str, line: Line) -> None:
@@ -75,7 +103,7 @@ def syntax_cause(error: SyntaxError, text: str, line: Line) -> str:
         return TOO_DEEP
     if re.search(r"\blambda\b(?![\w\s,]*:)", text):
         return "lambda is a reserved word: write lam or λ"
-    if LONE_EQUALS.search(text) and line.keyword not in ("use", "example"):
+    if LONE_EQUALS.search(text) and line.keyword not in ("use", "example") and not _GIVEN.search(text):
         return "write == for an equation"
     if re.search(r"\bfor\s+(all|each|every)\b|\bforall\b", text):
         return f"write {_ALL}"
@@ -97,6 +125,8 @@ def unknown_name(
     """`written` is the text before Python folded it, in which xⁿ still differs from xn."""
     if name in _NAMES:
         return _NAMES[name]
+    if name in _INSTEAD and re.match(r"\w+\s*\(", written):
+        return f"{name}(...) is not supported: {_INSTEAD[name]}; or declare your own {name}"
     for other in declared:
         if appearance(other) == appearance(name):
             return f"unknown name {name}: it is {name!a}, and the name that looks like it is {other!a}"

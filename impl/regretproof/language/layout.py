@@ -73,7 +73,7 @@ def refuse_rebinding(declared: Declarations, block: Block, lookup: Lookup) -> No
     order = {line: place for place, line in enumerate(declared.lines)}
     for name, calls in declared.scope.calls.items():
         if name in declared.places:
-            line, arity = declared.places[name], len(declared.scope.names[name].domain)
+            line, arity = declared.places[name], len(declared.scope.inputs(declared.scope.names[name]))
         elif name in below:
             line, arity = below[name].line, len(below[name].parameters)
         else:

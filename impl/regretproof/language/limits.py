@@ -16,6 +16,7 @@ MAX_DIGITS = 10_000
 MAX_NODES = 200_000
 MAX_EXPANSIONS = 10_000
 MAX_NAMES = 1_000
+MAX_RETRIES = 1_000
 TOO_DEEP = f"this line is nested deeper than the limit of {MAX_NESTING}"
 TOO_DEEP_UNFOLDED = (
     f"written out in full, this line is nested deeper than the limit of {MAX_UNFOLDED_NESTING:,}"

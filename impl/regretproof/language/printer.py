@@ -23,7 +23,7 @@ _RANKS = {
 
 def display_name(symbol: Symbol) -> str:
     """The name as it was written, without the mark that tells local variables apart."""
-    return symbol.name.partition("#")[0].partition("@")[0] or "i"
+    return template(symbol) or symbol.name.partition("#")[0] or "i"
 
 
 def _variable(function: Term, *beside: Term) -> Term:

@@ -14,8 +14,26 @@ from regretproof.language.defs import Def
 from regretproof.language.integers import Integers
 from regretproof.language.limits import MAX_NESTING, TOO_DEEP
 from regretproof.language.parsing import parse, segment
+from regretproof.language.randomness import is_random
 from regretproof.language.source import Line
-from regretproof.logic.terms import BOOL, HISTORY, INT, NAT, ONE, REAL, ZERO, Sort, Symbol, Term, ite
+from regretproof.logic.building import BUILDER
+from regretproof.logic.terms import (
+    BOOL,
+    HISTORY,
+    INT,
+    MAT,
+    NAT,
+    ONE,
+    REAL,
+    VEC,
+    ZERO,
+    Sort,
+    Symbol,
+    Term,
+    ite,
+)
+
+_CALLED = {BOOL: "a condition", REAL: "a number", INT: "an integer", VEC: "a vector", MAT: "a matrix"}
 
 
 class Closure(NamedTuple):
@@ -40,6 +58,8 @@ class Reading(ABC):
     def_uses: DefUses = field(default_factory=DefUses)
     # Where each name of a built-in function or a `def` is called, and with how many arguments.
     calls: dict[str, list[tuple[Line, int]]] = field(default_factory=dict)
+    random: frozenset[Symbol] = frozenset()  # those whose last argument, the outcome, is left unwritten
+    reads_lists: bool = False  # as vectors and matrices, in an example or a witness
 
     @abstractmethod
     def term(self, node: ast.expr) -> Term: ...
@@ -61,12 +81,25 @@ class Reading(ABC):
     def error(self, node: ast.AST, cause: str) -> InputError:
         return self.line.error(cause, getattr(node, "lineno", 1) - 1)
 
+    def miscounted(self, node: ast.expr, name: str, given: int, wanted: int) -> InputError:
+        takes = {0: "no arguments", 1: "1 argument"}.get(wanted, f"{wanted} arguments")
+        cause = f"{name} takes {takes}, but is given {given}"
+        if given == wanted + 1:
+            cause += "; a product needs its *"
+        if not given and name in self.names:
+            cause += f"; write all of them, as in {name}[i]"
+        return self.error(node, cause)
+
     def text(self, node: ast.expr) -> str:
         return " ".join(segment(self.source, node).split())[:80]
 
     def declares(self, name: str) -> bool:
         """Whether the name is the user's, and so hides any built-in one."""
         return name in self.names or name in self.arguments or name in self.defs
+
+    def inputs(self, symbol: Symbol) -> tuple[Sort, ...]:
+        """The sorts of the arguments that are written."""
+        return symbol.domain[:-1] if symbol in self.random else symbol.domain
 
     def bind(self, name: str, sort: Sort) -> tuple[Self, Symbol]:
         if self.depth >= MAX_NESTING:
@@ -82,13 +115,19 @@ class Reading(ABC):
     def as_sort(self, term: Term, node: ast.expr, sort: Sort) -> Term:
         if term.sort is BOOL and sort in (NAT, INT, REAL):
             return ite(term, ONE, ZERO)
+        if term is ZERO:
+            term = BUILDER.zero(sort)
         term = self.integers.needed(term) if sort.carrier is INT else term
         if not sort.accepts(term.sort):
-            wanted = {BOOL: "a condition", REAL: "a number", INT: "an integer"}.get(
-                sort.carrier, f"of sort {sort}"
-            )
+            wanted = _CALLED.get(sort.carrier, f"of sort {sort}")
             raise self.error(node, f"`{self.text(node)}` is of sort {term.sort}, but must be {wanted}")
         return term
+
+    def refuse_unwritten_outcome(self, term: Term, node: ast.expr, outcome: str) -> None:
+        """Where an outcome has a name, a random term without one could mean that outcome or the present one."""
+        if is_random(term):
+            advice = f"give each random term its outcome, as in X({outcome}) and E(X, given=t)({outcome})"
+            raise self.error(node, f"`{self.text(node)}` is random, and {outcome} is an outcome: {advice}")
 
     def parameters(self, node: ast.Lambda) -> list[str]:
         names = [parameter.arg for parameter in node.args.args]

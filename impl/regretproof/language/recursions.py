@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from regretproof.language.printer import display_name
+from regretproof.language.randomness import OUTCOME, is_random
 from regretproof.language.reading import Reading
 from regretproof.language.source import Line
 from regretproof.logic.statements import DefinitionError, Recursion
@@ -25,14 +26,15 @@ class _Case(NamedTuple):
 def read_recursion(
     line: Line, equations: Sequence[Line], scope: Reading, symbol: Symbol, names: Sequence[str]
 ) -> Recursion:
-    variables = tuple(Symbol(f"{names[place]}#{place}", sort) for place, sort in enumerate(symbol.domain))
+    variables = tuple(Symbol(f"{names[place]}#{place}", sort) for place, sort in enumerate(scope.inputs(symbol)))
+    parameters = (*variables, OUTCOME) if symbol in scope.random else variables
     scope.def_uses.recurring = symbol
     cases = [_equation(equation, scope, symbol, variables) for equation in equations]
     scope.def_uses.recurring = None
     match sorted(cases, key=lambda case: case.is_step):
         case [_Case(False, position, _, base), _Case(True, same, label, step)] if position == same:
             try:
-                return Recursion(symbol, variables, position, label, base, step, line.number)
+                return Recursion(symbol, parameters, position, label, base, step, line.number)
             except DefinitionError as error:
                 raise line.error(re.sub(r"#\d+", "", str(error))) from None
     name = symbol.name
@@ -76,6 +78,8 @@ def _equation(line: Line, outer: Reading, symbol: Symbol, variables: tuple[Symbo
     scope, tree = outer.parsed(value, line)
     scope = replace(scope, names={**scope.names, **dict(names)}, depth=len(variables) + 1)
     term = scope.typed(tree, symbol.result)
+    if is_random(term) and symbol not in scope.random:
+        raise line.error(f"this value is random: give {symbol.name} the sort `random {symbol.result}`")
     _refuse_other_names(line, variables, dict(names), scope.def_uses.names_in(term))
     return _Case(*found[0], term)
 

@@ -4,14 +4,17 @@ import ast
 import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from regretproof.errors import InputError
 from regretproof.language.ambiguities import holds_comparison
+from regretproof.language.arithmetic import comparison, of_one_sort
 from regretproof.language.declarations import Declarations
 from regretproof.language.expressions import RELATIONS
 from regretproof.language.generators import domain
 from regretproof.language.hints import LONE_EQUALS
 from regretproof.language.limits import MAX_NESTING
+from regretproof.language.randomness import at_every_outcome, hides_outcome
 from regretproof.language.reading import Reading
 from regretproof.language.signs import NAME, folded
 from regretproof.language.source import LINKS, Line
@@ -19,7 +22,7 @@ from regretproof.language.syntax import Calc, Entry, Have, Step, Use
 from regretproof.language.twins import twin_names
 from regretproof.logic.statements import Claim
 from regretproof.logic.substitution import as_function
-from regretproof.logic.terms import BOOL, HISTORY, INT, NAT, REAL, Symbol, Term, make
+from regretproof.logic.terms import BOOL, HISTORY, INT, MAT, NAT, REAL, VEC, SortError, Symbol, Term
 
 STRAY_LINK = "a link must follow `calc` or another link; to continue any other line, put it in brackets"
 INDUCTION = re.compile(rf"(?:^|\s)by\s+induction(?:\s+on\s+({NAME}))?(?:\s+with\s+({NAME}))?\s*:?$", re.I)
@@ -53,6 +56,14 @@ def _is_bare(tree: ast.expr) -> bool:
     return (tree.lineno, tree.col_offset) == (1, 1)
 
 
+def _fixable(claim: Term) -> int:
+    """How many variables of its outer `all` are bound before the outcome is."""
+    if claim.op == "implies":
+        return _fixable(claim.args[1])
+    is_named = claim.op == "forall" and not hides_outcome(claim.args[0])
+    return 1 + _fixable(claim.args[0].args[0]) if is_named else 0
+
+
 def _chain_relation(ops: Iterable[str]) -> str | None:
     present = set(ops) - {"eq"}
     if not present:
@@ -74,7 +85,7 @@ class StepReader:
 
     def claim(self, term: Term, line: Line) -> Claim:
         self.declared.refuse_too_large(term, line)
-        return Claim(term, line.number)
+        return Claim(at_every_outcome(term), line.number)
 
     def steps(self, lines: Sequence[Line], scope: Reading, level: int = 0) -> tuple[Step, ...]:
         steps: list[Step] = []
@@ -104,7 +115,7 @@ class StepReader:
 
     def calc(self, lines: Sequence[Line], outer: Reading) -> Calc:
         sides: list[Term] = []
-        links: list[Claim] = []
+        relations: list[tuple[str, Line]] = []
         doubtful, has_numbers = None, False
         for line in lines:
             scope, tree = outer.parsed(_with_equations(line.rest), line)
@@ -122,17 +133,24 @@ class StepReader:
                     has_numbers = True
                 elif holds_comparison(side):
                     doubtful = doubtful or line
-                sides.append(scope.as_sort(term, side, REAL))
+                sides.append(term if term.sort in (VEC, MAT) else scope.as_sort(term, side, REAL))
                 if op:
-                    links.append(self.claim(make(op, *sides[-2:]), line))
-        if doubtful and (has_numbers or not links):
+                    relations.append((op, line))
+        if doubtful and (has_numbers or not relations):
             advice = "write a chain with no `and` and no brackets around it, or write (1 if ... else 0)"
             raise doubtful.error(f"this condition counts as 0 or 1: {advice}")
-        if not links:
+        if not relations:
             raise lines[0].error("a chain needs a link: a line that starts with <, <=, ==, >= or >")
-        overall = _chain_relation(link.term.op for link in links)
-        ends = Claim(make(overall, sides[0], sides[-1]), lines[0].number) if overall else None
-        return Calc(tuple(links), ends)
+        sides = of_one_sort(sides)
+        links = (self._link(*relation, pair) for relation, pair in zip(relations, pairwise(sides), strict=True))
+        overall = _chain_relation(op for op, _ in relations)
+        return Calc(tuple(links), self._link(overall, lines[0], (sides[0], sides[-1])) if overall else None)
+
+    def _link(self, op: str, line: Line, sides: tuple[Term, Term]) -> Claim:
+        try:
+            return self.claim(comparison(op, *sides), line)
+        except SortError as error:
+            raise line.error(f"in this link: {error}") from None
 
     def have(self, line: Line, under: Sequence[Line], outer: Reading, level: int) -> Have:
         induction = INDUCTION.search(line.rest)
@@ -150,6 +168,9 @@ class StepReader:
                         variables.append(variable)
                 case _:
                     break
+        if _fixable(claim.term) < len(variables) and (under or induction):
+            advice = "name the outcome, as in all(... for w in W for t in range(tau(w)))"
+            raise line.error(f"steps cannot rest on a random range or filter: {advice}")
         counter, label = None, None
         if induction and (variables or induction[1]):
             counter = scope.names.get(folded(induction[1])) if induction[1] else variables[0]

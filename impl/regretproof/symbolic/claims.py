@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from regretproof.language.integers import Integers
 from regretproof.language.signs import appearance, folded, invisible
-from regretproof.language.vocabulary import BUILT_IN
+from regretproof.language.vocabulary import GUARDED
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import (
@@ -40,8 +40,9 @@ _SIGNS = {
 }  # fmt: skip
 _REMAINDERS = {"even": 0, "odd": 1}
 _TRANSLATED = ("real", "integer", *_SIGNS, *_REMAINDERS)
-# A translation never speaks of priors or histories, so their letters are free.
-_RESERVED = (BUILT_IN - {"E", "W", "H"}) | set(keyword.kwlist)
+# A symbol may shadow any other built-in name, as a translation never uses it.
+_GRAMMAR = ("sum", "prod", "all", "any", "expect", "bounded", "range", "paths", "bool", "nat", "int", "real")
+_RESERVED = {*(GUARDED - {"KL", "entropy"}), *_GRAMMAR, *keyword.kwlist}
 # How these are read depends on the other assumptions.
 _DEPENDENT = (sympy.Sum, sympy.Product, sympy.Piecewise, sympy.Indexed, AppliedUndef, *COUNTED)
 _Relation = tuple[Expression, tuple[Expression, ...]]  # with the limits over which it is said to hold
