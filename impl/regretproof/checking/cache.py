@@ -73,7 +73,7 @@ def _setting(entry: Entry) -> str:
         bodies = [item.body] if isinstance(item, Definition) else item.equations()
         parts += [item.symbol, item.parameters, *bodies]
     for example in entry.examples:
-        parts += [list(example.values), *example.values.values(), *example.prior]
+        parts += [list(example.values), *example.values.values(), *example.prior, example.dim, example.given]
     return digest(*parts, *(hypothesis.term for hypothesis in scope.hypotheses))
 
 

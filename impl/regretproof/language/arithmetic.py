@@ -54,7 +54,9 @@ def array_operation(op: str, left: Term, right: Term) -> Term:
         raise SortError("only a number can divide: write inv(A), or norm(x)")
     if op == "pow" and left.sort in ARRAYS:
         raise SortError(_POWERS[left.sort])
-    raise SortError("this sign takes numbers: write vector(... for i in range(dim)) to apply it to each entry")
+    raise SortError(
+        "this sign takes numbers: write vector(... for i in range(dim)) to apply it to each entry"
+    )
 
 
 def matrix_product(left: Term, right: Term) -> Term:

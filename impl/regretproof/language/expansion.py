@@ -126,7 +126,9 @@ def _folded(scope: Reading, definition: Def, arguments: Sequence[Argument]) -> T
         if any(value is ZERO or is_random(value) for value in values):
             return None  # the text may take 0 for a vector, or give a random value its outcome
         raise
-    if _holds_outcome_still(body, [each for each, value in zip(parameters, values, strict=True) if is_random(value)]):
+    if _holds_outcome_still(
+        body, [each for each, value in zip(parameters, values, strict=True) if is_random(value)]
+    ):
         return None
     # The local variables that its functions use become parameters too.
     captured = sorted(filter(_is_local, body.symbols - {*parameters}))

@@ -24,7 +24,9 @@ def built_in(
     scope: Reading, node: ast.expr, name: str, given: list[ast.expr], keywords: list[ast.keyword]
 ) -> Term:
     match name, given:
-        case _ if name in probability.NAMES and (found := probability.form(scope, node, name, given, keywords)):
+        case _ if name in probability.NAMES and (
+            found := probability.form(scope, node, name, given, keywords)
+        ):
             return found
         case _ if keywords and name in BUILT_IN:
             raise scope.error(node, f"`{scope.text(node)}` is not part of the language")
@@ -62,7 +64,9 @@ def _by_rows(scope: Reading, node: ast.expr, name: str, given: list[ast.expr]) -
         raise scope.miscounted(node, name, len(given), nearest)
     row = rows[-1]
     shapes = row.arguments[: len(given)]
-    values = {place: scope.term(given[place]) for place, shape in enumerate(shapes) if not _is_function(shape)}
+    values = {
+        place: scope.term(given[place]) for place, shape in enumerate(shapes) if not _is_function(shape)
+    }
     if len(values) < len(given):
         sorts = _spaces(scope, node, row, given, values)
         return first_reading(scope, sorts, lambda sort: _over(scope, rows, given, values, sort))

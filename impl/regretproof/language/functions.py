@@ -61,10 +61,12 @@ def function_for(scope: Reading, node: ast.expr, symbol: Symbol) -> Term:
     """A value for the symbol: an expression, or for a function a lambda or another function."""
     if not symbol.domain:
         return scope.typed(node, symbol.result)
-    named = scope.names.get(node.id) if isinstance(node, ast.Name) and node.id not in scope.arguments else None
-    if named and as_function(named).inputs == as_function(symbol).inputs:
-        if symbol.result.accepts(as_function(named).sort):
-            return as_function(named)
+    named = (
+        scope.names.get(node.id) if isinstance(node, ast.Name) and node.id not in scope.arguments else None
+    )
+    value = as_function(named) if named else None
+    if value and value.inputs == as_function(symbol).inputs and symbol.result.accepts(value.sort):
+        return value
     is_lifted = named and (named in scope.random or symbol.domain[-1] is PARAMETER)
     if (is_lifted or not named) and takes(scope, node, symbol.domain):
         return closed(scope, node, opened(scope, node, symbol.domain), symbol.result)

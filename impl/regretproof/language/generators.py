@@ -23,7 +23,6 @@ from regretproof.logic.terms import (
     ONE,
     PARAMETER,
     REAL,
-    TRUE,
     VEC,
     ZERO,
     Sort,
@@ -93,7 +92,9 @@ def domain(scope: Reading, clause: ast.comprehension) -> Domain:
 
 def is_member(scope: Reading, value: Term, members: ast.expr, written_in: Reading) -> Term:
     """The set is read in the scope in which it is written, where a variable of the generator is not seen."""
-    claim = applied(scope, Closure(members, written_in, 1), [value]) if arity(written_in, members) == 1 else None
+    claim = (
+        applied(scope, Closure(members, written_in, 1), [value]) if arity(written_in, members) == 1 else None
+    )
     if claim is None or claim.sort is not BOOL:
         advice = "declare one as in `fix K: vec -> bool`, and write a range as 0 <= k < N"
         raise written_in.error(members, f"`{written_in.text(members)}` is not a set: {advice}")
@@ -148,7 +149,9 @@ def _parts(
     """The first `for`, its filters, and the rest of the generator."""
     found = inner, variable, kind, _ = domain(scope, clauses[0])
     conditions = [inner.typed(condition, BOOL) for condition in clauses[0].ifs]
-    body = generator(inner, name, element, clauses[1:], True) if clauses[1:] else _element(inner, name, element)
+    body = (
+        generator(inner, name, element, clauses[1:], True) if clauses[1:] else _element(inner, name, element)
+    )
     _refuse_look_alike(scope, variable, [*conditions, body], clauses[0].target)
     if variable.result is PARAMETER:
         for node, part in zip([*clauses[0].ifs, element], [*conditions, body], strict=True):
@@ -159,7 +162,9 @@ def _parts(
         conditions += [has_member] if variable in has_member.symbols else []
     is_series = name in ("sum", "converges") and variable.result is NAT and kind == "sort"
     if is_series and (is_inner or clauses[1:] or body.sort in ARRAYS):
-        raise scope.error(clauses[0].iter, "a series has one `for`, and adds numbers: nest one sum in another")
+        raise scope.error(
+            clauses[0].iter, "a series has one `for`, and adds numbers: nest one sum in another"
+        )
     return found, conditions, body
 
 
@@ -215,7 +220,11 @@ def _by_entries(scope: Reading, name: str, element: ast.expr, clauses: Sequence[
         variables.append(variable)
         if len(clauses) != len(indices) or kind != "range" or ends != [ZERO, DIM] or clause.ifs:
             usage = f"{name}(... {' '.join(f'for {index} in range(dim)' for index in indices)})"
-            note = ", which needs the built-in dim: rename yours" if scope.declares("dim") else ", with no filter"
+            note = (
+                ", which needs the built-in dim: rename yours"
+                if scope.declares("dim")
+                else ", with no filter"
+            )
             raise scope.error(clause.iter, f"write {usage}{note}")
     body = inner.typed(element, REAL)
     for variable, clause in zip(variables, clauses, strict=True):
@@ -237,7 +246,9 @@ def membership(scope: Reading, member: ast.expr, members: ast.expr) -> Term:
     return is_member(scope, scope.as_sort(value, member, inputs[0]) if inputs else value, members, scope)
 
 
-def _optimum(scope: Reading, name: str, member: ast.expr, element: ast.expr, clause: ast.comprehension) -> Term:
+def _optimum(
+    scope: Reading, name: str, member: ast.expr, element: ast.expr, clause: ast.comprehension
+) -> Term:
     (_, variable, kind, arguments), conditions, body = _parts(scope, name, element, [clause])
     if kind not in ("range", "sort", "set"):
         raise _wrong_domain(scope, name, kind, clause)

@@ -17,7 +17,7 @@ THEORIES = SPEC / "theories"
 @cache
 def _bundled_defs() -> dict[str, Def]:
     defs: dict[str, Def] = {}
-    for block in read_blocks(THEORIES / "information.thm"):
+    for block in read_blocks(THEORIES / "definitions.thm"):
         defs[block.name] = read_def(block.header, defs)
     return defs
 

@@ -45,14 +45,18 @@ def form(
         case "independent", [_, _, *_], []:
             return make("independent_list", *(_variable(scope, each) for each in given))
         case _, [], []:
-            raise scope.error(node, f"unknown name {name}: declare it with `fix` first, or write {_USAGES[name]}")
+            raise scope.error(
+                node, f"unknown name {name}: declare it with `fix` first, or write {_USAGES[name]}"
+            )
     raise scope.error(node, f"cannot read `{scope.text(node)}`: write {_USAGES[name]}")
 
 
 def _time(scope: Reading, node: ast.expr) -> Term:
     time = scope.term(node)
     if is_random(time):
-        advice = "write a nat; to speak of a stopping time tau, go through its values, as in known(tau <= t, t)"
+        advice = (
+            "write a nat; to speak of a stopping time tau, go through its values, as in known(tau <= t, t)"
+        )
         raise scope.error(node, f"`{scope.text(node)}` is random, but must be a time: {advice}")
     if time.sort is BOOL:
         advice = "for the mean given an event A, write E(X if A else 0) / P(A)"
@@ -90,5 +94,7 @@ def _family(scope: Reading, member: ast.expr, clause: ast.comprehension) -> Term
     inner, index, kind, ends = domain(scope, clause)
     if kind != "range" or clause.ifs or any(map(is_random, ends)):
         advice = "for a whole sequence, write all(independent(X[i] for i in range(n)) for n in nat)"
-        raise scope.error(clause.iter, f"independent runs over a range that is not random, with no filter; {advice}")
+        raise scope.error(
+            clause.iter, f"independent runs over a range that is not random, with no filter; {advice}"
+        )
     return make("independent_family", *ends, function_of([index], _variable(inner, member), named=True))

@@ -38,7 +38,7 @@ def _every(variable: Symbol, body: Term, like: Term) -> Term:
 
 
 def at_every_outcome(claim: Term, depth: int = 0) -> Term:
-    """A line's claim. The outcome is bound as far inside as it can be, so what is not random stays in sight."""
+    """A line's claim. The outcome is bound far inside, so that what is not random stays in sight."""
     if not is_random(claim):
         return claim
     match claim.op, claim.args:

@@ -124,7 +124,7 @@ class Reading(ABC):
         return term
 
     def refuse_unwritten_outcome(self, term: Term, node: ast.expr, outcome: str) -> None:
-        """Where an outcome has a name, a random term without one could mean that outcome or the present one."""
+        """Where an outcome has a name, a random term without one could mean it or the present outcome."""
         if is_random(term):
             advice = f"give each random term its outcome, as in X({outcome}) and E(X, given=t)({outcome})"
             raise self.error(node, f"`{self.text(node)}` is random, and {outcome} is an outcome: {advice}")

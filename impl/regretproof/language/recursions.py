@@ -26,7 +26,9 @@ class _Case(NamedTuple):
 def read_recursion(
     line: Line, equations: Sequence[Line], scope: Reading, symbol: Symbol, names: Sequence[str]
 ) -> Recursion:
-    variables = tuple(Symbol(f"{names[place]}#{place}", sort) for place, sort in enumerate(scope.inputs(symbol)))
+    variables = tuple(
+        Symbol(f"{names[place]}#{place}", sort) for place, sort in enumerate(scope.inputs(symbol))
+    )
     parameters = (*variables, OUTCOME) if symbol in scope.random else variables
     scope.def_uses.recurring = symbol
     cases = [_equation(equation, scope, symbol, variables) for equation in equations]

@@ -4,6 +4,7 @@ import ast
 import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from regretproof.errors import InputError
@@ -142,7 +143,9 @@ class StepReader:
         if not relations:
             raise lines[0].error("a chain needs a link: a line that starts with <, <=, ==, >= or >")
         sides = of_one_sort(sides)
-        links = (self._link(*relation, pair) for relation, pair in zip(relations, pairwise(sides), strict=True))
+        links = (
+            self._link(*relation, pair) for relation, pair in zip(relations, pairwise(sides), strict=True)
+        )
         overall = _chain_relation(op for op, _ in relations)
         return Calc(tuple(links), self._link(overall, lines[0], (sides[0], sides[-1])) if overall else None)
 
@@ -219,4 +222,8 @@ class StepReader:
                 value = as_function(scope.names[symbol.name])
                 if value.inputs == as_function(symbol).inputs and symbol.result.accepts(value.sort):
                     values[symbol] = value
+                elif scope.names[symbol.name] in scope.random:
+                    with suppress(InputError):  # else it is matched by its shape
+                        named, name_alone = scope.parsed(symbol.name, line)
+                        values[symbol] = named.function(name_alone, symbol)
         return Use(lemma, values, line.number)

@@ -76,6 +76,8 @@ class Example:
     values: Mapping[Symbol, Term]
     prior: tuple[Term, ...]  # the weight of each point of W; empty if the example gives none
     line: int
+    dim: int | None = None  # as stated, or else the length of its longest vector
+    given: tuple[tuple[int, ...], ...] = ()  # what each point of W shows at each time; the last row repeats
 
 
 @dataclass(frozen=True)

@@ -162,6 +162,7 @@ class Statement:
     hypotheses: tuple[Claim, ...]
     conclusion: Claim
     bounded: frozenset[Symbol] = frozenset()  # the functions on W that are declared bounded, and all sets
+    random: frozenset[Symbol] = frozenset()  # those whose last argument, in W, its text leaves unwritten
 
     def __post_init__(self) -> None:
         known = set(self.variables)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
 
+from regretproof.language.randomness import OUTCOME, is_random
 from regretproof.language.syntax import Calc, Entry, Have, Step, Use
 from regretproof.logic.definedness import Definedness
 from regretproof.logic.kernel import Theorem
@@ -13,7 +14,7 @@ from regretproof.logic.terms import Symbol, Term
 from regretproof.prover import search
 from regretproof.prover.context import Context, Session
 from regretproof.prover.explanation import Explanation, explanation
-from regretproof.prover.facts import Fact, assumed, by_z3, checked, discharged
+from regretproof.prover.facts import Fact, assumed, by_z3, checked, discharged, generalised, specialised
 from regretproof.prover.formulas import denial
 from regretproof.prover.invariants import invariants, laws_of_probability, prove_each
 from regretproof.prover.lemmas import Lemma, Library
@@ -213,7 +214,17 @@ class Derivation:
             return context, [*proved] if step.ends is None else []
         signs = [fact for inner, _ in (links[0], links[-1]) for fact in inner.facts_since(context)]
         context = context.knowing(*signs)
-        return context, [self._keep(context, by_z3(self.scope.meaning(step.ends.term), proved))]
+        ends = self.scope.meaning(step.ends.term)
+        return context, [self._keep(context, self._between_ends(context, ends, proved))]
+
+    def _between_ends(self, context: Context, ends: Term, links: list[Fact]) -> Fact | None:
+        """A random chain is followed at one outcome. The order of matrices needs the search."""
+        at_one = [specialised(link, OUTCOME()) if link.claim.op == "forall" else link for link in links]
+        relation = call(ends.args[0], OUTCOME()) if ends.op == "forall" else ends
+        if relation.op in ("psd", "pd") and links[1:]:
+            return self._goal(context.knowing(*links), ends)
+        found = by_z3(relation, at_one)
+        return found if relation is ends else generalised(OUTCOME, found)
 
     def _use(self, context: Context, step: Use) -> Fact | None:
         lemma = self.lemma_of(step.lemma)
@@ -223,6 +234,8 @@ class Derivation:
             context.library.matched.append(lemma)
             return None
         conditions: list[Term] = []
+        is_at_each_outcome = any(map(is_random, step.values.values()))
+        context = context.fixing(OUTCOME) if is_at_each_outcome else context
 
         def premise(claim: Term) -> Fact:
             found = self.searcher.prove(context, claim, Limit.SIDE_EFFORT.most)
@@ -234,7 +247,7 @@ class Derivation:
         self.derived.unmet += [(step, condition) for condition in conditions]
         for condition in reversed(conditions):
             fact = fact and discharged(condition, fact)
-        return fact
+        return generalised(OUTCOME, fact) if fact and is_at_each_outcome else fact
 
     def _inside(
         self, step: Have, outer: Context, claim: Term, variables: Sequence[Symbol], only_steps: bool = False

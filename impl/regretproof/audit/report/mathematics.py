@@ -8,13 +8,14 @@ from regretproof.language.def_uses import is_after
 from regretproof.language.latex import declaration_latex, name_latex
 from regretproof.language.mathml import typeset
 from regretproof.logic.statements import Recursion, Statement
-from regretproof.logic.terms import REAL, Symbol, Term, eq
+from regretproof.logic.terms import ARRAYS, REAL, Symbol, Term, eq
 
 
 def declarations(statement: Statement) -> list[Markup]:
     def kind(symbol: Symbol) -> str:
-        is_bounded = symbol in statement.bounded and symbol.result is REAL
-        return declaration_latex(symbol) + (r" \; \text{bounded}" if is_bounded else "")
+        is_random = symbol in statement.random
+        is_bounded = symbol in statement.bounded and symbol.result in (REAL, *ARRAYS)
+        return declaration_latex(symbol, is_random) + (r" \; \text{bounded}" if is_bounded else "")
 
     groups = groupby(statement.variables, kind)
     return [typeset(f"{' , '.join(map(name_latex, symbols))} {sort}") for sort, symbols in groups]

@@ -14,8 +14,8 @@ from typing import Any
 from flint import fmpz
 
 from regretproof.evaluation.outcomes import BadValue
-from regretproof.language.examples import entry_at
 from regretproof.language.expressions import Scope
+from regretproof.language.lists import entry_at
 from regretproof.language.source import Line
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.language.text import show
