@@ -96,7 +96,8 @@ def _spaces(
             shown.append(inputs[0].carrier)
         elif shape is ANY and values[place] is not ZERO:
             shown.append(values[place].sort if values[place].sort in row.sorts else REAL)
-    return shown[:1] or row.sorts[:2] or [REAL]
+    is_input = any(_is_function(shape) and shape[0] is ANY for shape in row.arguments)
+    return shown[:1] or (row.sorts[:2] if is_input else row.sorts) or [REAL]
 
 
 def _over(

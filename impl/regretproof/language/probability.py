@@ -2,13 +2,14 @@
 
 import ast
 
+from regretproof.language.expansion import arity
 from regretproof.language.functions import closed, opened, takes
 from regretproof.language.generators import domain, generator
 from regretproof.language.randomness import OUTCOME, is_random
 from regretproof.language.reading import Reading
 from regretproof.logic.building import BUILDER
 from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import ARRAYS, BOOL, INT, PARAMETER, REAL, Sort, Term, make
+from regretproof.logic.terms import ARRAYS, BOOL, INT, PARAMETER, REAL, Sort, Symbol, Term, make
 
 _USAGES = {
     "E": "E(X), or E(X, given=t) for the mean given all that is known at time t",
@@ -20,6 +21,8 @@ _USAGES = {
     "independent": "independent(X, Y, ...) or independent(X[i] for i in range(n))",
 }
 NAMES = frozenset(_USAGES)
+# As the kernel states independence: whether a member has the same value at two outcomes.
+_ALIKE = Symbol("the last argument", BOOL, (INT, PARAMETER, PARAMETER))
 # The rows without a time and with one.
 _OF_NUMBERS = {"E": ("integral", "given"), "Var": ("variance", "given_variance")}
 _OF_EVENTS, _OF_ARRAYS = ("probability", "given_probability"), ("mean", "given_mean")
@@ -42,6 +45,8 @@ def form(
             return BUILDER.is_bounded(_variable(scope, argument))
         case "independent", [ast.GeneratorExp(member, [clause]) | ast.ListComp(member, [clause])], []:
             return _family(scope, member, clause)
+        case "independent", [low, high, alike], [] if arity(scope, alike) == len(_ALIKE.domain):
+            return make(name, scope.typed(low, INT), scope.typed(high, INT), scope.function(alike, _ALIKE))
         case "independent", [_, _, *_], []:
             return make("independent_list", *(_variable(scope, each) for each in given))
         case _, [], []:
