@@ -1,0 +1,7 @@
+"""Reads one formula of a paper as `.thm` text, led by the declared sorts. Each function raises `Unread`."""
+
+from regretproof.latex.formulas.drafts import draft_sorts
+from regretproof.latex.formulas.patterns import notation
+from regretproof.latex.formulas.sides import head_name, name_of, read_condition, read_head, read_side
+
+__all__ = ["draft_sorts", "head_name", "name_of", "notation", "read_condition", "read_head", "read_side"]

@@ -1,0 +1,164 @@
+"""Reads a condition, an event, or a table of cases."""
+
+from itertools import pairwise
+
+from regretproof.latex.formulas.atoms import GROUPING, Atom, Misfit, Row, inside, is_sign, show, split, texts
+from regretproof.latex.formulas.commands import RELATIONS
+from regretproof.latex.formulas.reading import Reading
+from regretproof.latex.formulas.sets import members, related
+from regretproof.latex.formulas.statements import Statement, statements, unfolded
+from regretproof.latex.formulas.values import (
+    NUMBERS,
+    PRODUCT,
+    RELATION,
+    SUM,
+    Value,
+    built,
+    denied,
+    either,
+    joined,
+)
+from regretproof.latex.formulas.variables import Variables
+from regretproof.latex.tokens import Unread
+
+_AND, _OR = ("and", r"\wedge", r"\cap"), ("or", r"\vee", r"\cup")
+_QUANTIFIERS = {r"\forall": "all", r"\exists": "any"}
+_UNIONS = {r"\bigcap": "all", r"\bigcup": "any"}
+_OPPOSITES = {("<", ">="), ("<=", ">"), ("!=", "==")}
+_NO_VALUE = Value("1 / 0", rank=PRODUCT)
+
+
+def condition(reading: Reading, row: Row) -> Value:
+    row = reading.resolved(row)
+    if not row:
+        raise Misfit("a condition is missing")
+    if is_sign(row[0], _QUANTIFIERS):
+        return _quantified(reading, _QUANTIFIERS[row[0].text], row[1:])
+    claim, *trailing = split(row, r"\forall")
+    if trailing:
+        if trailing[1:]:
+            raise Unread(f"`{show(row)}` has several `\\forall`", "write one, before the condition")
+        variables = Variables(reading, "any").read(trailing[0])
+        return variables.generator("all", condition(variables.reading, claim), "bool")
+    if len(sides := split(row, r"\Longrightarrow")) == 2:
+        return reading.built_in("implies", "bool", *(condition(reading, side) for side in sides))
+    alternatives, conjuncts = split(row, *_OR), split(row, *_AND)
+    if alternatives[1:] and (conjuncts[1:] or split(row, ",")[1:]):
+        raise Unread(f"`{show(row)}` mixes `and` with `or`", "add brackets")
+    if alternatives[1:] or conjuncts[1:]:
+        word, parts = ("or", alternatives) if alternatives[1:] else ("and", conjuncts)
+        return joined(word, [condition(reading, part) for part in parts])
+    listed = statements(row, lambda piece: _is_condition(reading, piece))
+    if not listed:
+        raise Misfit("a condition is missing")
+    return joined("and", [_statement(reading, each) for each in listed])
+
+
+def _is_condition(reading: Reading, row: Row) -> bool:
+    if not split(row, ",")[1:] and row[0].kind == "letter":
+        try:
+            return reading.expression(row).sort == "bool"
+        except Unread:
+            return False
+    return row[0].kind != "brackets" or holds_relation(row)
+
+
+def holds_relation(row: Row) -> bool:
+    """Whether a relation stands in the row, or in brackets that only group."""
+    return any(
+        is_sign(atom, RELATIONS)
+        or ((atom.text in GROUPING or atom.kind == "either") and holds_relation(atom.parts[0]))
+        for atom in row
+    )
+
+
+def _quantified(reading: Reading, function: str, row: Row) -> Value:
+    parts = split(row, ":") if split(row, ":")[1:] else split(row, ",")
+    claim = parts[-1]
+    if not parts[1:] or (split(row, ":")[2:]):
+        raise Unread(f"it is not clear where the variables of `{show(row)}` end", "put one colon after them")
+    variables = Variables(reading, "any").read(row[: -len(claim) - 1])
+    return variables.generator(function, condition(variables.reading, claim), "bool")
+
+
+def _event(reading: Reading, row: Row) -> Value:
+    if is_sign(row[0], (r"\neg", "not")) and row[1:]:
+        return denied(_event(reading, row[1:]))
+    if is_sign(row[0], _UNIONS):
+        variables = Variables(reading, "any").read(row[0].script("_") or (), row[0].script("^"))
+        return variables.generator(_UNIONS[row[0].text], condition(variables.reading, row[1:]), "bool")
+    last = row[-1]
+    if len(row) == 1 and last.scripts and last.scripts[-1][0] == "^" and texts(last.scripts[-1][1]) == ["c"]:
+        return denied(_event(reading, (last._replace(scripts=last.scripts[:-1]),)))
+    if (within := inside(row, *GROUPING)) is not None:
+        return condition(reading, within)
+    if (value := reading.expression(row)).sort != "bool":
+        raise Misfit(f"`{show(row)}` is {value.noun}, where a condition is needed")
+    return value
+
+
+def _statement(reading: Reading, statement: Statement) -> Value:
+    sides, signs = unfolded(statement)
+    if not signs:
+        return _event(reading, sides[0])
+    if signs == (r"\notin",):
+        return denied(_statement(reading, Statement(sides, (r"\in",))))
+    if signs == (r"\in",):
+        member = reading.expression(sides[0])
+        words = "".join(atom.text for atom in sides[1][:2])
+        if (function := words[:6]) in ("argmin", "argmax"):
+            operator, *body = sides[1][sides[1][0].text == "arg" :]
+            variables = Variables(reading, "any").read(operator.script("_") or ())
+            best = variables.generator(function, variables.reading.expression(tuple(body)), "set")
+            return built(f"{member.at(SUM)} in {best.text}", "bool", RELATION, member, best)
+        return members(reading, sides[1]).holds(member)
+    if {r"\in", r"\notin"} & set(signs):
+        raise Unread("`\\in` stands in a chain of relations")
+    values = [reading.expression(side) for side in sides]
+    links = zip(pairwise(values), signs, strict=True)
+    return joined("and", [related(left, sign, RELATIONS[sign], right) for (left, right), sign in links])
+
+
+def _case(reading: Reading, row: Row) -> tuple[Value, Value | None]:
+    value, *test = (_trimmed(cell) for cell in split(row, "&") if _trimmed(cell))
+    words = tuple(atom for cell in test for atom in cell)
+    if not words:
+        raise Unread(f"the case `{show(row)}` has no condition after `&`")
+    if "".join(atom.text for atom in words).lower().replace(".", "") in (
+        "otherwise",
+        "else",
+        "ow",
+        "o/w",
+        "elsewhere",
+    ):
+        return reading.expression(value), None
+    return reading.expression(value), condition(reading, words[is_sign(words[0], ("if", "for", "when")) :])
+
+
+def _trimmed(row: Row) -> Row:
+    while row and is_sign(row[-1], (",", ".", ";")):
+        row = row[:-1]
+    return row[1:] if row and is_sign(row[0], (",",)) else row
+
+
+def _are_opposite(one: Value, other: Value) -> bool:
+    words, others = one.text.split(), other.text.split()
+    differences = [tuple(sorted(pair)) for pair in zip(words, others, strict=False) if pair[0] != pair[1]]
+    is_alike = one.rank == other.rank == RELATION and len(words) == len(others) and "(" not in one.text
+    return is_alike and len(differences) == 1 and differences[0] in _OPPOSITES and len(words) == 3
+
+
+def cases(reading: Reading, atom: Atom) -> Value:
+    """Where no case holds there is no value, so the checker must show that one does."""
+    rows = [_case(reading, row) for row in split(reading.resolved(atom.parts[0]), "\\\\") if _trimmed(row)]
+    tests = [test for _, test in rows if test]
+    if not rows or not all(test for _, test in rows[:-1]):
+        raise Unread("a table of cases needs a condition in each row but the last")
+    result = _NO_VALUE
+    if len(tests) < len(rows) or (len(tests) == 2 and _are_opposite(*tests)):
+        result = rows.pop()[0]
+    elif rows[0][0].sort not in NUMBERS:
+        raise Unread("its cases may leave something out", r"end with \text{otherwise}")
+    for (value, _), test in reversed(list(zip(rows, tests, strict=False))):
+        result = either(test, value, result)
+    return result
