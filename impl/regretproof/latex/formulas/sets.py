@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from regretproof.latex.formulas.atoms import CURLY, SQUARE, Misfit, Row, inside, show, split, texts
@@ -115,7 +116,7 @@ def _listed(reading: Reading, row: Row) -> Members:
 
 def _count_up(values: Sequence[Value]) -> bool:
     return all(value.sort in WHOLE for value in values) and all(
-        shifted(one, 1).text == other.text for one, other in zip(values, values[1:], strict=False)
+        shifted(one, 1).text == other.text for one, other in pairwise(values)
     )
 
 
