@@ -21,8 +21,8 @@ _START_BYTES = 1000
 _STARTS = {".xml": rb"(<\?xml[^>]*>\s*)?<testsuite", ".html": rb"(?i)<!DOCTYPE html"}
 
 
-def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES) -> str:
-    """The file's text with LF line ends. `-` is standard input."""
+def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES, fallback: str | None = None) -> str:
+    """The file's text with LF line ends. `-` is standard input. `fallback` is an encoding of single bytes."""
     try:
         if str(path) == "-":
             raw = sys.stdin.buffer.read(max_bytes + 1)
@@ -36,8 +36,10 @@ def read_text(path: str | Path, max_bytes: int = MAX_DATA_BYTES) -> str:
     try:
         text = raw.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError("is not UTF-8 text; save it as UTF-8", path, line) from None
+        if fallback is None or b"\0" in raw:
+            line = raw.count(b"\n", 0, error.start) + 1
+            raise InputError("is not UTF-8 text; save it as UTF-8", path, line) from None
+        text = raw.decode(fallback)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

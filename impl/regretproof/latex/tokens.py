@@ -49,11 +49,11 @@ def is_word(text: str) -> bool:
     return text[0] == "\\" and text[1:2].isalpha()
 
 
-def spell(tokens: Iterable[Token]) -> str:
+def spell(tokens: Iterable[Token], is_trimmed: bool = True) -> str:
     """The tokens as LaTeX text."""
     pieces: list[str] = []
     for token in tokens:
         if pieces and is_word(pieces[-1]) and token.text[0].isalpha():
             pieces.append(" ")
         pieces.append(token.text)
-    return "".join(pieces).strip()
+    return "".join(pieces).strip() if is_trimmed else "".join(pieces)

@@ -1,0 +1,170 @@
+"""Cuts a display into rows, and each row into runs of mathematics, each with the text that trails it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from regretproof.latex.displays import signs
+from regretproof.latex.displays.items import Item
+from regretproof.latex.displays.prose import Prose, prose_of, starts_prose
+from regretproof.latex.tokens import Token
+
+# What sets a run off from the one before: `list` is a comma with \qquad or "and", and `space` is anything less.
+Break = Literal["row", "column", "list", "comma", "space"]
+_PRINTED = ("atom", "relation", "text", "forall", "implication", "comma", "stop")
+_OPERATORS = ("+", "-", "\\cdot", "\\times", "/", "−")
+
+
+@dataclass
+class Run:
+    after: Break
+    column: int
+    items: list[Item] = field(default_factory=list)
+    trailer: list[Item] = field(default_factory=list)
+    is_closed: bool = False  # By a comma or a full stop.
+    is_left_of_tab: bool = True
+    is_indented: bool = False
+
+    @property
+    def has_relation(self) -> bool:
+        return any(item.kind == "relation" for item in self.items)
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [token for item in self.items for token in item.tokens]
+
+
+@dataclass
+class Row:
+    runs: list[Run]
+    labels: list[str]
+    tags: list[Prose]
+    intertext: list[Prose]  # What stands above it.
+
+
+def is_operator(item: Item) -> bool:
+    return printed_sign(item) in _OPERATORS
+
+
+def printed_sign(item: Item) -> str:
+    """The only sign in the item that prints, as the + of `{+}`; else ""."""
+    texts = [token.text for token in item.tokens[:6] if token.text not in ("{", "}", " ")]
+    return texts[0] if len(texts) == 1 and item.kind == "atom" else ""
+
+
+def _is_blank(item: Item) -> bool:
+    """As `\\left.`, which opens the row after a break inside brackets."""
+    texts = [token.text for token in item.tokens[:4] if token.text != " "]
+    return texts == ["{", "}"] or (len(texts) == 2 and texts[0] in signs.SIZES and texts[1] == ".")
+
+
+class _Cutter:
+    def __init__(self, items: Sequence[Item]) -> None:
+        self.runs = [Run("row", 0)]
+        self._between: list[Item] = []  # Spaces, tabs and punctuation since the last thing that was printed.
+        for place, item in enumerate(items):
+            is_full_stop = item.kind == "text" and "".join(each.text for each in item.inside).strip() in ".,;"
+            if is_full_stop:
+                has_mark = any(each.text != " " for each in item.inside)
+                self._between.append(Item("stop" if has_mark else "space", item.inside, width=1))
+            elif item.kind in ("space", "tab", "column", "comma", "stop") or self._ends_prefix(item):
+                self._between.append(item)
+            elif not (_is_blank(item) and (self._between or not self.runs[-1].items)):
+                self._place(item, items[place + 1 : place + 4])
+                self._between = []
+        self.runs[-1].is_closed = any(item.kind in ("comma", "stop") for item in self._between)
+
+    def _ends_prefix(self, item: Item) -> bool:
+        """The colon of `\\forall x: ...`."""
+        if printed_sign(item) in signs.COLONS and self.runs[-1].trailer and not self.runs[-1].items:
+            item.kind = "column"
+        return item.kind == "column"
+
+    def _break(self) -> Break | None:
+        kinds = [item.kind for item in self._between]
+        width = sum(item.width for item in self._between)
+        if "column" in kinds:
+            return "column"
+        if "comma" in kinds or "stop" in kinds:
+            is_wide = width >= signs.QUAD or "tab" in kinds
+            return "list" if width >= signs.QQUAD else "comma" if is_wide else None
+        return "space" if width >= signs.QUAD else None
+
+    def _start(self, after: Break) -> Run:
+        last = self.runs[-1]
+        last.is_closed = any(item.kind in ("comma", "stop") for item in self._between)
+        columns = sum(item.kind == "column" and item.tokens[0].text == "&" for item in self._between)
+        self.runs.append(Run(after, last.column + columns))
+        return self.runs[-1]
+
+    def _place(self, item: Item, ahead: Sequence[Item]) -> None:
+        run, gap = self.runs[-1], self._break()
+        is_set_off = gap is not None or any(each.kind == "comma" for each in self._between)
+        is_prose = starts_prose(item, is_set_off)
+        if is_prose and prose_of(item.tokens).words.lower() == "and" and (gap or not run.trailer):
+            self._start("list")
+        elif not run.items and not run.trailer:
+            run.column += sum(each.kind == "column" for each in self._between)
+            run.is_left_of_tab = all(each.kind != "tab" for each in self._between)
+            run.is_indented = any(each.width >= signs.QUAD for each in self._between)
+            (run.trailer if is_prose else run.items).append(item)
+        elif run.trailer:
+            self._after_text(item, gap, is_prose)
+        elif is_prose or (item.kind == "text" and gap and self._is_complete(run) and _stands_alone(item, ahead)):
+            run.trailer.append(item)
+        elif gap in ("list", "comma") or (gap and self._is_complete(run) and self._starts_anew(item, gap)):
+            self._start(gap).items.append(item)
+        else:
+            run.items += [*(each for each in self._between if each.kind not in ("tab", "column")), item]
+
+    def _after_text(self, item: Item, gap: Break | None, is_prose: bool) -> None:
+        run = self.runs[-1]
+        ends_in_word = run.trailer[-1].kind in ("text", "forall")
+        is_reason = is_prose and gap and prose_of(item.tokens).is_reason
+        is_after_prefix = gap == "space" and not run.items and not ends_in_word and item.kind != "relation"
+        if is_reason or (gap in ("list", "comma", "column") and not ends_in_word) or (is_after_prefix and not is_prose):
+            run = self._start(gap or "space")
+            (run.trailer if is_prose else run.items).append(item)
+        elif item.kind == "relation" and (prose := prose_of(_tokens(run.trailer))).is_reason and not prose.formulas:
+            self._start("space").items.append(item)
+        else:
+            run.trailer += [*(each for each in self._between if each.kind not in ("tab", "column")), item]
+
+    @staticmethod
+    def _is_complete(run: Run) -> bool:
+        return run.items[-1].kind != "relation" and not is_operator(run.items[-1])
+
+    @staticmethod
+    def _starts_anew(item: Item, gap: Break) -> bool:
+        return gap == "column" or not (item.kind == "relation" or is_operator(item))
+
+
+def _tokens(items: Sequence[Item]) -> list[Token]:
+    return [token for item in items for token in item.tokens]
+
+
+def _stands_alone(item: Item, ahead: Sequence[Item]) -> bool:
+    """Whether a word that is set off is text, and not the name that starts another chain."""
+    following = [each for each in ahead if each.kind not in ("space", "tab")]
+    is_used = following and (following[0].kind == "relation" or following[0].tokens[0].text in "_^(")
+    return item.tokens[0].text in signs.TEXTS and not is_used
+
+
+def trailing_prose(run: Run) -> Prose | None:
+    return prose_of(_tokens(run.trailer)) if run.trailer else None
+
+
+def rows_of(items: Sequence[Item]) -> Iterator[Row]:
+    row: list[Item] = []
+    for item in [*items, Item("row", [])]:
+        if item.kind != "row":
+            row.append(item)
+            continue
+        runs = _Cutter([each for each in row if each.kind not in ("label", "tag", "intertext")]).runs
+        yield Row(
+            [run for run in runs if run.items or run.trailer],
+            ["".join(token.text for token in each.inside).strip() for each in row if each.kind == "label"],
+            [prose_of(each.inside, True) for each in row if each.kind == "tag"],
+            [prose_of(each.inside, True) for each in row if each.kind == "intertext"],
+        )
+        row = []

@@ -1,0 +1,124 @@
+"""Picks out of a paper's tokens what the reader needs: displays, `%@` lines, labels and environments."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from regretproof.latex.displays.signs import REFERENCES
+from regretproof.latex.tex.environments import DISPLAYS, UNKNOWN_DISPLAYS, Kind, kind_of
+from regretproof.latex.tex.lexer import DIRECTIVE
+from regretproof.latex.tex.stream import Stream
+from regretproof.latex.tokens import Token, Unread
+
+_WITH_ARGUMENT = ("alignat", "IEEEeqnarray", "xalignat", "empheq")
+_TITLE_LENGTH = 200
+
+
+class Display(NamedTuple):
+    start: Token
+    environment: str
+    tokens: list[Token]
+    directives: list[Token]  # The `%@` lines inside it.
+    fault: Unread | None
+
+
+class Begin(NamedTuple):
+    token: Token
+    name: str
+    kind: Kind
+    cited: list[str]  # The labels in a proof's title.
+
+
+class End(NamedTuple):
+    name: str
+
+
+class Label(NamedTuple):
+    name: str
+
+
+class NextItem(NamedTuple):
+    token: Token
+
+
+Event = Display | Begin | End | Label | NextItem | Token  # A token is a `%@` line.
+
+
+def _name(token: Token) -> str:
+    return token.text.partition("{")[2][:-1]
+
+
+def _is_display(text: str) -> bool:
+    name = text.removeprefix("\\begin{").rstrip("*}")
+    return text == "\\[" or (text.startswith("\\begin{") and (name in DISPLAYS or name in UNKNOWN_DISPLAYS))
+
+
+def _display(stream: Stream, start: Token) -> Display:
+    environment = _name(start).rstrip("*") or "displaymath"
+    closing = {"\\[": "\\]", "$": "$"}.get(start.text, start.text.replace("\\begin", "\\end"))
+    if environment in _WITH_ARGUMENT:
+        stream.optional()
+        stream.argument()
+    tokens: list[Token] = []
+    directives: list[Token] = []
+    depth = 0
+    while stream.waiting and not _is_display(stream.waiting[-1].text):
+        token = stream.pop()
+        # TeX takes `\]` and the end of an equation for `$$`.
+        if token.text == "$" and depth <= 0 and stream.waiting and stream.waiting[-1].text == "$":
+            stream.pop()
+            return Display(start, environment, tokens, directives, None)
+        if token.text == closing != "$" or (closing == "$" and token.text == "\\]"):
+            return Display(start, environment, tokens, directives, None)
+        if token.text == "\\par" and (closing == "$" or stream.peek().isalpha() or len(stream.peek()) > 20):
+            if closing == "$" or not any(each.text == closing for each in stream.waiting[-2_000:]):
+                break
+        depth += (token.text == "{") - (token.text == "}")
+        (directives if token.text.startswith(DIRECTIVE) else tokens).append(token)
+    return Display(start, environment, tokens, directives, Unread("this display is never closed"))
+
+
+def _label(tokens: Sequence[Token] | None) -> str:
+    return "".join(token.text for token in tokens or ()).strip()
+
+
+def _cited_in_title(stream: Stream) -> list[str]:
+    ahead = Stream(stream.waiting[: -_TITLE_LENGTH - 1 : -1])
+    title = _label(ahead.written("[", "]") or ahead.written())
+    references = "|".join(re.escape(command) for command in REFERENCES)
+    return re.findall(rf"(?:{references}|ref)\??\*? ?{{([^{{}}]*)}}", title) or [title[1:-1]]
+
+
+def events(tokens: Sequence[Token], titles: Mapping[str, str]) -> Iterator[Event]:
+    stream, is_inline = Stream(tokens), False
+    is_in_preamble = any(token.text == "\\begin{document}" for token in tokens)
+    waiting = stream.waiting
+    while waiting:
+        token = waiting.pop()
+        text = token.text
+        if text[0] not in "\\$%":
+            continue
+        if text.startswith(DIRECTIVE):
+            yield token
+        elif is_in_preamble or text in ("\\begin{document}", "\\end{document}"):
+            is_in_preamble = is_in_preamble and text != "\\begin{document}"
+        elif text == "$" and not is_inline and waiting and waiting[-1].text == "$":
+            waiting.pop()
+            yield _display(stream, token)
+        elif text in ("$", "\\par"):
+            is_inline = text == "$" and not is_inline
+        elif _is_display(text):
+            is_inline = False
+            yield _display(stream, token)
+        elif text.startswith("\\begin{"):
+            name = _name(token)
+            kind = kind_of(name.rstrip("*"), titles.get(name))
+            yield Begin(token, name, kind, _cited_in_title(stream) if kind == "proof" else [])
+        elif text.startswith("\\end{"):
+            yield End(_name(token))
+        elif text == "\\label":
+            ahead = Stream(waiting[: -_TITLE_LENGTH - 1 : -1])
+            ahead.optional()
+            yield Label(_label(ahead.argument()))
+        elif text == "\\item":
+            yield NextItem(token)
