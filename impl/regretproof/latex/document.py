@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from regretproof.latex.displays.signs import REFERENCES
 from regretproof.latex.tex.environments import DISPLAYS, UNKNOWN_DISPLAYS, Kind, kind_of
 from regretproof.latex.tex.lexer import DIRECTIVE
 from regretproof.latex.tex.stream import Stream
@@ -12,6 +11,7 @@ from regretproof.latex.tokens import Token, Unread
 
 _WITH_ARGUMENT = ("alignat", "IEEEeqnarray", "xalignat", "empheq")
 _TITLE_LENGTH = 200
+_REFERENCE = re.compile(r"ref\??\*? ?[{\[]([^]{}]*)[]}]")
 
 
 class Display(NamedTuple):
@@ -26,7 +26,16 @@ class Begin(NamedTuple):
     token: Token
     name: str
     kind: Kind
-    cited: list[str]  # The labels in a proof's title.
+    title: str = ""  # Of a proof.
+
+    @property
+    def has_reference(self) -> bool:
+        return bool(_REFERENCE.search(self.title))
+
+    @property
+    def cited(self) -> list[str]:
+        """The labels in the title. It may also be no more than a label."""
+        return _REFERENCE.findall(self.title) or [self.title]
 
 
 class End(NamedTuple):
@@ -82,11 +91,9 @@ def _label(tokens: Sequence[Token] | None) -> str:
     return "".join(token.text for token in tokens or ()).strip()
 
 
-def _cited_in_title(stream: Stream) -> list[str]:
+def _title(stream: Stream) -> str:
     ahead = Stream(stream.waiting[: -_TITLE_LENGTH - 1 : -1])
-    title = _label(ahead.written("[", "]") or ahead.written())
-    references = "|".join(re.escape(command) for command in REFERENCES)
-    return re.findall(rf"(?:{references}|ref)\??\*? ?{{([^{{}}]*)}}", title) or [title[1:-1]]
+    return _label(ahead.written("[", "]") or ahead.written())[1:-1]
 
 
 def events(tokens: Sequence[Token], titles: Mapping[str, str]) -> Iterator[Event]:
@@ -113,7 +120,7 @@ def events(tokens: Sequence[Token], titles: Mapping[str, str]) -> Iterator[Event
         elif text.startswith("\\begin{"):
             name = _name(token)
             kind = kind_of(name.rstrip("*"), titles.get(name))
-            yield Begin(token, name, kind, _cited_in_title(stream) if kind == "proof" else [])
+            yield Begin(token, name, kind, _title(stream) if kind == "proof" else "")
         elif text.startswith("\\end{"):
             yield End(_name(token))
         elif text == "\\label":

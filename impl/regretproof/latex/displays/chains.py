@@ -276,6 +276,8 @@ def chains_of(tokens: Sequence[Token], environment: str, fault: Unread | None = 
     for item in (item for item in items if item.kind == "implication"):
         advice = "write `%@ assume` for the premise, and display the conclusion alone"
         fault = Unread(f"with {spell(item.tokens)}, this display may not claim each of its relations", advice)
+    if any(item.tokens[0].text in ("\\over", "\\atop", "\\choose") for item in items):
+        fault = Unread("outside braces, \\over takes in all around it", "put braces around the fraction")
     for chain in chains if fault else ():
         for part in (*chain.signs, *chain.sides):
             part.fault = fault

@@ -1,0 +1,277 @@
+"""Reads one chain of a display: its side conditions, its definitions and its links."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+
+from regretproof.errors import InputError
+from regretproof.latex import formulas
+from regretproof.latex.contexts import Context
+from regretproof.latex.displays.chains import Restriction, Sign, WrittenChain, WrittenSide
+from regretproof.latex.displays.signs import DEFINES, IS_DEFINED, MATRIX_ORDERS
+from regretproof.latex.names import free_names, subject_of
+from regretproof.latex.paper import Link, Reading
+from regretproof.latex.scope import MAX_READINGS, Scope, Side
+from regretproof.latex.sources import source_of
+from regretproof.latex.tex.expander import DOUBT
+from regretproof.latex.texts import Row, needed, place_seen_from
+from regretproof.latex.tokens import Token, Unread, spell, tokenise
+
+MAX_SIDE_TOKENS = 5_000
+
+
+def for_formulas(tokens: Sequence[Token]) -> list[Token]:
+    """With `\\begin{name}` as TeX's tokens again."""
+    if len(tokens) > MAX_SIDE_TOKENS:
+        raise Unread(f"a side is longer than the limit of {MAX_SIDE_TOKENS:,} tokens")
+    return [
+        token._replace(text=part.text) if part is not token else token
+        for token in tokens
+        for part in (tokenise(token.text) if token.text.startswith(("\\begin{", "\\end{")) else [token])
+    ]
+
+
+def _explained(fault: Unread, tokens: Sequence[Token]) -> Unread:
+    for token in tokens:
+        if token.text.endswith(DOUBT) and token.text[0] == "\\":
+            cause = f"{token.text[:-1]} is set under a conditional or by a program, or its arguments do not fit"
+            return Unread(cause, "define it with a plain \\newcommand, or give it a `%@ read` line")
+    return fault
+
+
+def read_side(written: WrittenSide, scope: Scope, elsewhere: frozenset[str] = frozenset()) -> Side | Unread:
+    if written.fault or not written.items:
+        return written.fault or Unread("a relation sign has nothing on one side", "join it to the display above")
+    try:
+        first, *others = (formulas.read_side(for_formulas(each), scope, elsewhere) for each in written.variants())
+    except Unread as fault:
+        return _explained(fault, written.tokens)
+    except RecursionError:
+        return Unread("this side is nested too deeply")
+    for other in others:
+        advice = "put brackets around what the row with \\cdot multiplies"
+        readings = tuple(dict.fromkeys(first.readings + other.readings))
+        first = first._replace(readings=readings, wider=first.wider + other.wider, advice=advice)
+    return first
+
+
+def _relation(sign: Sign, *sides: Side) -> str:
+    assert sign.meaning is not None
+    is_of_matrices = any(side.sort.endswith("mat") for side in sides)
+    if sign.meaning in MATRIX_ORDERS and not is_of_matrices:
+        raise Unread(f"{sign.meaning} is read only between matrices", "write \\le or \\ge")
+    if sign.meaning in MATRIX_ORDERS.values() and is_of_matrices:
+        raise Unread(f"between matrices, {sign.token.text} may be meant by entries", "write \\preceq or \\succeq")
+    return MATRIX_ORDERS.get(sign.meaning, "==" if sign.meaning in (DEFINES, IS_DEFINED) else sign.meaning)
+
+
+def _binds_and_frees(written: WrittenSide, other: Side) -> bool:
+    """Whether a sum's letter may be free on the other side, which can make the sum's end ambiguous."""
+    return bool(other.free) and any(token.text in ("\\sum", "\\prod", "\\max", "\\min") for token in written.tokens)
+
+
+def blank_links(chain: WrittenChain, texts: Mapping[str, str]) -> list[Link]:
+    return [
+        Link(sign.token, source_of([left.tokens, sign.tokens, right.tokens], texts))
+        for left, sign, right in zip(chain.sides, chain.signs, chain.sides[1:], strict=False)
+    ]
+
+
+class ChainReader:
+    """`context` gains the chain's definitions. `local` also has the variables and conditions of this chain."""
+
+    def __init__(self, written: WrittenChain, context: Context, texts: Mapping[str, str], is_assumed: bool) -> None:
+        self.written, self.context, self.local = written, context, context
+        self.links = blank_links(written, texts)
+        self.defining: set[Link] = set()  # Those that made a `let`.
+        self._binders: dict[str, str] = {}
+        self._tests: list[str] = []
+        self._parameters: list[tuple[str, str]] = []  # Of its definitions.
+        self._is_assumed = is_assumed
+        self._hedge = written.hedge
+
+    @property
+    def clauses(self) -> str:
+        binders = (f"for {name} in {domain}" for name, domain in self._binders.items())
+        return " ".join([*binders, *(f"if {test}" for test in self._tests)]) if self._binders else ""
+
+    def closed(self, claim: str) -> str:
+        """The claim for all values of the chain's own variables."""
+        if self._binders:
+            return f"all({claim} {self.clauses})"
+        return f"implies({' and '.join(self._tests)}, {claim})" if self._tests else claim
+
+    def _own_context(self) -> Context:
+        if self.local is self.context:
+            self.local = self.context.inner()
+        return self.local
+
+    def _bind(self, name: str, domain: str, is_new: bool = False) -> None:
+        local, place = self._own_context(), self.written.start
+        if is_new:
+            local.scope.names.pop(name, None)
+            local.setting = local.setting._replace(visible={k: v for k, v in local.setting.visible.items() if k != name})
+        was_fixed, before = name in local.setting.visible, len(local.setting.lines)
+        local.bind(name, domain, place)
+        if was_fixed:
+            self._tests += (line.text.removeprefix("assume ") for line in local.setting.lines[before:])
+        else:
+            self._binders[name] = domain
+
+    def _bind_indices(self, names: frozenset[str]) -> None:
+        for name in self.context.free_indices(names):
+            if name not in self._binders:
+                self._bind(name, self.context.scope.indices[name])
+
+    def _restrict(self, restriction: Restriction) -> None:
+        sides = [for_formulas(side.tokens) for side in self.written.sides]
+        rebinds = self._is_assumed and restriction.is_universal
+        tokens = for_formulas(restriction.tokens)
+        condition = formulas.read_condition(tokens, self.local.scope, sides=sides, rebinds=rebinds)
+        if restriction.is_bare and not condition.binders and not any("dots" in each.text for each in tokens):
+            raise Unread("it may be a claim or a condition", "write \\text{for} before a condition")
+        for name, domain in condition.binders:
+            self._bind_indices(free_names(domain))
+            self._bind(name, domain, is_new=True)
+        if condition.test and condition.test != "True":
+            self._bind_indices(free_names(condition.test))
+            self._own_context().assume(condition.test, restriction.tokens[0])
+            self._tests.append(f"({condition.test})" if " or " in condition.test else condition.test)
+
+    def restrict(self) -> None:
+        for restriction in self.written.restrictions:
+            try:
+                self._restrict(restriction)
+            except (Unread, InputError) as error:
+                cause = error.cause if isinstance(error, InputError) else error
+                fault = Unread(f"the condition `{spell(restriction.tokens)}` is not read: {cause}")
+                self._hedge = self._hedge or fault.reason
+                for sign in [restriction.sign] if restriction.sign else self.written.signs:
+                    sign.fault = sign.fault or fault
+
+    def _define(self, head: WrittenSide, value: WrittenSide, sign: Sign) -> None:
+        if fault := sign.fault or head.fault:
+            raise fault
+        if sign.hedge or any(not each.is_universal for each in self.written.restrictions):
+            raise Unread("it may hold only under a condition", "write `cases`, or a `%@ let` line and `%@ skip`")
+        scope = self.context.scope.copy()
+        name, parameters = formulas.read_head(for_formulas(head.tokens), scope)
+        if name in self.context.own:
+            earlier = place_seen_from(self.context.own[name], sign.token.file)
+            raise Unread(f"{name} is already declared on {earlier}", "put `%@ assume` or `%@ skip` above")
+        spelling, inner = scope.spellings.get(name), self.context.inner()
+        for parameter, sort in parameters:
+            inner.fix(f"fix {parameter}: {sort}", sign.token)
+        if isinstance(side := read_side(value, inner.scope), Unread):
+            raise side
+        if side.readings[1:]:
+            raise Unread(f"it is ambiguous: {' or '.join(side.readings)}", side.advice)
+        if loose := [each for each in sorted(side.free) if each == name or each not in inner.setting.visible]:
+            raise Unread(f"its right side uses {loose[0]}", "write a `%@ rec` or `%@ let` line, and `%@ skip`")
+        listed = ", ".join(f"{parameter}: {sort}" for parameter, sort in parameters)
+        self.context.define(f"let {name}{f'({listed})' if listed else ''} = {side.readings[0]}", sign.token)
+        inner.closed()
+        self.context.scope.spellings |= {name: spelling} if spelling else {}
+        self._parameters += parameters
+
+    def define(self, is_let: bool = False) -> None:
+        """With `is_let`, the first sign defines its left side, even if it is a plain =."""
+
+        for place, (sign, link) in enumerate(zip(self.written.signs, self.links, strict=True)):
+            if sign.meaning in (DEFINES, IS_DEFINED) or (is_let and not place and sign.meaning == "=="):
+                head, value = self.written.sides[place : place + 2][:: -1 if sign.meaning == IS_DEFINED else 1]
+                try:
+                    self._define(head, value, sign)
+                    self.defining.add(link)
+                except (Unread, InputError) as error:
+                    cause = error.cause if isinstance(error, InputError) else error
+                    sign.fault = Unread(f"this definition is not read: {cause}")
+                    if name := formulas.head_name(for_formulas(head.tokens[:MAX_SIDE_TOKENS])):
+                        where = place_seen_from(sign.token, "")
+                        self.context.scope.unread[name] = f"its definition at {where} is unread"
+
+    def _bind_parameters(self) -> None:
+        """A chain may go on from a definition, whose letters need no other declaration."""
+        for name, sort in self._parameters if len(self.defining) < len(self.links) else ():
+            if name not in self.local.scope.names:
+                self._bind(name, sort)
+                self._hedge = self._hedge or f"no line gives the range of {name}"
+
+    def _readings(self, place: int, sides: Sequence[Side | Unread]) -> Iterator[Side]:
+        for here, there in ((place, place + 1), (place + 1, place)):
+            side, other = sides[here], sides[there]
+            if isinstance(side, Side) and isinstance(other, Side) and _binds_and_frees(self.written.sides[here], other):
+                side = read_side(self.written.sides[here], self.local.scope, other.free)
+            if isinstance(side, Unread):
+                raise side
+            yield side
+
+    def _read_link(self, place: int, sides: Sequence[Side | Unread]) -> None:
+        link, sign = self.links[place], self.written.signs[place]
+        if sign.fault:
+            raise sign.fault
+        left, right = self._readings(place, sides)
+        relation = [_relation(sign, left, right)]
+        readings = [Reading(*parts) for parts in product(left.readings, relation, right.readings)]
+        link.reason = left.advice or right.advice
+        if len(readings) > MAX_READINGS:
+            raise Unread(f"it has more than {MAX_READINGS} readings", link.reason)
+        every = product(left.readings + left.wider, relation, right.readings + right.wider)
+        link.wider = [Reading(*parts) for parts in every if parts not in readings][:MAX_READINGS]
+        link.readings, link.hedge = readings, sign.hedge or self._hedge
+
+    def _validate(self, links: Sequence[Link]) -> None:
+        """What the `.thm` reader refuses is unread."""
+        texts = [(str(reading), link) for link in links for reading in link.readings]
+        rows = [Row(f"have {text}", link.place) for text, link in texts]
+        try:
+            if rows:
+                names = frozenset[str]().union(*(free_names(text) for text, _ in texts))
+                self.local.entry(*rows, Row("show True", rows[0].place), names=names)
+        except InputError as error:
+            for link in links if links[1:] else ():
+                self._validate([link])
+            if not links[1:]:
+                links[0].readings, links[0].reason = (), f"it reads as {texts[0][0]}, but {error.cause}"
+
+    def read(self, is_let: bool = False) -> None:
+        if not self._is_assumed:
+            self.define(is_let)
+        if self.defining and len(self.defining) == len(self.links):
+            return
+        self.restrict()
+        self._bind_parameters()
+        sides = [read_side(side, self.local.scope) for side in self.written.sides]
+        for place, link in enumerate(self.links):
+            try:
+                if link not in self.defining:
+                    self._read_link(place, sides)
+            except Unread as fault:
+                link.readings, link.reason = (), str(fault)
+        texts = (str(reading) for link in self.links for reading in (*link.readings, *link.wider))
+        try:
+            self._bind_indices(frozenset[str]().union(*map(free_names, texts)))
+        except InputError as error:
+            for link in self.links:
+                link.readings, link.reason = (), error.cause
+        self._validate(self.links)
+        if self.local is not self.context:
+            self.local.closed()
+
+    def note_updates(self) -> None:
+        """Marks a first link that may state the algorithm, and the links that use a name so updated."""
+        context, visible = self.context, self.local.setting.visible
+        for place, link in enumerate(self.links):
+            names = frozenset[str]().union(*(free_names(str(reading)) for reading in link.readings))
+            used = set(needed(visible[name] for name in names if name in visible)) if context.updates else ()
+            link.follows = [rule for declaration, rule in context.updates if declaration in used]
+            if not place and link.readings and (name := self._updated(link.readings[0])):
+                link.updates = name
+                context.updates += ((visible[name], link),)
+
+    def _updated(self, reading: Reading) -> str | None:
+        name, context = subject_of(reading.left), self.context
+        if reading.relation != "==" or name not in context.setting.visible or name in self._binders:
+            return None
+        is_identity = reading.left == name and name in free_names(reading.right)
+        is_free = context.setting.visible[name].keyword == "fix" and not context.is_equated(name)
+        return name if is_free and not is_identity else None
