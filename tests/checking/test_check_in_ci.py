@@ -124,7 +124,7 @@ def test_the_python_function_has_a_readable_result(checked):
 
 
 def test_with_no_source_the_bundled_proofs_are_checked(monkeypatch):
-    monkeypatch.setattr("regretproof.checking.run.check_entries", lambda entries, options: entries)
+    monkeypatch.setattr("regretproof.checking.run.Checker.report_again", lambda checker, _: checker._places)
     assert "ln_mul" in [entry.name for entry in regretproof.check()]
 
 

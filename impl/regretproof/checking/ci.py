@@ -68,6 +68,7 @@ def annotation(level: str, file: object, line: int | None, title: str, text: str
 def annotations(report: Report) -> Iterator[str]:
     """Where GitHub would leave some out in silence, the last that it shows lists them."""
     remarks = [(theorem.name, remark) for theorem in report.theorems for remark in theorem.remarks()]
+    remarks += (("regretproof", note) for note in report.notes)
     for level, is_fault in (("error", True), ("warning", False)):
         found = [(name, remark) for name, remark in remarks if remark.is_fault == is_fault]
         shown = len(found) if len(found) <= _ANNOTATIONS_SHOWN else _ANNOTATIONS_SHOWN - 1

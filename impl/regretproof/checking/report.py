@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any
 
 from regretproof.checking.notebook import Row, Typeset
-from regretproof.checking.results import TheoremResult
+from regretproof.checking.results import Note, TheoremResult
 from regretproof.checking.stack import with_deep_stack
 from regretproof.checking.steps import Verdict
 
@@ -19,6 +18,7 @@ class Report(Typeset):
     """The results in the order of the files. `report["name"]` finds one; the report is true if all pass."""
 
     theorems: tuple[TheoremResult, ...]
+    notes: tuple[Note, ...] = ()  # on no one theorem
 
     @property
     def ok(self) -> bool:
@@ -59,10 +59,10 @@ class Report(Typeset):
         return f"{counts}: {len(failed)} of {total} failed" + (f" ({names})" if len(failed) < total else "")
 
     @with_deep_stack
-    def text(self, styled: Callable[[TheoremResult], str] = attrgetter("verdict")) -> str:
-        """`styled` writes each theorem's verdict."""
-        texts = (styled(theorem) + repr(theorem).removeprefix(theorem.verdict) for theorem in self)
-        return "\n".join([*texts, self.summary()])
+    def text(self, styled: Callable[[Verdict, bool], str] = lambda verdict, ok: verdict) -> str:
+        """`styled` writes a verdict, and is told whether it passes."""
+        texts = (theorem.text(styled) for theorem in self)
+        return "\n".join([*map(str, self.notes), *texts, self.summary()])
 
     def rows(self) -> Iterator[Row]:
         for theorem in self:

@@ -1,6 +1,6 @@
 """What a check finds about one theorem. Every form of output is drawn from `remarks` and `lines`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -217,9 +217,13 @@ class TheoremResult(Typeset):
             head += ", but it fails"
         return head
 
-    def __repr__(self) -> str:
+    def text(self, styled: Callable[[Verdict, bool], str]) -> str:
         lines = (f"{'':{_WIDTH}} {line}" for line in self.lines())
-        return "\n".join([f"{self.verdict:{_WIDTH}} {self._head()}", *lines])
+        verdict = styled(self.verdict, self.ok) + " " * (_WIDTH - len(self.verdict))
+        return "\n".join([f"{verdict} {self._head()}", *lines])
+
+    def __repr__(self) -> str:
+        return self.text(lambda verdict, ok: verdict)
 
     def rows(self) -> Iterator[Row]:
         yield self.verdict, self._head()

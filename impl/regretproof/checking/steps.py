@@ -9,7 +9,7 @@ from regretproof.language.text import show
 from regretproof.logic.terms import Term
 from regretproof.prover.explanation import Explanation
 
-Verdict = Literal["proved", "refuted", "undefined", "vacuous", "open"]
+Verdict = Literal["proved", "refuted", "undefined", "vacuous", "open", "unread"]
 StepKind = Literal["have", "show", "link"]
 
 

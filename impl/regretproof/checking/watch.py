@@ -1,4 +1,4 @@
-"""Waits for .thm files to change."""
+"""Waits for .thm files and papers to change."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.language.folders import thm_files
+from regretproof.latex.tex.files import files_of, papers_and_others
 
 _POLL_SECONDS = 0.2
 
@@ -16,7 +17,8 @@ def _state(paths: Sequence[Path]) -> dict[Path, tuple[int, int]]:
     for path in paths:
         # An editor may take a file away for a moment while it saves.
         with suppress(InputError, OSError):
-            for file in thm_files([path]):
+            papers, others = papers_and_others([path])
+            for file in (*thm_files(others), *(part for paper in papers for part in files_of(paper))):
                 status = file.stat()
                 state[file] = status.st_mtime_ns, status.st_size
     return state

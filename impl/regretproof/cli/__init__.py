@@ -14,6 +14,7 @@ from regretproof.cli import (
     check,
     fuzz,
     lemmas,
+    read,
     replay,
     run_automata,
     run_network,
@@ -34,7 +35,7 @@ def _group(summary: str) -> typer.Typer:
 
 
 app = _group("Prove, refute and fuzz the bounds of learning theory.")
-for module in (audit, check, lemmas, fuzz, replay, volume):
+for module in (audit, check, read, lemmas, fuzz, replay, volume):
     app.command(module.__name__.rpartition(".")[2])(module.command)
 
 run = _group("Run one inductor on your data, and show its loss beside its bound.")

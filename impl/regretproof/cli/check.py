@@ -9,16 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, progress
+from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, coloured, print_json, progress
 from regretproof.errors import InputError
 
 if TYPE_CHECKING:
     from regretproof.checking.results import TheoremResult
-
-
-def _coloured(theorem: "TheoremResult") -> str:
-    colour = "green" if theorem.ok else "yellow" if theorem.verdict == "open" else "red"
-    return typer.style(theorem.verdict, colour, bold=True)
 
 
 def _watch(paths: list[Path], check: Callable[[], bool]) -> None:
@@ -37,7 +32,9 @@ def _watch(paths: list[Path], check: Callable[[], bool]) -> None:
 def command(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(help=".thm files or folders; - is standard input. With none, the bundled proofs."),
+        typer.Argument(
+            help=".thm files, .tex papers or folders; - is standard input. With none, the bundled proofs."
+        ),
     ] = None,
     as_json: JsonFlag = False,
     no_cache: NoCacheFlag = False,
@@ -58,9 +55,9 @@ def command(
     ] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file is saved.")] = False,
 ) -> None:
-    """Prove or refute each line of the theorems in .thm files."""
+    """Prove or refute each line of a .thm file, and each displayed step of a LaTeX paper."""
     from regretproof.checking import ci
-    from regretproof.checking.run import Checker, Options, load
+    from regretproof.checking.run import Options, check_sources
     from regretproof.files import check_output, write_output
 
     options = Options(not no_cache, jobs, second_opinion, smtlib, explain)
@@ -79,9 +76,8 @@ def command(
 
     def check() -> bool:
         try:
-            entries = load(paths or [])
             with progress("Checking") as advance:
-                report = Checker(entries, options, advance).report_again(passed)
+                report = check_sources(paths or [], options, advance, passed)
         except InputError as error:
             annotate([ci.annotation("error", error.file, error.line, "regretproof", error.cause)])
             if junit:
@@ -90,7 +86,7 @@ def command(
         if as_json:
             print_json(report.to_json())
         else:
-            typer.echo(report.text(_coloured))
+            typer.echo(report.text(coloured))
         annotate(ci.annotations(report))
         if junit:
             write_output(junit, ci.junit(report), ".xml")

@@ -25,6 +25,12 @@ JobsOption = Annotated[
 ]
 
 
+def coloured(verdict: str, ok: bool) -> str:
+    return typer.style(
+        verdict, "green" if ok else "yellow" if verdict in ("open", "unread") else "red", bold=True
+    )
+
+
 def print_json(result: object) -> None:
     print(json.dumps(result, allow_nan=False))
 

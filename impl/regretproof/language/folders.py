@@ -82,7 +82,7 @@ def thm_files(paths: Iterable[Path]) -> list[Path]:
         if os.path.isdir(path):
             found = [file for file in files_under(path, ".thm") if not is_from_latex(file)]
         if not found:
-            raise InputError("holds no .thm file with a theorem", path)
+            raise InputError("holds no .thm file with a theorem, and no .tex file with a `%@` line", path)
         files += found
     return _each_once(files)
 

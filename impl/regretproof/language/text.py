@@ -150,7 +150,7 @@ def _result(symbol: Symbol, statement: Statement) -> str:
     return f"{symbol.result} bounded" if symbol in statement.bounded else str(symbol.result)
 
 
-def _sort(symbol: Symbol, statement: Statement) -> str:
+def sort_text(symbol: Symbol, statement: Statement) -> str:
     domain = symbol.domain[:-1] if symbol in statement.random else symbol.domain
     inputs = f"{', '.join(domain)} -> " if domain else ""
     return f"{inputs}{_result(symbol, statement)}"
@@ -159,7 +159,7 @@ def _sort(symbol: Symbol, statement: Statement) -> str:
 def variable_lines(statement: Statement) -> Iterator[str]:
     sorts: dict[str, list[str]] = {}
     for variable in statement.variables:
-        sorts.setdefault(_sort(variable, statement), []).append(variable.name)
+        sorts.setdefault(sort_text(variable, statement), []).append(variable.name)
     yield from (f"fix {', '.join(names)}: {sort}" for sort, names in sorts.items())
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from regretproof.errors import InputError
 from regretproof.language import bundled
+from regretproof.language.signs import folded
 from regretproof.language.syntax import Entry
 from regretproof.language.text import sort_text
 from regretproof.language.vocabulary import SORT_NAMES
@@ -38,7 +39,10 @@ def _membership(name: str, domain: str, scope: Scope) -> tuple[str, str | None]:
         case ast.Call(ast.Name("range"), [high]):
             return "nat", f"{name} < {ast.unparse(high)}"
         case ast.Call(ast.Name("range"), [low, high]):
-            sort, condition = "nat" if isinstance(low, ast.Constant) else "int", f"{ast.unparse(low)} <= {name}"
+            sort, condition = (
+                "nat" if isinstance(low, ast.Constant) else "int",
+                f"{ast.unparse(low)} <= {name}",
+            )
             if isinstance(high, ast.BinOp) and ast.unparse(high).endswith(" + 1"):
                 return sort, f"{condition} <= {ast.unparse(high.left)}"
             return sort, f"{condition} < {ast.unparse(high)}"
@@ -86,7 +90,9 @@ class Context:
                     mine.pop(name, None)
                     mine.update({name: other[name]} if name in other else {})
         around = statement.outer.scope if statement.outer else Scope()
-        scope.indices |= {name: text for name, text in theirs.indices.items() if f"index {name}" in statement.own}
+        scope.indices |= {
+            name: text for name, text in theirs.indices.items() if f"index {name}" in statement.own
+        }
         scope.log = theirs.log if "%@ log" in statement.own else scope.log or theirs.log
         scope.dim = theirs.dim if theirs.dim != around.dim else scope.dim or theirs.dim
         scope.patterns += [each for each in theirs.patterns if each not in scope.patterns]
@@ -105,7 +111,9 @@ class Context:
         """The scope around it, which keeps how its own names were spelled."""
         assert self.outer is not None
         for name, spelling in self.scope.spellings.items():
-            if (declaration := self.setting.visible.get(name)) and declaration is self.outer.setting.visible.get(name):
+            if (
+                declaration := self.setting.visible.get(name)
+            ) and declaration is self.outer.setting.visible.get(name):
                 self.outer.scope.spellings.setdefault(name, spelling)
         self.outer.inside += self.inside
         if self.kind != "proof":
@@ -154,7 +162,7 @@ class Context:
         # While it is read, it must be the one that its name means.
         trial = replace(self, setting=Setting({**self.setting.visible, name: line}))
         statement = trial.entry(line).statement
-        symbol = statement.definitions[-1].symbol
+        symbol = [each.symbol for each in statement.definitions if each.symbol.name == folded(name)][-1]
         line.name = symbol.name
         self._show(line, _declared(symbol, statement))
 
@@ -196,4 +204,6 @@ class Context:
         """Whether it stands in an assumed equation."""
         declaration = self.setting.visible[name]
         lines = (line for line in self.setting.lines if line.keyword == "assume")
-        return any(line.meant.get(name) is declaration and name in equated_names(line.text[7:]) for line in lines)
+        return any(
+            line.meant.get(name) is declaration and name in equated_names(line.text[7:]) for line in lines
+        )

@@ -14,7 +14,9 @@ from regretproof.latex.names import free_names, tree_of
 from regretproof.latex.paper import Chain, Declaration, Paper
 from regretproof.latex.scope import Declared, Pattern
 from regretproof.latex.tex.lexer import DIRECTIVE
-from regretproof.latex.tokens import Token
+from regretproof.latex.tokens import Token, Unread
+from regretproof.latex import formulas
+from regretproof.latex.links import for_formulas
 
 WORDS = ("fix", "assume", "let", "rec", "example", "have", "use", "log", "index", "skip", "read", "dim")
 WORDS += ("begin", "end")  # type: ignore[assignment]
@@ -49,7 +51,9 @@ def _continues(rows: Sequence[str], row: str) -> bool:
         return True
     if recursion := re.match(rf"rec\s+({NAME})", first):
         return bool(re.match(rf"\s*{re.escape(recursion[1])}\s*[(\[]", row))
-    opens_steps = first.startswith("have") and any(each.endswith(":") or INDUCTION.search(each) for each in rows)
+    opens_steps = first.startswith("have") and any(
+        each.endswith(":") or INDUCTION.search(each) for each in rows
+    )
     return opens_steps and _indent(row) > _indent(rows[0])
 
 
@@ -101,7 +105,9 @@ class Declarer:
         try:
             getattr(self, f"_{directive.word}")(directive, context)
         except InputError as error:
-            for name in sorted(names_in(directive.rest) & context.scope.unread.keys() - context.scope.names.keys()):
+            for name in sorted(
+                names_in(directive.rest) & context.scope.unread.keys() - context.scope.names.keys()
+            ):
                 raise directive.error(f"this line needs {name}, but {context.scope.unread[name]}") from None
             raise error
 
@@ -125,7 +131,9 @@ class Declarer:
         context.setting = context.setting._replace(lines=(*others, line))
 
     def _use(self, directive: Directive, context: Context) -> None:
-        line = context.line(f"use {directive.rest}", directive.place, names_in(directive.rest.partition("(")[2]))
+        line = context.line(
+            f"use {directive.rest}", directive.place, names_in(directive.rest.partition("(")[2])
+        )
         context.add(line)
         self._paper.uses.append((line, context.setting))
 
@@ -165,15 +173,19 @@ class Declarer:
                 context.setting = context.setting._replace(visible=visible)
 
     def _read(self, directive: Directive, context: Context) -> None:
-        pattern, meaning = self._patterns.get(directive.place), re.split(r"\sas\s", directive.rest)[-1].strip()
+        pattern, meaning = (
+            self._patterns.get(directive.place),
+            re.split(r"\sas\s", directive.rest)[-1].strip(),
+        )
         if not pattern or not any(token.text != " " for token in pattern):
-            raise directive.error("write `%@ read LATEX as MEANING`, as in `%@ read D(#1 \\Vert #2) as kl(#1, #2)`")
-        if tree_of(re.sub(r"#\d", "x", plain_signs(meaning))) is None:
-            raise directive.error(f"`{meaning}` is not an expression of the .thm language")
-        written = "".join(token.text for token in pattern)
-        for hole in sorted(set(re.findall(r"#\d", meaning)) - set(re.findall(r"#\d", written))):
-            raise directive.error(f"{hole} stands only after `as`")
-        context.scope.patterns.append(Pattern(tuple(pattern), meaning))
+            raise directive.error(
+                "write `%@ read LATEX as MEANING`, as in `%@ read D(#1 \\Vert #2) as kl(#1, #2)`"
+            )
+        try:
+            formulas.notation(read := Pattern(tuple(for_formulas(pattern)), plain_signs(meaning)))
+        except Unread as fault:
+            raise directive.error(str(fault)) from None
+        context.scope.patterns.append(read)
 
 
 def _is_other_kind_of_example(line: Declaration, example: Declaration) -> bool:

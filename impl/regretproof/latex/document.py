@@ -62,6 +62,12 @@ def _is_display(text: str) -> bool:
     return text == "\\[" or (text.startswith("\\begin{") and (name in DISPLAYS or name in UNKNOWN_DISPLAYS))
 
 
+def _is_closed_soon(stream: Stream, closing: str) -> bool:
+    """A blank line is an error in a display, but TeX goes on after it."""
+    ahead = (token.text for token in stream.waiting[:-500:-1])
+    return next((text for text in ahead if text == closing or _is_display(text)), "") == closing
+
+
 def _display(stream: Stream, start: Token) -> Display:
     environment = _name(start).rstrip("*") or "displaymath"
     closing = {"\\[": "\\]", "$": "$"}.get(start.text, start.text.replace("\\begin", "\\end"))
@@ -79,9 +85,8 @@ def _display(stream: Stream, start: Token) -> Display:
             return Display(start, environment, tokens, directives, None)
         if token.text == closing != "$" or (closing == "$" and token.text == "\\]"):
             return Display(start, environment, tokens, directives, None)
-        if token.text == "\\par" and (closing == "$" or stream.peek().isalpha() or len(stream.peek()) > 20):
-            if closing == "$" or not any(each.text == closing for each in stream.waiting[-2_000:]):
-                break
+        if token.text == "\\par" and (closing == "$" or not _is_closed_soon(stream, closing)):
+            break
         depth += (token.text == "{") - (token.text == "}")
         (directives if token.text.startswith(DIRECTIVE) else tokens).append(token)
     return Display(start, environment, tokens, directives, Unread("this display is never closed"))

@@ -23,7 +23,9 @@ class _Draft:
 def _line(names: Sequence[str], sort: str) -> str:
     if names[0] == "log":
         return f"%@ log = {sort}"
-    return f"%@ {names[0]} in {sort}" if names[0].startswith("index ") else f"%@ fix {', '.join(names)}: {sort}"
+    return (
+        f"%@ {names[0]} in {sort}" if names[0].startswith("index ") else f"%@ fix {', '.join(names)}: {sort}"
+    )
 
 
 class Drafts:

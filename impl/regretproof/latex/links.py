@@ -33,16 +33,22 @@ def for_formulas(tokens: Sequence[Token]) -> list[Token]:
 def _explained(fault: Unread, tokens: Sequence[Token]) -> Unread:
     for token in tokens:
         if token.text.endswith(DOUBT) and token.text[0] == "\\":
-            cause = f"{token.text[:-1]} is set under a conditional or by a program, or its arguments do not fit"
+            cause = (
+                f"{token.text[:-1]} is set under a conditional or by a program, or its arguments do not fit"
+            )
             return Unread(cause, "define it with a plain \\newcommand, or give it a `%@ read` line")
     return fault
 
 
 def read_side(written: WrittenSide, scope: Scope, elsewhere: frozenset[str] = frozenset()) -> Side | Unread:
     if written.fault or not written.items:
-        return written.fault or Unread("a relation sign has nothing on one side", "join it to the display above")
+        return written.fault or Unread(
+            "a relation sign has nothing on one side", "join it to the display above"
+        )
     try:
-        first, *others = (formulas.read_side(for_formulas(each), scope, elsewhere) for each in written.variants())
+        first, *others = (
+            formulas.read_side(for_formulas(each), scope, elsewhere) for each in written.variants()
+        )
     except Unread as fault:
         return _explained(fault, written.tokens)
     except RecursionError:
@@ -60,13 +66,17 @@ def _relation(sign: Sign, *sides: Side) -> str:
     if sign.meaning in MATRIX_ORDERS and not is_of_matrices:
         raise Unread(f"{sign.meaning} is read only between matrices", "write \\le or \\ge")
     if sign.meaning in MATRIX_ORDERS.values() and is_of_matrices:
-        raise Unread(f"between matrices, {sign.token.text} may be meant by entries", "write \\preceq or \\succeq")
+        raise Unread(
+            f"between matrices, {sign.token.text} may be meant by entries", "write \\preceq or \\succeq"
+        )
     return MATRIX_ORDERS.get(sign.meaning, "==" if sign.meaning in (DEFINES, IS_DEFINED) else sign.meaning)
 
 
 def _binds_and_frees(written: WrittenSide, other: Side) -> bool:
     """Whether a sum's letter may be free on the other side, which can make the sum's end ambiguous."""
-    return bool(other.free) and any(token.text in ("\\sum", "\\prod", "\\max", "\\min") for token in written.tokens)
+    return bool(other.free) and any(
+        token.text in ("\\sum", "\\prod", "\\max", "\\min") for token in written.tokens
+    )
 
 
 def blank_links(chain: WrittenChain, texts: Mapping[str, str]) -> list[Link]:
@@ -77,9 +87,11 @@ def blank_links(chain: WrittenChain, texts: Mapping[str, str]) -> list[Link]:
 
 
 class ChainReader:
-    """`context` gains the chain's definitions. `local` also has the variables and conditions of this chain."""
+    """`context` gains the chain's definitions. `local` also has its variables and conditions."""
 
-    def __init__(self, written: WrittenChain, context: Context, texts: Mapping[str, str], is_assumed: bool) -> None:
+    def __init__(
+        self, written: WrittenChain, context: Context, texts: Mapping[str, str], is_assumed: bool
+    ) -> None:
         self.written, self.context, self.local = written, context, context
         self.links = blank_links(written, texts)
         self.defining: set[Link] = set()  # Those that made a `let`.
@@ -109,7 +121,9 @@ class ChainReader:
         local, place = self._own_context(), self.written.start
         if is_new:
             local.scope.names.pop(name, None)
-            local.setting = local.setting._replace(visible={k: v for k, v in local.setting.visible.items() if k != name})
+            local.setting = local.setting._replace(
+                visible={k: v for k, v in local.setting.visible.items() if k != name}
+            )
         was_fixed, before = name in local.setting.visible, len(local.setting.lines)
         local.bind(name, domain, place)
         if was_fixed:
@@ -152,7 +166,9 @@ class ChainReader:
         if fault := sign.fault or head.fault:
             raise fault
         if sign.hedge or any(not each.is_universal for each in self.written.restrictions):
-            raise Unread("it may hold only under a condition", "write `cases`, or a `%@ let` line and `%@ skip`")
+            raise Unread(
+                "it may hold only under a condition", "write `cases`, or a `%@ let` line and `%@ skip`"
+            )
         scope = self.context.scope.copy()
         name, parameters = formulas.read_head(for_formulas(head.tokens), scope)
         if name in self.context.own:
@@ -166,7 +182,9 @@ class ChainReader:
         if side.readings[1:]:
             raise Unread(f"it is ambiguous: {' or '.join(side.readings)}", side.advice)
         if loose := [each for each in sorted(side.free) if each == name or each not in inner.setting.visible]:
-            raise Unread(f"its right side uses {loose[0]}", "write a `%@ rec` or `%@ let` line, and `%@ skip`")
+            raise Unread(
+                f"its right side uses {loose[0]}", "write a `%@ rec` or `%@ let` line, and `%@ skip`"
+            )
         listed = ", ".join(f"{parameter}: {sort}" for parameter, sort in parameters)
         self.context.define(f"let {name}{f'({listed})' if listed else ''} = {side.readings[0]}", sign.token)
         inner.closed()
@@ -178,7 +196,9 @@ class ChainReader:
 
         for place, (sign, link) in enumerate(zip(self.written.signs, self.links, strict=True)):
             if sign.meaning in (DEFINES, IS_DEFINED) or (is_let and not place and sign.meaning == "=="):
-                head, value = self.written.sides[place : place + 2][:: -1 if sign.meaning == IS_DEFINED else 1]
+                head, value = self.written.sides[place : place + 2][
+                    :: -1 if sign.meaning == IS_DEFINED else 1
+                ]
                 try:
                     self._define(head, value, sign)
                     self.defining.add(link)
@@ -199,7 +219,11 @@ class ChainReader:
     def _readings(self, place: int, sides: Sequence[Side | Unread]) -> Iterator[Side]:
         for here, there in ((place, place + 1), (place + 1, place)):
             side, other = sides[here], sides[there]
-            if isinstance(side, Side) and isinstance(other, Side) and _binds_and_frees(self.written.sides[here], other):
+            if (
+                isinstance(side, Side)
+                and isinstance(other, Side)
+                and _binds_and_frees(self.written.sides[here], other)
+            ):
                 side = read_side(self.written.sides[here], self.local.scope, other.free)
             if isinstance(side, Unread):
                 raise side

@@ -1,10 +1,12 @@
 """A paper's reading as one `.thm` file, with what is unread or missing in its comments."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from pathlib import Path
 
 from regretproof.errors import file_name
-from regretproof.language.syntax import Entry
+from regretproof.language import bundled
 from regretproof.latex.paper import Chain, Link, Paper
+from regretproof.latex.reader import read_paper
 from regretproof.latex.texts import Text
 from regretproof.latex.theorems import Part, Theorems, readable_name
 from regretproof.latex.tokens import Token
@@ -35,7 +37,9 @@ def _remarks(chain: Chain) -> Iterator[str]:
             yield from (_comment(link.place, f"may read as {reading}") for reading in link.readings)
             yield _comment(link.place, link.reason)
         elif link.updates:
-            yield _comment(link.place, "the link below may state the algorithm; if so, put `%@ assume` above it")
+            yield _comment(
+                link.place, "the link below may state the algorithm; if so, put `%@ assume` above it"
+            )
         elif link.hedge:
             yield _comment(link.place, f"a counterexample would not count, since {link.hedge}")
 
@@ -48,8 +52,9 @@ def _missing(paper: Paper) -> Iterator[str]:
         yield from (_comment(place, line) for place, line in paper.missing)
 
 
-def listing(paper: Paper, lemmas: Mapping[str, Entry]) -> str:
-    theorems = Theorems(paper, lemmas, readable_name)
+def listing(file: Path) -> str:
+    paper = read_paper(file, with_drafts=True)
+    theorems = Theorems(paper, readable_name, bundled.Usable())
 
     def plain(chains: list[Chain]) -> list[Part]:
         return [part for part in theorems.claims(chains) if part.role == "plain"]
@@ -65,4 +70,5 @@ def listing(paper: Paper, lemmas: Mapping[str, Entry]) -> str:
         rows += [""] * bool(rows[-1])
     rows += (_comment(link.place, f"skipped, since {link.reason}: {link.source}") for link in paper.skipped)
     rows += [""] * bool(paper.skipped)
+    rows += () if rows else ["# The paper has no display with a relation sign."]
     return "\n".join([*rows, *_missing(paper)]).rstrip() + "\n"

@@ -80,4 +80,6 @@ class Paper:
     labels: dict[str, list[Chain]] = field(default_factory=dict)
     uses: list[tuple[Declaration, Setting]] = field(default_factory=list)
     passed_over: Mapping[str, Token] = field(default_factory=dict)  # What is said of each missing file.
-    missing: list[tuple[Token, str]] = field(default_factory=list)  # `%@` lines, each with the place below it.
+    missing: list[tuple[Token, str]] = field(
+        default_factory=list
+    )  # `%@` lines, each with the place below it.

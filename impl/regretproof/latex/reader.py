@@ -111,7 +111,9 @@ class _Reader:
     def _item(self, token: Token) -> None:
         if self._open and self._open[-1][0] == _ITEM:
             self._close_down_to(len(self._open) - 1)
-        self._enter(_ITEM, token, None if self._is_in_definition() else self._context.inner(_ITEM, start=token))
+        self._enter(
+            _ITEM, token, None if self._is_in_definition() else self._context.inner(_ITEM, start=token)
+        )
 
     def _is_in_definition(self) -> bool:
         """Its lines hold in the scope around it, and so do those of its lists."""
@@ -119,7 +121,11 @@ class _Reader:
 
     def _obey(self, directive: Directive) -> None:
         word, rest = directive.word, directive.rest
-        if self._open and self._open[-1] == ("subequations", None) and (rest or word not in ("skip", "let", "assume")):
+        if (
+            self._open
+            and self._open[-1] == ("subequations", None)
+            and (rest or word not in ("skip", "let", "assume"))
+        ):
             self._context = self._context.inner("subequations", start=directive.place)
             self._open[-1] = "subequations", self._context
         if word in ("begin", "end") and rest:
@@ -203,7 +209,9 @@ class _Reader:
             for link in reader.links:
                 if link.readings[1:] or link.hedge or not link.readings:
                     both = " or ".join(map(str, link.readings))
-                    raise refuse(link.place, link.hedge or (f"{both}; {link.reason}" if both else link.reason))
+                    raise refuse(
+                        link.place, link.hedge or (f"{both}; {link.reason}" if both else link.reason)
+                    )
                 self._context.assume(reader.closed(str(link.readings[0])), link.place)
 
     def _add(self, reader: ChainReader) -> Chain | None:
@@ -236,7 +244,9 @@ class _Reader:
 
     def _is_lone_formula(self, written: WrittenChain, reader: ChainReader) -> bool:
         """Whether it must be reported: a macro that is not known may hide a relation sign."""
-        link = Link(written.start, source_of([written.sides[0].tokens], self._texts), reason="it has no relation sign")
+        link = Link(
+            written.start, source_of([written.sides[0].tokens], self._texts), reason="it has no relation sign"
+        )
         if isinstance(side := read_side(written.sides[0], self._context.scope.copy()), Unread):
             link.reason = f"no relation sign was found, and {side}"
             reader.links.append(link)

@@ -40,7 +40,9 @@ class Text:
 
     def in_paper(self, message: str, file: object) -> str:
         """With each line that it mentions as a line of the paper."""
-        return re.sub(r"\bline (\d+)", lambda line: place_seen_from(self.row(int(line[1])).place, file), message)
+        return re.sub(
+            r"\bline (\d+)", lambda line: place_seen_from(self.row(int(line[1])).place, file), message
+        )
 
     def entry(self, lemmas: Mapping[str, Entry]) -> Entry:
         """An `InputError` names the place in the paper."""
@@ -63,7 +65,7 @@ def needed(declarations: Iterable[Declaration]) -> list[Declaration]:
 
 
 def _names(declarations: Sequence[Declaration], setting: Setting) -> dict[Declaration, str]:
-    """A name that an inner scope has taken over is kept, as `x_outer`, for the lines that mean the old one."""
+    """A name that an inner scope has taken over is `x_outer` in the lines that mean the old one."""
     taken, names = {each.name for each in declarations} | setting.visible.keys(), {}
     for declaration in declarations:
         if (name := declaration.name) and setting.visible.get(name) is not declaration:
@@ -97,7 +99,7 @@ def _with_fixes_joined(rows: Sequence[Row]) -> list[Row]:
 def theorem(
     name: str, place: Token, setting: Setting, uses: Iterable[str], steps: Sequence[Row | Declaration]
 ) -> Text:
-    """`uses` are the names that the steps need. Of the setting's other names, only those of its lines are kept."""
+    """`uses` are the names that the steps need. A name that no line needs is left out."""
     written = [step for step in steps if isinstance(step, Declaration)]
     visible = (setting.visible[each] for each in uses if each in setting.visible)
     declarations = needed([*setting.lines, *visible, *written])
@@ -105,5 +107,7 @@ def theorem(
     rows = [row for each in declarations if each not in written for row in _rows(each, names)]
     rows = [Row(f"theorem {name}:", place), *_with_fixes_joined(rows)]
     for step in steps:
-        rows += _rows(step, names) if isinstance(step, Declaration) else [step._replace(text=INDENT + step.text)]
+        rows += (
+            _rows(step, names) if isinstance(step, Declaration) else [step._replace(text=INDENT + step.text)]
+        )
     return Text(name, rows)

@@ -1,12 +1,14 @@
 """Turns chains into theorems: one for each run of plain links, and one for each reading of another link."""
 
+import difflib
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from regretproof.errors import InputError
 from regretproof.language.syntax import Entry
 from regretproof.latex.facts import label_of
 from regretproof.latex.names import free_names
@@ -43,7 +45,9 @@ class Part:
     def takes(self, reading: Reading) -> bool:
         """Whether a `calc` can go on with it."""
         directions = {_DIRECTIONS.get(each.relation) for each in (reading, *(each for _, each in self.links))}
-        return self.links[-1][1].right == reading.left and None not in directions and not directions >= {-1, 1}
+        return (
+            self.links[-1][1].right == reading.left and None not in directions and not directions >= {-1, 1}
+        )
 
 
 def parts_of(chain: Chain) -> Iterator[Part]:
@@ -73,20 +77,30 @@ def lasting_name(part: Part) -> str:
 
 
 class Theorems:
-    def __init__(self, paper: Paper, lemmas: Mapping[str, Entry], name: Callable[[Part], str]) -> None:
-        """`lemmas` are those that a `%@ use` line may name, besides the paper's labels."""
+    def __init__(self, paper: Paper, name: Callable[[Part], str], reserved: Container[str] = ()) -> None:
         self.paper, self.parts = paper, {chain: list(parts_of(chain)) for chain in paper.chains}
         seen, taken = Counter[str](), set[str]()
         for part in (part for parts in self.parts.values() for part in parts):
             part.name = base = name(part)
-            while part.name in taken or (name is readable_name and part.name in lemmas):
+            while part.name in taken or part.name in reserved:
                 seen[base] += 1
                 part.name = f"{base}_{seen[base] + 1}"
             taken |= {part.name, part.name_for_all}
-        for use, setting in paper.uses:
-            if label_of(use, paper) is None:
-                steps = [use, Row("show True", use.place)]
-                theorem("line", use.place, Setting(setting.visible), (), steps).entry(lemmas)  # type: ignore[arg-type]
+
+    def refuse_wrong_uses(self, lemmas: Mapping[str, Entry]) -> None:
+        """`lemmas` are those that a `%@ use` line may name, besides the paper's labels."""
+        for use, setting in self.paper.uses:
+            if label_of(use, self.paper) is not None:
+                continue
+            if (name := use.text.removeprefix("use ").partition("(")[0].strip()) not in lemmas:
+                close = difflib.get_close_matches(name, [*self.paper.labels, *lemmas], 1)
+                advice = f"did you mean {close[0]}?" if close else "`regretproof lemmas` lists the theorems"
+                raise InputError(
+                    f"no label or theorem is named {name}: {advice}", use.place.file, use.place.line
+                )
+            theorem(
+                "line", use.place, Setting(setting.visible), (), [use, Row("show True", use.place)]
+            ).entry(lemmas)
 
     def claims(self, chains: Iterable[Chain]) -> list[Part]:
         """What these chains offer to others, once it is proved."""
@@ -114,8 +128,13 @@ class Theorems:
             steps.append(Row(f"show {part.ends}", part.links[0][0].place, part.links[0][0]))
         else:
             steps.append(Row(f"calc {part.ends.left}", chain.place))
-            steps += (Row(f"{INDENT}{each.relation} {each.right}", link.place, link) for link, each in part.links)
+            steps += (
+                Row(f"{INDENT}{each.relation} {each.right}", link.place, link) for link, each in part.links
+            )
         return theorem(part.name, chain.place, _statement(chain.setting), names, steps)
+
+    def text_of_setting(self, chain: Chain) -> Text:
+        return theorem("setting", chain.place, _statement(chain.setting), (), [Row("show True", chain.place)])
 
     def text_for_all(self, part: Part) -> Text:
         chain = part.chain

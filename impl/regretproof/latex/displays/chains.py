@@ -20,7 +20,8 @@ _UNCLEAR_SIGN = Unread(
     "end the row above with a comma, or start a new row at the relation",
 )
 _UNCLEAR_SPACE = Unread(
-    "a wide space stands between two formulas", "write `, \\qquad` between two chains, or \\text{for} before a condition"
+    "a wide space stands between two formulas",
+    "write `, \\qquad` between two chains, or \\text{for} before a condition",
 )
 _DOTS = ("\\dots", "\\ldots", "\\cdots", "\\dotsc", "\\in")
 
@@ -40,7 +41,10 @@ class WrittenSide:
             return [self.tokens]
         before, after = WrittenSide(self.items[: self.factor_at]), WrittenSide(self.items[self.factor_at :])
         first = before.tokens[0]
-        return [self.tokens, [first._replace(text="("), *before.tokens, first._replace(text=")"), *after.tokens]]
+        return [
+            self.tokens,
+            [first._replace(text="("), *before.tokens, first._replace(text=")"), *after.tokens],
+        ]
 
 
 @dataclass
@@ -81,7 +85,9 @@ def _sign(item: Item, chain: WrittenChain) -> Sign:
     assert item.sign is not None
     sign = Sign(item.sign, item.tokens, item.meaning)
     if item.meaning is None:
-        sign.fault = Unread(f"{spell(item.tokens)} is not a relation that can be checked", "put `%@ skip` above")
+        sign.fault = Unread(
+            f"{spell(item.tokens)} is not a relation that can be checked", "put `%@ skip` above"
+        )
     elif item.inside:
         kind, prose = mark_over_sign(item.inside)
         if kind == "definition" and item.meaning == "==":
@@ -141,21 +147,31 @@ class _Builder:
         if not touched or not touched[-1].signs or not touched[-1].sides[-1].items:
             return False
         chain, tokens = touched[-1], run.tokens
-        if len(run.items) == 1 and tokens[0].text == "(" and any(each.text in signs.RELATIONS for each in tokens):
+        if (
+            len(run.items) == 1
+            and tokens[0].text == "("
+            and any(each.text in signs.RELATIONS for each in tokens)
+        ):
             chain.hedge = f"`{spell(tokens)}` may be a condition"
             return True
-        is_list = any(item.kind == "comma" for item in run.items) and any(each.text in _DOTS for each in tokens)
+        is_list = any(item.kind == "comma" for item in run.items) and any(
+            each.text in _DOTS for each in tokens
+        )
         if is_list or any(item.sign and item.sign.text == "\\in" for item in run.items):
             chain.restrictions.append(Restriction(tokens, True, chain.signs[-1], is_bare=True))
             return True
         return False
 
     def _new(self, run: Run, beside: WrittenChain | None, fault: Unread | None = None) -> WrittenChain:
-        chain = WrittenChain(restrictions=self._prefixes, beside=beside, starts_left_of_tab=run.is_left_of_tab)
+        chain = WrittenChain(
+            restrictions=self._prefixes, beside=beside, starts_left_of_tab=run.is_left_of_tab
+        )
         chain.is_set_off = run.after in ("list", "column")
         if fault and self._last:
             self._last.sides[-1].fault = chain.sides[0].fault = fault
-            self._last.hedge = self._last.hedge or (f"`{spell(run.tokens)}` may be a condition" if beside else "")
+            self._last.hedge = self._last.hedge or (
+                f"`{spell(run.tokens)}` may be a condition" if beside else ""
+            )
         self.chains.append(chain)
         self._columns[run.column], self._prefixes = chain, []
         return chain
@@ -169,7 +185,9 @@ class _Builder:
         if beside:
             if run.after == "column" and is_operator(first) and self._environment == "alignat":
                 return beside if not run.has_relation else self._new(run, beside, _UNCLEAR_SIGN)
-            return self._new(run, beside, _UNCLEAR_SPACE if run.after == "space" and not above.trailer else None)
+            return self._new(
+                run, beside, _UNCLEAR_SPACE if run.after == "space" and not above.trailer else None
+            )
         return self._chain_of_row(run, self._columns.get(run.column, last), above)
 
     def _chain_of_row(self, run: Run, chain: WrittenChain, above: Run) -> WrittenChain:
@@ -187,12 +205,16 @@ class _Builder:
             is_own_left_side = run.is_left_of_tab and chain.signs and self._environment != "multline"
             if run.has_relation and (above.has_relation or is_own_left_side):
                 return self._new(run, None, _UNCLEAR_SIGN)
-            if printed_sign(first) not in "+-−" and any(printed_sign(each) in ("+", "-") for each in side.items[1:]):
+            if printed_sign(first) not in "+-−" and any(
+                printed_sign(each) in ("+", "-") for each in side.items[1:]
+            ):
                 side.fault = side.fault or (_UNCLEAR_BREAK if side.factor_at else None)
                 side.factor_at = len(side.items)
             return chain
         is_in_place = run.is_left_of_tab or not (chain.starts_left_of_tab or run.is_indented)
-        has_own_left_side = run.has_relation and chain.signs and is_in_place and self._environment != "multline"
+        has_own_left_side = (
+            run.has_relation and chain.signs and is_in_place and self._environment != "multline"
+        )
         return self._new(run, None, None if has_own_left_side else _UNCLEAR_BREAK)
 
     def _extend(self, chain: WrittenChain, items: Sequence[Item]) -> list[Sign]:
@@ -231,7 +253,10 @@ class _Builder:
                 self._stray = fault
             if prose.is_conditional or re.search(r"\b(where|with|or)\b", prose.words):
                 self._hedge = f"`{prose.written}` may hold a condition"
-            if any(token.text in signs.RELATIONS for formula in prose.formulas for token in formula) and not chain:
+            if (
+                any(token.text in signs.RELATIONS for formula in prose.formulas for token in formula)
+                and not chain
+            ):
                 self._lost(prose)
 
     def _lost(self, prose: Prose) -> None:
@@ -251,7 +276,9 @@ class _Builder:
         restricted = next((chain for chain in self.chains if chain.restrictions), None)
         for chain in self.chains:
             if restricted and not chain.restrictions:
-                self._hedge_by(chain, f"the condition `{spell(restricted.restrictions[0].tokens)}` may cover it too")
+                self._hedge_by(
+                    chain, f"the condition `{spell(restricted.restrictions[0].tokens)}` may cover it too"
+                )
             self._hedge_by(chain, self._hedge)
         return self.chains
 

@@ -26,7 +26,9 @@ class Item:
     tokens: list[Token]
     sign: Token | None = None  # Of a relation.
     meaning: str | None = None  # Of a relation that is known.
-    inside: list[Token] = field(default_factory=list)  # A relation's mark, or the argument of a text or label.
+    inside: list[Token] = field(
+        default_factory=list
+    )  # A relation's mark, or the argument of a text or label.
     width: int = 0  # Of a space.
 
 
@@ -110,7 +112,11 @@ class _Scanner:
     def _argument(self) -> list[Token]:
         start = self._next(self._place)
         self._place = self._ends.get(start, start) + 1
-        return list(self._tokens[start + 1 : self._place - 1] if start in self._ends else self._tokens[start:self._place])
+        return list(
+            self._tokens[start + 1 : self._place - 1]
+            if start in self._ends
+            else self._tokens[start : self._place]
+        )
 
     def _skip_option(self, pattern: re.Pattern[str]) -> None:
         start = self._next(self._place)
@@ -175,11 +181,15 @@ class _Scanner:
             )
         elif text == "{" or name == "array":
             rest = self._tokens[end + 1 : end + 40]
-            is_last = not _bare([each for each in rest if each.text not in ",."]) or _bare(rest)[0].text in _LAYOUT
+            is_last = (
+                not _bare([each for each in rest if each.text not in ",."]) or _bare(rest)[0].text in _LAYOUT
+            )
             is_unwrapped = is_last and all(item.kind == "label" for item in before)
             is_unwrapped &= all(each.text != "\\over" for each in self._tokens[start:end])
         else:
-            is_unwrapped = name in ROWS and not (before and before[-1].tokens[-1].text in ("\\{", "\\lbrace", "."))
+            is_unwrapped = name in ROWS and not (
+                before and before[-1].tokens[-1].text in ("\\{", "\\lbrace", ".")
+            )
         if is_unwrapped:
             self._skipped.add(end)
         if is_unwrapped and text != "{":
@@ -226,7 +236,10 @@ def _bracket(item: Item) -> int:
     if item.kind != "atom" or (item.tokens[1:] and first not in signs.SIZES):
         return 0
     if first in signs.SIZES and last not in signs.OPENERS | signs.CLOSERS | {"."}:
-        is_left, is_right = first.endswith(("left", "l")) or last == "<", first.endswith(("right", "r")) or last == ">"
+        is_left, is_right = (
+            first.endswith(("left", "l")) or last == "<",
+            first.endswith(("right", "r")) or last == ">",
+        )
         return is_left - is_right
     return (last in signs.OPENERS) - (last in signs.CLOSERS)
 

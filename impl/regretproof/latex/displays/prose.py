@@ -17,7 +17,9 @@ _CONDITIONAL = re.compile(
     re.IGNORECASE,
 )
 _REASON = re.compile(r"(by|since|using|because|from|due to|as)\b|∵|§", re.IGNORECASE)
-_RESTRICTION = re.compile(r"(?:(for|∀)(?: ?(?:all|every|each|any|∀))?|if|when|whenever) ?(?=□)", re.IGNORECASE)
+_RESTRICTION = re.compile(
+    r"(?:(for|∀)(?: ?(?:all|every|each|any|∀))?|if|when|whenever) ?(?=□)", re.IGNORECASE
+)
 _JOINS = re.compile(r"(□|[ ,]|and|with|such that|(for )?(all|every|each|any)|∀)+")
 _KEYWORD = re.compile(r"(by|since|using|for ?(all)?|if|when|whenever|and|or|where|with|s\.t|a\.s)\b", re.I)
 _FONTS = {"\\rm", "\\it", "\\bf", "\\sf", "\\sc", "\\em", "\\upshape", "\\normalfont", "\\scriptscriptstyle"}
@@ -91,12 +93,14 @@ def _has_script(stream: Stream, before: Sequence[Token | str]) -> bool:
 
 def _is_name(text: str) -> bool:
     """Whether `\\text{...}` around this may be a name, as in `\\text{Reg}_T`."""
-    return bool(re.fullmatch(r"[\w-]+", re.sub(r"\\[a-z]+ ?|[{}]", "", text))) and not _KEYWORD.fullmatch(text)
+    return bool(re.fullmatch(r"[\w-]+", re.sub(r"\\[a-z]+ ?|[{}]", "", text))) and not _KEYWORD.fullmatch(
+        text
+    )
 
 
 def prose_of(tokens: Sequence[Token], is_text: bool = False) -> Prose:
     prose, words = Prose(written=spell(tokens)), list[str]()
-    pieces = [piece for piece in _pieces(tokens, is_text, prose)]
+    pieces = _pieces(tokens, is_text, prose)
     while pieces and (pieces[-1] if isinstance(pieces[-1], str) else pieces[-1].text) in " .,;":
         pieces.pop()
     is_in_formula = False
@@ -120,7 +124,7 @@ def prose_of(tokens: Sequence[Token], is_text: bool = False) -> Prose:
 
 
 def starts_prose(item: Item, is_set_off: bool) -> bool:
-    """Whether the formula ends here. `is_set_off` says that a wide space, a column or a comma comes before."""
+    """Whether the formula ends here. `is_set_off` says that a wide space, column or comma precedes it."""
     first = item.tokens[0].text
     if item.kind == "forall" or first in signs.REFERENCES or first == "\\because":
         return True

@@ -9,7 +9,7 @@ from regretproof.latex.displays.items import Item
 from regretproof.latex.displays.prose import Prose, prose_of, starts_prose
 from regretproof.latex.tokens import Token
 
-# What sets a run off from the one before: `list` is a comma with \qquad or "and", and `space` is anything less.
+# What sets a run off from the one before. `list` is "and" or a comma with \qquad; `comma` has less space.
 Break = Literal["row", "column", "list", "comma", "space"]
 _PRINTED = ("atom", "relation", "text", "forall", "implication", "comma", "stop")
 _OPERATORS = ("+", "-", "\\cdot", "\\times", "/", "−")
@@ -110,7 +110,9 @@ class _Cutter:
             (run.trailer if is_prose else run.items).append(item)
         elif run.trailer:
             self._after_text(item, gap, is_prose)
-        elif is_prose or (item.kind == "text" and gap and self._is_complete(run) and _stands_alone(item, ahead)):
+        elif is_prose or (
+            item.kind == "text" and gap and self._is_complete(run) and _stands_alone(item, ahead)
+        ):
             run.trailer.append(item)
         elif gap in ("list", "comma") or (gap and self._is_complete(run) and self._starts_anew(item, gap)):
             self._start(gap).items.append(item)
@@ -122,10 +124,18 @@ class _Cutter:
         ends_in_word = run.trailer[-1].kind in ("text", "forall")
         is_reason = is_prose and gap and prose_of(item.tokens).is_reason
         is_after_prefix = gap == "space" and not run.items and not ends_in_word and item.kind != "relation"
-        if is_reason or (gap in ("list", "comma", "column") and not ends_in_word) or (is_after_prefix and not is_prose):
+        if (
+            is_reason
+            or (gap in ("list", "comma", "column") and not ends_in_word)
+            or (is_after_prefix and not is_prose)
+        ):
             run = self._start(gap or "space")
             (run.trailer if is_prose else run.items).append(item)
-        elif item.kind == "relation" and (prose := prose_of(_tokens(run.trailer))).is_reason and not prose.formulas:
+        elif (
+            item.kind == "relation"
+            and (prose := prose_of(_tokens(run.trailer))).is_reason
+            and not prose.formulas
+        ):
             self._start("space").items.append(item)
         else:
             run.trailer += [*(each for each in self._between if each.kind not in ("tab", "column")), item]

@@ -22,21 +22,23 @@ def _commands(names: str) -> frozenset[str]:
 
 
 OTHER_RELATIONS = _commands(
-    """approx approxeq lesssim gtrsim lessapprox gtrapprox sim simeq asymp propto cong equiv doteq ll gg in notin ni
-    subset subseteq subsetneq supset supseteq to rightarrow longrightarrow mapsto gets leftarrow xrightarrow
-    nleq ngeq nless ngtr lneq gneq lessgtr gtrless"""
+    """approx approxeq lesssim gtrsim lessapprox gtrapprox sim simeq asymp propto cong equiv doteq ll gg
+    in notin ni subset subseteq subsetneq supset supseteq to rightarrow longrightarrow mapsto gets leftarrow
+    xrightarrow nleq ngeq nless ngtr lneq gneq lessgtr gtrless"""
 ) | {"≈", "∈", "→"}
 IMPLICATIONS = _commands(
-    """implies impliedby iff Rightarrow Leftarrow Leftrightarrow Longrightarrow Longleftarrow Longleftrightarrow
-    therefore vee lor wedge land exists neg lnot"""
-) - _commands("vee wedge") | {"⇒", "⇔"}
+    """implies impliedby iff Rightarrow Leftarrow Leftrightarrow Longrightarrow Longleftarrow
+    Longleftrightarrow therefore lor land exists neg lnot"""
+) | {"⇒", "⇔"}
 OPENERS = _commands("{ lbrace lbrack langle lfloor lceil lvert lVert lparen llbracket") | {"(", "["}
 CLOSERS = _commands("} rbrace rbrack rangle rfloor rceil rvert rVert rparen rrbracket") | {")", "]"}
 SIZES = _commands("left right middle mleft mright") | {
     f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
 TEXTS = _commands("text textrm textit textbf textsf textup textnormal textsl emph mbox hbox")
-NAMES = _commands("mathrm operatorname mathit mathsf")  # These hold prose only where it starts with a known word.
+NAMES = _commands(
+    "mathrm operatorname mathit mathsf"
+)  # These hold prose only where it starts with a known word.
 REFERENCES = _commands("eqref ref cref Cref autoref labelcref")
 # In thirds of a \quad, roughly.
 SPACES = {
@@ -48,8 +50,8 @@ SPACES = {
 }
 QUAD, QQUAD = SPACES["\\quad"], SPACES["\\qquad"]
 SILENT = _commands(
-    """nonumber notag qedhere qed displaystyle textstyle scriptstyle scriptsize footnotesize small tiny normalsize
-    allowbreak nobreak IEEEnonumber IEEEyesnumber IEEEyessubnumber QED QEDhere"""
+    """nonumber notag qedhere qed displaystyle textstyle scriptstyle scriptsize footnotesize small
+    tiny normalsize allowbreak nobreak IEEEnonumber IEEEyesnumber IEEEyessubnumber QED QEDhere"""
 )
 SILENT_WITH_ARGUMENT = _commands("color phantom hphantom vphantom vspace noalign raisetag index")
 SILENT_WITH_OPTION = _commands("displaybreak allowdisplaybreaks MoveEqLeft")

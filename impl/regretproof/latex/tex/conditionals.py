@@ -42,7 +42,9 @@ class Conditionals:
         """A command such as `\\ifthenelse` takes its branches as arguments, and has no `\\fi`."""
         if text in self.switches or text in _CONSTANTS:
             return True
-        return text.startswith("\\if") and text not in self.macros and text != "\\iff" and stream.peek() != "{"
+        return (
+            text.startswith("\\if") and text not in self.macros and text != "\\iff" and stream.peek() != "{"
+        )
 
     def _enter(self, branch: _Branch, stream: Stream) -> None:
         self._open.append(branch)

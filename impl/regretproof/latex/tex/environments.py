@@ -14,7 +14,9 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
     "proof": re.compile(r"proof|^pf|^prf"),
     "aside": re.compile(r"remark|example|^(rem|rmk|ex|exa|exmp|note)\b"),
     "definition": re.compile(r"definition|^(def|defn|defi|dfn)\b"),
-    "statement": re.compile(r"theorem|lemma|proposition|corollary|claim|conjecture|^(thm|lem|prop|cor|fact)\b"),
+    "statement": re.compile(
+        r"theorem|lemma|proposition|corollary|claim|conjecture|^(thm|lem|prop|cor|fact)\b"
+    ),
 }
 
 

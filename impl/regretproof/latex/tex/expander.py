@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from regretproof.errors import InputError
@@ -27,7 +28,9 @@ _KEPT |= {"\\input", "\\include", "\\intertext", "\\nonumber", "\\notag", "\\lef
 _PROGRAMMING = re.compile(r"\\(if(?!f$|mmode$)|If|futurelet|loop|catcode|afterassignment|.*@)")
 # These take a whole macro as an argument, though it has no braces around it.
 _ARGUMENTS = {
-    **dict.fromkeys(("\\frac", "\\dfrac", "\\tfrac", "\\cfrac", "\\nicefrac", "\\binom", "\\tbinom", "\\dbinom"), 2),
+    **dict.fromkeys(
+        ("\\frac", "\\dfrac", "\\tfrac", "\\cfrac", "\\nicefrac", "\\binom", "\\tbinom", "\\dbinom"), 2
+    ),
     **dict.fromkeys(("\\overset", "\\underset", "\\stackrel"), 2),
     **dict.fromkeys(("\\hat", "\\bar", "\\tilde", "\\widehat", "\\widetilde", "\\bm", "\\boldsymbol"), 1),
     **dict.fromkeys(("\\mathbf", "\\mathrm", "\\mathcal", "\\mathbb", "\\text", "\\operatorname"), 1),
@@ -71,7 +74,9 @@ class Expander:
             "\\endinput": lambda call, stream: self._conditionals.is_in_doubt or stream.waiting.clear(),
         }
         tokens = self.inputs.tokens(paper, text)
-        self._is_in_preamble = bool(re.search(r"\\documentclass|\\begin{document}", self.inputs.texts[str(paper)]))
+        self._is_in_preamble = bool(
+            re.search(r"\\documentclass|\\begin{document}", self.inputs.texts[str(paper)])
+        )
         self._run(Stream(tokens))
 
     def _emit(self, token: Token) -> None:
@@ -97,7 +102,8 @@ class Expander:
                 self._spent += len(made) + _COST_OF_CALL
                 stream.push(made)
             if self._spent - spent_before > MAX_TOKENS_OF_CALL and made is not None:
-                cause = f"{outermost.text} does not stop expanding within the limit of {MAX_TOKENS_OF_CALL:,} tokens"
+                limit = f"the limit of {MAX_TOKENS_OF_CALL:,} tokens"
+                cause = f"{outermost.text} does not stop expanding within {limit}"
                 raise InputError(cause, outermost.file, outermost.line)
             if self._spent > MAX_TOKENS:
                 cause = f"the paper's macros expand to more than the limit of {MAX_TOKENS:,} tokens"
@@ -119,16 +125,17 @@ class Expander:
             return made_by if isinstance(made_by, list) else None
         if text == "{":
             before = self.tokens[-2:][::-1]
-            self._meanings.open(any(is_word(each.text) or each.text in "}]" for each in _unspaced(before)[:1]))
+            self._meanings.open(
+                any(is_word(each.text) or each.text in "}]" for each in _unspaced(before)[:1])
+            )
         elif text == "}":
             self._meanings.close()
         elif text.startswith(DIRECTIVE):
             if pattern := _READ.match(text):
                 written = [each._replace(line=token.line) for each in lex(pattern[1], token.file)]
                 self.patterns[token] = self._expanded(written, token)
-        elif self._conditionals.set_by(text, not self._meanings.arguments_open):
-            return None
-        elif self._conditionals.opens(text, stream) and self._conditionals.begin(text, stream):
+        elif self._conditionals.set_by(text, not self._meanings.arguments_open) or (
+            self._conditionals.opens(text, stream) and self._conditionals.begin(text, stream)):
             return None
         self._emit(token)
         return None
@@ -164,7 +171,9 @@ class Expander:
         stream.take("*")
         name, macro = stream.word(), DEFINERS[call.text](stream)
         if call.text in ("\\edef", "\\xdef"):
-            is_plain = not any(_PROGRAMMING.match(each.text) or each.text == "\\noexpand" for each in macro.body)
+            is_plain = not any(
+                _PROGRAMMING.match(each.text) or each.text == "\\noexpand" for each in macro.body
+            )
             macro = replace(macro, body=tuple(self._expanded(macro.body, call))) if is_plain else UNCERTAIN
         if not (call.text.lower().startswith("\\provide") and name in self._macros):
             self._set(name, macro, is_global or call.text in ("\\gdef", "\\xdef"))
@@ -301,4 +310,4 @@ def _bare_name(stream: Stream) -> list[Token]:
 
 def _defined_in(body: Sequence[Token]) -> list[tuple[str, str]]:
     words = [token.text for token in body if token.text[0] == "\\"]
-    return [pair for pair in zip(words, words[1:], strict=False) if pair[0] in (*DEFINERS, *_COPIERS)]
+    return [pair for pair in pairwise(words) if pair[0] in (*DEFINERS, *_COPIERS)]

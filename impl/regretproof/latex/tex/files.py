@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from regretproof.errors import InputError
-from regretproof.language.folders import files_under
+from regretproof.language.folders import files_under, is_from_latex
 from regretproof.latex.tex.lexer import MARKED_LINE, read_source
 
 SOURCES = (".tex", ".sty", ".cls", ".ltx", ".def")
@@ -92,3 +92,15 @@ def is_marked(paper: Path) -> bool:
 
 def papers_under(folder: Path) -> list[Path]:
     return outermost(filter(is_marked, filter(Path.is_file, files_under(folder, ".tex"))))
+
+
+def papers_and_others(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
+    """The papers that are named or are in the folders named, and the paths that are left for .thm files."""
+    papers: list[Path] = []
+    others: list[Path] = []
+    for path in paths:
+        found = papers_under(path) if os.path.isdir(path) else [path] if is_tex(path) else []
+        papers += found
+        if not found or (os.path.isdir(path) and not all(map(is_from_latex, files_under(path, ".thm")))):
+            others.append(path)
+    return outermost(papers), others

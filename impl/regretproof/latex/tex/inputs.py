@@ -13,14 +13,15 @@ MAX_INPUTS = 2_000
 MAX_CHARACTERS = 16 * 2**20
 # Packages of every TeX installation, whose absence beside the paper is not worth a word.
 _INSTALLED = """
-    accents algorithm algorithm2e algorithmic algorithmicx algpseudocode amsbsy amsfonts amsmath amsopn amssymb
-    amstext amsthm appendix array authblk babel balance bbm bbold biblatex bm booktabs cancel caption cite
-    cleveref color colortbl comment csquotes dsfont enumerate enumitem epsf epsfig epstopdf etoolbox euscript
-    fancyhdr float fontenc fontspec framed fullpage geometry graphics graphicx hyperref IEEEtrantools ifthen
-    import inputenc latexsym libertine lipsum listings lmodern makeidx mathpazo mathptmx mathrsfs mathtools
-    mdframed microtype mleftright multicol multirow natbib nicefrac ntheorem palatino paralist parskip pgfplots
-    pifont psfrag setspace soul stmaryrd subcaption subfig subfigure subfiles tabularx tcolorbox textcomp
-    theorem thm-restate thmtools tikz times titlesec todonotes ulem url verbatim wrapfig xcolor xparse xspace
+    accents algorithm algorithm2e algorithmic algorithmicx algpseudocode amsbsy amsfonts amsmath amsopn
+    amssymb amstext amsthm appendix array authblk babel balance bbm bbold biblatex bm booktabs cancel
+    caption cite cleveref color colortbl comment csquotes dsfont enumerate enumitem epsf epsfig epstopdf
+    etoolbox euscript fancyhdr float fontenc fontspec framed fullpage geometry graphics graphicx hyperref
+    IEEEtrantools ifthen import inputenc latexsym libertine lipsum listings lmodern makeidx mathpazo
+    mathptmx mathrsfs mathtools mdframed microtype mleftright multicol multirow natbib nicefrac ntheorem
+    palatino paralist parskip pgfplots pifont psfrag setspace soul stmaryrd subcaption subfig subfigure
+    subfiles tabularx tcolorbox textcomp theorem thm-restate thmtools tikz times titlesec todonotes ulem url
+    verbatim wrapfig xcolor xparse xspace
 """
 
 
@@ -72,7 +73,7 @@ class Inputs:
         elif len(self.reading) > MAX_INPUT_DEPTH:
             cause = f"files are included deeper than the limit of {MAX_INPUT_DEPTH}"
         elif self._count > MAX_INPUTS or self._characters > MAX_CHARACTERS:
-            cause = f"the paper reads more than the limit of {MAX_INPUTS:,} files or {MAX_CHARACTERS:,} characters"
+            cause = f"the paper is over the limit of {MAX_INPUTS:,} files or {MAX_CHARACTERS:,} characters"
         else:
             return file
         raise InputError(cause, call.file, call.line)

@@ -24,7 +24,9 @@ _TOKENS = (
 _PATTERNS = {at: re.compile(_TOKENS.replace("LETTERS", "a-zA-Z" + "@" * at)) for at in (False, True)}
 # Neither a commented-out BibTeX entry nor a rule of @ signs is meant for us.
 MARKED_LINE = re.compile(r"^[^\S\n]*%@(?!@|\w+\s*{)", re.MULTILINE)
-_LATE_DIRECTIVE = re.compile(r"%@\s*(fix|assume|let|rec|example|have|use|log|index|skip|read|dim|begin|end)\b")
+_LATE_DIRECTIVE = re.compile(
+    r"%@\s*(fix|assume|let|rec|example|have|use|log|index|skip|read|dim|begin|end)\b"
+)
 
 
 def read_source(file: Path) -> str:

@@ -37,7 +37,9 @@ class Macro:
             if place < len(self.defaults) and (default := self.defaults[place]) is not None:
                 group = stream.written("[", "]")
                 taken += group or ()
-                arguments.append(_unbraced(group[1:-1]) if group else [_at(each, taken[0]) for each in default])
+                arguments.append(
+                    _unbraced(group[1:-1]) if group else [_at(each, taken[0]) for each in default]
+                )
             elif (group := stream.until(ending) if ending else stream.written_argument()) is None:
                 return None
             else:
@@ -90,7 +92,9 @@ def _spelled_out(tokens: Sequence[Token] | None) -> tuple[Token, ...]:
 def _with_parameters(stream: Stream) -> tuple[int, tuple[tuple[Token, ...], ...]]:
     """The `[2][default]` of a definition."""
     count, default = spell(stream.optional() or ()), stream.optional()
-    return int(count) if count in tuple("123456789") else 0, () if default is None else (_spelled_out(default),)
+    return int(count) if count in tuple("123456789") else 0, () if default is None else (
+        _spelled_out(default),
+    )
 
 
 def _command(stream: Stream) -> Macro:
@@ -152,7 +156,11 @@ def read_environment(stream: Stream) -> tuple[Macro, Macro]:
 
 # Each command that defines a macro, with the reader of what follows the macro's name.
 DEFINERS: dict[str, Callable[[Stream], Macro]] = {
-    **{f"\\{verb}{noun}": _command for verb in ("new", "renew", "provide") for noun in ("command", "robustcmd")},
+    **{
+        f"\\{verb}{noun}": _command
+        for verb in ("new", "renew", "provide")
+        for noun in ("command", "robustcmd")
+    },
     "\\DeclareRobustCommand": _command,
     **dict.fromkeys(("\\def", "\\gdef", "\\edef", "\\xdef"), _definition),
     **{f"\\{verb}DocumentCommand": _document_command for verb in ("New", "Renew", "Provide", "Declare")},
