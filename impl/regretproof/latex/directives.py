@@ -8,15 +8,15 @@ from typing import NamedTuple
 from regretproof.errors import InputError
 from regretproof.language.signs import NAME, folded, names_in, plain_signs
 from regretproof.language.steps import INDUCTION
+from regretproof.latex import formulas
 from regretproof.latex.contexts import MAX_FACTS_IN_VIEW, Context
 from regretproof.latex.document import Event
+from regretproof.latex.links import for_formulas
 from regretproof.latex.names import free_names, tree_of
 from regretproof.latex.paper import Chain, Declaration, Paper
 from regretproof.latex.scope import Declared, Pattern
 from regretproof.latex.tex.lexer import DIRECTIVE
 from regretproof.latex.tokens import Token, Unread
-from regretproof.latex import formulas
-from regretproof.latex.links import for_formulas
 
 WORDS = ("fix", "assume", "let", "rec", "example", "have", "use", "log", "index", "skip", "read", "dim")
 WORDS += ("begin", "end")  # type: ignore[assignment]

@@ -135,7 +135,8 @@ class Expander:
                 written = [each._replace(line=token.line) for each in lex(pattern[1], token.file)]
                 self.patterns[token] = self._expanded(written, token)
         elif self._conditionals.set_by(text, not self._meanings.arguments_open) or (
-            self._conditionals.opens(text, stream) and self._conditionals.begin(text, stream)):
+            self._conditionals.opens(text, stream) and self._conditionals.begin(text, stream)
+        ):
             return None
         self._emit(token)
         return None
