@@ -1,4 +1,7 @@
-"""Makes each theorem of a .thm file a test. The checker is imported only once such a file is found."""
+"""Makes a test of each theorem of a .thm file, and of each chain of a LaTeX paper with `%@` lines.
+
+The checker is imported only once such a file is found.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +15,11 @@ if TYPE_CHECKING:
     from regretproof.checking.results import TheoremResult
     from regretproof.checking.run import Checker
     from regretproof.language.syntax import Entry
+
+
+def _is_worker(config: pytest.Config) -> bool:
+    """A pytest-xdist worker gets only some of the tests, and the other cores are taken."""
+    return hasattr(config, "workerinput")
 
 
 class _Collection:
@@ -41,23 +49,29 @@ class _Collection:
             raise self.errors[file]
         return None if name is None else self.entries[file.resolve(), name]
 
-    def result(self, entry: "Entry", item: pytest.Item) -> "TheoremResult":
+    def checker(self, config: pytest.Config) -> "Checker":
         from regretproof.checking.run import Checker, Options
 
-        # A pytest-xdist worker gets only some of the tests, and the other cores are taken.
-        is_worker = hasattr(item.config, "workerinput")
         if self._checker is None:
+            self._read()
             options = Options(
-                cache=not item.config.getoption("thm_no_cache"),
-                jobs=1 if is_worker else None,
-                second_opinion=item.config.getoption("thm_second_opinion"),
+                cache=not config.getoption("thm_no_cache"),
+                jobs=1 if _is_worker(config) else None,
+                second_opinion=config.getoption("thm_second_opinion"),
             )
             self._checker = Checker(list(self.entries.values()), options)
+        return self._checker
+
+    def result(self, entry: "Entry", item: pytest.Item) -> "TheoremResult":
         if entry not in self.results:
-            chosen = [item] if is_worker else [each for each in item.session.items if each.path == item.path]
+            chosen = (
+                [item]
+                if _is_worker(item.config)
+                else [each for each in item.session.items if each.path == item.path]
+            )
             file = item.path.resolve()
             entries = [self.entries[key] for each in chosen if (key := (file, each.name)) in self.entries]
-            self.results |= zip(entries, self._checker.report(entries).theorems, strict=True)
+            self.results |= zip(entries, self.checker(item.config).report(entries).theorems, strict=True)
         return self.results[entry]
 
 
@@ -72,12 +86,14 @@ class TheoremItem(pytest.Item):
         super().__init__(**arguments)
         self.theorem, self.line = theorem, line
 
+    def result(self, collection: _Collection) -> "TheoremResult | None":
+        entry = collection.entry(self.path, self.theorem)
+        return None if entry is None else collection.result(entry, self)
+
     def runtest(self) -> None:
-        collection = self.config.stash[_COLLECTION]
         try:
-            if (entry := collection.entry(self.path, self.theorem)) is None:
+            if (result := self.result(self.config.stash.setdefault(_COLLECTION, _Collection()))) is None:
                 return
-            result = collection.result(entry, self)
         except InputError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         if not result.ok:
@@ -104,6 +120,35 @@ class TheoremFile(pytest.File):
             yield TheoremItem.from_parent(self, name="proofs", theorem=None, line=1)
 
 
+class ChainItem(TheoremItem):
+    parent: "PaperFile"
+
+    def result(self, collection: _Collection) -> "TheoremResult":
+        return self.parent.result(self.name, collection)
+
+
+class PaperFile(pytest.File):
+    def collect(self) -> Iterator[ChainItem]:
+        from regretproof.checking.papers.run import PaperCheck
+
+        try:
+            self._check = PaperCheck(self.path)
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        self._results: dict[str, TheoremResult] = {}
+        for chain in self._check.paper.chains:
+            line = chain.place.line if chain.place.file == str(self.path) else 1
+            yield ChainItem.from_parent(self, name=chain.name, theorem=chain.name, line=line)
+
+    def result(self, name: str, collection: _Collection) -> "TheoremResult":
+        """The paper is checked as a whole, so a chain has one verdict whichever tests are chosen."""
+        if not self._results:
+            checker = collection.checker(self.config)
+            results = self._check.results(checker, list(collection.entries.values()), {})
+            self._results = {result.name: result for result in results}
+        return self._results[name]
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("regretproof")
     group.addoption("--thm-no-cache", action="store_true", help="Prove .thm files from scratch.")
@@ -121,8 +166,13 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix.lower() != ".thm" or file_path.name.startswith("."):
+    if file_path.suffix.lower() not in (".thm", ".tex") or file_path.name.startswith("."):
         return None
+    if file_path.suffix.lower() == ".tex":
+        from regretproof.latex.tex.files import is_main_file
+
+        is_wanted = parent.session.isinitpath(file_path) or is_main_file(file_path)
+        return PaperFile.from_parent(parent, path=file_path) if is_wanted else None
     from regretproof.language.folders import is_from_latex
 
     if is_from_latex(file_path) and not parent.session.isinitpath(file_path):

@@ -30,7 +30,7 @@ def _holds_claims(file: Path) -> bool:
     return _CLAIMS.search(file.read_bytes().replace(b"\0", b"").replace(b"\r", b"\n")) is not None
 
 
-def _ledger_files(paths: Sequence[Path]) -> list[Path]:
+def ledger_files(paths: Sequence[Path]) -> list[Path]:
     """The .toml files named, and those in the folders named that hold a claim."""
     files: list[Path] = []
     for path in paths:
@@ -67,7 +67,7 @@ def _uncited(citations: Citations, ledgers: Sequence[Ledger]) -> list[Ledger]:
 
 
 def _read(paths: Sequence[Path]) -> tuple[list[Ledger], dict[Source, Entry]]:
-    files = _ledger_files(paths or [SPEC])
+    files = ledger_files(paths or [SPEC])
     theorem_paths = [path for path in paths if path.is_dir() or path.suffix.lower() != ".toml"]
     if files:  # a folder may hold only a ledger
         theorem_paths = [p for p in theorem_paths if not p.is_dir() or _holds_theorems(p)]

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, print_json, progress
+from regretproof.cli.display import JobsOption, JsonFlag, NoCacheFlag, coloured, print_json, progress
+from regretproof.errors import InputError
 
 if TYPE_CHECKING:
     from regretproof.audit.results import Audit, Evidence, Paper, Ruling
+    from regretproof.checking.run import Options
 
 _COLOURS = {"holds": "green", "repaired": "yellow", "false": "red", "open": "blue", "not-checkable": "dim"}
 _PIPED_WIDTH = 200
@@ -127,10 +129,40 @@ def _print_text(result: "Audit", is_detailed: bool) -> None:
     typer.echo(f"Pieces of evidence: {len(result.evidence)} ran, {verdict}.")
 
 
+def _is_latex(paths: list[Path]) -> bool:
+    """Whether a paper is named, or the folders hold papers and nothing else to audit."""
+    from regretproof.audit.run import ledger_files
+    from regretproof.latex.tex.files import is_tex, papers_and_others
+
+    return any(map(is_tex, paths)) or not (papers_and_others(paths)[1] or ledger_files(paths))
+
+
+def _audit_latex(paths: list[Path], options: "Options", html: Path | None, as_json: bool) -> bool:
+    from regretproof.checking.papers.results import PaperReport
+    from regretproof.checking.run import check_sources
+    from regretproof.files import write_output
+
+    with progress("Auditing") as advance:
+        report = check_sources(paths, options, advance)
+    assert isinstance(report, PaperReport)
+    if as_json:
+        print_json(report.to_json())
+    else:
+        typer.echo(report.text(coloured))
+    if html:
+        from regretproof.audit.report import paper_page
+
+        write_output(html, paper_page(report, ", ".join(map(str, paths))).encode(errors="replace"), ".html")
+        typer.echo(f"The report is in {html}.", err=as_json)
+    return report.ok
+
+
 def command(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(help="Ledgers (.toml), .thm files or folders. With none, the two bundled papers."),
+        typer.Argument(
+            help="Ledgers (.toml), .thm files, folders or a .tex paper. With none, the two bundled papers."
+        ),
     ] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report as one page.")] = None,
     claim: Annotated[
@@ -147,8 +179,13 @@ def command(
 
     if html:
         check_output(html, ".html")
+    options = Options(cache=not no_cache, jobs=jobs)
+    if paths and _is_latex(paths):
+        if claim or any(path.suffix.lower() == ".toml" for path in paths):
+            raise InputError("a .tex paper is audited as a whole, with no ledger and no --claim")
+        raise typer.Exit(0 if _audit_latex(paths, options, html, as_json) else 1)
     with progress("Auditing") as advance:
-        result = audit(paths or [], claim or [], Options(cache=not no_cache, jobs=jobs), advance)
+        result = audit(paths or [], claim or [], options, advance)
     if as_json:
         print_json(result.to_json())
     else:

@@ -272,6 +272,16 @@ class _Latex(Printer):
         return None
 
 
+class _BracketedLatex(_Latex):
+    """Leaves no doubt where a sum or a product ends."""
+
+    def ranked(self, term: Term) -> Ranked:
+        return Printer.ranked(self, term)
+
+    def _indexed(self, sign: str, parts: Clause) -> str:
+        return f"{sign}_{{{self._under(parts)}}} {_fenced(self.show(parts.body), '[', ']')}"
+
+
 _LATEX = _Latex()
 
 
@@ -280,5 +290,5 @@ def _ranked(term: Term) -> Ranked:
     return Printer.ranked(_LATEX, term)
 
 
-def latex(term: Term) -> str:
-    return _LATEX.show(at_present_outcome(term))
+def latex(term: Term, brackets_sums: bool = False) -> str:
+    return (_BracketedLatex() if brackets_sums else _LATEX).show(at_present_outcome(term))

@@ -33,7 +33,7 @@ def typeset(source: str) -> Markup:
     )
 
 
-def formula(term: Term) -> Markup:
+def formula(term: Term, brackets_sums: bool = False) -> Markup:
     if term.size > MAX_TYPESET_NODES:
         return Markup("<code>{}</code>").format(show(term))
-    return typeset(latex(term))
+    return typeset(latex(term, brackets_sums))

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from regretproof.audit.ledger import Status
 from regretproof.audit.report import figures, mathematics, trusted
 from regretproof.audit.results import Audit, Ruling, Tally
+from regretproof.checking.papers.results import PaperReport
 from regretproof.checking.stack import with_deep_stack
 from regretproof.evaluation.witnesses.written import as_text
 from regretproof.language.mathml import formula
@@ -36,8 +37,7 @@ def _prose(text: str, ids: Collection[str]) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", coded, str(escape(text))))
 
 
-@with_deep_stack
-def page(audit: Audit) -> str:
+def _templates(ids: Collection[str]) -> Environment:
     templates = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -51,13 +51,33 @@ def page(audit: Audit) -> str:
         "definitions": mathematics.definitions,
         "figure": figures.Gallery().figure,
         "headlines": _headlines,
-        "prose": partial(_prose, ids={ruling.claim.id for ruling in audit.rulings}),
+        "prose": partial(_prose, ids=ids),
         "tally": Tally.of,
         "written": as_text,
     }
-    return templates.get_template("page.html").render(
-        audit=audit,
-        rules=trusted.rules(),
-        axioms=trusted.axioms(audit),
-        versions={name: version(name) for name in ("regretproof", "z3-solver", "python-flint")},
+    return templates
+
+
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in ("regretproof", "z3-solver", "python-flint")}
+
+
+@with_deep_stack
+def paper_page(report: PaperReport, title: str) -> str:
+    """Each link of a LaTeX paper, with its source, its reading and its verdict side by side."""
+    template = _templates(()).get_template("paper.html")
+    return template.render(report=report, title=title, versions=_versions())
+
+
+@with_deep_stack
+def page(audit: Audit) -> str:
+    return (
+        _templates({ruling.claim.id for ruling in audit.rulings})
+        .get_template("page.html")
+        .render(
+            audit=audit,
+            rules=trusted.rules(),
+            axioms=trusted.axioms(audit),
+            versions=_versions(),
+        )
     )

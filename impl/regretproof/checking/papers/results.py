@@ -14,6 +14,7 @@ from regretproof.checking.steps import StepResult, Verdict
 from regretproof.errors import file_name
 from regretproof.language.text import show
 from regretproof.latex.paper import Link
+from regretproof.logic.statements import Statement
 from regretproof.logic.terms import TRUE, Term
 
 _ALWAYS_COUNTED = ("proved", "refuted", "open", "unread")
@@ -48,6 +49,7 @@ class ChainResult(TheoremResult):
 
     steps: tuple[LinkResult, ...]
     hypothesis_files: tuple[Path, ...] = ()
+    statement: Statement | None = None  # its variables and definitions, for a page
 
     @property
     def cautions(self) -> Iterator[Note]:
@@ -127,6 +129,11 @@ class PaperReport(Report):
     def chains(self) -> list[ChainResult]:
         return [theorem for theorem in self if isinstance(theorem, ChainResult)]
 
+    @property
+    def others(self) -> tuple[TheoremResult, ...]:
+        """The theorems of .thm files."""
+        return tuple(theorem for theorem in self if not isinstance(theorem, ChainResult))
+
     def link_counts(self) -> dict[str, int]:
         counts = Counter[str](
             step.verdict for chain in self.chains for step in chain.steps if step.kind == "link"
@@ -142,8 +149,7 @@ class PaperReport(Report):
         others = (chain for chain in self.chains if all(step or step.kind != "link" for step in chain.steps))
         if failed := [chain.name for chain in others if not chain.ok]:
             line += f"; the check also fails at {', '.join(failed[:3])}{' and more' if failed[3:] else ''}"
-        theorems = tuple(theorem for theorem in self if not isinstance(theorem, ChainResult))
-        return f"{Report(theorems).summary()}\n{line}" if theorems else line
+        return f"{Report(self.others).summary()}\n{line}" if self.others else line
 
     @with_deep_stack
     def to_json(self) -> dict[str, Any]:

@@ -25,13 +25,10 @@ from regretproof.latex.theorems import Part, Theorems, lasting_name
 
 class PaperCheck:
     @with_deep_stack
-    def __init__(self, file: Path, text: str | None = None, entries: Sequence[Entry] = ()) -> None:
-        """`entries` are the theorems that are checked with it, which its `%@ use` lines may name."""
+    def __init__(self, file: Path, text: str | None = None) -> None:
         self.paper = read_paper(file, text)
         _refuse_if_idle(self.paper)
         self._theorems = Theorems(self.paper, lasting_name)
-        self._lemmas = ChainMap({entry.name: entry for entry in entries}, bundled.Usable())  # type: ignore[arg-type]
-        self._theorems.refuse_wrong_uses(self._lemmas)
         self._checked: dict[Part, Checked] = {}
         self._holds_for_all: dict[Part, bool] = {}
         self.passed: dict[str, TheoremResult] = {}
@@ -121,8 +118,15 @@ class PaperCheck:
         return Checked(text, entry, unchecked(entry))
 
     @with_deep_stack
-    def results(self, checker: Checker, earlier: Mapping[str, TheoremResult]) -> list[ChainResult]:
-        """`earlier` is the `passed` of a check in this process, and spares the chains that are unchanged."""
+    def results(
+        self, checker: Checker, entries: Sequence[Entry], earlier: Mapping[str, TheoremResult]
+    ) -> list[ChainResult]:
+        """`entries` are the theorems that a `%@ use` line may name, besides the bundled ones.
+
+        `earlier` is the `passed` of a check in this process, and spares the chains that are unchanged.
+        """
+        self._lemmas = ChainMap({entry.name: entry for entry in entries}, bundled.Usable())  # type: ignore[arg-type]
+        self._theorems.refuse_wrong_uses(self._lemmas)
         self._checker, self._earlier, chains = checker, earlier, self.paper.chains
         self._settle(chains)
         self._try_wider_sums(chains)
@@ -162,10 +166,10 @@ def check_papers(
     passed: dict[str, TheoremResult],
 ) -> PaperReport:
     """With the entries of the .thm files that are checked beside them."""
-    checks, earlier = [PaperCheck(file, text, entries) for file, text in papers.items()], dict(passed)
+    checks, earlier = [PaperCheck(file, text) for file, text in papers.items()], dict(passed)
     results = list(checker.report_again(passed))
     for check in checks:
-        results += check.results(checker, earlier)
+        results += check.results(checker, entries, earlier)
         passed |= check.passed
     passed_over = (each for check in checks for each in check.paper.passed_over.items())
     notes = tuple(Note(Path(place.file), place.line, text) for text, place in passed_over)

@@ -15,7 +15,7 @@ from regretproof.language.syntax import Entry
 from regretproof.latex.paper import Chain, Link
 from regretproof.latex.texts import Text, place_seen_from
 from regretproof.latex.theorems import Part
-from regretproof.logic.statements import Claim
+from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.terms import TRUE
 
 FALSE_VERDICTS = ("refuted", "undefined")
@@ -158,7 +158,7 @@ class Judge:
         steps = self._steps(chain, parts)
         claims = [part for part in parts if part.role != "wider"]
         results = [self._checked[part].result for part in claims]
-        text, _, first = blank or self._checked[claims[0]]
+        text, entry, first = blank or self._checked[claims[0]]
         verdict = min((step.verdict for step in steps), key=_WORST_FIRST.index)
         places = [text.row(claim.line).place for claim in first.hypotheses]
         is_whole = len(claims) == 1 and all(link.readings for link in chain.links)
@@ -174,6 +174,9 @@ class Judge:
             ),
             "hypothesis_files": tuple(Path(place.file) for place in places),
             "conclusion": Claim(first.conclusion.term if is_whole else TRUE, chain.place.line),
+            "statement": _joined(
+                [entry.statement, *(self._checked[part].entry.statement for part in claims)]
+            ),
             "verdict": verdict,
             "steps": tuple(steps),
             "counterexample": next((step.counterexample for step in steps if step.verdict == verdict), None),
@@ -183,6 +186,19 @@ class Judge:
             "second_opinions": _added(results),
         }
         return ChainResult(**_fields(first) | changes)
+
+
+def _joined(statements: Sequence[Statement]) -> Statement:
+    """The first, with the names of all. The parts of one chain differ only in the names that they need."""
+    variables = dict.fromkeys(symbol for each in statements for symbol in each.variables)
+    definitions = {item.symbol: item for each in statements for item in each.definitions}
+    return replace(
+        statements[0],
+        variables=tuple(variables),
+        definitions=tuple(definitions.values()),
+        bounded=frozenset().union(*(each.bounded for each in statements)),
+        random=frozenset().union(*(each.random for each in statements)),
+    )
 
 
 def _added(results: Sequence[TheoremResult]) -> dict[str, Opinion] | None:

@@ -90,6 +90,14 @@ def is_marked(paper: Path) -> bool:
     return any(_glance(file).is_marked for file in files_of(paper))
 
 
+def is_main_file(file: Path) -> bool:
+    """Whether it is a marked paper, which no file in its folder or in the two above it reads."""
+    if not is_marked(file):
+        return False
+    near = (other for folder in file.parents[:3] for other in sorted(folder.glob("*.tex")))
+    return file in outermost(dict.fromkeys([*near, file]))
+
+
 def papers_under(folder: Path) -> list[Path]:
     return outermost(filter(is_marked, filter(Path.is_file, files_under(folder, ".tex"))))
 

@@ -1,0 +1,1 @@
+collect_ignore = ["papers"]  # They hold slips on purpose.
