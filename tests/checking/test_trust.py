@@ -58,18 +58,24 @@ theorem bad_example:
  assume x > 0
  example x = -1
  show x >= 0
+theorem limited:
+ fix X: random real
+ show X * pi * dim == dim * pi * X
 """
-FACTS = ["may contradict each other", "vouches for them", "merely assumed", "example breaks a hypothesis"]
+FACTS = [
+    *("may contradict each other", "vouches for them", "merely assumed", "example breaks a hypothesis"),
+    *("only bounded random variables: X", "built-in pi (3.14159...), dim"),
+]
 
 
 def test_every_form_of_output_gives_every_caution(tmp_path):
     (file := tmp_path / "a.thm").write_text(THEOREMS)
     report, audited = regretproof.check(file), audit(file)
     assert [(each.verdict, each.ok) for each in report] == [
-        ("proved", ok) for ok in (False, True, True, False)
+        ("proved", ok) for ok in (False, True, True, False, True)
     ]
     assert [(r.status, r.ok) for r in audited.rulings] == [
-        ("holds" if ok else "open", ok) for ok in (False, True, False, False)
+        ("holds" if ok else "open", ok) for ok in (False, True, False, False, True)
     ]
     command = [sys.executable, "-m", "pytest", "-W", "error"]
     views = {
@@ -83,7 +89,7 @@ def test_every_form_of_output_gives_every_caution(tmp_path):
         "report": page(audited),
     }
     assert [(name, fact) for name, view in views.items() for fact in FACTS if fact not in view] == []
-    assert "2 failed, 2 passed" in views["pytest"]
+    assert "2 failed, 3 passed" in views["pytest"]
 
 
 def test_the_output_shows_what_the_names_mean(theorem):

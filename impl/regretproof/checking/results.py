@@ -22,6 +22,7 @@ _NO_EXAMPLE = (
     "no values are known that meet the hypotheses, so they may contradict each other;"
     " give some in an `example` line, or write `example none` to vouch for them"
 )
+_BUILT_INS = {"I": "the identity matrix", "pi": "3.14159...", "dim": "the length of every vector"}
 _EXAMPLE_WAIVED = "no values are known that meet the hypotheses; `example none` vouches for them"
 
 
@@ -95,6 +96,8 @@ class TheoremResult(Typeset):
     notes: tuple[Note, ...] = ()
     second_opinions: Mapping[str, Opinion] | None = None  # by the kinds in REPEATED
     is_translated: bool = False  # if so, its author has not seen the statement, which is always shown
+    bounded_only: tuple[str, ...] = ()  # the random variables, which the statement takes to be bounded
+    built_ins: tuple[str, ...] = ()  # those of I, pi and dim that it uses
 
     @property
     def ok(self) -> bool:
@@ -133,6 +136,12 @@ class TheoremResult(Typeset):
             yield Note(self.file, self.line, text, not self.example_none)
         if self.assumes_conclusion:
             yield Note(self.file, self.conclusion.line, "the conclusion is merely assumed")
+        if self.bounded_only and self.verdict in ("proved", "vacuous"):
+            text = f"this covers only bounded random variables: {', '.join(self.bounded_only)}"
+            yield Note(self.file, self.line, text)
+        if self.built_ins:
+            meanings = ", ".join(f"{name} ({_BUILT_INS[name]})" for name in self.built_ins)
+            yield Note(self.file, self.line, f"it uses the built-in {meanings}")
         for kind, library, opinion in self._opinions():
             if opinion.disagrees:
                 yield Note(self.file, self.line, f"{library} disagrees with {REPEATED[kind][1]}", True)
@@ -268,6 +277,8 @@ class TheoremResult(Typeset):
             "failed_examples": list(self.failed_examples),
             "unused_hypotheses": list(map(written, self.unused_hypotheses)),
             "assumes_conclusion": self.assumes_conclusion,
+            "bounded_only": list(self.bounded_only),
+            "built_ins": list(self.built_ins),
             "notes": [note.to_json() for note in self.notes],
             "remarks": [note.to_json() for note in self.remarks()],
             "second_opinion": self.second_opinion and vars(self.second_opinion),

@@ -41,7 +41,7 @@ def unchecked(entry: Entry, *notes: Note) -> TheoremResult:
         entry.name, entry.file, entry.line, entry.proof_file, entry.is_erratum, entry.summary,
         tuple(variable_lines(entry.statement)), tuple(entry.definition_lines()),
         entry.statement.hypotheses, entry.statement.conclusion, entry.example_none,
-        "open", tuple(steps), notes=notes,
+        "open", tuple(steps), notes=notes, bounded_only=entry.random_variables, built_ins=entry.constants,
     )  # fmt: skip
 
 

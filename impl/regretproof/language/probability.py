@@ -3,7 +3,7 @@
 import ast
 
 from regretproof.language.expansion import arity
-from regretproof.language.functions import closed, opened, takes
+from regretproof.language.functions import closed, declared_inputs, opened, takes
 from regretproof.language.generators import domain, generator
 from regretproof.language.randomness import OUTCOME, is_random
 from regretproof.language.reading import Reading
@@ -74,7 +74,7 @@ def _variable(scope: Reading, node: ast.expr, sort: Sort | None = None) -> Term:
     match node:
         case ast.GeneratorExp(element, [clause]) if sort is not BOOL:
             return generator(scope, "E", element, [clause]).args[-1]
-    if not takes(scope, node, [PARAMETER]):
+    if not takes(scope, node, [PARAMETER]) or declared_inputs(scope, node) not in (None, (), (PARAMETER,)):
         raise scope.error(node, f"`{scope.text(node)}` lacks some of its arguments, as in X[t]")
     parts = opened(scope, node, [PARAMETER])
     return closed(scope, node, parts, sort or parts[1].sort)

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regretproof.logic.statements import Claim, Statement
-from regretproof.logic.terms import INT, NAT, PARAMETER, Symbol, Term
+from regretproof.logic.terms import INT, NAT, PARAMETER, Symbol, Term, subterms
 
 # An example's W is finite, and these two number its points. No user can write their names.
 POINT, POINT_NUMBER = Symbol("#point", PARAMETER, (INT,)), Symbol("#number", INT, (PARAMETER,))
 DIM = Symbol("#dim", NAT)  # under which an example or a witness holds the value of `dim`
+_CONSTANTS = {"identity": "I", "pi": "pi", "dim": "dim"}
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,19 @@ class Entry:
             for first, *equations in (definition.rows for definition in self.rests_on)
             for row in (first, *(f"    {equation}" for equation in equations))
         ]
+
+    @property
+    def random_variables(self) -> tuple[str, ...]:
+        """The theorem is claimed only where these are bounded."""
+        return tuple(symbol.name for symbol in self.statement.variables if symbol in self.statement.random)
+
+    @property
+    def constants(self) -> tuple[str, ...]:
+        """The built-in ones that it uses. A variable of the same name may have been meant."""
+        claims = (claim.term for claim in (*self.statement.hypotheses, self.statement.conclusion))
+        bodies = (body for definition in self.scope.definitions for body in definition.bodies)
+        used = {term.op for term in subterms(*claims, *bodies, *terms_of(self.steps))}
+        return tuple(name for op, name in _CONSTANTS.items() if op in used)
 
     @property
     def uses(self) -> list[Use]:
