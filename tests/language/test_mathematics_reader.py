@@ -272,5 +272,5 @@ def test_lambdas_whose_sorts_would_take_long_to_find_are_refused():
     claim = "unknown"
     for _ in range(30):
         claim = f"convex(lambda v: {claim} + v * v)"
-    with pytest.raises(InputError, match="too many or too deep|unknown name"):
+    with pytest.raises(InputError, match=r"too many or too deep|unknown name"):
         statement(claim)

@@ -92,7 +92,7 @@ class _Latex(Printer):
         name = self.name(row.symbol)
         is_letter = "_" not in name and not name.startswith(r"\text")
         indices, others = map(self.listed, split_indices(row) if is_letter else ((), row.arguments))
-        return name + (indices and f"_{{{indices}}}") + (others and f" {_fenced(others)}")
+        return "".join([name, indices and f"_{{{indices}}}", others and f" {_fenced(others)}"])
 
     def membership(self, member: str, members: str, is_denied: bool) -> str:
         return " ".join([member, r"\notin" if is_denied else r"\in", members])

@@ -58,7 +58,7 @@ class _Text(Printer):
 
     def application(self, row: Row) -> str:
         indices, others = map(self.listed, split_indices(row))
-        return self.name(row.symbol) + (indices and f"[{indices}]") + (others and f"({others})")
+        return "".join([self.name(row.symbol), indices and f"[{indices}]", others and f"({others})"])
 
     def membership(self, member: str, members: str, is_denied: bool) -> str:
         return f"{member} {'not in' if is_denied else 'in'} {members}"
