@@ -68,7 +68,7 @@ def _operators(word: str) -> frozenset[str]:
 def _groups(text: str, declarations: str) -> list[frozenset[str]]:
     """For each function that the text calls, the operators that it may be; none for a definition."""
     declared = re.findall(r"\w+", " ".join(_DECLARED.findall(declarations)))
-    has_arrays = bool(_ARRAYS.search(declarations + text))
+    has_arrays = bool(_ARRAYS.search(f"{declarations} {text}"))
     groups = [_operators(word) for word in set(_CALLED.findall(text)) - _GRAMMAR - set(declared)]
     absent = {op for sign, ops in _NEEDED_SIGNS.items() if sign not in text for op in ops}
     if not has_arrays:

@@ -98,12 +98,15 @@ class Context:
         assumption: Term | None = None,
         rewrites: bool | None = None,
         purpose: str | None = None,
+        unfolded: frozenset[str] = frozenset(),
     ) -> None:
         self.session, self.parent, self.variable, self.assumption = session, parent, variable, assumption
         self.library, self.purpose = session.library, purpose
         self._tables: defaultdict[Table[Any, Any], dict[Any, Any]] = defaultdict(dict)
         # Whether the normal form unfolds the equations among the facts.
         self.rewrites: bool = rewrites if rewrites is not None else parent is None or parent.rewrites
+        # The operators that the normal form replaces by their definitions.
+        self.unfolded: frozenset[str] = unfolded | parent.unfolded if parent else unfolded
         self.variables: tuple[Symbol, ...] = parent.variables if parent else ()
         self.variables += (variable,) if variable else ()
         self.known: dict[Term, Fact] = dict(parent.known) if parent else {}
@@ -143,6 +146,10 @@ class Context:
 
     def without_rewriting(self) -> Context:
         return self._child("without rewriting", rewrites=False) if self.rewrites else self
+
+    def unfolding(self, operators: frozenset[str]) -> Context:
+        new = operators - self.unfolded
+        return self._child(("unfolding", new), rewrites=self.rewrites, unfolded=new) if new else self
 
     def apart(self, purpose: str) -> Context:
         """A context that knows the same, and shares no normal forms with this one."""

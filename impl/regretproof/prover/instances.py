@@ -14,7 +14,21 @@ from regretproof.prover.lemmas import Prove
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Fit, Values, matches
 
-_INDEXED = ("apply", "sum", "prod", "least", "greatest", "expect", "len", "at", "take", "possible")
+_INDEXED = (
+    "apply",
+    "entry",
+    "matrix_entry",
+    "total",
+    "sum",
+    "prod",
+    "least",
+    "greatest",
+    "expect",
+    "len",
+    "at",
+    "take",
+    "possible",
+)
 _INDEXED += ("inner", "norm", "entry", "grad", "proj", "differentiable_at")
 
 

@@ -107,6 +107,16 @@ class Limit(Enum):
     COUNTERS = 2, "variables, and starts for each, that an induction is tried on"
     CURVE_VARIABLES = 3, "variables in which a goal is differentiated"
     SUSPECTS = 12, "facts that are each denied in a search for a contradiction"
+    NORMS = 8, "norms that are related to each other"
+    POLYGON_SIDES = 5, "vectors in one triangle inequality"
+    POLYGONS = 16, "groups of vectors that the triangle inequality is tried on"
+    MULTIPLIED_NORMS = 8, "bounds on norms that are multiplied in pairs"
+    GRAM_VECTORS = 24, "vectors in a sum of squares"
+    GRAM_FACTS = 400, "facts that are weighed against a sum of squares"
+    GRAM_PARAMETERS = 10, "parameters that the weights of a sum of squares may depend on"
+    PARAMETER_POINTS = 24, "values of the parameters at which a sum of squares is tested"
+    GUIDING_POINTS = 5, "values of the parameters that guide the search for a sum of squares"
+    FACES = 4, "times that a tight sum of squares is narrowed down"
     ANCHORS = 7, "points from which a derivative is followed"
 
     def __init__(self, most: int, meaning: str) -> None:

@@ -15,6 +15,7 @@ from regretproof.prover.strategies import (
     connectives,
     derivatives,
     extremes,
+    gram,
     induction,
     inside,
     recurrences,
@@ -22,6 +23,7 @@ from regretproof.prover.strategies import (
     suggested,
     transforms,
     transitivity,
+    unfolding,
 )
 
 
@@ -80,12 +82,18 @@ def _is_curve(goal: Goal) -> bool:
     return goal.reach.depth > 0 and goal.reach.uses_library and derivatives.is_curve(goal.poly)
 
 
+def _is_quadratic(goal: Goal) -> bool:
+    return gram.has_inner_products(goal) and not cases.has_condition(goal)
+
+
 def _late(applies: Callable[[Goal], bool]) -> Callable[[Goal], bool]:
     """SymPy is slow to import, so it is asked only once the rounds without the library have failed."""
     return lambda goal: goal.reach.uses_library and applies(goal)
 
 
 RULES = (
+    Rule("sum of squares", DIRECT, _is_quadratic, gram.by_squares),
+    Rule("square the norms", SAFE, gram.compares_norms, transforms.square),
     Rule("compare the parts that differ", SAFE, _is_comparison, structure.congruent, reads_text=True),
     Rule("use the induction's hypothesis", SAFE, induction.is_step, transitivity.shrinking, reads_text=True),
     Rule("intro rules", DIRECT, connectives.has_intro_rule, connectives.by_intro_rule, reads_text=True),
@@ -93,7 +101,12 @@ RULES = (
     Rule("prove each part", DIRECT, _has_parts, connectives.by_parts),
     Rule("split on a condition", DIRECT, cases.has_condition, cases.on_written_condition, reads_text=True),
     Rule("gather lemmas", DIRECT, _has_library, connectives.by_library, reads_text=True),
+    Rule("sum of squares, with lemmas and norms", SAFE, _late(_is_quadratic), gram.by_squares_of_norms),
     Rule("restate", DIRECT, _is_other, connectives.restated),
+    Rule("what a predicate means", DIRECT, unfolding.is_defined_claim, unfolding.by_meaning),
+    Rule("no distance between vectors", SAFE, unfolding.is_vector_equation, unfolding.at_no_distance),
+    Rule("compare entries", SAFE, unfolding.is_array_equation, unfolding.equal_entries),
+    Rule("write out in coordinates", SAFE, unfolding.wants_coordinates, unfolding.in_coordinates),
     Rule("first derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=1)),
     Rule("second derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=2)),
     Rule("third derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=3)),
@@ -124,5 +137,6 @@ RULES = (
     Rule("edge cases", TRY, _is_whole, cases.edge_cases),
     Rule("prove both directions", TRY, _is_equation, transforms.both_directions),
     Rule("derivative, then any strategy", TRY, _is_curve, derivatives.by_derivative),
+    Rule("unfold a definition", TRY, _late(unfolding.has_definitions), unfolding.unfolded),
     Rule("leave equations folded", SAFE, transforms.unfolds_equations, transforms.as_written),
 )

@@ -37,17 +37,21 @@ from regretproof.prover.signs.of_terms import identity, sign
 from regretproof.prover.signs.side_conditions import by_lemma, by_monotonicity, evident
 
 
-def _at_the_ends(context: Context, term: Term) -> Fact | None:
-    """Writes out a short range, and takes off the last term of one that ends just past a local variable."""
-    low, high, body = term.args
+def last_index(low: Term, high: Term) -> Term | None:
+    """The term to take off: a short range is written out, and so is an end just past a local variable."""
     length, end = polynomial(high - low, False), polynomial(high, False)
     is_short = length.is_constant and Limit.WRITTEN_OUT.allows(length[()])
     if is_short or (0 < end[()] <= Limit.WRITTEN_OUT.most and any(map(is_local, high.symbols))):
-        last = (end - Poly.single(())).term
-        return by_lemma(
-            context, f"{term.op}_last", identity(context, high, last + 1), a=low, b=high, k=last, f=body
-        )
+        return (end - UNIT).term
     return None
+
+
+def _at_the_ends(context: Context, term: Term) -> Fact | None:
+    low, high, f = term.args
+    last = last_index(low, high)
+    return last and by_lemma(
+        context, f"{term.op}_last", identity(context, high, last + 1), a=low, b=high, k=last, f=f
+    )
 
 
 def _first_label(context: Context, term: Term) -> Fact | None:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from regretproof.logic.algebra import skeleton
 from regretproof.logic.smtlib import Theory
-from regretproof.logic.terms import INT, ONE, REAL, ZERO, Term, eq, implies, ite, le, make, negation
+from regretproof.logic.terms import ARRAYS, INT, ONE, REAL, ZERO, Term, eq, implies, ite, le, make, negation
 from regretproof.prover.algebra.polynomials import Poly, Stuck, expanded, factorised, polynomial, rank, times
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, assumed, by_schema, by_z3, discharged, rewritten, same
 from regretproof.prover.formulas import difference, in_indicators, indicator, is_comparison, is_connective
+from regretproof.prover.normal.entries import by_shared_lemma
 from regretproof.prover.normal.steps import Normalise, Step
 from regretproof.prover.signs.arithmetic import direction
 from regretproof.prover.signs.known_facts import enter
@@ -74,12 +75,23 @@ def _branch(context: Context, condition: Term, value: Term, normal: Normalise) -
         return inner.closed(normal(inner, value), context)
 
 
+def _blended_arrays(context: Context, term: Term, normal: Normalise) -> Fact | None:
+    condition, then, otherwise = term.args
+    try:
+        normal(context, then + otherwise)
+    except Stuck:
+        return None
+    return by_shared_lemma(context, term.sort, "ite_as_blend", c=condition, a=then, b=otherwise)
+
+
 def _ite(context: Context, term: Term, normal: Normalise) -> Fact | None:
     condition, then, otherwise = term.args
     if known := evident(context, condition):
         return by_schema(lambda c, a, b: (c, eq(ite(c, a, b), a)), term.args, (known,))
     if known := evident(context, negation(condition)):
         return by_schema(lambda c, a, b: (negation(c), eq(ite(c, a, b), b)), term.args, (known,))
+    if term.sort in ARRAYS:
+        return _blended_arrays(context, term, normal)
     if not REAL.accepts(term.sort):
         return None
     if term is indicator(condition):

@@ -21,14 +21,30 @@ from regretproof.prover.algebra.polynomials import (
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_schema, by_z3, chain, flipped, rewritten, same
 from regretproof.prover.formulas import is_known_to_solver
-from regretproof.prover.normal import binders, conditionals, elementary, equations, extremes
+from regretproof.prover.normal import (
+    binders,
+    combinations,
+    conditionals,
+    elementary,
+    equations,
+    extremes,
+    vectors,
+)
+from regretproof.prover.normal.entries import ENTRIES, by_definition, read_off
 from regretproof.prover.normal.steps import by_rewrite_rule
 from regretproof.prover.operator_kinds import OF_REALS
 from regretproof.prover.signs.arithmetic import ANY, NOT_ZERO, NULL, Sign, sign_claim
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.of_terms import identity, note_sign, sign
 
-_STEPS = {**elementary.STEPS, **conditionals.STEPS, **binders.STEPS, **extremes.STEPS}
+_STEPS = {
+    **elementary.STEPS,
+    **conditionals.STEPS,
+    **binders.STEPS,
+    **extremes.STEPS,
+    **combinations.STEPS,
+    **vectors.STEPS,
+}
 _OPAQUE = ("witness", "forall", "bounded")
 
 
@@ -58,8 +74,12 @@ def _normal(context: Context, term: Term) -> Fact | Stuck | None:
     try:
         if is_arithmetic(term):
             return _arithmetic(context, term)
+        if combinations.is_combination(term):
+            return combinations.collected(context, term, _as_argument)
         found = without_equations(context, term)
-        if found.right is not term and is_arithmetic(found.right):
+        if found.right is not term and (
+            is_arithmetic(found.right) or combinations.is_combination(found.right)
+        ):
             return found
         unfolded = equations.unfolding(context, found.right, without_equations) if context.rewrites else None
         return chain(found, unfolded, normal(context, unfolded.right)) if unfolded else found
@@ -69,9 +89,11 @@ def _normal(context: Context, term: Term) -> Fact | Stuck | None:
 
 def without_equations(context: Context, term: Term) -> Fact:
     """The normal form of an operation, short of replacing the whole by what a hypothesis equates it with."""
+    if term.op in context.unfolded and (found := by_definition(context, term)):
+        return chain(found, normal(context, found.right))
     if found := by_rewrite_rule(context, term, normal):
         return found
-    if found := conditionals.lifted(term):
+    if found := read_off(context, term) if term.op in ENTRIES else conditionals.lifted(term):
         return chain(found, normal(context, found.right))
     arguments = [arg for arg in term.args if not arg.inputs]
     if term.op == "ite" or (term.sort is BOOL and term.op not in ("apply", "possible")):
@@ -92,6 +114,11 @@ def without_equations(context: Context, term: Term) -> Fact:
     rule = _STEPS.get(term.op)
     outside = rule(context, term, normal) if rule else None
     return chain(outside, normal(context, outside.right)) if outside else inside
+
+
+def _as_argument(context: Context, term: Term) -> Fact:
+    found = normal(context, term)
+    return chain(found, _in_lowest_terms(context, found.right)) if found.right.sort is REAL else found
 
 
 def _in_lowest_terms(context: Context, term: Term) -> Fact:

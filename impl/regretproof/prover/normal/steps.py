@@ -19,6 +19,6 @@ def by_rewrite_rule(context: Context, term: Term, normal: Normalise) -> Fact | N
     for rule, values in context.library.matching(Tag.REWRITE, term):
         with context.session.running(rule.lemma) as is_allowed:
             found = rule.instance(values, partial(evident, context), context.known) if is_allowed else None
-            if found and found.left is term:
+            if found and found.left is term and found.right.op not in context.unfolded:
                 return chain(found, normal(context, found.right))
     return None

@@ -78,7 +78,7 @@ def _normal_clause(context: Context, fact: Fact) -> Fact:
     return fact if equation.right is fact.claim else detached(equation, fact)
 
 
-def _signed(poly: Poly, found: Sign) -> Constraint | None:
+def signed(poly: Poly, found: Sign) -> Constraint | None:
     """What a known sign says of the polynomial."""
     way, relation = direction(found.signs), "le" if found.signs & NULL else "lt"
     return Constraint(poly.scaled(way), relation, lambda: [found.fact]) if way else None
@@ -214,7 +214,7 @@ class Blackboard:
         for atom in [*atoms, *(a for need in self.needs for a, _ in need[0] if is_group(a))]:
             self.learn(description(context, atom))
             if REAL.accepts(atom.sort):
-                self.add(_signed(polynomial(atom), sign(context, atom)))
+                self.add(signed(polynomial(atom), sign(context, atom)))
         for term in self.compound_terms(Tag.SIGN):
             self.learn(description(context, term))
 
@@ -254,7 +254,7 @@ class Blackboard:
             if found.signs is NULL:
                 found = Sign(NOT_NEGATIVE if way > 0 else NOT_POSITIVE, found.fact)
             if direction(found.signs) == way:
-                self.add(_signed(Poly.single(monomial), found), is_derived=True)
+                self.add(signed(Poly.single(monomial), found), is_derived=True)
 
     def useful(self, ways: Sequence[int]) -> list[Constraint] | None:
         """The constraints whose every monomial can be cancelled. None if one of the goal's cannot."""

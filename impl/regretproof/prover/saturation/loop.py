@@ -19,6 +19,7 @@ from regretproof.prover.saturation import monotone
 from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.saturation.lemma_instances import apply_lemmas
 from regretproof.prover.saturation.nonlinear import by_polynomial_solver
+from regretproof.prover.saturation.norms import relate_vectors
 from regretproof.prover.saturation.products import multiply
 from regretproof.prover.saturation.quotients import quotient_facts
 from regretproof.prover.saturation.reindex_sums import reindex_sums
@@ -43,7 +44,11 @@ def _gather_pointwise(board: Blackboard) -> None:
 
 
 _PRODUCTS = Source("products of facts", multiply)
-_CHEAP = (Source("logs of hypotheses", monotone.take_logs_of_hypotheses), _PRODUCTS)
+_CHEAP = (
+    Source("logs of hypotheses", monotone.take_logs_of_hypotheses),
+    Source("norms in sight", relate_vectors),
+    _PRODUCTS,
+)
 _FROM_LIBRARY = (
     Source("split and reindexed sums", reindex_sums),
     Source("bounds on arguments", monotone.want_arguments, is_repeated=False),

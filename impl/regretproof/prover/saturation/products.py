@@ -90,6 +90,10 @@ def _constraint(board: Blackboard, recipe: _Product) -> Constraint:
     return Constraint(poly, relation, reasons)
 
 
+def product_of(board: Blackboard, *constraints: Constraint) -> Constraint:
+    return _constraint(board, _Product((), constraints))
+
+
 def _stated_about(board: Blackboard, atoms: list[Term]) -> Iterator[Constraint]:
     found = dict.fromkeys(constraint for atom in atoms for constraint in board.by_atom.get(atom, ()))
     return (

@@ -97,7 +97,7 @@ def exponentiate(goal: Goal) -> Fact | None:
 
 
 def square(goal: Goal) -> Fact | None:
-    pairs = _pairs(goal) if any(atom.op in ("sqrt", "abs") for atom in goal.poly.atoms) else []
+    pairs = _pairs(goal) if any(atom.op in ("sqrt", "abs", "norm") for atom in goal.poly.atoms) else []
     return next(filter(None, (_through(goal, "sq", *pair) for pair in pairs)), None)
 
 
