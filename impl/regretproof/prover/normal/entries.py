@@ -60,7 +60,7 @@ Reader = Callable[[Term], Term]
 def by_entries(
     context: Context, left: Term, right: Term, prove: Callable[[Context, Reader], Fact | None]
 ) -> Fact | None:
-    """`left == right`, if `prove` equates them at any place. It is given the function that reads that place."""
+    """`left == right`, if `prove` equates them at any place. It is given a reader of that place."""
     space, inner, indices = SPACES[left.sort], context, []
     for _ in space.indices:
         indices.append(inner.fresh(INT)())

@@ -39,7 +39,7 @@ def written_measures(board: Blackboard) -> list[Term]:
 
 
 def atomic_vectors(board: Blackboard) -> list[Term]:
-    """The atoms of the vectors that are measured. A sum of vectors is one, though `inner` passes through it."""
+    """The atoms of the vectors that are measured. A sum is one, though `inner` passes through it."""
     atoms = (atom for atom in (*board.goal.atoms, *board.by_atom) if atom.op in _EUCLIDEAN)
     found: dict[Term, Term] = {}
     for vector in dict.fromkeys(arg for term in (*atoms, *written_measures(board)) for arg in term.args):

@@ -5,7 +5,7 @@ from functools import partial
 
 from regretproof.language.tags import Tag
 from regretproof.logic.algebra import skeleton
-from regretproof.logic.terms import INT, ZERO, Term, term_cache
+from regretproof.logic.terms import DIM, INT, ZERO, Term, term_cache
 from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.consequences import consequences_of, parts_of
 from regretproof.prover.context import Context, remembered
@@ -117,6 +117,8 @@ def hypotheses_about(context: Context, atom: Term) -> tuple[Fact, ...]:
 
 def description(context: Context, term: Term) -> tuple[Fact, ...]:
     """What the sign rules say of the term."""
+    if term is DIM:
+        return tuple(filter(None, [context.library.apply("dim_positive", lambda _: None)]))
     if not context.library.matching(Tag.SIGN, term):
         return ()
     # A description opens inner contexts. There the same term would be described again, or, through a

@@ -1,1 +1,1 @@
-"""Finds sum-of-squares certificates: a goal as a weighted sum of facts and of squares. None of it is trusted."""
+"""Finds sum-of-squares certificates: a goal as a weighted sum of facts and of squares."""

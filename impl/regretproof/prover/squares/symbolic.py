@@ -86,7 +86,7 @@ def _narrowed(family: Family, points: list[Point], spend: Spend) -> Family | Non
 
 
 def certificate(family: Family, points: Sequence[Point], spend: Spend) -> Family | None:
-    """A member that is a certificate at all the points. One at which a member fails guides the next search."""
+    """A member that is a certificate at all the points. One at which a try fails guides the next."""
     guides = list(points[:2])
     while failure(family, guides, spend) is None:
         member = _narrowed(family, guides, spend)
