@@ -120,6 +120,13 @@ xy/z + x/y \cdot z ==> x * y / z + x / y * z
 \max\{a_s : s \in [n]\} ==> max(a(s) for s in range(1, n + 1))
 10{,}000 + 1\,000 + .5 + 007 ==> 10000 + 1000 + 0.5 + 7
 x + {y - z} ==> x + y - z
+\sum_i {a_i - b_i} ==> sum(a(i) - b(i) @i)
+\sum a_i + \prod b_j / \sum_1^n a_s ==> sum(a(i) @i) + prod(b(j) @j) / sum(a(s) for s in range(1, n + 1)) OR sum(a(i) @i) + prod(b(j) / sum(a(s) for s in range(1, n + 1)) @j)
+\sum_i a_i \sum_i b_i ==> sum(a(i) @i) * sum(b(i) @i)
+\max_i a_i / \min_i a_i ==> max(a(i) @i) / min(a(i) @i)
+\sum_{t_1=1}^n \sum_{t'=1}^{t_1} a_{t'} ==> sum(sum(a(t_prime) for t_prime in range(1, t_1 + 1)) for t_1 in range(1, n + 1))
+\cosh(x)^n ==> cosh(x)**n
+\begin{cases} x \quad \text{if } x > 0 \\ y \quad \text{otherwise} \end{cases} ==> (x if x > 0 else y)
 \inf_{\mu > 0} \mu x ==> inf(mu * x for mu in real if mu > 0) OR inf(mu for mu in real if mu > 0) * x
 \sup_{u \in [0, 1]} u^2 ==> sup(u**2 for u in real if 0 <= u and u <= 1)
 \int_0^1 f(u) + 1 \, du ==> integral(f(u) + 1 for u in interval(0, 1))
@@ -135,6 +142,9 @@ a b^\top ==> outer(a, b)
 \eta a \cdot A b ==> eta * inner(a, A @ b)
 a^\top A^{-1} B b / L ==> inner(a, inv(A) @ B @ b) / L
 A^{-1} a a^\top A^\top ==> inv(A) @ outer(a, a) @ A.T
+g_t^T x_t + A_{ij}^2 ==> inner(g(t), x(t)) + A[i - 1, j - 1]**2
+\lVert a \lVert^2 + \nabla_x F(x_t)^\top a ==> norm(a)**2 + inner(grad(F, x(t)), a)
+\min_{\|v\|_2 \le 1} F(v) ==> inf(F(v) for v in vec if norm(v) <= 1)
 a a^\top b ==> a * inner(a, b)
 \|a\| + \lVert a \rVert_2^2 + ||a|| \, ||b|| ==> norm(a) + norm(a)**2 + norm(a) * norm(b)
 \|a\| \eta \|b\| ==> norm(a) * eta * norm(b)
@@ -158,6 +168,8 @@ x_i^{(t)} ==> x(i)[t - 1] OR x(t)[i - 1]
 PROBABILITY = r"""
 \mathbb{E}[X^2] - \mathbb{E}[X]^2 ==> E(X**2) - E(X)**2
 \mathbb{E} XY - c + E[X] ==> E(X * Y) - c + E(X)
+\mathbb{E} X \, \mathbb{E} Y + \mathbb{E}[X - c] c ==> E(X) * E(Y) + E(X - c) * c
+\mathbb{E}[X - c] Y ==> E(X - c) * Y OR E((X - c) * Y)
 \mathbb{E}(X - c)^2 ==> E(X - c)**2 OR E((X - c)**2)
 \Pr(X > c, Y \le c) + \mathbb{P}\{A \cup B^c\} ==> P(X > c and Y <= c) + P(A or not B)
 \Pr[|X - c| \ge \lambda] ==> P(abs(X - c) >= lam)
@@ -179,6 +191,12 @@ a ==> a_bare
 \sum_{s=1}^{n/2} a_s ==> whole number
 \sum_{s \in \{1, 3, \dots, n\}} a_s ==> count up by one
 x + \cdots + y ==> \dots
+\sum w_{ij} ==> names no variable
+\sum w_{t,i} ==> names no variable
+\sum_i {a_i + c} ==> braces
+\int_0^1 f(u) \, d\mu(x) ==> measure
+f'(x) ==> grad(f, #1)
+\eta_{\max} ==> `eta_max` is not declared
 O(x) ==> hides a constant
 x \pm y ==> \pm
 f^{-1}(x) ==> inverse
@@ -234,6 +252,9 @@ def test_what_is_not_certain_is_unread(text, reason):
         (r"\sum_{t=1}^3 x_t", ["x_t: real"], "varies here"),
         (r"\|a\|_*", VECTORS, "norm"),
         (r"\|A\|", VECTORS, "norm"),
+        (r"A^{-1}_{ij}", VECTORS, "entry of a power"),
+        (r"\nabla_a F(2a)", VECTORS, "gradient"),
+        (r"\frac{d}{dx} x^2", ["d: nat", "x: real"], "derivative"),
         (r"ab", VECTORS, "multiplies the vectors"),
         (r"a + \eta", VECTORS, "adds"),
         (r"\nabla^2 F(a)", VECTORS, "gradient"),

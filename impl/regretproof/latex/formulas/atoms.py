@@ -88,6 +88,13 @@ def rows_within(atom: Atom) -> Iterator[Row]:
     yield from (row for _, row in atom.scripts)
 
 
+def every_atom(row: Row) -> Iterator[Atom]:
+    for atom in row:
+        yield atom
+        for each in rows_within(atom):
+            yield from every_atom(each)
+
+
 def _shown(atom: Atom) -> str:
     parts = [_joined(part) for part in atom.parts]
     match atom.kind:

@@ -11,8 +11,11 @@ from regretproof.latex.formulas.atoms import (
     Misfit,
     Row,
     ends_operand,
+    every_atom,
     inside,
+    is_large,
     is_sign,
+    split,
 )
 from regretproof.latex.formulas.commands import CLOSING, INFIX, RELATIONS
 from regretproof.latex.scope import MAX_READINGS
@@ -87,9 +90,21 @@ def _are_needless(row: Row, braces: Atom, before: Sequence[Atom], after: Sequenc
         return len(head) == 1 and head[0].is_symbol and row[-1].kind == "brackets"
     if not any(is_sign(atom, _LOOSE) for atom in row):
         return True
+    if before and is_large(before[0]) and _runs_to_end(before[0], row):
+        before = ()
     starts = all(is_sign(atom, {*_SEPARATORS, *CLOSING, "+"}) or atom.text in _BARS for atom in before)
     ends = all(is_sign(atom, {*_LOOSE, *_CLOSERS}) or atom.text in _BARS for atom in after)
     return starts and ends
+
+
+def _runs_to_end(operator: Atom, row: Row) -> bool:
+    """Whether the last term shows the operator's letter, so that the operator takes it without the braces."""
+    letters = {
+        atom.text for _, script in operator.scripts[:1] for atom in script[:1] if atom.kind == "letter"
+    }
+    last = split(row, "+", "-")[-1]
+    has_operator = any(map(is_large, every_atom(row)))
+    return not has_operator and any(atom.text in letters for atom in every_atom(last))
 
 
 def _with_bars(row: Sequence[Atom]) -> Row:
@@ -97,8 +112,10 @@ def _with_bars(row: Sequence[Atom]) -> Row:
     bars = [place for place, atom in enumerate(row) if is_sign(atom, _BARS)]
     if not bars:
         return tuple(row)
-    for spare in range(3):
-        if ways := _pairings(row, bars, spare):
+    # A slip such as \lVert x \lVert prints as it should.
+    unsided = [atom._replace(side="") if atom.side in ("left", "right") else atom for atom in row]
+    for atoms, spare in ((row, 0), (unsided, 0), (row, 1), (row, 2)):
+        if ways := _pairings(atoms, bars, spare):
             rows = tuple(_grouped(row, dict(zip(bars, way, strict=True))) for way in ways)
             return (Atom("either", "", rows),) if rows[1:] else rows[0]
     return tuple(row)

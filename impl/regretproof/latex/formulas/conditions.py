@@ -2,7 +2,18 @@
 
 from itertools import pairwise
 
-from regretproof.latex.formulas.atoms import GROUPING, Atom, Misfit, Row, inside, is_sign, show, split, texts
+from regretproof.latex.formulas.atoms import (
+    GROUPING,
+    Atom,
+    Misfit,
+    Row,
+    inside,
+    is_sign,
+    show,
+    sign,
+    split,
+    texts,
+)
 from regretproof.latex.formulas.commands import RELATIONS
 from regretproof.latex.formulas.reading import Reading
 from regretproof.latex.formulas.sets import members, related
@@ -116,10 +127,15 @@ def _statement(reading: Reading, statement: Statement) -> Value:
         raise Unread("`\\in` stands in a chain of relations")
     values = [reading.expression(side) for side in sides]
     links = zip(pairwise(values), signs, strict=True)
-    return joined("and", [related(left, sign, RELATIONS[sign], right) for (left, right), sign in links])
+    return joined("and", [related(left, each, RELATIONS[each], right) for (left, right), each in links])
 
 
 def _case(reading: Reading, row: Row) -> tuple[Value, Value | None]:
+    words_at = [
+        place for place, atom in enumerate(row) if is_sign(atom, ("if", "for", "when", "otherwise", "else"))
+    ]
+    if words_at and not split(row, "&")[1:]:
+        row = (*row[: words_at[0]], sign("&"), *row[words_at[0] :])
     value, *test = (_trimmed(cell) for cell in split(row, "&") if _trimmed(cell))
     words = tuple(atom for cell in test for atom in cell)
     if not words:

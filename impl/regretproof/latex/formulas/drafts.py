@@ -184,8 +184,8 @@ class _Draft:
             if function_name(atom) in ("det", "trace", "eigmin", "eigmax"):
                 for each in _symbols(after[:1], in_scripts=False):
                     self.note(each, "mat" if each.text.isupper() else "")
-            for each in rows_within(atom):
-                self.arrays(each)
+            for within in rows_within(atom):
+                self.arrays(within)
 
     def vector(self, row: Row) -> None:
         """In each term the last factor is a vector, and a capital before it a matrix."""

@@ -167,6 +167,20 @@ class Reader(Reading):
             return result
         if atom.text in LANDAU and has_brackets:
             raise Unread(f"`{show((atom,))}(...)` hides a constant", "write the bound with a named constant")
+        if name in ("argmin", "argmax", "arg"):
+            raise Unread(
+                f"`{name}` is a set, which may have several members",
+                r"state it as `%@ assume x in argmin(...)`",
+            )
+        if name == "Gamma" and has_brackets:
+            raise Unread(
+                "the language has no gamma function", r"write a factorial, or declare your own `Gamma`"
+            )
+        if name.endswith("_prime") and has_brackets and self.declares(plain := name.removesuffix("_prime")):
+            advice = (
+                f"for a derivative, add `%@ read {show((atom,))}(#1) as grad({plain}, #1)`; else declare it"
+            )
+            raise Unread(f"`{name}` is not declared", advice)
         if is_command or (atom.font == ALIAS and name == "dim"):
             if atom.font:
                 return Value("dim", "nat"), atom.scripts
@@ -189,7 +203,7 @@ def _refuse_italic_word(cursor: Cursor) -> None:
     letters = "".join(atom.text if atom.kind == "letter" and not atom.font else " " for atom in ahead)
     for word in _ITALIC_WORDS:
         if letters.startswith(word) and not any(atom.scripts for atom in ahead[: len(word) - 1]):
-            advice = f"write \\operatorname{{{word}}}, or put \\cdot between the letters"
+            advice = f"add `%@ read {word} as {word}`, or put \\cdot between the letters"
             raise Unread(f"the italic letters `{word}` may be a function or a product", advice)
 
 

@@ -26,6 +26,7 @@ from regretproof.latex.tokens import Unread
 _MAX_MATRIX_POWER = 4
 _NOT_READ = {
     r"\dots": "write the sum or product with its sign",
+    r"\infty": "state a finite bound, or put `%@ skip` above",
     r"\pm": "write each case as a formula of its own",
     r"\mp": "write each case as a formula of its own",
 }
@@ -94,11 +95,18 @@ def _no_size(atom: Atom) -> Value:
     raise Unread(f"`{show((atom,))}` is the size of a set", "give it in a `%@ read` line")
 
 
+def _is_derivative(above: Row, below: Row) -> bool:
+    return bool(above and below[1:]) and above[0].text == below[0].text == "d" and below[1].is_symbol
+
+
 def constructed(reading: Reading, atom: Atom) -> Value:
     if atom.text == r"\cases":
         return cases(reading, atom)
     if atom.text not in (r"\frac", r"\binom", r"\sqrt"):
         raise not_read(atom)
+    if atom.text == r"\frac" and _is_derivative(*atom.parts):
+        advice = r"write \nabla f(x), or put \cdot after a factor d"
+        raise Unread(f"`{show((atom,))}` may be a derivative", advice)
     first = reading.expression(atom.parts[0])
     if atom.text == r"\sqrt" and not atom.parts[1]:
         return reading.built_in("sqrt", "real", of_sort(first, "real", "what stands under a root"))

@@ -20,7 +20,7 @@ from regretproof.latex.formulas.conditions import holds_relation
 from regretproof.latex.formulas.large import EXTREMES, operand
 from regretproof.latex.formulas.names import partial
 from regretproof.latex.formulas.reading import Cursor, Reading
-from regretproof.latex.formulas.statements import SUCH_THAT
+from regretproof.latex.formulas.statements import SUCH_THAT, mentions
 from regretproof.latex.formulas.symbols import ALIAS
 from regretproof.latex.formulas.values import (
     ATOM,
@@ -96,7 +96,7 @@ def _argument(reading: Reading, name: str, atom: Atom, cursor: Cursor) -> Script
         runs_on = (
             name in _LOGARITHMS and following and following.text in (ROUND, "!") and not brackets.scripts
         )
-        is_doubtful = runs_on or (brackets.scripts and name not in ("exp", "trace"))
+        is_doubtful = runs_on or (brackets.scripts and name in _LOGARITHMS)
         if not is_doubtful or reading.attempt.choose((atom, *cursor.rest[:2]), (True, False), advice):
             return reading.expression(cursor.take().parts[0]), brackets.scripts
 
@@ -169,6 +169,11 @@ def _given(reading: Reading, row: Row) -> tuple[Row, Value | None]:
     raise Unread(f"the condition `{show(conditions[-1])}` is not a time of the filtration", advice)
 
 
+def _is_random(reading: Reading, row: Row) -> bool:
+    names = reading.scope.names.items()
+    return any(declared.result.startswith("random") and mentions(row, name) for name, declared in names)
+
+
 def _mean_argument(
     reading: Reading, atom: Atom, cursor: Cursor
 ) -> tuple[Value, Value | None, tuple[Script, ...]]:
@@ -177,8 +182,17 @@ def _mean_argument(
         body, time = _given(reading, brackets.parts[0])
         following, is_round = cursor.peek(1), brackets.text == ROUND
         is_sum = bool(split(body[1:], "+", "-")[1:])
-        is_factor = following and following.kind not in ("sign", "word") and function_name(following) != "E"
-        runs_on = is_round and is_factor and following and (is_sum or following.text == ROUND)
+        is_factor = (
+            following
+            and following.kind not in ("sign", "word")
+            and function_name(following) not in ("E", "P")
+        )
+        runs_on = (
+            is_factor
+            and following
+            and _is_random(reading, split(cursor.rest[1:], "+", "-")[0])
+            and (is_sum or (is_round and following.text == ROUND))
+        )
         is_doubtful = (is_sum or (is_round and len(body) > 1)) if brackets.scripts else runs_on
         advice = (
             f"put square brackets around all that `{show((atom,))}` takes, and round ones around its value"
@@ -253,7 +267,10 @@ def _projection(reading: Reading, _: str, atom: Atom, cursor: Cursor) -> Scripte
 
 def gradient(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
     following = cursor.peek()
-    found = partial(reading, following) if following and not atom.scripts else None
+    point_letters = [each.text for group in cursor.rest[1:2] for part in group.parts for each in part]
+    # The subscript of \nabla_w f(w_t) says nothing new. That of \nabla_w f(2 w) does.
+    is_whole = all(at == "_" and texts(row) == point_letters and len(row) == 1 for at, row in atom.scripts)
+    found = partial(reading, following) if following and is_whole else None
     if not found or found[1] not in (("vec",), ("real",)) or found[0].sort not in NUMBERS:
         advice = "declare the function as `vec -> real`, or say what it means in a `%@ read` line"
         raise Unread(f"`{show((atom, *cursor.rest[:1]))}` is not the gradient of a declared function", advice)

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 
 from regretproof.latex.formulas.atoms import (
+    ROUND,
     Atom,
     Misfit,
     Row,
     ends_operand,
+    every_atom,
+    is_large,
     is_sign,
     show,
     split,
     texts,
 )
+from regretproof.latex.formulas.commands import TIMES
 from regretproof.latex.formulas.reading import Cursor, Reading
 from regretproof.latex.formulas.statements import binds, is_infinite, last_mention, mentions
 from regretproof.latex.formulas.symbols import variable_name
@@ -45,7 +49,7 @@ def operand(outer: Reading, inner: Reading, cursor: Cursor, names: Sequence[str]
     A factor without the variable may stand outside, which matters unless the operator is linear.
     """
     row, start, attempt = cursor.row, cursor.place, outer.attempt
-    head = row[start - 1]
+    head, is_enclosed = row[start - 1], cursor.enclosed
     if start == len(row):
         raise Misfit(f"nothing follows `{show((head,))}`")
     lasts = {name: last_mention(row, name, start) for name in names}
@@ -67,12 +71,21 @@ def operand(outer: Reading, inner: Reading, cursor: Cursor, names: Sequence[str]
     def stops(atom: Atom) -> bool:
         if cursor.place <= last:
             return False
-        if any(binds(row, cursor.place, name) for name in names):
+        if _repeats(head, cursor.rest[is_sign(atom, (*TIMES, "/")) :]):
             return True
+        if is_linear and not is_enclosed:
+            return False
         advice = f"put brackets around what `{show((head,))}` runs over, or move the last factors before it"
         return attempt.choose((head, row[start : cursor.place + 1]), (False, True), advice)
 
-    return inner.terms(cursor, end, None if is_linear and not cursor.enclosed else stops)
+    return inner.terms(cursor, end, stops)
+
+
+def _repeats(operator: Atom, rest: Row) -> bool:
+    """Whether the rest starts with an operator over the same variable, or with another plain mean."""
+    if is_large(operator):
+        return bool(rest) and is_large(rest[0]) and rest[0].script("_") == operator.script("_")
+    return rest[:1] == (operator,) and not any(is_sign(atom, ("|",)) for atom in every_atom(rest))
 
 
 def _is_free_beside(outer: Reading, row: Row, place: int, name: str) -> bool:
@@ -125,6 +138,10 @@ def _integrand(reading: Reading, cursor: Cursor) -> tuple[Row, str]:
             if above:
                 body += (atom._replace(parts=(above[:-2] or (Atom("numeral", "1"),), atom.parts[1])),)
             term = split(cursor.rest, "+", "-")[0]
+            if term and term[0].text == ROUND and not above:
+                raise Unread(
+                    f"`d{name}{show(term[:1])}` may be a measure", r"if it is a product, write \cdot"
+                )
             if mentions(term, name) or (reading.declares("d") and not atom.font and "d" in texts(term)):
                 raise Unread(
                     f"it is not clear where the integral over `{name}` ends", r"end it with \mathrm{d}" + name

@@ -101,8 +101,13 @@ class _Layout:
         """The atoms up to a closing brace, `\\right`, `\\end` or the end of all. Only a brace is taken."""
         atoms: list[Atom] = []
         apart = False
-        while (token := self.peek()) not in ("", "}", r"\end") and token not in tex.RIGHT:
-            if token in ("_", "^", "'"):
+        while (token := self.peek()) not in ("", "}", r"\end"):
+            if token in tex.RIGHT:
+                if end == r"\right":
+                    break
+                self.take()  # Its \left is in another side.
+                atoms += self.delimiter("right")
+            elif token in ("_", "^", "'"):
                 self.attach_script(atoms)
             elif token in tex.WIDE_SPACES:
                 apart = bool(self.take())
@@ -123,10 +128,6 @@ class _Layout:
                 apart = False
             else:
                 apart = apart or token == r"\hspace"
-        if token in tex.RIGHT and end != r"\right":
-            # The matching \left is in an earlier row.
-            self.take()
-            return atoms + self.delimiter("right") + self.deeper(end)
         if (token == "}") != (end == "}") and end != r"\right":
             raise Unread("its braces do not pair")
         if token == r"\end" and end != token:

@@ -17,7 +17,7 @@ from regretproof.latex.formulas.atoms import (
     texts,
 )
 from regretproof.latex.formulas.reading import Cursor, Reading, Usage
-from regretproof.latex.formulas.symbols import ALIAS, Symbol, is_upright, symbols, variable_name
+from regretproof.latex.formulas.symbols import ALIAS, Symbol, is_upright, symbols, usual_symbol, variable_name
 from regretproof.latex.formulas.values import ATOM, WHOLE, Value, built, entry, of_sort
 from regretproof.latex.tokens import Unread
 
@@ -44,6 +44,9 @@ def declared_symbol(reading: Reading, atom: Atom) -> Symbol | None:
     found = [each for each in symbols(atom) if reading.declares(each.name) and _may_be(reading, each)]
     plain = next((each for each in found if not each.label), None)
     labelled = next((each for each in found if each.label), None)
+    word = usual_symbol(atom).label
+    if word and word[0].kind == "word" and not labelled and not reading.declares(word[0].text):
+        return None
     if plain and labelled and not is_upright(labelled.label) and _has_room(reading, plain, labelled.label):
         advice = "rename one of them, and say so in a `%@ read` line"
         raise Unread(f"`{show((atom,))}` may be `{labelled.name}` or an entry of `{plain.name}`", advice)
@@ -187,7 +190,12 @@ def _likely(reading: Reading, layouts: list[Layout], sorts: Sequence[str], is_kn
             row[0].kind == "numeral" for _, row in layout.arguments + layout.entry if row
         )
 
-    layouts = [each for each in layouts if is_known or not raises_numeral(each)]
+    def raises_t(layout: Layout) -> bool:
+        """As in `g_t^T`, where the T transposes."""
+        is_raised = any(place == "^" and texts(row) == ["T"] for place, row in layout.arguments)
+        return is_raised and (not reading.declares("T") or (bool(layout.entry) and not is_known))
+
+    layouts = [each for each in layouts if (is_known or not raises_numeral(each)) and not raises_t(each)]
     for is_better in (
         fitting,
         lambda each: not raises_numeral(each),
@@ -253,6 +261,12 @@ def applied(
     if arguments:
         text = f"{head.text}({', '.join(each.text for each in arguments)})"
         value = built(text, head.sort, ATOM, head, *arguments)
+    if (
+        layout.entry[1:]
+        and layout.powers
+        and (texts(layout.powers[0][1]) != ["2"] or atom.scripts[0][0] == "^")
+    ):
+        raise Unread(f"`{show((atom,))}` may be a power of an entry or an entry of a power", "add brackets")
     if layout.entry:
         value = entry(value, [reading.expression(row) for _, row in layout.entry])
     return value, layout.powers + (brackets[-1].scripts if brackets else ())

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from regretproof.latex.formulas.atoms import (
@@ -10,6 +10,7 @@ from regretproof.latex.formulas.atoms import (
     Row,
     Script,
     ends_operand,
+    every_atom,
     is_sign,
     rows_within,
     show,
@@ -33,19 +34,12 @@ def _size(row: Row) -> int:
     return sum((atom.kind != "hole") + len(atom.accents) + sum(map(_size, rows_within(atom))) for atom in row)
 
 
-def _atoms(row: Row) -> Iterator[Atom]:
-    for atom in row:
-        yield atom
-        for each in rows_within(atom):
-            yield from _atoms(each)
-
-
 @lru_cache(maxsize=1024)
 def notation(pattern: Pattern) -> Row:
     """The pattern's atoms. Raises `Unread` if it could match nothing, or anything."""
     row = lay_out(pattern.tokens)
     parsed(pattern.meaning)
-    holes = {atom.text for atom in _atoms(row) if atom.kind == "hole"}
+    holes = {atom.text for atom in every_atom(row) if atom.kind == "hole"}
     if missing := {hole[0] for hole in HOLE.finditer(pattern.meaning)} - holes:
         raise Unread(f"the pattern `{show(row)}` has no `{min(missing)}`")
     if not _size(row):
@@ -112,6 +106,7 @@ def _match_at(wanted: Row, row: Row, start: int) -> tuple[Holes, int, tuple[Scri
         holes = _match_row(middle, row[start + opens : last], first or {})
         if holes is None:
             continue
+        match: tuple[Holes, tuple[Script, ...]] | None
         if closes:
             filled = _filled(holes, wanted[-1].text, (row[last],))
             match = None if filled is None else (filled, ())
@@ -146,7 +141,7 @@ def _rewritten(row: Row, patterns: Sequence[tuple[Row, str]]) -> Row:
                 else:
                     parts = [holes.get(f"#{number}", ()) for number in range(1, 10)]
                     letters = " ".join(
-                        variable_name((each._replace(scripts=()),)) or "" for each in _atoms(wanted)
+                        variable_name((each._replace(scripts=()),)) or "" for each in every_atom(wanted)
                     )
                     while parts and not parts[-1]:
                         parts.pop()

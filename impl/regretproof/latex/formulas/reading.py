@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic, NamedTuple, Self, TypeVar
 
-from regretproof.latex.formulas.atoms import Atom, Misfit, Row
+from regretproof.latex.formulas.atoms import TOO_DEEP, Atom, Misfit, Row
 from regretproof.latex.formulas.values import Value, call
 from regretproof.latex.scope import MAX_READINGS, Declared, Scope
 from regretproof.latex.tokens import Unread
@@ -160,6 +160,8 @@ def explore(read: Callable[[Attempt], T]) -> list[Outcome[T]]:
             outcomes.append(Outcome(read(attempt), attempt))
         except Misfit as misfit:
             misfits.append(misfit)
+        except RecursionError:
+            raise Unread(TOO_DEEP) from None
         if len({outcome.result for outcome in outcomes}) > MAX_READINGS:
             break
         if (plan := _next_plan(attempt, [outcome.attempt for outcome in outcomes])) is None:

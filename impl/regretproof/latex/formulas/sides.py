@@ -5,7 +5,9 @@ from contextlib import suppress
 from itertools import islice
 
 from regretproof.latex.formulas.atoms import ROUND, Misfit, Row, inside, is_sign, show, split
+from regretproof.latex.formulas.commands import LARGE
 from regretproof.latex.formulas.expressions import Reader
+from regretproof.latex.formulas.implied import with_variables
 from regretproof.latex.formulas.layout import lay_out
 from regretproof.latex.formulas.names import subscript_items
 from regretproof.latex.formulas.patterns import with_patterns
@@ -21,8 +23,10 @@ _WIDER = "put brackets around what each sum runs over"
 _LEADING_WORDS = (r"\forall", "for", "all", "any", "every", "each", "if", "when", "whenever")
 
 
-def _row(tokens: Sequence[Token], scope: Scope) -> Row:
-    return with_patterns(lay_out(tokens), scope.patterns)
+def prepared(tokens: Sequence[Token], scope: Scope) -> Row:
+    row = with_patterns(lay_out(tokens), scope.patterns)
+    has_sums = any(token.text in LARGE for token in tokens)
+    return with_variables(row, scope) if has_sums else row
 
 
 def _keep_usages(scope: Scope, attempts: Sequence[Attempt]) -> None:
@@ -44,7 +48,7 @@ def _widenings(outcomes: Sequence[Outcome[Value]]) -> Iterator[Attempt]:
 
 def read_side(tokens: Sequence[Token], scope: Scope, elsewhere: frozenset[str] = frozenset()) -> Side:
     """`elsewhere` holds the names that are free in the link's other side."""
-    row = _row(tokens, scope)
+    row = prepared(tokens, scope)
     if not row:
         raise Unread("a side is empty")
 
@@ -84,7 +88,7 @@ def read_condition(
 
     With `rebinds`, the condition binds its variables even if they are declared.
     """
-    row = tuple(atom for atom in _row(tokens, scope) if not is_sign(atom, (r"\forall",)))
+    row = tuple(atom for atom in prepared(tokens, scope) if not is_sign(atom, (r"\forall",)))
     while row and is_sign(row[0], _LEADING_WORDS):
         row = row[1:]
     if not row:
@@ -112,7 +116,7 @@ def read_condition(
 
 def _refuse_misfit(side: Sequence[Token], scope: Scope, variables: Variables) -> None:
     try:
-        row = _row(side, scope)
+        row = prepared(side, scope)
         explore(lambda attempt: Reader(scope, attempt, bound=variables.reading.bound).expression(row))
     except Misfit:
         raise
@@ -162,7 +166,7 @@ def _parameter_sort(scope: Scope, place: str, name: str) -> str:
 
 def read_head(tokens: Sequence[Token], scope: Scope) -> Head:
     """The name that a definition defines, with its parameters."""
-    row = _row(tokens, scope)
+    row = prepared(tokens, scope)
     advice = "define it with `%@ let`, and pass over the display with `%@ skip`"
     if not row or not row[0].is_symbol or not (row[0].kind == "letter" or row[0].font):
         raise Unread(f"`{show(row)}` is not a name with parameters", advice)

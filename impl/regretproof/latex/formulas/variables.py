@@ -1,9 +1,8 @@
 """Reads what stands under a sum or after `\\forall` as the clauses of a generator."""
 
-from collections.abc import Sequence
 from typing import Literal
 
-from regretproof.latex.formulas.atoms import ABS, NORM, Row, inside, show, sign, split
+from regretproof.latex.formulas.atoms import ABS, NORM, Row, show, sign, split
 from regretproof.latex.formulas.commands import RELATIONS
 from regretproof.latex.formulas.names import declared_symbol
 from regretproof.latex.formulas.reading import Reading
@@ -17,6 +16,7 @@ from regretproof.latex.formulas.statements import (
 )
 from regretproof.latex.formulas.symbols import variable_name
 from regretproof.latex.formulas.values import ATOM, OR, WHOLE, Value, built, joined, shifted
+from regretproof.latex.scope import Declared
 from regretproof.latex.tokens import Unread
 
 # A sum counts. A maximum or a quantifier may also run over a sort or a set. What trails a display binds
@@ -83,10 +83,9 @@ class Variables:
             name += "_bare"
         elif name and row[0].scripts and not self.outer.declares(name):
             plain = declared_symbol(self.outer, row[0])
+            name = None if plain and self.outer.variable(plain.name).sort in ("vec", "mat") else name
             name = (
-                None
-                if plain and plain.name not in self.outer.bound and plain.name not in self.outer.scope.indices
-                else name
+                None if plain and self.outer.scope.names.get(plain.name, Declared((), "")).arguments else name
             )
         is_kept = (
             self.keeps_declared and self.outer.declares(name or "") and name not in self.outer.scope.indices
@@ -110,7 +109,8 @@ class Variables:
         return self.bind(name, between(self.reading.expression(statement.sides[1]), high))
 
     def _index(self, name: str) -> Members | None:
-        text = self.outer.scope.indices.get(name)
+        indices = self.outer.scope.indices
+        text = indices.get(name) or indices.get(name.removesuffix("_bare"))
         return given_range(self.reading, text) if text else None
 
     def _needs_index(self, name: str) -> Unread:
@@ -178,7 +178,11 @@ class Variables:
         (left, right), [relation] = statement
         other, indices = self._name(right), self.outer.scope.indices
         if name is None:
-            name = self._name(inside(left, NORM, ABS) or ()) if self.use != "sum" else None
+            name = (
+                self._name(left[0].parts[0] if len(left) == 1 and left[0].text in (NORM, ABS) else ())
+                if self.use != "sum"
+                else None
+            )
             if name:
                 self.bind(name, Members("vec") if left[0].text == NORM else self._whole_sort(name))
             elif other in indices and other not in self.outer.bound and left[0].kind == "numeral":
@@ -251,10 +255,3 @@ def _row_of(statement: Statement) -> Row:
         assert relation in RELATIONS
         row += (sign(relation), *side)
     return row
-
-
-def holds_for(reading: Reading, function: str, lower: Row, body: Sequence[Row]) -> Value:
-    variables = Variables(reading, "any").read(lower)
-    return variables.generator(
-        function, joined("and", [variables.reading.condition(row) for row in body]), "bool"
-    )
