@@ -13,6 +13,7 @@ from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefi
 from regretproof.evaluation.quantifiers import decide_endless
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import Walk
+from regretproof.language.syntax import DIM
 from regretproof.logic.statements import Claim, Statement, sort_claims
 from regretproof.logic.terms import TRUE, Symbol, Term
 
@@ -25,7 +26,8 @@ _ACCURATE_BITS = 60
 class Evaluator:
     """`values` maps symbols, or their names, to numbers, balls, nested lists, `Table`s, callables or terms.
 
-    A value for a `let` or `rec` replaces its definition. `prior` holds the weights of the points of W.
+    A value for a `let` or `rec` replaces its definition, and "dim" gives the dimension.
+    `prior` holds the weights of the points of W.
     `work` limits the steps of each question, and the length of a fraction, which makes a step dear.
     Every method may raise `Undefined` or `BadValue`.
     """
@@ -38,7 +40,9 @@ class Evaluator:
         work: int = WORK,
     ) -> None:
         self.statement, self._work = statement, work
-        self._named = {symbol.name: symbol for symbol in (*statement.variables, *statement.defined)}
+        self._named = {"dim": DIM} | {
+            symbol.name: symbol for symbol in (*statement.variables, *statement.defined)
+        }
         self._values = {self.symbol(key): value for key, value in values.items()}
         self._walks = [
             Walk(statement, self._values, prior, Numbers(min(bits, work // 10), closed), decide_endless)
@@ -105,6 +109,8 @@ class Evaluator:
 
         truths = [self.ask(is_prior)]
         try:
+            if DIM in self._values:
+                truths.append(self.ask(lambda walk: walk.dim >= 1))
             for symbol in self.statement.variables:
                 if symbol in self._values and not callable(self._values[symbol]):
                     truths += map(self.truth, sort_claims(symbol, bounded=False))

@@ -4,12 +4,18 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
+from regretproof.evaluation.convex import claims
+from regretproof.evaluation.convex import rules as convex
+from regretproof.evaluation.float_numbers import FloatNumbers
+from regretproof.evaluation.linear import rules as linear
+from regretproof.evaluation.linear.tensors import Matrix, Vector
 from regretproof.evaluation.outcomes import Undecided, Undefined
 from regretproof.evaluation.scalar import Arithmetic, Code, Join, Rule, Scope, all_or_any
 from regretproof.evaluation.shapes import cost
+from regretproof.language.syntax import DIM
 from regretproof.logic.operators import OPERATORS, Condition
 from regretproof.logic.substitution import replace
-from regretproof.logic.terms import INT, REAL, Sort, Symbol, Term
+from regretproof.logic.terms import INT, REAL, VEC, Sort, Symbol, Term
 
 Key = tuple[Any, ...]  # a symbol's name, then its arguments
 
@@ -20,6 +26,8 @@ TIE = 1e-13  # numbers this close, relative to their size, count as equal
 _SMALLEST = 1e-290
 _MAX_BITS = 1000  # of an integer, so that a float can hold it
 _LOOP_COST = 10
+_ENTRY_COST = 2  # of an operation on an entry, beside a node
+DIM_KEY = (DIM.name,)
 _JITTER = [1 + 2e-14 * math.sin(step * step + 1) for step in range(61)]
 
 
@@ -29,6 +37,9 @@ class OutOfWork(OverflowError):
 
 class Cells(dict[Key, Any]):
     """The values of symbols at the arguments met so far. Work is counted in nodes evaluated."""
+
+    numbers = FloatNumbers()
+    makes_choices = False
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
@@ -41,6 +52,24 @@ class Cells(dict[Key, Any]):
         if self.work > self.limit:
             self.work -= steps
             raise OutOfWork
+
+    def __missing__(self, key: Key) -> Any:
+        raise Undecided(f"{key[0]} has no value")
+
+    def charge(self, operations: int) -> None:
+        self.spend(_ENTRY_COST * operations)
+
+    @property
+    def dim(self) -> int:
+        dim: int = self[DIM_KEY]
+        return dim
+
+    def formula(self, symbol: Symbol) -> Any:
+        """What gives all the symbol's values, such as a lambda or a definition."""
+        return None
+
+    def is_negative(self, index: int) -> bool:
+        return index < 0
 
     def span(self, low: int, high: int, each: int) -> range:
         indices = range(low, high)
@@ -100,7 +129,11 @@ _JOINS: dict[str, Join] = {
     "min": lambda _, values: min(values),
     "max": lambda _, values: max(values),
 }
-_RULES: dict[str, Rule] = {}
+_RULES: dict[str, Rule] = {
+    **linear.RULES,
+    **convex.RULES,
+    **claims.RULES,
+}
 
 
 class Floats(Arithmetic):
@@ -168,17 +201,31 @@ class Floats(Arithmetic):
     def some_values(self, quantifier: Term) -> Callable[[Cells, Scope], Sequence[Any]]:
         """A few of the infinitely many values through which the quantifier runs."""
         sort, ends = quantifier.args[0].inputs[0], self.ends(quantifier)
-        each = cost(quantifier.args[0].args[0]) + 3
+        each, is_geometric = cost(quantifier.args[0].args[0]) + 3, claims.is_geometric(quantifier)
 
         def values(cells: Cells, scope: Scope) -> Sequence[Any]:
             low, high = ends(cells, scope)
-            found = cells.points(sort, sum(type(value) is float for value in scope))
-            if sort is INT and low is not None:
+            found = cells.points(sort, sum(type(value) in (float, Vector, Matrix) for value in scope))
+            if is_geometric:
+                others = [x if sort is VEC else Vector([x]) for x in found]
+                points = claims.telling_points(self, cells, quantifier, scope, others)
+                found = points if sort is VEC else [float(x) for (x,) in points]
+            elif sort is INT and low is not None:
                 found = [low + n for n in found if n >= 0]
             elif sort is INT and high is not None:
                 found = [high - 1 - n for n in found if n >= 0]
             cells.span(0, len(found), each)
             return found
+
+        return values
+
+    def all_that_differ(self, quantifier: Term) -> Callable[[Cells, Scope], Sequence[Any]]:
+        domain, some = self.domain(quantifier), self.some_values(quantifier)
+
+        def values(cells: Cells, scope: Scope) -> Sequence[Any]:
+            found = domain(cells, scope)
+            cells.guessed |= found is None
+            return some(cells, scope) if found is None else found
 
         return values
 

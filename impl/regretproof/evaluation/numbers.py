@@ -1,13 +1,14 @@
 """Rigorous arithmetic: exact while that is cheap, and otherwise in balls that hold the true value."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from math import floor, isqrt
 from typing import Any, TypeAlias
 
-from flint import arb
+from flint import arb, fmpq, fmpq_mat
 
 from regretproof.evaluation.closed_forms import ClosedForm, TooLarge, rational_ball
 from regretproof.evaluation.outcomes import TooLong, Undecided
@@ -99,6 +100,51 @@ class Numbers:
         if isinstance(b, RATIONAL):
             return self._kept(Fraction(a, b)) if isinstance(a, RATIONAL) else self.mul(a, Fraction(1, b))
         return self.mul(a, self._inexact(lambda x: x.power(Fraction(-1)), lambda x: 1 / x, b))
+
+    def total(self, values: Iterable[Number]) -> Number:
+        return reduce(self.add, values, 0)
+
+    def dot(self, a: Iterable[Number], b: Iterable[Number]) -> Number:
+        return self.total(map(self.mul, a, b))
+
+    def pivot(self, column: Mapping[int, Number]) -> int | None:
+        """The place of an entry that is not 0; None if all are."""
+        place = next((place for place, entry in column.items() if sign(entry)), None)
+        if place is None and None in map(sign, column.values()):
+            raise Undecided("a number cannot be told from 0")
+        return place
+
+    def spectrum(self, rows: Sequence[Sequence[Number]]) -> list[Number]:
+        """The eigenvalues of a symmetric matrix: exact up to quadratic irrationals, and otherwise balls."""
+        if len(rows) == 2:
+            (a, b), (_, c) = rows
+            return self._roots(self.div(self.add(a, c), 2), self.sub(self.mul(a, c), self.mul(b, b)))
+        upper = [[rows[min(i, j)][max(i, j)] for j in range(len(rows))] for i in range(len(rows))]
+        near = [[x if isinstance(x, RATIONAL) else midpoint(ball(x)) for x in row] for row in upper]
+        values: list[Number] = []
+        for factor, _ in (
+            fmpq_mat([[fmpq(*x.as_integer_ratio()) for x in row] for row in near]).charpoly().factor()[1]
+        ):
+            *lower, leading = (Fraction(int(c.p), int(c.q)) for c in factor.coeffs())
+            match [simplest(c / leading) for c in lower]:
+                case [constant]:
+                    values.append(self.neg(constant))
+                case [product, linear]:
+                    values += self._roots(self.div(linear, -2), product)
+                case _:
+                    values += [root.real for root, _ in factor.complex_roots()]
+        errors = [
+            abs(ball(x) - ball(midpoint(ball(x))))
+            for row in upper
+            for x in row
+            if not isinstance(x, RATIONAL)
+        ]
+        # By Weyl's inequality, no eigenvalue moves by more than the norm of the change.
+        return [ball(x) + arb(0, sum(errors, arb(0)).abs_upper()) for x in values] if errors else values
+
+    def _roots(self, mean: Number, product: Number) -> list[Number]:
+        radius = self.sqrt(self.sub(self.mul(mean, mean), product))
+        return [self.sub(mean, radius), self.add(mean, radius)]
 
     def compare(self, a: Number, b: Number) -> int | None:
         if isinstance(a, RATIONAL) and isinstance(b, RATIONAL):

@@ -6,7 +6,7 @@ An `Arithmetic` supplies the numbers. A truth value of None means defined, but n
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from regretproof.evaluation.outcomes import TooLong, Undecided, Undefined
 from regretproof.evaluation.shapes import (
@@ -22,7 +22,7 @@ from regretproof.evaluation.values import Value
 from regretproof.logic.binders import binder_of
 from regretproof.logic.definedness import conditions
 from regretproof.logic.operators import NEUTRAL, OPERATORS, Binder, Condition, Over, UnknownOperator
-from regretproof.logic.terms import BOOL, INT, PARAMETER, Sort, Term, subterms, term_cache
+from regretproof.logic.terms import BOOL, INT, PARAMETER, Term, subterms, term_cache
 
 Scope = tuple[Value, ...]  # the values of the bound variables, innermost first
 Code = Callable[[Any, Scope], Value]  # takes the arithmetic's own kind of State
@@ -31,7 +31,6 @@ Join = Callable[[Any, list[Value]], Value]
 # conditions in the operator's row hold. With None, the operator is evaluated as if it had no rule.
 Rule = Callable[["Arithmetic", Term, list[Code]], Code | None]
 _BRANCH_COST = 20
-_SORTS = {Sort(name) for name in ("bool", "int", "real", "W", "H")}
 
 
 class State(Protocol):
@@ -80,6 +79,15 @@ def pointwise(function: Callable[..., Value]) -> Rule:
     return rule
 
 
+class OwnConditions(NamedTuple):
+    """A rule that raises `Undefined` by itself, so that the conditions in its row need not be evaluated."""
+
+    rule: Rule
+
+    def __call__(self, arithmetic: "Arithmetic", term: Term, args: list[Code]) -> Code | None:
+        return self.rule(arithmetic, term, args)
+
+
 class Arithmetic(ABC):
     rules: Mapping[str, Rule]  # by the name of the operator
 
@@ -108,6 +116,10 @@ class Arithmetic(ABC):
     def endless(self, quantifier: Term) -> Code:
         """A quantifier over infinitely many values."""
 
+    @abstractmethod
+    def all_that_differ(self, quantifier: Term) -> Callable[[Any, Scope], Sequence[Value]]:
+        """Finitely many values, such that the body takes the same steps at any other as at one of them."""
+
     def checks(self, condition: Condition) -> bool:
         """False if the operation fails by itself where the condition does."""
         return True
@@ -135,8 +147,6 @@ class Arithmetic(ABC):
         return self.code(term)
 
     def _node(self, term: Term, args: list[Code]) -> Code:
-        if not _SORTS.issuperset((term.sort, *term.inputs)):
-            raise UnknownOperator(term.sort)
         match term.op:
             case "number":
                 return self.number(term)
@@ -151,6 +161,8 @@ class Arithmetic(ABC):
         row = OPERATORS[term.op]
         if row.is_lazy:
             return _lazy(term.op, args)
+        if isinstance(self.rules.get(term.op), OwnConditions) and (code := self._by_rule(term, args)):
+            return self._remembered(term, code)
         if any(arg.inputs for arg in term.args):
             return self._remembered(term, self._checked_binder(term, self._binder(term, args)))
         if term.op in NEUTRAL and len(args) != 2:
@@ -185,7 +197,11 @@ class Arithmetic(ABC):
 
     def _checked_binder(self, term: Term, loop: Code) -> Code:
         # W is finite here, so a function that has values is bounded.
-        claims = [each for each in conditions(term.op, term.args) if each[0].op != "bounded"]
+        claims = [
+            each
+            for each in conditions(term.op, term.args)
+            if each[0].op not in ("bounded", "bounded_entries")
+        ]
         checks = [(self._needed(claim), failure) for claim, failure in claims]
 
         def checked(state: State, scope: Scope) -> Value:
@@ -220,8 +236,7 @@ class Arithmetic(ABC):
     def by_definition(self, term: Term) -> Code:
         """For a term with a lambda among its arguments."""
         meaning = self._needed(meaning_of(term.op, *term.args))
-        if OPERATORS[term.op].means:
-            return meaning
+        is_exact = not OPERATORS[term.op].binder or bool(OPERATORS[term.op].means)
         plain = [self.code(arg) for arg in term.args if not arg.inputs]
 
         def defined(state: State, scope: Scope) -> Value:
@@ -230,6 +245,8 @@ class Arithmetic(ABC):
             try:
                 return meaning(state, scope)
             except Undefined:
+                if is_exact:
+                    raise
                 raise Undecided("the definition may reach further than the operator does") from None
 
         return defined

@@ -55,7 +55,7 @@ def meaning_of(op: str, *args: Term) -> Term:
     """What the operator abbreviates at these arguments, or is defined as."""
     if meaning := written_out(op, *args):
         return meaning
-    if defined_as := getattr(OPERATORS[op], "defined_as", None):
+    if defined_as := OPERATORS[op].defined_as:
         definition: Term = defined_as(BUILDER, *args)
         return definition
     raise UnknownOperator(f"{op} has no value of this kind, and no formula stands for it")

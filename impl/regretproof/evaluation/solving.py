@@ -5,20 +5,22 @@ from fractions import Fraction
 
 import z3
 
+from regretproof.evaluation.linear.tensors import Matrix, Vector
 from regretproof.evaluation.numbers import simplest
 from regretproof.evaluation.outcomes import TooLong, Undecided
 from regretproof.evaluation.scalar import Scope
 from regretproof.evaluation.shapes import as_lambdas
-from regretproof.evaluation.translation import Expression, Translation
+from regretproof.evaluation.translation import Translation
+from regretproof.evaluation.unknowns import Expression
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import Walk
 from regretproof.logic.statements import Recursion
-from regretproof.logic.terms import HISTORY, INT, NAT, REAL, Symbol, Term
+from regretproof.logic.terms import HISTORY, INT, MAT, NAT, REAL, VEC, Symbol, Term
 
 _RESOURCES = 300_000  # Z3's own count of steps, so that no answer depends on the machine
 QUERY_COST = 25_000  # beside a step of plain evaluation
 _BACKSTOP = 5000  # milliseconds, for the few loops that Z3 does not count
-_PROBES = {INT: (0, 1, 2, 10, -1, 1000), HISTORY: ((), (0,), (1,), (0, 1))}
+_PROBES = {INT: (0, 1, 2, 10, -1, 1000), HISTORY: ((), (0,), (1,), (0, 1)), VEC: (), MAT: ()}
 _REAL_PROBES = (0, 1, -1, Fraction(1, 2), 10, -10)
 
 
@@ -35,6 +37,10 @@ def model_of(translation: Translation, goal: Expression) -> z3.ModelRef | bool:
 
 def number_in(model: z3.ModelRef, unknown: Expression) -> Value:
     """An algebraic number is rounded."""
+    if isinstance(unknown, Vector):
+        return Vector(number_in(model, x) for x in unknown)
+    if isinstance(unknown, Matrix):
+        return Matrix({j: number_in(model, x) for j, x in row.items()} for row in unknown.rows)
     value = model.eval(unknown, model_completion=True)
     if z3.is_int_value(value) or z3.is_bool(value):
         return z3.is_true(value) if z3.is_bool(value) else value.as_long()
@@ -58,7 +64,7 @@ class _Inductive(Translation):
     ) -> list[Expression]:
         if invariant == "eq":
             is_natural = [value >= 0] if recursion.symbol.result is NAT else []
-            return [value == self._aside(as_lambdas(recursion)[0], args[::-1]), *is_natural]
+            return [self.equal(value, self._aside(as_lambdas(recursion)[0], args[::-1])), *is_natural]
         return [getattr(operator, invariant)(value, 0)] if invariant in ("gt", "ge") else []
 
     def _invariant(self, recursion: Recursion) -> str | None:
@@ -91,7 +97,7 @@ class _Inductive(Translation):
             naturals = [
                 self.lift(a) >= 0 for a, sort in zip(earlier, symbol.domain, strict=True) if sort is NAT
             ]
-            self.facts.append(z3.Implies(self.all(naturals), value == step))
+            self.facts.append(z3.Implies(self.all(naturals), self.equal(value, step)))
             self.unfolds = True
         self.needs += [] if invariant else [self.lift(False)]
         return value

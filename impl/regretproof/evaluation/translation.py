@@ -5,15 +5,21 @@ is true, and a model is only a suggestion. A fact must restrict new unknowns onl
 undefined: otherwise it hides values of the quantified variable.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import z3
 from flint import arb
 
 from regretproof.evaluation.closed_forms import ClosedForm
+from regretproof.evaluation.convex.cells import nearest_by_formula
+from regretproof.evaluation.convex.expansion import body_of, form_of
+from regretproof.evaluation.convex.forms import polynomial_gradient
+from regretproof.evaluation.convex.regions import cells_of
+from regretproof.evaluation.linear.rules import FORMULAS, by_entries
+from regretproof.evaluation.linear.tensors import Matrix, Vector, combined, paired
 from regretproof.evaluation.numbers import ball, midpoint
 from regretproof.evaluation.outcomes import TooLong, Undefined
 from regretproof.evaluation.scalar import Scope
@@ -24,9 +30,11 @@ from regretproof.evaluation.shapes import (
     limits,
     loop_of,
     loose_indices,
+    meaning_of,
     meaning_on_arguments,
 )
-from regretproof.evaluation.values import Table, Value
+from regretproof.evaluation.unknowns import Expression, Unknowns, is_unknown, real
+from regretproof.evaluation.values import Generic, Table, Value
 from regretproof.evaluation.walk import RIGOROUS, Walk
 from regretproof.logic import axioms
 from regretproof.logic.definedness import conditions
@@ -35,6 +43,7 @@ from regretproof.logic.operators import NEUTRAL, OPERATORS, Over, UnknownOperato
 from regretproof.logic.statements import Definition, Recursion
 from regretproof.logic.substitution import function_of, replace, substitute, transform
 from regretproof.logic.terms import (
+    ARRAYS,
     BOOL,
     HISTORY,
     INT,
@@ -42,25 +51,20 @@ from regretproof.logic.terms import (
     PARAMETER,
     REAL,
     TRUE,
+    VEC,
+    ZERO,
     Sort,
     Symbol,
     Term,
+    make,
     subterms,
     term_cache,
 )
 
-Expression = Any  # of Z3
 _STEP_COST = 40  # beside a step of plain evaluation
 _MAX_ORDERED = 8  # uses of one function that are told how they compare
+_BY_DEFINITION = ("total", "mean", "bounded_entries", "argmin", "subgradient")
 _MAX_FACTORS = 12  # of a power that is multiplied out
-
-
-def is_unknown(value: Value) -> bool:
-    return isinstance(value, z3.ExprRef)
-
-
-def _real(expression: Expression) -> Expression:
-    return z3.ToReal(expression) if z3.is_int(expression) else expression
 
 
 class _Facts(NamedTuple):
@@ -121,8 +125,31 @@ class Translation:
         self._named: dict[object, Expression] = {}
         self._calls: dict[object, tuple[Value, list[Expression]]] = {}
         self._uses: dict[str, list[tuple[Expression, ...]]] = {}  # the arguments, then the value
+        self.numbers = Unknowns(walk.numbers, self.lift, lambda x: self.opaque(make("sqrt", ZERO), (x,)))
+
+    @property
+    def dim(self) -> int:
+        return self.walk.dim
+
+    def charge(self, operations: int) -> None:
+        self.walk.spend(_STEP_COST * operations)
+
+    def by_entries(self, sort: Sort, entry_at: Callable[..., Value]) -> Value:
+        self.charge(self.dim if sort is VEC else self.dim**2)
+        return by_entries(sort, lambda: range(self.dim), entry_at)
+
+    def equal(self, a: Value, b: Value) -> Expression:
+        pairs = paired(a, b) if isinstance(a, Vector | Matrix) else [(a, b)]
+        return self.all([self.lift(x) == self.lift(y) for x, y in pairs])
+
+    def _either(self, condition: Expression, a: Value, b: Value) -> Expression:
+        if isinstance(a, Vector | Matrix):
+            return combined(partial(self._either, condition), a, b)
+        return z3.If(condition, self.lift(a), self.lift(b))
 
     def fresh(self, sort: Sort) -> Expression:
+        if sort in ARRAYS:
+            return self.by_entries(sort, lambda *_: self.fresh(REAL))
         integers = z3.IntSort(self.context)
         sorts = {
             BOOL: z3.BoolSort(self.context),
@@ -136,7 +163,8 @@ class Translation:
         return unknown
 
     def lift(self, value: Value) -> Expression:
-        if is_unknown(value):
+        """A vector or a matrix stays one, of known and unknown entries."""
+        if isinstance(value, z3.ExprRef | Vector | Matrix):
             return value
         if value is None or isinstance(value, bool):
             return self.fresh(BOOL) if value is None else z3.BoolVal(value, self.context)
@@ -210,6 +238,10 @@ class Translation:
         self.walk.spend(_STEP_COST)
         if op == "apply":
             return self._application(term.data, tuple(self.value(arg, scope) for arg in args))
+        if op in ("grad", "proj", "differentiable_at"):
+            return self._at_point(term, scope)
+        if op == "weighted_norm":  # its formula has a value for more matrices
+            self.needs += [self.formula(claim, scope) for claim, _ in conditions(op, args)]
         if meaning := written_out(op, *args):
             return self.value(meaning, scope)
         if OPERATORS[op].is_lazy:
@@ -219,15 +251,39 @@ class Translation:
         values = tuple(self.value(arg, scope) for arg in args)
         for claim, _ in conditions_on_arguments(term):
             self.needs.append(self.formula(claim, values))
+        if op in FORMULAS:
+            return FORMULAS[op](self, *values)
+        if op == "eq" and args[0].sort in ARRAYS:
+            return self.equal(*values)
         if op in ("pow", "ipow") and isinstance(values[1], int) and abs(values[1]) <= _MAX_FACTORS:
             product = self._joined("mul", [self.lift(values[0])] * abs(values[1]))
-            return 1 / _real(product) if op == "pow" and values[1] < 0 else product
+            return 1 / real(product) if op == "pow" and values[1] < 0 else product
         if OPERATORS[op].solver is None:
-            if getattr(OPERATORS[op], "defined_as", None):
+            if OPERATORS[op].defined_as:
                 return self.value(meaning_on_arguments(term), values)
+            if any(arg.sort in ARRAYS for arg in args):
+                raise TooLong(f"Z3 has no form of {op}")
             return self.opaque(term, values)
         lifted = list(map(self.lift, values))
         return self._joined(op, lifted) if op in NEUTRAL else self._operation(op, *lifted)
+
+    def _at_point(self, term: Term, scope: Scope) -> Value:
+        """The gradient of a known quadratic, or the projection on a known box, ball or half-space."""
+        (known, at), found = term.args, None
+        point = self.value(at, scope)
+        point = point if at.sort is VEC else [point]
+        if not self.is_open(known, scope) and term.op == "proj":
+            cells = cells_of(RIGOROUS, self.walk, known, scope)
+            found = (
+                nearest_by_formula(self, cells[0], point) if len(cells) == 1 and cells[0].is_closed else None
+            )
+        elif (
+            not self.is_open(known, scope) and not (form := form_of(RIGOROUS, self.walk, known, scope)).kinks
+        ):
+            found = polynomial_gradient(self, form.terms, point)
+        if found is None:
+            raise TooLong(f"Z3 has no form of this {term.op}")
+        return True if term.sort is BOOL else found if term.sort is VEC else found[0]
 
     def _lazy(self, term: Term, scope: Scope) -> Value:
         op, (first, *rest) = term.op, term.args
@@ -240,7 +296,9 @@ class Translation:
             return op != "and"
         head = self.lift(head)
         if op == "ite":
-            return z3.If(head, self._under(head, rest[0], scope), self._under(z3.Not(head), rest[1], scope))
+            return self._either(
+                head, self._under(head, rest[0], scope), self._under(z3.Not(head), rest[1], scope)
+            )
         for part in rest:
             head = self._operation(op, head, self._under(z3.Not(head) if op == "or" else head, part, scope))
         return head
@@ -252,7 +310,7 @@ class Translation:
         self.is_discrete |= row.result is INT
         if row.result in (REAL, INT):  # Z3 would divide integers with rounding, and cannot round them
             args = tuple(
-                _real(arg) if sort is REAL else arg for arg, sort in zip(args, row.arguments, strict=True)
+                real(arg) if sort is REAL else arg for arg, sort in zip(args, row.arguments, strict=True)
             )
         return row.solver(z3, *args)
 
@@ -261,7 +319,7 @@ class Translation:
 
     def opaque(self, term: Term, values: tuple[Value, ...]) -> Expression:
         """An unknown for an operation that Z3 cannot express, with what the axioms say of it."""
-        arguments = [z3.simplify(_real(self.lift(value)), som=True, sort_sums=True) for value in values]
+        arguments = [z3.simplify(real(self.lift(value)), som=True, sort_sums=True) for value in values]
         uses = self._uses.setdefault(term.op, [])
         for *others, result in uses:
             if all(map(z3.eq, others, arguments)):
@@ -309,8 +367,12 @@ class Translation:
 
     def _binder(self, term: Term, scope: Scope) -> Expression:
         binder, body = loop_of(term), term.args[-1]
-        if binder is None:
+        if term.op in ("vector", "matrix"):
+            return self.by_entries(term.sort, lambda *at: self.value(body_of(body), at + scope))
+        if binder is None and term.op not in _BY_DEFINITION:
             raise TooLong(f"Z3 has no form of {term.op}")
+        if binder is None:
+            return self.value(meaning_of(term.op, *term.args), scope)
         for claim, _ in conditions(term.op, term.args):
             self.needs += [] if claim.op == "bounded" else [self.formula(claim, scope)]  # W is finite here
         plain = [self.value(arg, scope) for arg in term.args if not arg.inputs]
@@ -357,8 +419,9 @@ class Translation:
                 if not is_unknown(arg):
                     return self.fresh(symbol.result)
         # The arguments are kept in the entry, because Z3 reuses the number of an expression that is gone.
-        lifted = [z3.simplify(self.lift(arg)) for arg in args]
-        key = symbol, *(arg.get_id() for arg in lifted)
+        parts = [part for arg in args for part in (arg if isinstance(arg, Vector) else [arg])]
+        lifted = [x if isinstance(x, Generic | Matrix) else z3.simplify(self.lift(x)) for x in parts]
+        key = symbol, *(x if isinstance(x, Generic | Matrix) else x.get_id() for x in lifted)
         if key not in self._calls:
             outer, self.needs = self.needs, []
             self._named[key] = lifted
@@ -392,14 +455,14 @@ class Translation:
             result = items[-1]
             for place in reversed(range(len(items) - 1)):
                 self.walk.spend(_STEP_COST)
-                result = z3.If(self.lift(args[0]) <= place, items[place], result)
+                result = self._either(self.lift(args[0]) <= place, items[place], result)
             return result
         if isinstance(given, Table):
             result = self.lift(self._given(given.default, symbol, ()))
             for key, entry in given.entries.items():
                 self.walk.spend(_STEP_COST)
                 matches = [self.lift(a) == self.lift(b) for a, b in zip(args, key, strict=True)]
-                result = z3.If(self.all(matches), self.lift(self._given(entry, symbol, ())), result)
+                result = self._either(self.all(matches), self.lift(self._given(entry, symbol, ())), result)
             return result
         if isinstance(given, Term):
             return self.value(given, args[: len(given.inputs)][::-1])

@@ -5,18 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
+from itertools import count
 
 from flint import arb
 
+from regretproof.evaluation.convex import claims
+from regretproof.evaluation.convex import rules as convex
+from regretproof.evaluation.linear import rules as linear
+from regretproof.evaluation.linear.tensors import Matrix, Vector, matrix_of
 from regretproof.evaluation.numbers import Number, Numbers, ball, known_sign
 from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefined
 from regretproof.evaluation.scalar import Arithmetic, Code, Join, Rule, Scope, all_or_any, definite, known
 from regretproof.evaluation.shapes import as_lambdas, equation_at, loop_of
 from regretproof.evaluation.values import Generic, Table, Value, as_value, entry
+from regretproof.language.syntax import DIM
 from regretproof.logic.binders import Range, binder_of, binding
 from regretproof.logic.operators import NEUTRAL, OPERATORS
 from regretproof.logic.statements import Definition, Recursion, Statement
-from regretproof.logic.terms import HISTORY, INT, NAT, PARAMETER, REAL, Symbol, Term, make
+from regretproof.logic.terms import ARRAYS, HISTORY, INT, NAT, PARAMETER, REAL, VEC, Symbol, Term, make
 
 _LONG_LOOP = 200
 _MAX_DEPTH = 12  # of calls of a `rec` on Python's stack
@@ -39,7 +45,11 @@ def _function(op: str) -> Callable[..., Value] | None:
     return None
 
 
-_RULES: dict[str, Rule] = {}
+_RULES: dict[str, Rule] = {
+    **linear.RULES,
+    **convex.RULES,
+    **claims.RULES,
+}
 
 
 class Rigorous(Arithmetic):
@@ -90,10 +100,15 @@ class Rigorous(Arithmetic):
 
     def key(self, values: Sequence[Value]) -> tuple[Hashable, ...]:
         """Equal balls need not be equal numbers, so a ball gives a key that is never met again."""
-        return tuple([object() if type(value) is arb else value for value in values])
+        return tuple(
+            [object() if type(x) is arb or (type(x) is Vector and arb in map(type, x)) else x for x in values]
+        )
 
     def endless(self, quantifier: Term) -> Code:
         return lambda c, s: c.decide_endless(c, quantifier, s)
+
+    def all_that_differ(self, quantifier: Term) -> Callable[[Walk, Scope], Sequence[Value]]:
+        return lambda c, s: _representatives(c, quantifier, s)
 
     def finished(self, term: Term, code: Code) -> Code:
         if term.op != "lambda":
@@ -151,8 +166,34 @@ class Rigorous(Arithmetic):
 RIGOROUS = Rigorous()
 
 
+def _representatives(walk: Walk, quantifier: Term, scope: Scope) -> Sequence[Value]:
+    function = quantifier.args[0]
+    sort = function.inputs[0]
+    if sort in ARRAYS:
+        raise TooLong("no generic point stands for a vector")
+    if (values := RIGOROUS.domain(quantifier)(walk, scope)) is not None:
+        return values
+    low, high = RIGOROUS.ends(quantifier)(walk, scope) if sort is INT else (None, None)
+    exceptions: set[Value] = set()
+    thresholds = {end for end in (low, high) if end is not None} or {0}
+    open_sides = [direction for direction, end in ((1, high), (-1, low)) if end is None]
+    for direction in open_sides if sort is INT else [0]:
+        try:
+            walk.call(function, scope, Generic(direction, exceptions, thresholds))
+        except Undefined:
+            continue  # a concrete value past the others shows it again
+    if sort is not INT:
+        others = ((0,) * n if sort is HISTORY else n for n in count())
+        return [*sorted(exceptions), next(other for other in others if other not in exceptions)]
+    marks = thresholds | exceptions
+    near = walk.span(min(thresholds) - 1, max(thresholds) + 2)
+    return sorted({*near, *exceptions, min(marks) - 1, max(marks) + 1})
+
+
 class Walk:
     """The state of the pass, and the values of the symbols."""
+
+    makes_choices = False  # true only in the search
 
     def __init__(
         self,
@@ -173,6 +214,22 @@ class Walk:
         self.work -= max(steps, 0)
         if self.work < 0:
             raise TooLong("the evaluation takes too many steps")
+
+    charge = spend
+
+    @property
+    def dim(self) -> int:
+        dim: int = definite(self.apply(DIM, ()))
+        if dim < 1:
+            raise BadValue("dim is at least 1")
+        return dim
+
+    def formula(self, symbol: Symbol) -> Value:
+        """What gives all the symbol's values, such as a lambda or a definition."""
+        return self.values[symbol] if symbol in self.values else self.statement.defined.get(symbol)
+
+    def is_negative(self, index: Value) -> bool:
+        return bool(known(self.relation("lt", index, 0)))
 
     def span(self, low: Value, high: Value, each: int = 0) -> range:
         """The nodes of a loop's body pay for themselves."""
@@ -301,4 +358,13 @@ class Walk:
                 return self.call(given, (), *arguments[: len(given.inputs)])
             except Undefined as error:
                 raise BadValue(f"the value of {symbol.name} is undefined: {error.reason}") from None
+        if symbol.result in ARRAYS and not isinstance(given, Vector | Matrix):
+            return self._tensor(given, symbol)
         return as_value(given, symbol)
+
+    def _tensor(self, given: Value, symbol: Symbol) -> Vector | Matrix:
+        """From lists, whose last entries repeat."""
+        number, indices = Symbol(symbol.name, REAL), self.span(0, self.dim)
+        if symbol.result is VEC:
+            return Vector(self.read(given, number, (i,)) for i in indices)
+        return matrix_of([self.read(given, number, (i, j)) for j in self.span(0, self.dim)] for i in indices)

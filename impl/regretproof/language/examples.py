@@ -36,7 +36,7 @@ def read_example(line: Line, outer: Reading, declared: Iterable[Symbol]) -> Exam
     values, prior, dim, given = {}, [], None, []
     for name, value in scope.assignments(tree, "`example NAME = VALUE, ...`").items():
         if name in variables:
-            values[variables[name]] = _closed(_written_value(scope, value, variables[name]))
+            values[variables[name]] = _closed(written_value(scope, value, variables[name]))
         elif name == "E" and isinstance(value, ast.List):
             prior = [_closed(scope.typed(weight, REAL)) for weight in value.elts]
         elif name == "dim":
@@ -80,7 +80,7 @@ def _depth(node: ast.expr) -> int:
     return 1 + max(map(_depth, node.elts), default=0) if isinstance(node, ast.List) else 0
 
 
-def _written_value(scope: Reading, tree: ast.expr, symbol: Symbol) -> Term:
+def written_value(scope: Reading, tree: ast.expr, symbol: Symbol) -> Term:
     """A function is written as nested lists and lambdas; a bare value stands for a constant function."""
     inputs = [Symbol(f"#{place}", sort) for place, sort in enumerate(symbol.domain)]
     rank = {VEC: 1, MAT: 2}.get(symbol.result)  # lists of this depth are one value

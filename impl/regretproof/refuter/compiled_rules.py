@@ -5,14 +5,18 @@ from typing import NamedTuple
 from regretproof.evaluation.floats import Floats
 from regretproof.evaluation.scalar import Code
 from regretproof.evaluation.shapes import as_lambdas, cost
+from regretproof.language.syntax import DIM
 from regretproof.logic.statements import Definition, Recursion
-from regretproof.logic.terms import BOOL, NAT, PARAMETER, REAL, Symbol, Term
+from regretproof.logic.terms import ARRAYS, BOOL, NAT, PARAMETER, REAL, Symbol, Term
 from regretproof.refuter.plans.clauses import Rule
+from regretproof.refuter.plans.entries import from_entries
 from regretproof.refuter.plans.plan import Plan
 from regretproof.refuter.sorts import VALUES
+from regretproof.refuter.sorts.tensors import Dimensions
 from regretproof.refuter.sorts.values import Role, Values
 
 CELL_COST, _DEFINED_CELL_COST = 45, 15  # of making one value, beside a node evaluated
+_DIMENSIONS = Dimensions()
 _Compiled = tuple[Code, Code, Rule]  # the guard and the bound of a rule
 
 
@@ -39,15 +43,16 @@ def _role(plan: Plan, symbol: Symbol) -> Role | None:
 
 
 def compiled_rules(plan: Plan, symbol: Symbol, floats: Floats) -> CompiledRules:
-    rules = [(floats.code(rule.guard), floats.code(rule.bound), rule) for rule in plan.rules.get(symbol, ())]
     definition = plan.statement.defined.get(symbol)
+    last = [from_entries(symbol)] if symbol.result in ARRAYS and not definition else []
+    rules = [(floats.code(r.guard), floats.code(r.bound), r) for r in (*plan.rules.get(symbol, ()), *last)]
     functions = as_lambdas(definition) if definition else ()
     is_table = not definition and symbol not in plan.formulas
-    endless = plan.outline.endless.get(symbol, ())
+    endless = plan.endless.get(symbol, ())
     terms = [*functions[-1:], *(term for _, _, rule in rules for term in (rule.guard, rule.bound))]
     return CompiledRules(
         symbol,
-        VALUES[symbol.result],
+        _DIMENSIONS if symbol is DIM else VALUES[symbol.result],
         _role(plan, symbol),
         naturals=[place for place, sort in enumerate(symbol.domain, 1) if sort is NAT],
         folded=[

@@ -7,18 +7,19 @@ from typing import Any
 
 from flint import ctx
 
-from regretproof.evaluation.floats import DOMAIN_ERRORS, RANGE_ERRORS
+from regretproof.evaluation.floats import DIM_KEY, DOMAIN_ERRORS, RANGE_ERRORS
 from regretproof.evaluation.numbers import Numbers, ball
 from regretproof.evaluation.outcomes import BadValue, Undecided, Undefined
 from regretproof.evaluation.quantifiers import decide_endless
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import Walk
-from regretproof.evaluation.witnesses.written import Written, read, tabulate, write
+from regretproof.evaluation.witnesses.written import Written, as_text, read, tabulate, write
 from regretproof.language.numerals import tidied
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.language.text import show
 from regretproof.logic.substitution import call, function_of, inputs_of, substitute
 from regretproof.logic.terms import (
+    ARRAYS,
     HISTORY,
     PARAMETER,
     REAL,
@@ -28,6 +29,9 @@ from regretproof.logic.terms import (
     ite,
     number,
 )
+from regretproof.refuter.formula_text import formula_at
+from regretproof.refuter.plans.entries import ENTRIES, entries_of
+from regretproof.refuter.plans.families import POINT_SORTS, Template
 from regretproof.refuter.samples import POINTS, WEIGHT, Sample
 from regretproof.refuter.sorts import VALUES
 from regretproof.refuter.sorts.others import OTHER_HISTORY
@@ -42,10 +46,12 @@ class ExactSample:
     def __init__(self, sample: Sample) -> None:
         self.sample, self.plan = sample, sample.plan
         self.symbols = {**self.plan.symbols, **sample.locals}
+        local_entries = [entries_of(local) for local in sample.locals.values() if local.result in ARRAYS]
         self.read_at: dict[Symbol, dict[tuple[Value, ...], Value]] = {}
-        values: dict[Symbol, Callable[..., Value]] = {
-            symbol: partial(self._value, symbol)
-            for symbol in self.symbols.values()
+        values: dict[Symbol, Term | Callable[..., Value]] = {
+            symbol: (symbol in self.plan.outline.functions and self.plan.formula(symbol))
+            or partial(self._value, symbol)
+            for symbol in (*self.symbols.values(), *local_entries)
             if symbol not in self.plan.statement.defined
         }
         self.prior: Sequence[Value] = self.plan.example.prior if self.plan.example else ()
@@ -58,6 +64,7 @@ class ExactSample:
         self.walk = Walk(
             self.plan.statement, values, self.prior, Numbers(_FRACTION_BITS, closed=True), decide_endless
         )
+        self.walk.makes_choices = True
         self.walk.work = _WORK + _WORK_PER_VALUE * len(sample)
         self.done: dict[Symbol, Written] = {}
 
@@ -103,10 +110,37 @@ class ExactSample:
             else values.unread
         )
 
+    def _rows(self, symbol: Symbol, template: Template) -> Written:
+        """A lambda for each value of the other arguments that was read."""
+        sorts = [symbol.domain[place] for place in template.indices]
+        names = {coefficient.name for coefficient in template.coefficients}
+        read_at = [key[1 : len(sorts) + 1] for key in self.sample if key[0].removesuffix(ENTRIES) in names]
+        points = [
+            Symbol("xyz"[n] if n < 3 else f"x{n}", symbol.domain[p]) for n, p in enumerate(template.points)
+        ]
+        before, other = template.points[0], VALUES[HISTORY].text(OTHER_HISTORY)
+        bodies: dict[tuple[Value, ...], dict[tuple[Value, ...], Written]] = {}
+        for indices in dict.fromkeys(read_at or [tuple(() if sort is HISTORY else 0 for sort in sorts)]):
+            texts = [VALUES[sort].text(index) for sort, index in zip(sorts, indices, strict=True)]
+            terms = iter(read(text, Symbol("index", sort)) for text, sort in zip(texts, sorts, strict=True))
+            variables = iter(points)
+            args = [next(variables)() if sort in POINT_SORTS else next(terms) for sort in symbol.domain]
+            shown = tuple(
+                i if VALUES[sort].is_index else text
+                for sort, i, text in zip(sorts, indices, texts, strict=True)
+            )
+            body = formula_at(self.walk, points, call(template.formula, *args))
+            bodies.setdefault(shown[:before], {})[shown[before:]] = write(body)
+        head = f"lambda {', '.join(point.name for point in points)}: "
+        rows = {key: head + as_text(tabulate(row, sorts[before:], other)) for key, row in bodies.items()}
+        return tabulate(rows, sorts[:before], other)
+
     def written(self, symbol: Symbol) -> Written:
         if symbol not in self.done:
             rule = self.plan.formulas.get(symbol)
-            if rule is None:
+            if symbol in self.plan.templates:
+                self.done[symbol] = self._rows(symbol, self.plan.templates[symbol])
+            elif rule is None or (symbol.result in ARRAYS and not symbol.domain):
                 self.done[symbol] = self._table(symbol)
             else:
                 self.done[symbol] = "0"  # ends a circle of formulas; the result is checked anyway
@@ -131,9 +165,13 @@ def exact_values(sample: Sample, claim: Term) -> dict[str, Any] | None:
     ):
         writer = ExactSample(sample)
         writer.visit([*(hypothesis.term for hypothesis in statement.hypotheses), claim])
-        return {
+        stored: dict[str, Any] = {
             "values": {symbol.name: writer.written(symbol) for symbol in statement.variables},
             "at": {name.strip("#"): writer.written(symbol) for name, symbol in sample.locals.items()},
             "prior": list(map(show, writer.prior)),
         }
+        uses_dim = DIM_KEY in sample or any(
+            ARRAYS.intersection((v.result, *v.domain)) for v in statement.variables
+        )
+        return stored | ({"dim": writer.walk.dim} if uses_dim else {})
     return None

@@ -6,12 +6,13 @@ from itertools import chain, islice
 from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.evaluation.witnesses.witness import Witness
 from regretproof.evaluation.witnesses.written import write
-from regretproof.language.syntax import Example
+from regretproof.language.syntax import DIM, Example
 from regretproof.language.text import show
-from regretproof.logic.terms import PARAMETER, REAL
+from regretproof.logic.terms import ARRAYS, PARAMETER, REAL
 from regretproof.refuter.choices import PLAIN_SCALE, Choices
 from regretproof.refuter.confirming import CONFIRMING_WORK, confirmed, solved
 from regretproof.refuter.exploring import Case, Effort, Explorer
+from regretproof.refuter.plans.entries import ENTRIES
 from regretproof.refuter.plans.plan import Plan, policy
 from regretproof.refuter.plans.templates import FAMILIES
 from regretproof.refuter.samples import WEIGHT, Sample
@@ -29,7 +30,7 @@ _CONSTANT_TRIES = 4
 def completed(valid: ValidSamples, example: Example) -> Witness | None:
     if len(example.values) == len(valid.statement.variables):
         values = {symbol.name: write(value) for symbol, value in example.values.items()}
-        stored = {"values": values, "prior": list(map(show, example.prior))}
+        stored = {"values": values, "prior": list(map(show, example.prior)), "dim": example.dim}
         if witness := judged(valid.statement, stored, Judge.example):
             return witness
     for explorer, case in islice(valid.completions(example, _FOR_EXAMPLES), _FOR_EXAMPLES.confirmations):
@@ -40,7 +41,9 @@ def completed(valid: ValidSamples, example: Example) -> Witness | None:
 
 def _zeros(sample: Sample) -> float:
     """The share of each real variable's values that are 0, added up. An example tells little at those."""
-    reals = [symbol.name for symbol in sample.plan.statement.variables if symbol.result is REAL]
+    variables = sample.plan.statement.variables
+    reals = [symbol.name for symbol in variables if symbol.result is REAL]
+    reals += [symbol.name + ENTRIES for symbol in variables if symbol.result in ARRAYS]
     values: dict[str, list[float]] = {name: [] for name in (*reals, WEIGHT)}
     for key, value in (sample.free | sample).items():
         values.get(key[0], []).append(value)
@@ -60,7 +63,7 @@ def _examples(explorer: Explorer, cases: Iterable[Case]) -> Iterator[Witness]:
 
 def usual_examples(valid: ValidSamples) -> Iterator[Witness]:
     """From the samples that are at hand. Sizes of 2 come first, and so do values other than 0."""
-    keys = [(name,) for name in sorted(valid.outline.sizes)]
+    keys = [(name,) for name in sorted({*valid.outline.sizes, DIM.name})]
 
     def oddness(sample: Sample) -> float:
         values = (sample[key] for key in keys if key in sample)
@@ -93,8 +96,13 @@ def constant_examples(valid: ValidSamples) -> Iterator[Witness]:
     statement = valid.statement
     if any(symbol.domain for symbol in statement.variables):
         one_point = ["1"] if any(PARAMETER in symbol.domain for symbol in statement.variables) else []
+        one_entry = 1 if any(ARRAYS.intersection(symbol.domain) for symbol in statement.variables) else None
         constant = ValidSamples(with_constant_functions(statement))
         for found in islice(chain(usual_examples(constant), rare_examples(constant)), _CONSTANT_TRIES):
-            stored = {"values": found.values, "prior": found.prior or one_point}
+            stored = {
+                "values": found.values,
+                "prior": found.prior or one_point,
+                "dim": found.dim or one_entry,
+            }
             if witness := judged(statement, stored, Judge.example, work=CONFIRMING_WORK):
                 yield witness

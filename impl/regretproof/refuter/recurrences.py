@@ -7,11 +7,11 @@ from regretproof.evaluation.witnesses.defining import with_definition
 from regretproof.language.numerals import tidied
 from regretproof.logic.statements import Definition, DefinitionError, Recursion, Statement
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import HISTORY, NAT, PARAMETER, REAL, ZERO, Symbol, ite, le
+from regretproof.logic.terms import HISTORY, NAT, PARAMETER, REAL, VEC, ZERO, Symbol, ite, le, subterms
 from regretproof.refuter.plans.clauses import Rule
 from regretproof.refuter.plans.plan import Plan
 
-_NAMES = {HISTORY: "hg", REAL: "xy", PARAMETER: "wv"}
+_NAMES = {HISTORY: "hg", REAL: "xy", VEC: "xy", PARAMETER: "wv"}
 
 
 def _parameters(symbol: Symbol, position: int | None = None) -> tuple[Symbol, ...]:
@@ -65,6 +65,7 @@ def with_recursions(plan: Plan, follows_bounds: bool) -> Statement | None:
     for symbol, places in plan.outline.endless.items():
         for rule in plan.rules.get(symbol, ()):
             is_followed = rule.op == "eq" or (follows_bounds and rule.op != "check")
+            is_followed &= all(term.op != "witness" for term in subterms(rule.bound))
             if is_followed and symbol in rule.bound.symbols and symbol.domain[min(places)] is NAT:
                 with suppress(DefinitionError):
                     variables, recursion = _recursion(symbol, min(places), rule)

@@ -9,16 +9,17 @@ from random import Random
 from typing import Any
 
 from regretproof.evaluation.floats import DOMAIN_ERRORS, FLOATS, Floats, Key
-from regretproof.evaluation.outcomes import Undefined
+from regretproof.evaluation.outcomes import TooLong, Undefined
 from regretproof.evaluation.scalar import Scope
 from regretproof.evaluation.shapes import equation_at
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.logic.statements import Recursion
-from regretproof.logic.terms import INT, NAT, PARAMETER, REAL, Sort, Symbol
+from regretproof.logic.terms import ARRAYS, INT, NAT, PARAMETER, REAL, Sort, Symbol
 from regretproof.refuter.chance import Mix
 from regretproof.refuter.choices import EXTENT, Choices, Wanted
 from regretproof.refuter.compiled_rules import CELL_COST, CompiledRules, compiled_rules
 from regretproof.refuter.plans.clauses import Rule
+from regretproof.refuter.plans.entries import ENTRIES, entries_of
 from regretproof.refuter.plans.targets import RAW
 from regretproof.refuter.plans.templates import LEADING
 from regretproof.refuter.sorts import VALUES
@@ -35,6 +36,7 @@ _REPEATS = 0.05  # the chance that a real value is the one before it again
 _TRIES = 12  # of a value that must pass a check
 _MAX_BITS = 20_000  # of a defined integer, which repeated squaring would grow without end
 _STACK_STEPS = 8  # of a recursion, between the values that are made first to keep Python's stack shallow
+_NO_VALUE = (*DOMAIN_ERRORS, TooLong)  # a rule that fails so is passed over
 
 
 class _Circular(Exception):
@@ -43,6 +45,8 @@ class _Circular(Exception):
 
 class Sample(Measured):
     """Adds to its choices the values that it draws. With a `stride`, it copies them from so far back."""
+
+    makes_choices = True
 
     def __init__(
         self,
@@ -79,6 +83,9 @@ class Sample(Measured):
         plan, scale, _, wanted = self.choices
         self.choices = Choices(plan, scale._replace(entries=0), {}, {key: wanted[key] for key in self.free})
 
+    def formula(self, symbol: Symbol) -> Any:
+        return self.plan.statement.defined.get(symbol) or self.plan.formula(symbol)
+
     def values_of(self, key: Key) -> Values:
         return VALUES[_SETTINGS[key[0]]] if key[0] in _SETTINGS else self._rules(key[0]).values
 
@@ -111,7 +118,7 @@ class Sample(Measured):
         )
 
     def points(self, sort: Sort, depth: int) -> Sequence[Any]:
-        points = VALUES[sort].standing_for_all(self._extent(sort), depth)
+        points = VALUES[sort].standing_for_all(self.dim if sort in ARRAYS else self._extent(sort), depth)
         if sort is INT and self.plan.policy.has_formula_sequences:
             return [*points, _FAR_INDEX]
         if sort is not REAL or depth:
@@ -130,7 +137,10 @@ class Sample(Measured):
     def _rules(self, name: str) -> CompiledRules:
         if name not in self._compiled:
             if name not in self.plan.symbols:
-                return compiled_rules(self.plan, self.locals[name], self.floats)
+                local = self.locals[name.removesuffix(ENTRIES)]
+                return compiled_rules(
+                    self.plan, local if local.name == name else entries_of(local), self.floats
+                )
             self._compiled[name] = compiled_rules(self.plan, self.plan.symbols[name], self.floats)
         return self._compiled[name]
 
@@ -186,7 +196,7 @@ class Sample(Measured):
                 if guard(self, scope):
                     value, self.sources[key] = bound(self, scope), rule
                     return rules.values.at_bound(value, "eq")
-            except DOMAIN_ERRORS:
+            except _NO_VALUE:
                 continue
             except _Circular as circle:
                 if circle.args[0] != key:
@@ -205,7 +215,7 @@ class Sample(Measured):
                 if not guard(self, scope):
                     continue
                 end = rules.values.at_bound(bound(self, scope), rule.op)
-            except (*DOMAIN_ERRORS, _Circular):
+            except (*_NO_VALUE, _Circular):
                 continue
             if rule.op in ("ge", "gt"):
                 if end > low or (end == low and rule.op == "gt"):
@@ -262,5 +272,5 @@ class Sample(Measured):
             return all(
                 not guard(self, scope) or check(self, (value, *scope)) for guard, check, _ in rules.checks
             )
-        except (*DOMAIN_ERRORS, _Circular):
+        except (*_NO_VALUE, _Circular):
             return True

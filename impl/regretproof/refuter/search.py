@@ -14,7 +14,7 @@ from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.language.syntax import Example
 from regretproof.logic.statements import Claim, Statement
-from regretproof.logic.terms import TRUE, Term
+from regretproof.logic.terms import TRUE, Term, subterms
 from regretproof.refuter import stages
 from regretproof.refuter.examples import (
     completed,
@@ -24,7 +24,6 @@ from regretproof.refuter.examples import (
     usual_examples,
 )
 from regretproof.refuter.recurrences import with_recursions
-from regretproof.refuter.sorts import VALUES
 from regretproof.refuter.valid_samples import ValidSamples
 
 
@@ -37,15 +36,13 @@ class Search:
 
     @cached_property
     def _can_draw(self) -> bool:
-        """Whether values of all the sorts can be drawn, and the hypotheses evaluated at them."""
-        statement = self.statement
-        sorts = {sort for symbol in statement.variables for sort in (symbol.result, *symbol.domain)}
-        return sorts <= VALUES.keys() and all(self._can_evaluate(each.term) for each in statement.hypotheses)
+        return all(self._can_evaluate(each.term) for each in self.statement.hypotheses)
 
     def _can_evaluate(self, term: Term) -> bool:
         definitions = (self.statement.defined.get(symbol) for symbol in term.symbols)
         bodies = (body for each in definitions if each for body in each.bodies)
-        return all(map(FLOATS.can_evaluate, (term, *bodies)))
+        parts = term, *bodies
+        return all(map(FLOATS.can_evaluate, parts)) and all(each.op != "witness" for each in subterms(*parts))
 
     @cached_property
     def _valid(self) -> ValidSamples:

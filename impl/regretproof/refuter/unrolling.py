@@ -7,17 +7,19 @@ from itertools import cycle, starmap
 import z3
 from flint import ctx
 
-from regretproof.evaluation.floats import DOMAIN_ERRORS, RANGE_ERRORS, Key
+from regretproof.evaluation.floats import DIM_KEY, DOMAIN_ERRORS, RANGE_ERRORS, Key
 from regretproof.evaluation.outcomes import BadValue, TooLong
 from regretproof.evaluation.scalar import Scope
 from regretproof.evaluation.shapes import is_endless
 from regretproof.evaluation.solving import QUERY_COST, model_of, number_in
-from regretproof.evaluation.translation import Expression, Translation, is_unknown
+from regretproof.evaluation.translation import Translation
+from regretproof.evaluation.unknowns import Expression, is_unknown
 from regretproof.evaluation.values import Value
-from regretproof.logic.terms import BOOL, INT, REAL, TRUE, Symbol, Term
+from regretproof.logic.terms import ARRAYS, BOOL, INT, REAL, TRUE, Symbol, Term
 from regretproof.refuter.choices import PLAIN_SCALE, Choices
 from regretproof.refuter.exact_values import PRECISION_BITS, ExactSample
 from regretproof.refuter.exploring import Case, Explorer
+from regretproof.refuter.plans.entries import ENTRIES, entries_of
 from regretproof.refuter.plans.targets import RAW
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.sorts.reals import rounded
@@ -25,6 +27,7 @@ from regretproof.refuter.sorts.reals import rounded
 _TRANSLATION_WORK = 30_000
 # Attempts take turns in their sizes, and in how many symbols they free: all, or a few, which is often linear.
 _SIZES = (2, 3, 2, 3, 3, 4, 1)
+_DIM = 2
 _FREED = (None, 1, 2)
 _ALLOWS_UNDEFINED = (True, False)
 _KEEPS_SIZE = 0.8  # the chance that a size is the attempt's, and not drawn
@@ -50,7 +53,7 @@ class _Unrolling(Translation):
 
     def instances(self, quantifier: Term, scope: Scope) -> Iterable[Value]:
         sort = quantifier.args[0].inputs[0]
-        if is_endless(quantifier) and sort is not REAL:
+        if is_endless(quantifier) and sort not in (REAL, *ARRAYS):
             return self.sample.points(sort, 0)
         return super().instances(quantifier, scope)
 
@@ -62,6 +65,13 @@ class _Unrolling(Translation):
     def call(self, symbol: Symbol, args: tuple[Value, ...]) -> Value:
         if symbol not in self.unknown or any(map(is_unknown, args)):
             return super().call(symbol, args)
+        if symbol.result in ARRAYS:
+            return self.by_entries(
+                symbol.result, lambda *at: self._cell(entries_of(symbol), (*args, *at[::-1]))
+            )
+        return self._cell(symbol, args)
+
+    def _cell(self, symbol: Symbol, args: tuple[Value, ...]) -> Expression:
         key = self.sample.shared((symbol.name, *args))
         if key not in self.cells:
             self.cells[key] = self.fresh(symbol.result)
@@ -110,7 +120,7 @@ def _case(explorer: Explorer, unrolling: _Unrolling, model: z3.ModelRef) -> Case
     settled = {
         adjustment.amount.name
         for symbol, adjustment in plan.adjustments.items()
-        if plan.symbols[symbol.name.rstrip(RAW)] in unrolling.unknown
+        if plan.symbols[symbol.name.rstrip(RAW).removesuffix(ENTRIES)] in unrolling.unknown
     }
     wanted |= {key: float(plan.neutral[key[0]]) for key in wanted if key[0] in settled}
     return explorer.case(sample.varied({}))
@@ -118,7 +128,7 @@ def _case(explorer: Explorer, unrolling: _Unrolling, model: z3.ModelRef) -> Case
 
 def solved_cases(explorer: Explorer, goals: Goals) -> Iterator[Case]:
     random, outline = explorer.random, explorer.plans[0].outline
-    if outline.speaks_of_all_reals:
+    if outline.speaks_of_all_reals or outline.functions:
         return
     sizes = [
         (v.name,) for v in outline.statement.variables if v.name in outline.sizes and v.result.carrier is INT
@@ -128,6 +138,7 @@ def solved_cases(explorer: Explorer, goals: Goals) -> Iterator[Case]:
         range(explorer.effort.solver_calls), *turns, strict=False
     ):
         wanted = {key: size for key in sizes if random.random() < _KEEPS_SIZE}
+        wanted |= {DIM_KEY: min(size, _DIM)} if outline.is_geometric else {}
         sample = explorer.case(Choices(plan, PLAIN_SCALE._replace(size=size), {}, wanted)).sample
         short = {key: rounded(value, 1) for key, value in sample.free.items() if type(value) is float}
         # A size that a hypothesis holds higher is counted from its least value.
@@ -139,7 +150,7 @@ def solved_cases(explorer: Explorer, goals: Goals) -> Iterator[Case]:
             if symbol not in plan.formulas
             and REAL not in symbol.domain
             and symbol.name not in outline.indices
-            if symbol.result.carrier in (REAL, INT, BOOL)
+            if symbol.result.carrier in (REAL, INT, BOOL, *ARRAYS)
         ]
         if freed and symbols:  # each symbol has its turn, from the last declared
             symbols = [

@@ -3,15 +3,22 @@
 import math
 from typing import NamedTuple
 
+from regretproof.evaluation.convex.claims import says_differentiable
+from regretproof.evaluation.convex.expansion import body_of
 from regretproof.evaluation.floats import FLOATS, NOISY_FLOATS, TIE, Cells, Floats
+from regretproof.evaluation.linear import elimination, tensors
 from regretproof.evaluation.scalar import Code, Scope, known
+from regretproof.evaluation.shapes import as_lambdas
+from regretproof.logic.notation import written_out
 from regretproof.logic.operators import NEGATED
-from regretproof.logic.terms import REAL, ZERO, Term, subterms, term_cache
+from regretproof.logic.statements import Definition
+from regretproof.logic.terms import ARRAYS, REAL, VEC, ZERO, Term, subterms, term_cache
 
 FAR = -2.0  # holds, and gives no hint of where it might not
 PLAINLY_FALSE = 1.0
 NEAR_TIE, EXACT_TIE = 1e-30, 1e-4  # a strict inequality that fails because its sides are equal
 _CANCELLED = 1e-14  # what rounding leaves of a zero sum
+_ROUNDED = 1e-11  # what rounding may leave between equal vectors or matrices, beside their size
 _ADDITIONS = ("add", "sub", "sum", "integral", "expect")
 
 
@@ -22,6 +29,11 @@ class Tolerance(NamedTuple):
     relative: float
     absolute: float
     unit: float
+
+    def scaled(self, gap: float, size: float) -> float:
+        if not size < math.inf:
+            raise OverflowError
+        return (gap - self.relative * size - self.absolute) / (size + self.unit)
 
 
 class Measured(Cells):
@@ -51,7 +63,17 @@ class _Violation(Floats):
                 return self.opposite.code(claim)
             case op, (left, _) if op in NEGATED and REAL.accepts(left.sort):
                 return self._comparison(op if self.holds else NEGATED[op], term)
-            case "forall" | "exists", _:
+            case "eq" | "ne", (left, _) if left.sort in ARRAYS:
+                return self._equality(term, is_equal=(term.op == "eq") == self.holds)
+            case "psd" | "pd", (matrix,):
+                return self._positivity(matrix, is_strict=term.op == "pd")
+            case "matrix_le" | "matrix_lt" | "matrix_ge" | "matrix_gt", sides if meaning := written_out(
+                term.op, *sides
+            ):
+                return self.code(meaning)
+            case "apply", args if any(arg.sort in (VEC, REAL) for arg in args):
+                return self._membership(term)
+            case "forall" | "exists", _ if not says_differentiable(term):
                 return self._worst_instance(term, is_universal=(term.op == "forall") == self.holds)
             case "implies", (premise, claim) if self.holds:
                 guard, conclusion = self.floats.code(premise), self.code(claim)
@@ -60,8 +82,53 @@ class _Violation(Floats):
                 return _joined([self.opposite.code(premise), self.code(claim)], needs_all=True)
             case "and" | "or", parts:
                 return _joined(list(map(self.code, parts)), needs_all=(term.op == "and") == self.holds)
-        truth, holds = self.floats.code(term), self.holds
+        return self._plainly(term)
+
+    def _plainly(self, claim: Term) -> Code:
+        truth, holds = self.floats.code(claim), self.holds
         return lambda c, s: FAR if bool(known(truth(c, s))) == holds else PLAINLY_FALSE
+
+    def _membership(self, claim: Term) -> Code:
+        """By the set's formula, so that a point on its rim is not put outside by rounding."""
+        args, plainly = list(map(self.floats.code, claim.args)), self._plainly(claim)
+
+        def measure(cells: Measured, scope: Scope) -> float:
+            formula = cells.formula(claim.data)
+            formula = as_lambdas(formula)[0] if isinstance(formula, Definition) else formula
+            amount: float = plainly(cells, scope)
+            if isinstance(formula, Term):
+                amount = self.code(body_of(formula))(cells, tuple([arg(cells, scope) for arg in args[::-1]]))
+            return amount
+
+        return measure
+
+    def _equality(self, claim: Term, is_equal: bool) -> Code:
+        first, second = map(self.floats.code, claim.args)
+
+        def measure(cells: Measured, scope: Scope) -> float:
+            pairs = list(tensors.paired(first(cells, scope), second(cells, scope)))
+            gap, size = sum(abs(a - b) for a, b in pairs), sum(abs(a) + abs(b) for a, b in pairs)
+            if not is_equal and gap <= TIE * size:
+                return NEAR_TIE if gap else EXACT_TIE
+            return cells.tolerance.scaled(gap - _ROUNDED * size if is_equal else -gap, size)
+
+        return measure
+
+    def _positivity(self, matrix: Term, is_strict: bool) -> Code:
+        value, holds = self.floats.code(matrix), self.holds
+
+        def measure(cells: Measured, scope: Scope) -> float:
+            a = value(cells, scope)
+            size = sum(map(abs, tensors.entries(a)))
+            skew = sum(abs(x - y) for x, y in tensors.paired(a, tensors.transpose(cells, a)))
+            if (amount := cells.tolerance.scaled(skew - _ROUNDED * size, size)) > 0:
+                return amount if holds else FAR
+            least = elimination.eigmin(cells, a)
+            if not least and is_strict == holds:
+                return NEAR_TIE
+            return cells.tolerance.scaled(-least if holds else least, size)
+
+        return measure
 
     def _comparison(self, op: str, term: Term) -> Code:
         first, second = map(self.floats.code, term.args[::-1] if op in ("gt", "ge") else term.args)

@@ -164,7 +164,7 @@ class ArrayWalk:
             raise InputError(_NO_HISTORIES)
         if not all(part.sort in (BOOL, INT, REAL, PARAMETER) for part in (term, *term.args)):
             raise _not_on_a_run(term)
-        if not (function or row.means or getattr(row, "defined_as", None)):
+        if not (function or row.means or row.defined_as):
             raise _not_on_a_run(term)
         result = self.apply(function, *values) if function else np.nan
         # A function with no wide form is given the nearest floats, and may then overflow or lose its digits.

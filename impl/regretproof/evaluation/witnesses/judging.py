@@ -10,6 +10,7 @@ from flint import ctx
 
 from regretproof.errors import InputError
 from regretproof.evaluation.evaluator import WORK, Evaluator
+from regretproof.evaluation.linear.tensors import Matrix, Vector
 from regretproof.evaluation.numbers import ball
 from regretproof.evaluation.outcomes import BadValue, Undecided, Undefined
 from regretproof.evaluation.scalar import Scope
@@ -17,15 +18,16 @@ from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import RIGOROUS, Walk
 from regretproof.evaluation.witnesses.opening import free_name, opened
 from regretproof.evaluation.witnesses.witness import Finding, Witness
-from regretproof.evaluation.witnesses.written import Written, numeral, read
-from regretproof.language.syntax import POINT, POINT_NUMBER
+from regretproof.evaluation.witnesses.written import Written, as_text, numeral, read, without_repeats
+from regretproof.language.syntax import DIM, POINT, POINT_NUMBER
 from regretproof.language.text import show
 from regretproof.logic.operators import NEGATED
 from regretproof.logic.statements import Statement
-from regretproof.logic.terms import REAL, TRUE, SortError, Symbol, Term
+from regretproof.logic.terms import ARRAYS, REAL, TRUE, SortError, Symbol, Term
 
 _UNREADABLE = (ValueError, InputError, SortError, RecursionError)  # Python refuses a very long numeral
 _AMPLE_BITS = 1024
+_ON_TENSORS = ("eq", "ne", "matrix_le", "matrix_lt", "matrix_ge", "matrix_gt")
 _Result = TypeVar("_Result")
 
 
@@ -35,6 +37,9 @@ def _rounded(value: Value, digits: int) -> str:
 
 def _shown(value: Value, digits: int = 6) -> str:
     """Exact if that is short; else rounded, and marked with ~."""
+    if isinstance(value, Vector | Matrix):
+        parts = value if isinstance(value, Vector) else map(Vector, value.dense())
+        return as_text(without_repeats([_shown(part, digits) for part in parts]))
     if isinstance(value, tuple | bool):
         return str(list(value) if isinstance(value, tuple) else value)
     if isinstance(value, int | Fraction) and len(exact := numeral(value)) <= (8 if "/" in exact else 15):
@@ -60,6 +65,9 @@ def _sides(left: Value, right: Value) -> tuple[str, str]:
 
 def _failure(walk: Walk, claim: Term, scope: Scope, at: dict[str, Any]) -> dict[str, Any]:
     """Goes inside a false claim, down to the comparison that fails."""
+    if claim.op in _ON_TENSORS and claim.args[0].sort in ARRAYS:
+        left, right = (_shown(walk.value(side, scope)) for side in claim.args)
+        return {"left": left, "right": right, "at": at}
     if claim.op in NEGATED:
         left, right = (walk.value(side, scope) for side in claim.args)
         if walk.relation(claim.op, left, right) is None:
@@ -96,8 +104,15 @@ class Judge:
         values = _section(stored, "values", [symbol.name for symbol in statement.variables])
         if not isinstance(prior := stored.get("prior", []), list):
             raise BadValue("the prior is not a list")
-        self.witness = Witness(values, prior, at)
+        dim = stored.get("dim")
+        has_tensors = any(
+            ARRAYS.intersection((v.result, *v.domain)) for v in (*statement.variables, *variables)
+        )
+        if (has_tensors or dim is not None) and (type(dim) is not int or dim < 1):
+            raise BadValue("dim is not a whole number from 1 on")
+        self.witness = Witness(values, prior, at, dim=dim)
         self.values: dict[Symbol, Value] = {POINT: _identity, POINT_NUMBER: _identity}
+        self.values |= {DIM: dim} if dim else {}
         self.values |= {symbol: read(values[symbol.name], symbol) for symbol in statement.variables}
         self.values |= {symbol: read(at[symbol.name.strip("#")], symbol) for symbol in variables}
         self.prior = [read(weight, Symbol("E", REAL)) for weight in self.witness.prior]

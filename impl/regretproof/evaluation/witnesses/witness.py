@@ -21,13 +21,18 @@ class Witness:
     subterm: str | None = None  # which is undefined
     reason: str | None = None
     line: int | None = None  # of the hypothesis that is undefined
+    dim: int | None = None
 
     def to_json(self) -> dict[str, Any]:
         shown = {name: value for name, value in vars(self).items() if value}
         return {"format": FORMAT, "values": self.values, **shown}
 
     def __str__(self) -> str:
-        values = {**self.values, **({"E": self.prior} if self.prior else {})}
+        values = {
+            **({"dim": self.dim} if self.dim else {}),
+            **self.values,
+            **({"E": self.prior} if self.prior else {}),
+        }
         given, at = (
             ", ".join(f"{name} = {as_text(v)}" for name, v in part.items()) for part in (values, self.at)
         )

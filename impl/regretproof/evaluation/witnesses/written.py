@@ -1,9 +1,11 @@
 """Values as JSON, and back. A number or a formula is text in the syntax of a .thm file.
 
 A function of an index is a list whose last entry repeats, as in an `example`. A function of another argument,
-or of a few large indices, is an object from arguments to values, with "else" for the rest.
+or of a few large indices, is an object from arguments to values, with "else" for the rest. A vector is a
+list and a matrix a list of rows, whose last entries repeat too.
 """
 
+import ast
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Context
 from fractions import Fraction
@@ -14,8 +16,9 @@ from typing import Any
 from flint import fmpz
 
 from regretproof.evaluation.outcomes import BadValue
+from regretproof.language.examples import written_value
 from regretproof.language.expressions import Scope
-from regretproof.language.lists import entry_at
+from regretproof.language.lists import entries_of, entry_at, listed, matrix_of, vector_of
 from regretproof.language.source import Line
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.language.text import show
@@ -23,15 +26,17 @@ from regretproof.logic.substitution import call, function_of, inputs_of
 from regretproof.logic.terms import (
     HISTORY,
     INT,
+    MAT,
     NIL,
     PARAMETER,
+    REAL,
+    VEC,
     Sort,
     Symbol,
     Term,
     eq,
     ite,
     make,
-    number,
 )
 
 Written = Any  # text, or lists and objects of it
@@ -61,7 +66,18 @@ def _index(variable: Symbol) -> Term:
     return POINT_NUMBER(variable()) if variable.result is PARAMETER else variable()
 
 
+def _depth(written: Written) -> int:
+    """Of its nested lists, if they hold only numbers."""
+    if not isinstance(written, list):
+        return 0 if isinstance(written, str) and not written.startswith("lambda") else _MAX_GAP
+    return 1 + max(map(_depth, written), default=_MAX_GAP)
+
+
 def _body(written: Written, inputs: list[Symbol], result: Sort) -> Term:
+    if result is VEC and _depth(written) == 1:
+        return vector_of([_body(entry, [], REAL) for entry in written])
+    if result is MAT and _depth(written) == 2 and all(isinstance(row, list) for row in written):
+        return matrix_of([[_body(entry, [], REAL) for entry in row] for row in written])
     if isinstance(written, dict) and inputs and "else" in written:
         cases = dict(written)
         term = _body(cases.pop("else"), inputs[1:], result)
@@ -75,9 +91,11 @@ def _body(written: Written, inputs: list[Symbol], result: Sort) -> Term:
         return history_of(_body(label, [], INT) for label in written)
     if not isinstance(written, str):
         raise BadValue("a value is not text, or has not the shape of its sort")
-    scope, tree = Scope(_LINE, "", {}).parsed(written, _LINE)
-    if written.startswith("lambda"):
-        function = scope.function(tree, Symbol("value", result, tuple(v.result for v in inputs)))
+    scope, tree = Scope(_LINE, "", {}, reads_lists=True).parsed(written, _LINE)
+    if isinstance(tree, ast.Lambda):
+        symbol = Symbol("value", result, tuple(v.result for v in inputs))
+        is_whole = len(scope.parameters(tree)) == len(inputs)
+        function = scope.function(tree, symbol) if is_whole else written_value(scope, tree, symbol)
         return call(function, *(variable() for variable in inputs))
     return POINT(scope.typed(tree, INT)) if result is PARAMETER else scope.typed(tree, result)
 
@@ -87,17 +105,11 @@ def read(written: Written, symbol: Symbol) -> Term:
     return function_of(inputs, _body(written, inputs, symbol.result))
 
 
-def _entries(term: Term, index: Term, first: int = 0) -> list[Term]:
-    """The inverse of `entry_at`."""
-    if term.op == "ite" and term.args[0].op == "lt" and term.args[0].args[0] is index:
-        low = _entries(term.args[1], index, first)
-        if term.args[0].args[1] is number(first + len(low)):
-            return low + _entries(term.args[2], index, first + len(low))
-    return [term]
-
-
 def write(value: Term) -> Written:
     """A closed term or lambda."""
+    if rows := listed(value):
+        texts = [list(map(show, row)) for row in rows]
+        return texts if value.sort is MAT else texts[0]
     if not value.inputs:
         return show(value.args[0] if value.data == POINT else value)
     inputs = [Symbol(f"#input{place}", sort) for place, sort in enumerate(value.inputs)]
@@ -106,7 +118,7 @@ def write(value: Term) -> Written:
     if body.symbols.isdisjoint(inputs):
         return write(body)
     if variable.result in (INT, PARAMETER):
-        entries = _entries(body, _index(variable))
+        entries = entries_of(body, _index(variable))
         if not any(variable in entry.symbols for entry in entries):
             return [write(function_of(inputs[1:], entry)) for entry in entries]
     elif variable not in body.symbols:
@@ -114,11 +126,11 @@ def write(value: Term) -> Written:
     return show(value)
 
 
-def tabulate(entries: Mapping[tuple[Any, ...], str], domain: Sequence[Sort], other: str) -> Written:
+def tabulate(entries: Mapping[tuple[Any, ...], Written], domain: Sequence[Sort], other: str) -> Written:
     """Arguments are integers or else text. A missing entry is that of `other`, or a neighbour's."""
     if not domain:
         return entries[()]
-    rows: dict[Any, dict[tuple[Any, ...], str]] = {}
+    rows: dict[Any, dict[tuple[Any, ...], Written]] = {}
     for arguments, value in entries.items():
         rows.setdefault(arguments[0], {})[arguments[1:]] = value
     inner = {argument: tabulate(row, domain[1:], other) for argument, row in rows.items()}
@@ -131,6 +143,14 @@ def tabulate(entries: Mapping[tuple[Any, ...], str], domain: Sequence[Sort], oth
         return items
     rest = inner.get(other) or inner[max(inner)]
     return {**{str(argument): value for argument, value in inner.items() if value != rest}, "else": rest}
+
+
+def without_repeats(entries: list[Written]) -> list[Written]:
+    """A long vector, or a long column of rows, is cut where it starts to repeat."""
+    end = len(entries)
+    while len(entries) > _SHORT and end > 1 and entries[end - 1] == entries[end - 2]:
+        end -= 1
+    return entries[:end]
 
 
 def as_text(written: Written) -> str:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from regretproof.evaluation.shapes import conjuncts, is_endless, limits
 from regretproof.logic.substitution import call, forall, function_of, replace, substitute
 from regretproof.logic.terms import (
+    ARRAYS,
     FALSE,
     INT,
     NAT,
     REAL,
     TRUE,
+    VEC,
     ZERO,
     Symbol,
     Term,
@@ -74,6 +76,8 @@ def _either_sign(side: Term, size: Term) -> Term | None:
     if size.op != "number" or size.data <= 0 or not (is_square or side.op == "abs"):
         return None
     root = make("sqrt", size) if is_square and size.data != 1 else size
+    if side.args[0].op == "norm":
+        return eq(side.args[0], root)
     return make("or", eq(side.args[0], root), eq(side.args[0], -root))
 
 
@@ -148,11 +152,16 @@ def _rule(clause: Clause, target: Term, solution: Solution, value: Symbol) -> Ru
         check = forall([variable.symbol for variable in loops], implies(filters, bound))
         return Rule("check", outer, function_of([*parameters, value], check))
     for symbol, ends, _ in reversed(loops):
-        if ends is None or not REAL.accepts(bound.sort):
+        if (ends is None and symbol.result not in (VEC, REAL)) or not REAL.accepts(bound.sort):
             return None
-        low, high = (substitute(end, solved) for end in ends)
-        tightest = "least" if solution.op in ("le", "lt") else "greatest"
-        bound = make(tightest, low, high, function_of([symbol], filters), function_of([symbol], bound))
+        kept, body = function_of([symbol], filters), function_of([symbol], bound)
+        is_upper = solution.op in ("le", "lt")
+        if ends is None:
+            bound = make("inf" if is_upper else "sup", body, kept)
+        else:
+            bound = make(
+                "least" if is_upper else "greatest", *(substitute(end, solved) for end in ends), kept, body
+            )
         filters = TRUE
     return Rule(solution.op, outer, function_of(parameters, bound))
 
@@ -170,13 +179,15 @@ def rules(clause: Clause, target: Term, is_scale: bool, negative: bool) -> tuple
         found = [rule for solution in solutions if (rule := _rule(general, target, solution, value))]
         if found:
             return tuple(found)
-    if is_scale or (atom.op == "eq" and target.sort is REAL):
+    if is_scale or (atom.op == "eq" and target.sort is REAL) or target.sort in ARRAYS:
         return ()
     check = _rule(general, target, Solution((), "check", atom), value)
     return (check,) if check else ()
 
 
 def _is_solvable(atom: Term, value: Symbol) -> bool:
-    """Only numbers have arithmetic: any other value must be one side of an equation."""
+    """A value that has no arithmetic must be one side of an equation."""
+    if value.result in ARRAYS:
+        return atom.args[0].sort in ARRAYS and not all(value in side.symbols for side in atom.args)
     is_alone = value() in atom.args and not all(value in side.symbols for side in atom.args)
     return is_alone or (REAL.accepts(value.result) and REAL.accepts(atom.args[0].sort))

@@ -10,7 +10,7 @@ from regretproof.logic.building import BUILDER
 from regretproof.logic.notation import plain
 from regretproof.logic.operators import MIRRORED, OPERATORS
 from regretproof.logic.substitution import substitute
-from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, lt, make, number, subterms
+from regretproof.logic.terms import ARRAYS, ONE, REAL, ZERO, Symbol, Term, lt, make, number, subterms
 
 _LINEAR_BINDERS = [row.name for row in OPERATORS.values() if row.binder and row.binder.join == "add"]
 _INVERTIBLE_ABBREVIATIONS = [row.name for row in OPERATORS.values() if row.inverse and row.means]
@@ -88,9 +88,30 @@ class Isolation(NamedTuple):
         op, (left, right) = comparison.op, comparison.args
         if self.unknown not in left.symbols:
             op, left, right = MIRRORED[op], right, left
+        if left.sort in ARRAYS:
+            value = self._tensor(left, right)
+            return [Solution((), op, value)] if value else []
         if self.unknown in right.symbols:
             left, right = left - right, ZERO
         return list(self._solve(left, Solution((), op, right)))
+
+    def _tensor(self, term: Term, value: Term) -> Term | None:
+        """The vector or matrix at which the term has this value."""
+        t = BUILDER
+        match term.op, term.args, [self.unknown in arg.symbols for arg in term.args]:
+            case "apply", (), _:
+                return value
+            case ("plus", (inner, rest), [True, False]) | ("plus", (rest, inner), [False, True]):
+                return self._tensor(inner, value - rest)
+            case "scale", (factor, inner), [False, True]:
+                return self._tensor(inner, value / factor)
+            case "transpose" | "inv", (inner,), _:
+                return self._tensor(inner, make(term.op, value))
+            case "matvec" | "matmul", (matrix, inner), [False, True]:
+                return self._tensor(inner, t.inv(matrix) @ value)
+            case "matmul", (inner, matrix), [True, False]:
+                return self._tensor(inner, value @ t.inv(matrix))
+        return None
 
     def _by_sign(self, term: Term, goal: Solution, factor: Term, bound: Term) -> Iterator[Solution]:
         """Both sides are multiplied by something with the sign of `factor`."""

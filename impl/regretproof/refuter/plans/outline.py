@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterator
 
 from regretproof.evaluation.shapes import as_lambdas, limits
+from regretproof.language.syntax import DIM
 from regretproof.logic.operators import OPERATORS, Over
 from regretproof.logic.statements import Claim, Definition, Recursion, Statement
 from regretproof.logic.substitution import call, transform
 from regretproof.logic.terms import HISTORY, INT, REAL, ZERO, Symbol, Term, subterms
 from regretproof.refuter.plans.clauses import Clause, clauses
+from regretproof.refuter.plans.roles import functions_of_points, is_geometric
 
 
 def range_ends(*terms: Term) -> Iterator[Term]:
@@ -56,6 +58,11 @@ class Outline:
         ]
         # The names on which the work depends, and those that select a value.
         self.sizes = self._names([*range_ends(*written), *counters])
+        self.is_geometric = is_geometric(*written)
+        self.functions = functions_of_points(statement.variables, map(statement.meaning, written))
+        self.sizes |= (
+            {DIM.name} if any(term.op in ("dim", "trace", "det") for term in subterms(*written)) else set()
+        )
         self.indices = self.sizes | self._names(
             [arg for term in calls for arg in term.args if arg.sort is INT]
         )

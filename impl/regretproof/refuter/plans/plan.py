@@ -3,16 +3,34 @@
 The choice is a guess, so a theorem gets several plans, and every sample is checked against the hypotheses.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from random import Random
 from typing import Any, NamedTuple
 
+from regretproof.evaluation.convex.expansion import body_of
 from regretproof.evaluation.shapes import conjuncts
-from regretproof.language.syntax import POINT, POINT_NUMBER, Example
+from regretproof.language.syntax import DIM, POINT, POINT_NUMBER, Example
 from regretproof.logic.substitution import call, function_of, inputs_of, replace, substitute
-from regretproof.logic.terms import HISTORY, INT, PARAMETER, REAL, TRUE, ZERO, Symbol, Term
+from regretproof.logic.terms import (
+    ARRAYS,
+    HISTORY,
+    INT,
+    PARAMETER,
+    REAL,
+    TRUE,
+    ZERO,
+    Symbol,
+    Term,
+    eq,
+    make,
+    number,
+)
 from regretproof.refuter.plans.clauses import Clause, Rule
+from regretproof.refuter.plans.entries import entries_of, for_entries
+from regretproof.refuter.plans.families import Template
+from regretproof.refuter.plans.geometry import Geometry, point_variables, urgency
 from regretproof.refuter.plans.outline import Outline
+from regretproof.refuter.plans.roles import classes_asked, is_geometric
 from regretproof.refuter.plans.targets import RAW, Adjustment, Target, rules_for, targets_in
 from regretproof.refuter.plans.templates import SEQUENCES, first_instances, instances, sequence, template
 
@@ -37,6 +55,7 @@ _TURNS = {
     "bounds_lone_sides": (False, True, False),
     "follows_endless_bounds": (True, False),
 }
+_IN_ORDER = 8
 
 
 def policy(number: int) -> Policy:
@@ -82,16 +101,26 @@ class Plan:
         self.compiled: dict[object, dict[str, Any]] = {}  # each arithmetic's code for the rules of a name
         self._equated: set[tuple[Symbol, tuple[Term, ...]]] = set()
         self._random = Random(policy.seed)
-        extra = [*outline.switches, POINT, POINT_NUMBER]
+        extra = [*outline.switches, POINT, POINT_NUMBER, DIM]
         for symbol, value in example.values.items() if example else ():
             self.formulas[symbol] = _always(symbol, value)
+            if symbol.result in ARRAYS:
+                self.formulas[entries_of(symbol)] = for_entries(symbol, self.formulas[symbol])
+        if example and example.dim:
+            self.formulas[DIM] = _always(DIM, number(example.dim))
         order = sorted(statement.variables, key=lambda v: (v.name not in outline.sizes, bool(v.domain)))
         self._rank = {symbol: place / len(order) for place, symbol in enumerate(order)}
         if policy.seed:
             self._rank = {v: self._random.random() - (1 if v.name in outline.sizes else 0) for v in order}
-        for clause in outline.clauses:
+        self.endless = dict(outline.endless)  # with the symbols that are added here
+        self.templates: dict[Symbol, Template] = {}
+        functions = frozenset(outline.functions)
+        geometric = [c for c in outline.clauses if is_geometric(c.atom) or functions & c.atom.symbols]
+        clauses = [clause for clause in outline.clauses if clause not in geometric]
+        for clause in clauses:
             if clause.atom.op == "eq" and clause.endless:
                 self._assign(clause)
+        extra += self._meet_geometry(geometric)
         given = set(self.formulas)
         self.coefficients = coefficients = self._add_templates() + self._add_sequences()
         self._rank |= {symbol: self._random.random() - 0.5 for symbol in coefficients}
@@ -100,7 +129,7 @@ class Plan:
             for symbol, rule in self.formulas.items()
             if REAL in symbol.domain or symbol not in given
         }
-        for clause in outline.clauses:
+        for clause in clauses:
             if coefficients and not clause.endless:
                 self._assign(clause.substituted(shapes), coefficients)
             elif any(variable.result is REAL for variable in clause.endless):
@@ -117,6 +146,79 @@ class Plan:
             extra += [adjustment.raw, adjustment.amount]
         self.rules.update({symbol: [rule] for symbol, rule in self.formulas.items()})
         self.symbols = {symbol.name: symbol for symbol in (*statement.variables, *statement.defined, *extra)}
+
+    def formula(self, symbol: Symbol) -> Term | None:
+        """The lambda that gives the symbol everywhere, if there is one."""
+        rule = self.formulas.get(symbol)
+        return rule.bound if rule and body_of(rule.guard) is TRUE else None
+
+    def _pick(self, count: int) -> int:
+        """The first plans go through the families in order, and the later ones mix them."""
+        return self.policy.family % count if self.policy.family < _IN_ORDER else self._random.randrange(count)
+
+    def _add_functions(self, clauses: list[Clause]) -> list[Clause]:
+        """Gives a formula to each function of points. Returns the clauses that are still to be met."""
+        rest = [clause for clause in clauses if not (point_variables(clause) and self._define(clause))]
+        atoms = [(clause.atom, bool(point_variables(clause))) for clause in clauses]
+        for symbol in self.outline.functions:
+            if symbol not in self.formulas:
+                self.templates[symbol] = made = Template(symbol, classes_asked(symbol, atoms), self._pick)
+                self.formulas[symbol] = _always(symbol, made.formula)
+                places = {n for n, place in enumerate(made.indices) if place in self.endless.get(symbol, ())}
+                self.endless |= dict.fromkeys(made.coefficients if places else (), places)
+        return rest
+
+    def _define(self, clause: Clause) -> bool:
+        """Follows an equation that gives a function at every point, even where the clause does not ask."""
+        atom = clause.atom
+        if atom.op in ("subgradient", "is_gradient"):
+            atom = eq(atom.args[2], make("grad", *atom.args[:2]))
+        for side in atom.args if atom.op == "eq" and atom.args[1] is not TRUE else ():
+            is_free = (
+                side.op == "apply" and side.data in self.outline.functions and side.data not in self.formulas
+            )
+            if is_free and {arg.data for arg in side.args} <= {v.symbol for v in clause.variables}:
+                for rule in rules_for(clause._replace(atom=atom, guards=()), Target(side, None), False):
+                    if rule.op == "eq" and side.data not in rule.bound.symbols:
+                        self.formulas[side.data] = _always(side.data, rule.bound)
+                        return True
+        return False
+
+    def _meet_geometry(self, clauses: list[Clause]) -> list[Symbol]:
+        """Makes the rules for clauses on vectors, matrices, functions and sets. Returns the new symbols."""
+        clauses = self._add_functions(clauses)
+        geometry = Geometry(list(self.statement.variables), self.templates, is_bold=self.policy.seed % 3 == 2)
+        numeric: list[Clause] = []
+        for clause in sorted(clauses, key=urgency):
+            ways, otherwise, always = geometry.advice(clause)
+            is_met = any(self._assign_equation(*way) for way in ways)
+            numeric += always if is_met else otherwise
+        for symbol in geometry.tensors:
+            self._rank[entries_of(symbol)] = self._rank_of(symbol)
+            self.endless |= {entries_of(symbol): self.endless[symbol]} if symbol in self.endless else {}
+        for clause in sorted(numeric, key=lambda clause: clause.atom.op != "eq"):
+            self._assign(clause, geometry.numbers, geometry.tensors)
+        return [*geometry.free, *sorted(geometry.numbers)]
+
+    def _assign_equation(self, clause: Clause, unknowns: frozenset[Symbol]) -> bool:
+        """Solves for one of the unknowns that no equation settles yet."""
+        targets = [
+            target
+            for target in targets_in(clause, unknowns)
+            if not target.adjustment and target.term.data not in self.formulas
+            if self._slot(target) not in self._equated and (target.term.data, ()) not in self._equated
+        ]
+        for target in sorted(targets, key=lambda target: -self._merit(clause, target)):
+            if (found := rules_for(clause, target, False)) and found[0].op == "eq":
+                self._follow(clause, target, found)
+                return True
+        return False
+
+    def _rank_of(self, symbol: Symbol) -> float:
+        """A symbol that a plan adds is as often preferred to a variable as not."""
+        if symbol not in self._rank:
+            self._rank[symbol] = self._random.random() - (1 if symbol is DIM else 0)
+        return self._rank[symbol]
 
     def _add_templates(self) -> list[Symbol]:
         coefficients: list[Symbol] = []
@@ -183,7 +285,7 @@ class Plan:
         is_equation = clause.atom.op == "eq"
         variables = {variable.symbol for variable in clause.variables}
         ahead = -_offset(term) if term.data in self.outline.backward else _offset(term)
-        merit = self._rank[term.data] + _Merit.LATER_INDEX * max(-1, min(ahead, 1))
+        merit = self._rank_of(term.data) + _Merit.LATER_INDEX * max(-1, min(ahead, 1))
         merit += sum(_Merit.VARYING_ARGUMENT for arg in term.args if arg.symbols & variables)
         is_side = term in clause.atom.args and (is_equation or self.policy.bounds_lone_sides)
         has_real_side = any(side.sort is REAL for side in clause.atom.args)
@@ -215,12 +317,16 @@ class Plan:
         is_general = all(arg.op == "apply" and arg.data.name[0] == "#" for arg in term.args)
         return term.data, () if is_general else term.args
 
-    def _assign(self, clause: Clause, coefficients: Sequence[Symbol] = ()) -> None:
+    def _assign(
+        self, clause: Clause, coefficients: Collection[Symbol] = (), kept: Collection[Symbol] = ()
+    ) -> None:
+        """The variables that are `kept` are not solved for."""
         raw = [adjustment.raw for adjustment in self.adjustments.values()]
         targets = [
             target
             for target in targets_in(clause, frozenset((*self.statement.variables, *coefficients, *raw)))
             if target.term.data not in self.formulas
+            and target.term.data not in kept
             and target.adjustment in (None, self.adjustments.get(target.term.data, target.adjustment))
         ]
         best: tuple[float, Target, tuple[Rule, ...]] | None = None
@@ -235,13 +341,18 @@ class Plan:
                 best = (merit, target, found) if not best or merit > best[0] else best
         if (best is None or self._slot(best[1]) in self._equated) and self._assign_beneath(clause):
             return
-        if best is None:
-            return
-        _, (term, adjustment), found = best
+        if best:
+            self._follow(clause, *best[1:])
+
+    def _follow(self, clause: Clause, target: Target, found: tuple[Rule, ...]) -> None:
+        term, adjustment = target
         if adjustment:
             self.adjustments[term.data] = adjustment
         if found[0].op == "eq":
-            self._equated.add(self._slot(best[1]))
+            self._equated.add(self._slot(target))
+        if term.sort in ARRAYS:
+            self._equated.add((entries_of(term.data), self._slot(target)[1]))
+            self.rules.setdefault(entries_of(term.data), []).append(for_entries(term.data, found[0]))
         if not adjustment and self._needs_formula(clause, term, found[0]):
             self.formulas[term.data] = Rule("eq", found[0].guard, found[0].bound)
         self.rules.setdefault(adjustment.amount if adjustment else term.data, []).extend(found)
@@ -262,13 +373,17 @@ class Plan:
             return False
         if not rule.bound.symbols.isdisjoint({target.data, *self.statement.defined}):
             return False
+        if target.data not in self.statement.variables and is_geometric(rule.bound, target):
+            return False
         waiting = [clause.atom]
         while waiting:
             term = waiting.pop()
             if term.op != "apply":
                 waiting += term.args
             elif term.data in clause.endless or (
-                term.data in self.formulas and term.symbols & clause.endless
+                term.data in self.formulas
+                and term.data not in self.templates
+                and term.symbols & clause.endless
             ):
                 return rule.op == "eq" or self.policy.follows_endless_bounds
         return False

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from regretproof.evaluation.values import Value
+from regretproof.evaluation.witnesses.written import Written
 from regretproof.refuter.plans.clauses import Rule
 
 
@@ -45,7 +46,7 @@ class Bounds(NamedTuple):
 class Values(ABC):
     """A value that is drawn or moved is only wanted: `fitted` then brings it within the rules' bounds."""
 
-    unread = "0"  # the text of a function that nothing reads
+    unread: Written = "0"  # the text of a function that nothing reads
     is_index = False  # whether a function of such an argument is written as a list
     own_bounds = Bounds()
 
@@ -65,7 +66,7 @@ class Values(ABC):
         """The values to try in its place when a sample is shrunk."""
 
     @abstractmethod
-    def text(self, value: Value) -> str:
+    def text(self, value: Value) -> Written:
         """Of an exact value, in the syntax of a .thm file."""
 
     def fitted(self, wanted: Any, bounds: Bounds, digits: int) -> tuple[Any, Rule | None]:

@@ -1,0 +1,1 @@
+"""Vectors and matrices, written once for every kind of number."""

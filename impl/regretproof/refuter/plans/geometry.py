@@ -1,0 +1,281 @@
+"""Turns a hypothesis on vectors, matrices, functions or sets into equations and bounds on its values."""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from regretproof.evaluation.shapes import conjuncts
+from regretproof.language.syntax import DIM
+from regretproof.logic.building import BUILDER
+from regretproof.logic.substitution import call, function_of, transform
+from regretproof.logic.terms import (
+    ARRAYS,
+    INT,
+    MAT,
+    ONE,
+    REAL,
+    TRUE,
+    VEC,
+    ZERO,
+    Sort,
+    Symbol,
+    Term,
+    conjunction,
+    eq,
+    in_range,
+    ite,
+    le,
+    lt,
+    make,
+    number,
+)
+from regretproof.refuter.plans.clauses import Clause, Variable
+from regretproof.refuter.plans.entries import Coordinates, entries_of, index_sorts
+from regretproof.refuter.plans.families import POINT_SORTS, Template, diagonal, reflection
+from regretproof.refuter.plans.roles import ON_POINTS, row_of
+
+t = BUILDER
+
+
+class Way(NamedTuple):
+    """An equation that meets a hypothesis once it is solved for one of these symbols."""
+
+    equation: Clause
+    unknowns: frozenset[Symbol]
+
+
+class Advice(NamedTuple):
+    """The first way that can be followed is enough. If none can, `otherwise` has clauses on numbers."""
+
+    ways: list[Way]
+    otherwise: list[Clause]
+    always: tuple[Clause, ...] = ()  # about the coefficients that the ways bring in
+
+
+def urgency(clause: Clause) -> int:
+    """The less freedom a clause leaves, the sooner it picks its symbol."""
+    atom = clause.atom
+    if atom.op in ("psd", "pd"):
+        return 3 if atom.args[0].op == "apply" else 2
+    if atom.op == "eq":
+        return 4 if atom.args[1] is TRUE or atom.args[1].op == "transpose" else 0
+    return 1 if atom.op in ("argmin", "subgradient", "is_gradient", "is_nearest") else 5
+
+
+def point_variables(clause: Clause) -> list[Symbol]:
+    return [variable.symbol for variable in clause.variables if variable.symbol.result in POINT_SORTS]
+
+
+def _over_axes(clause: Clause, sorts: tuple[Sort, ...], claim_at: Callable[..., Term]) -> Clause:
+    axes = [Symbol(f"#{len(clause.variables) + n}", INT) for n in range(len(sorts))]
+    return Clause(
+        (*clause.variables, *(Variable(axis, (ZERO, DIM()), False) for axis in axes)),
+        (*clause.guards, *(part for axis in axes for part in in_range(axis(), ZERO, DIM()).args)),
+        claim_at(*(axis() for axis in axes)),
+    )
+
+
+def _some_minimiser(function: Term, members: Term) -> Term:
+    return t.witness(t.function(function.inputs[0], lambda y: t.argmin(y, function, members)))
+
+
+def _summands(term: Term) -> list[Term]:
+    return [part for arg in term.args for part in _summands(arg)] if term.op == "plus" else [term]
+
+
+def _times_identity(term: Term) -> Term | None:
+    if term.op == "scale" and (factor := _times_identity(term.args[1])):
+        return term.args[0] if factor is ONE else term.args[0] * factor
+    return ONE if term.op == "identity" else None
+
+
+class Geometry:
+    """`free` gathers the symbols whose values are drawn. `is_bold` allows less usual values."""
+
+    def __init__(self, variables: list[Symbol], templates: Mapping[Symbol, Template], is_bold: bool) -> None:
+        self.templates, self.is_bold = templates, is_bold
+        self.free = [*variables, *(c for template in templates.values() for c in template.coefficients)]
+
+    @property
+    def tensors(self) -> frozenset[Symbol]:
+        return frozenset(symbol for symbol in self.free if symbol.result in ARRAYS)
+
+    @property
+    def numbers(self) -> frozenset[Symbol]:
+        return frozenset([DIM, *(entries_of(s) if s.result in ARRAYS else s for s in self.free)])
+
+    def _drawn(self, sort: Sort, clause: Clause, subject: Term, *more: Sort) -> Callable[..., Term]:
+        """A new free value for each value of the subject."""
+        indices = [v.symbol() for v in clause.variables if v.symbol in subject.symbols]
+        self.free.append(
+            symbol := Symbol(f"#free{len(self.free)}", sort, (*(i.sort for i in indices), *more))
+        )
+        return lambda *others: symbol(*indices, *others)
+
+    def _written_out(self, term: Term) -> Term:
+        """With formulas in the place of functions and their gradients, to solve for coefficients."""
+
+        def visit(node: Term, _: int) -> Term | None:
+            if node.op == "apply" and node.data in self.templates:
+                return call(self.templates[node.data].formula, *map(self._written_out, node.args))
+            if node.op == "grad" and (row := self._row(node.args[0], node.args[1])):
+                template, args, place = row
+                return (
+                    node
+                    if template.family.has_kink or template.points[1:]
+                    else template.gradient(args, place)
+                )
+            return node if node.op in ON_POINTS else None
+
+        return transform(term, visit)
+
+    def _row(self, function: Term, at: Term) -> tuple[Template, tuple[Term, ...], int] | None:
+        """For a symbol with a template: that, the arguments at the point, and the point's place."""
+        found = row_of(function)
+        if found is None or found[0] not in self.templates:
+            return None
+        return self.templates[found[0]], call(function, at).args, found[1]
+
+    def _numeric(self, clause: Clause) -> Clause:
+        return clause._replace(atom=Coordinates(self.tensors).of(self._written_out(clause.atom)))
+
+    def _set_to(self, clause: Clause, subject: Term, value: Term) -> Way:
+        unknowns = self.tensors if subject.sort in ARRAYS else frozenset(self.free)
+        return Way(clause._replace(atom=eq(subject, value)), unknowns & subject.symbols)
+
+    def advice(self, clause: Clause) -> Advice:
+        atom = clause.atom
+        match atom.op, atom.args:
+            case "convex" | "strongly_convex" | "smooth" | "lipschitz", (function, *_):
+                return Advice([], list(map(self._numeric, self._of_class(clause, function))))
+            case "eq", (member, truth) if truth is TRUE and member.data in self.templates:
+                return self._membership(clause, member)
+            case "argmin", (x, f, members) if x.sort in (VEC, REAL):
+                best = _some_minimiser(f, members)
+                if self.is_bold:  # a tie may then be broken in any way
+                    guess = self._drawn(x.sort, clause, x)()
+                    best = ite(t.argmin(guess, f, members), guess, best)
+                flat = self._equation(clause._replace(atom=eq(t.grad(f, x), t.zero(x.sort))))
+                return flat._replace(ways=[self._set_to(clause, x, best), *flat.ways])
+            case "subgradient" | "is_gradient", (f, x, g):
+                slope = ite(t.differentiable_at(f, x), t.grad(f, x), self._drawn(x.sort, clause, g)())
+                smooth = self._equation(clause._replace(atom=eq(t.grad(f, x), g)))
+                return smooth._replace(ways=[self._set_to(clause, g, slope), *smooth.ways])
+            case "is_nearest", (members, x, p):
+                return Advice([self._set_to(clause, p, t.proj(members, x))], [])
+            case "psd" | "pd", (matrix,):
+                return self._positive(clause, matrix)
+            case "eq", (left, _) if left.sort in ARRAYS:
+                return self._equation(clause)
+        return Advice([], [self._numeric(each) for each in self._instances(clause)])
+
+    def _membership(self, clause: Clause, member: Term) -> Advice:
+        place = self.templates[member.data].points[0]
+        x, sort = member.args[place], member.data.domain[place]
+        if sort is MAT or point_variables(clause):
+            return Advice([], [])
+        members = t.function(sort, lambda y: member.data(*member.args[:place], y, *member.args[place + 1 :]))
+        return Advice([self._set_to(clause, x, t.proj(members, self._drawn(sort, clause, x)()))], [])
+
+    def _equation(self, clause: Clause) -> Advice:
+        left, right = clause.atom.args
+        written = clause._replace(atom=self._written_out(clause.atom))
+        if left.sort not in ARRAYS:
+            return Advice([], [written])
+        if right is t.transpose(left) if left.sort is MAT else False:
+            half = self._drawn(MAT, clause, left)()
+            return Advice([self._set_to(clause, left, half + t.transpose(half))], [])
+        if (
+            right.op == "identity"
+            and left.op == "matmul"
+            and t.transpose(min(left.args, key=lambda a: a.size)) in left.args
+        ):
+            orthogonal = min(left.args, key=lambda a: a.size)
+            return Advice(
+                [self._set_to(clause, orthogonal, reflection(self._drawn(VEC, clause, left)()))], []
+            )
+        sides, coordinates = written.atom.args, Coordinates(self.tensors)
+        entries = _over_axes(
+            clause, index_sorts(left.sort), lambda *at: eq(*(coordinates.at(side, *at) for side in sides))
+        )
+        return Advice([Way(clause, self.tensors), Way(written, self.tensors)], [entries])
+
+    def _positive(self, clause: Clause, matrix: Term) -> Advice:
+        """As L @ D @ L.T. If the matrix is settled, a multiple of I is fitted to its eigenvalues."""
+        below, pivot = self._drawn(REAL, clause, matrix, INT, INT), self._drawn(REAL, clause, matrix, INT)
+        lower = t.matrix(
+            t.function(INT, INT, lambda i, j: ite(lt(j, i), below(i, j), ite(eq(i, j), ONE, ZERO)))
+        )
+        compare = le if clause.atom.op == "psd" else lt
+        way = self._set_to(clause, matrix, lower @ diagonal(pivot) @ t.transpose(lower))
+        added = frozenset(part.data for part in _summands(matrix) if part.op == "apply")
+        ways = [
+            way._replace(unknowns=way.unknowns & added),
+            way._replace(unknowns=frozenset(s for s in way.unknowns if s.result is MAT)),
+        ]
+        shifts = [factor for part in _summands(matrix) if (factor := _times_identity(part))]
+        rest = [part for part in _summands(matrix) if not _times_identity(part)]
+        bounds = (
+            [compare(ZERO, make("add", t.eigmin(sum(rest[1:], rest[0])), *shifts))] if rest and shifts else []
+        )
+        signs = _over_axes(clause, (INT,), lambda i: compare(ZERO, pivot(i)))
+        return Advice(ways, [clause._replace(atom=bound) for bound in bounds], (signs,))
+
+    def _of_class(self, clause: Clause, function: Term) -> Iterator[Clause]:
+        op, (_, constant, *members) = clause.atom.op, clause.atom.args
+        point = Symbol(f"#{len(clause.variables)}", function.inputs[0])
+        if not (row := self._row(function, point())):
+            return
+        template, args, place = row
+        family = template.family
+
+        def each_curvature(claim: Callable[[Term], Term]) -> Clause:
+            axes = (INT,) if point.result is VEC else ()
+            return _over_axes(clause, axes, lambda axis=ZERO: claim(template.curvature(args, place, axis)))
+
+        weight, normal, _ = (
+            template.kink(args, place) if family.has_kink else (ZERO, t.zero(point.result), ZERO)
+        )
+        if op in ("convex", "strongly_convex") and family.has_kink:
+            yield clause._replace(atom=le(ZERO, weight))
+        if op == "smooth":
+            yield clause._replace(atom=le(ZERO, constant))
+        if op == "lipschitz" and not family.is_curved:
+            slope = template.slope(args, place)
+            for each in (slope + weight * normal, slope - weight * normal) if family.has_kink else (slope,):
+                yield clause._replace(atom=le(t.length(each), constant))
+        elif op == "lipschitz":
+            steepest = t.sup(function_of([point], t.length(template.gradient(args, place))), members[0])
+            yield clause._replace(atom=le(steepest + t.abs(weight) * t.length(normal), constant))
+        elif family.is_curved and op == "smooth":
+            yield each_curvature(lambda curvature: le(t.abs(curvature), constant))
+        elif family.is_curved:
+            yield each_curvature(lambda curvature: le(ZERO if op == "convex" else constant, curvature))
+            if op == "strongly_convex" and not self.is_bold:
+                yield each_curvature(lambda curvature: lt(ZERO, curvature))
+
+    def _instances(self, clause: Clause) -> Iterator[Clause]:
+        """A rule can follow one point to its worst. More are put at opposite ends of their sets."""
+        points = point_variables(clause)
+        if len(points) <= 1:
+            yield clause
+            return
+        for first in (1, -1):
+            values, guards = {}, list(clause.guards)
+            for place, point in enumerate(points):
+                own = [guard for guard in guards if guard.symbols.intersection(points) == {point}]
+                guards = [guard for guard in guards if guard not in own]
+                values[point] = _far_member(point, own, first * (-1) ** place)
+            yield clause._replace(guards=tuple(guards)).substituted(values)
+
+
+def _far_member(point: Symbol, guards: list[Term], sign: int) -> Term:
+    if point.result is MAT:
+        return t.identity() * sign
+    way = t.vector(t.function(INT, lambda i: number(sign))) if point.result is VEC else number(sign)
+    parts = [part for guard in guards for part in conjuncts(guard)]
+    if not parts or (point.result is REAL and all(part.op != "apply" for part in parts)):
+        return number(Fraction(1, 2)) if parts else way  # the first is the weight of a mixture
+    return _some_minimiser(
+        function_of([point], -t.dot(way, point())), function_of([point], conjunction(*parts))
+    )
