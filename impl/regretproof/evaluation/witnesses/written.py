@@ -94,7 +94,7 @@ def _body(written: Written, inputs: list[Symbol], result: Sort) -> Term:
     scope, tree = Scope(_LINE, "", {}, reads_lists=True).parsed(written, _LINE)
     if isinstance(tree, ast.Lambda):
         symbol = Symbol("value", result, tuple(v.result for v in inputs))
-        is_whole = len(scope.parameters(tree)) == len(inputs)
+        is_whole = not 0 < len(scope.parameters(tree)) < len(inputs)
         function = scope.function(tree, symbol) if is_whole else written_value(scope, tree, symbol)
         return call(function, *(variable() for variable in inputs))
     return POINT(scope.typed(tree, INT)) if result is PARAMETER else scope.typed(tree, result)
