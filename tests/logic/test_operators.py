@@ -26,7 +26,16 @@ from regretproof.logic import axioms
 from regretproof.logic.building import BUILDER
 from regretproof.logic.definedness import Definedness
 from regretproof.logic.notation import plain
-from regretproof.logic.operators import ANY, CALL, OPERATORS, TOTAL, Notation, Operator, UnknownOperator
+from regretproof.logic.operators import (
+    ANY,
+    CALL,
+    OPERATORS,
+    TOTAL,
+    Notation,
+    Operator,
+    UnknownOperator,
+    scalars,
+)
 from regretproof.logic.statements import Claim, Statement
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import BOOL, HISTORY, INT, REAL, TRUE, Symbol, make, number
@@ -38,7 +47,7 @@ POINTS = {
     BOOL: [False, True],
     HISTORY: [(), (1, 0)],
 }
-POINTWISE = [row for row in OPERATORS.values() if not row.binder]
+POINTWISE = [row for row in scalars.ROWS if not row.binder]
 EMPTY = Statement((), (), (), Claim(TRUE, 0))
 X = Symbol("x", REAL)
 
@@ -193,7 +202,7 @@ class WithPrior(Cells):
         return list(map(float, PRIOR))
 
 
-@each(row for row in OPERATORS.values() if row.binder and row.name != "witness")
+@each(row for row in scalars.ROWS if row.binder and row.name != "witness")
 def test_every_binder_is_entered(row):
     statement = theorem("fix N: nat", f"show ({BINDERS[row.name]}) == ({BINDERS[row.name]})").statement
     term, (N,) = statement.conclusion.term.args[0], statement.variables
