@@ -130,6 +130,8 @@ x + {y - z} ==> x + y - z
 \inf_{\mu > 0} \mu x ==> inf(mu * x for mu in real if mu > 0) OR inf(mu for mu in real if mu > 0) * x
 \sup_{u \in [0, 1]} u^2 ==> sup(u**2 for u in real if 0 <= u and u <= 1)
 \int_0^1 f(u) + 1 \, du ==> integral(f(u) + 1 for u in interval(0, 1))
+\int_{u=0}^{u=1} u \, du ==> integral(u for u in interval(0, 1))
+-(k \bmod n) ==> -(k % n)
 \int_1^\infty \frac{\mathrm{d}u}{u^2} ==> integral(1 / u**2 for u in interval(1, inf))
 \sum_{k=0}^\infty \frac{x^k}{k!} ==> sum(x**k / factorial(k) for k in nat)
 \sum_{k \ge 1} x^k ==> sum(x**k for k in nat if k >= 1)
@@ -318,7 +320,19 @@ def test_the_longest_pattern_wins_and_its_sort_is_known():
     assert side(r"\nabla_t^\top \nabla_t^2 a", *lines).readings == ("inner(g[t], V[t] @ a)",)
 
 
+def test_an_index_without_end_that_is_bounded_above_has_a_range():
+    found = side(r"\sum_{j < k} a_j", "k: nat", "a: nat -> real", "index j in nat")
+    assert found.readings == ("sum(a(j) for j in range(k))",)
+
+
+def test_a_pattern_may_bind_an_index():
+    found = side(r"M[a_i]", *SCALARS, "read M[#1] as sum(#1 * b[i] for i in range(n))")
+    assert found.readings == ("sum(a(i) * b[i] for i in range(n))",)
+
+
 def test_a_pattern_captures_no_name():
+    with pytest.raises(Unread, match="another name"):
+        side(r"M[w_i]", *SCALARS, "read M[#1] as sum(#1[i] for i in range(n))")
     with pytest.raises(Unread, match="another name"):
         side(r"M[a_k]", *SCALARS, "read M[#1] as sum(#1 * b[k] for k in range(n))")
 

@@ -23,7 +23,7 @@ from regretproof.latex.formulas.names import declared_symbol, named, record
 from regretproof.latex.formulas.patterns import matched
 from regretproof.latex.formulas.reading import Cursor, Reading, Stop
 from regretproof.latex.formulas.symbols import ALIAS, usual_symbol
-from regretproof.latex.formulas.values import ONE, POWER, PRODUCT, Factor, Value, built, of_sort
+from regretproof.latex.formulas.values import ONE, POWER, PRODUCT, SUM, Factor, Value, built, of_sort
 from regretproof.latex.tokens import Unread
 
 _MAX_TERMS = 200
@@ -38,7 +38,7 @@ class Reader(Reading):
         if len(row) == 3 and len(parts := split(row, r"\bmod", "mod", "%")) == 2:
             left, right = (of_sort(self.expression(part), "real", "each side of `mod`") for part in parts)
             sort = values.common_sort(left, right, "divides")
-            return built(f"{left.at(PRODUCT)} % {right.at(POWER)}", sort, PRODUCT, left, right)
+            return built(f"{left.at(PRODUCT)} % {right.at(POWER)}", sort, SUM, left, right)
         return self.terms(Cursor(row), len(row))
 
     def condition(self, row: Row) -> Value:

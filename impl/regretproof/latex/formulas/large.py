@@ -155,6 +155,10 @@ def integral(reading: Reading, atom: Atom, cursor: Cursor) -> Value:
     if not lower or not upper or is_infinite(lower) or texts(upper) == ["-", r"\infty"]:
         raise Unread("an integral needs both limits, and only the upper one may be infinite")
     row, name = _integrand(reading, cursor)
+    lower, upper = (
+        end[2:] if variable_name(end[:1]) == name and texts(end[1:2]) == ["="] else end
+        for end in (lower, upper)
+    )
     name += "_bare" if (declared := reading.scope.names.get(name)) and declared.arguments else ""
     body = of_sort(reading.bind(name, "real").expression(row), "real", "an integrand") if row else ONE
     low, high = (

@@ -21,7 +21,8 @@ _TABLES = ("cases", "dcases", "cases*", "dcases*", "array", "subarray", "aligned
 def lay_out(tokens: Sequence[Token]) -> Row:
     if len(tokens) > MAX_TOKENS:
         raise Unread(f"it has more than the limit of {MAX_TOKENS:,} tokens")
-    atoms = _Layout([tex.SYNONYMS.get(token.text, token.text) for token in tokens]).until("")
+    texts = (text for token in tokens for text in (token.text if token.text.isalnum() else [token.text]))
+    atoms = _Layout([tex.SYNONYMS.get(text, text) for text in texts]).until("")
     while atoms and is_sign(atoms[-1], (".", ",", ";")):
         atoms.pop()
     return paired(atoms)

@@ -21,7 +21,7 @@ _RESULTS = {
 _RANKS = {
     ast.IfExp: values.CHOICE, ast.Lambda: values.CHOICE, ast.BoolOp: values.OR, ast.Compare: values.RELATION,
     ast.Not: values.NOT, ast.Add: values.SUM, ast.Sub: values.SUM, ast.USub: values.SUM, ast.UAdd: values.SUM,
-    ast.Pow: values.POWER,
+    ast.Pow: values.POWER, ast.Mod: values.SUM, ast.FloorDiv: values.SUM,  # -a % b is (-a) % b
 }  # fmt: skip
 
 

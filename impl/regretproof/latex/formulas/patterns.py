@@ -174,6 +174,11 @@ def matched(reading: Reading, atom: Atom, cursor: Cursor) -> tuple[Value, tuple[
         if name is None:
             raise Unread(f"`{show(rows[variable])}` stands where `{atom.text}` needs a variable")
         is_meant = variable in rows or name in atom.side.split() or not reading.declares(name)
+        # An index has no meaning of its own, unless the text takes a hole's entries by it.
+        is_index = (
+            name not in reading.bound and (declared := reading.declared(name)) and declared.kind == "index"
+        )
+        is_meant |= bool(is_index) and not re.search(r"#\d\s*[(\[]", atom.text)
         if not is_meant and any(mentions(row, name) for row in rows.values()):
             reason = f"`{name}` is both a name of the formula and a variable of `{atom.text}`"
             raise Unread(reason, "give the variable another name in the `%@ read` line")

@@ -15,7 +15,7 @@ from regretproof.latex.formulas.statements import (
     unfolded,
 )
 from regretproof.latex.formulas.symbols import variable_name
-from regretproof.latex.formulas.values import ATOM, OR, WHOLE, Value, built, joined, shifted
+from regretproof.latex.formulas.values import ATOM, OR, WHOLE, ZERO, Value, built, joined, shifted
 from regretproof.latex.scope import Declared
 from regretproof.latex.tokens import Unread
 
@@ -194,7 +194,12 @@ class Variables:
                 options = [[other]] if name in self.outer.bound else [[name], [name, other], [other]]
                 options = options[1:2] if self.use == "trailing" else options
             advice = f"give each variable its own sum, as in \\sum_{name} \\sum_{{{other}: ...}}"
-            for each in self.outer.attempt.choose(statement, options, advice):
+            chosen = self.outer.attempt.choose(statement, options, advice)
+            if chosen == [name] and indices[name] == "nat" and relation in _BELOW:
+                return self.bind(
+                    name, between(ZERO, shifted(self.reading.expression(right), -(relation == "<")))
+                )
+            for each in chosen:
                 self.bind(each, given_range(self.reading, indices[each]))
             return False
         if relation not in _ABOVE:
