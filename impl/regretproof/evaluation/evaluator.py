@@ -13,7 +13,7 @@ from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefi
 from regretproof.evaluation.quantifiers import decide_endless
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import Walk
-from regretproof.language.syntax import DIM
+from regretproof.language.syntax import DIM, SHOWN
 from regretproof.logic.statements import Claim, Statement, sort_claims
 from regretproof.logic.terms import TRUE, Symbol, Term
 
@@ -40,7 +40,7 @@ class Evaluator:
         work: int = WORK,
     ) -> None:
         self.statement, self._work = statement, work
-        self._named = {"dim": DIM} | {
+        self._named = {"dim": DIM, "given": SHOWN} | {
             symbol.name: symbol for symbol in (*statement.variables, *statement.defined)
         }
         self._values = {self.symbol(key): value for key, value in values.items()}
@@ -103,7 +103,7 @@ class Evaluator:
 
         def is_prior(walk: Walk) -> bool | None:
             weights = walk.weights() if walk.prior else [1]
-            truths = {walk.relation("ge", weight, 0) for weight in weights}
+            truths = {walk.relation("gt" if walk.revealed() else "ge", weight, 0) for weight in weights}
             truths.add(walk.relation("eq", reduce(walk.numbers.add, weights), 1))
             return False if False in truths else None if None in truths else True
 

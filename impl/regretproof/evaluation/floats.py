@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
+from regretproof.evaluation import probability
 from regretproof.evaluation.convex import claims
 from regretproof.evaluation.convex import rules as convex
 from regretproof.evaluation.float_numbers import FloatNumbers
@@ -79,6 +80,9 @@ class Cells(dict[Key, Any]):
     def weights(self) -> Sequence[float]:
         raise Undecided("no prior is given for W")
 
+    def revealed(self) -> probability.Rows:
+        return ()
+
     def points(self, sort: Sort, depth: int) -> Sequence[Any]:
         """The values that stand for an infinite sort, under so many real variables."""
         raise Undecided(f"no values are given for {sort}")
@@ -131,6 +135,7 @@ _JOINS: dict[str, Join] = {
 }
 _RULES: dict[str, Rule] = {
     **linear.RULES,
+    **probability.RULES,
     **convex.RULES,
     **claims.RULES,
 }

@@ -55,9 +55,14 @@ def _given(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
         mass = numbers.total(weights)
         if not numbers.compare(mass, 0):
             raise Undecided("a mean is given outcomes that have no weight")
-        shares, values = [numbers.div(weight, mass) for weight in weights], [body(state, (w, *scope)) for w in cell]
+        shares, values = (
+            [numbers.div(weight, mass) for weight in weights],
+            [body(state, (w, *scope)) for w in cell],
+        )
         if term.sort in ARRAYS:
-            return tensors.plus(state, *(tensors.scale(state, *pair) for pair in zip(shares, values, strict=True)))
+            return tensors.plus(
+                state, *(tensors.scale(state, *pair) for pair in zip(shares, values, strict=True))
+            )
         return numbers.dot(shares, values)
 
     def given(state: Any, scope: Scope) -> Value:

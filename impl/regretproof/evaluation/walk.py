@@ -9,6 +9,7 @@ from itertools import count
 
 from flint import arb
 
+from regretproof.evaluation import probability
 from regretproof.evaluation.convex import claims
 from regretproof.evaluation.convex import rules as convex
 from regretproof.evaluation.linear import rules as linear
@@ -18,7 +19,7 @@ from regretproof.evaluation.outcomes import BadValue, TooLong, Undecided, Undefi
 from regretproof.evaluation.scalar import Arithmetic, Code, Join, Rule, Scope, all_or_any, definite, known
 from regretproof.evaluation.shapes import as_lambdas, equation_at, loop_of
 from regretproof.evaluation.values import Generic, Table, Value, as_value, entry
-from regretproof.language.syntax import DIM
+from regretproof.language.syntax import DIM, SHOWN
 from regretproof.logic.binders import Range, binder_of, binding
 from regretproof.logic.operators import NEUTRAL, OPERATORS
 from regretproof.logic.statements import Definition, Recursion, Statement
@@ -47,6 +48,7 @@ def _function(op: str) -> Callable[..., Value] | None:
 
 _RULES: dict[str, Rule] = {
     **linear.RULES,
+    **probability.RULES,
     **convex.RULES,
     **claims.RULES,
 }
@@ -270,6 +272,12 @@ class Walk:
             ]
         weights: list[Number] = self.memo["weights"]
         return weights
+
+    def revealed(self) -> probability.Rows:
+        rows = tuple(map(tuple, self.values.get(SHOWN, ())))
+        if any(len(row) != len(self.prior) for row in rows):
+            raise BadValue("a row of `given` has not one entry for each point of W")
+        return rows
 
     def apply(self, symbol: Symbol, arguments: tuple[Value, ...]) -> Value:
         for sort, argument in zip(symbol.domain, arguments, strict=True):

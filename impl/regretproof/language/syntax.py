@@ -12,6 +12,7 @@ from regretproof.logic.terms import INT, NAT, PARAMETER, Symbol, Term, subterms
 # An example's W is finite, and these two number its points. No user can write their names.
 POINT, POINT_NUMBER = Symbol("#point", PARAMETER, (INT,)), Symbol("#number", INT, (PARAMETER,))
 DIM = Symbol("#dim", NAT)  # under which an example or a witness holds the value of `dim`
+SHOWN = Symbol("#shown", INT, (INT, PARAMETER))  # and the rows of `given`
 _CONSTANTS = {"identity": "I", "pi": "pi", "dim": "dim"}
 
 

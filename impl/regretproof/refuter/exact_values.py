@@ -1,7 +1,8 @@
 """Makes a sample exact: a free value becomes a fraction, and a rule is followed in closed forms."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import Walk
 from regretproof.evaluation.witnesses.written import Written, as_text, read, tabulate, write
 from regretproof.language.numerals import tidied
-from regretproof.language.syntax import POINT, POINT_NUMBER
+from regretproof.language.syntax import POINT, POINT_NUMBER, SHOWN
 from regretproof.language.text import show
 from regretproof.logic.substitution import call, function_of, inputs_of, substitute
 from regretproof.logic.terms import (
@@ -42,13 +43,21 @@ _FRACTION_BITS = 20_000
 _WORK, _WORK_PER_VALUE = 100_000, 20
 
 
+def _weights(sample: Sample) -> list[Fraction]:
+    count = len(sample.weights())
+    if sample.tree:
+        return sample.tree.weights(lambda key: Fraction(VALUES[REAL].exact(sample.free[key]) if key else 1))
+    weights = [Fraction(VALUES[REAL].exact(sample.free[WEIGHT, w])) for w in range(count)]
+    return [weight / sum(weights) for weight in weights]
+
+
 class ExactSample:
     def __init__(self, sample: Sample) -> None:
         self.sample, self.plan = sample, sample.plan
         self.symbols = {**self.plan.symbols, **sample.locals}
         local_entries = [entries_of(local) for local in sample.locals.values() if local.result in ARRAYS]
         self.read_at: dict[Symbol, dict[tuple[Value, ...], Value]] = {}
-        values: dict[Symbol, Term | Callable[..., Value]] = {
+        values: dict[Symbol, Value] = {
             symbol: (symbol in self.plan.outline.functions and self.plan.formula(symbol))
             or partial(self._value, symbol)
             for symbol in (*self.symbols.values(), *local_entries)
@@ -58,9 +67,9 @@ class ExactSample:
         uses_points = any(
             PARAMETER in (symbol.result, *symbol.domain) for symbol in self.plan.statement.variables
         )
-        if not self.prior and (uses_points or POINTS in sample.free):
-            weights = [VALUES[REAL].exact(sample.free[WEIGHT, w]) for w in range(len(sample.weights()))]
-            self.prior = [number(weight / sum(weights)) for weight in weights]
+        if not self.prior and (uses_points or POINTS in sample.free or sample.tree):
+            self.prior = list(map(number, _weights(sample)))
+        values |= {SHOWN: sample.rows or ()}
         self.walk = Walk(
             self.plan.statement, values, self.prior, Numbers(_FRACTION_BITS, closed=True), decide_endless
         )
@@ -169,6 +178,7 @@ def exact_values(sample: Sample, claim: Term) -> dict[str, Any] | None:
             "values": {symbol.name: writer.written(symbol) for symbol in statement.variables},
             "at": {name.strip("#"): writer.written(symbol) for name, symbol in sample.locals.items()},
             "prior": list(map(show, writer.prior)),
+            "given": list(map(list, sample.rows or ())),
         }
         uses_dim = DIM_KEY in sample or any(
             ARRAYS.intersection((v.result, *v.domain)) for v in statement.variables

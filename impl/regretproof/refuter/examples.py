@@ -31,6 +31,7 @@ def completed(valid: ValidSamples, example: Example) -> Witness | None:
     if len(example.values) == len(valid.statement.variables):
         values = {symbol.name: write(value) for symbol, value in example.values.items()}
         stored = {"values": values, "prior": list(map(show, example.prior)), "dim": example.dim}
+        stored["given"] = list(map(list, example.given))
         if witness := judged(valid.statement, stored, Judge.example):
             return witness
     for explorer, case in islice(valid.completions(example, _FOR_EXAMPLES), _FOR_EXAMPLES.confirmations):
@@ -69,6 +70,7 @@ def usual_examples(valid: ValidSamples) -> Iterator[Witness]:
         values = (sample[key] for key in keys if key in sample)
         sizes = (len(value) if isinstance(value, tuple) else value for value in values)
         away = sum(size - 2 if size >= 2 else _TRIVIAL * (2 - size) for size in sizes)
+        away += abs(sample.tree.count - 2) if sample.tree else 0
         return away + _TRIVIAL * _zeros(sample)
 
     explorer = valid.explorer(STAGES[0], valid.statement.conclusion.term)

@@ -10,6 +10,7 @@ from typing import Any
 
 from regretproof.evaluation.floats import DOMAIN_ERRORS, FLOATS, Floats, Key
 from regretproof.evaluation.outcomes import TooLong, Undefined
+from regretproof.evaluation.probability import Rows, cells_at
 from regretproof.evaluation.scalar import Scope
 from regretproof.evaluation.shapes import equation_at
 from regretproof.language.syntax import POINT, POINT_NUMBER
@@ -22,12 +23,13 @@ from regretproof.refuter.plans.clauses import Rule
 from regretproof.refuter.plans.entries import ENTRIES, entries_of
 from regretproof.refuter.plans.targets import RAW
 from regretproof.refuter.plans.templates import LEADING
+from regretproof.refuter.probability import trees
 from regretproof.refuter.sorts import VALUES
 from regretproof.refuter.sorts.values import Bounds, Role, Values
 from regretproof.refuter.violation import Measured
 
 POINTS, WEIGHT = ("#points",), "#weight"  # of W
-_SETTINGS = {POINTS[0]: INT, EXTENT[0]: INT, WEIGHT: REAL}
+_SETTINGS = {POINTS[0]: INT, EXTENT[0]: INT, WEIGHT: REAL, **trees.SETTINGS}
 _MAX_POINTS = 5
 _WEIGHTS = Mix({1.0: 3, 2.0: 1, 3.0: 1, 0.1: 1, 0.0: 1})
 _NAMED_PROBES = 3  # real variables at whose values a claim about all reals is tried too
@@ -65,12 +67,15 @@ class Sample(Measured):
         self.exact: dict[Key, int | Fraction] = {}  # values that a witness takes in place of the floats
         self._making: set[Key] = set()
         self._weights: list[float] = []
+        self.tree: trees.Tree | None = None  # if the outcomes are the leaves of one
+        self.rows: Rows | None = None  # of the filtration, once something has asked for them
         self._compiled: dict[str, CompiledRules] = self.plan.compiled.setdefault(floats, {})
 
     def fork(self, random: Random, limit: int, variables: Mapping[str, Symbol]) -> Sample:
         """The same values, to which more can be added without changing this sample."""
         twin = Sample(self.varied({}), random, limit, variables)
         twin.update(self)
+        twin.tree, twin.rows, twin._weights = self.tree, self.rows, self._weights
         twin.free, twin.sources, twin.memo = dict(self.free), dict(self.sources), dict(self.memo)
         return twin
 
@@ -98,6 +103,9 @@ class Sample(Measured):
         if not self._weights:
             if self.plan.example and self.plan.example.prior:
                 self._weights = [FLOATS.code(weight)(self, ()) for weight in self.plan.example.prior]
+            elif self.plan.laws.layout:
+                self.tree, self._weights = trees.drawn_tree(self.plan.laws.layout, self._setting, self.random)
+                self.spend(CELL_COST * self.tree.count)
             else:
                 count = self._setting(
                     POINTS, self.random.randint(1, min(self.choices.scale.size + 1, _MAX_POINTS)), 1
@@ -108,6 +116,26 @@ class Sample(Measured):
                 total = sum(weights)
                 self._weights = [weight / total for weight in weights]
         return self._weights
+
+    def revealed(self) -> Rows:
+        if self.rows is None:
+            weights = self.weights()
+            if self.plan.example and self.plan.example.given:
+                self.rows = self.plan.example.given
+            else:
+                steps = self.tree.steps() if self.tree else trees.steps_among(weights)
+                self.rows = trees.drawn_rows(steps, self._setting, self.random)
+        return self.rows
+
+    def _of_outcomes(self, symbol: Symbol, args: Key) -> int:
+        count = len(self.weights())
+        if symbol is trees.COUNT:
+            return count
+        if symbol is trees.FIRST:
+            return cells_at(self, args[0])[args[1]][0]
+        return (
+            (self.tree.alike if symbol is trees.ALIKE else self.tree.moved)(*args) if self.tree else args[1]
+        )
 
     def _extent(self, sort: Sort) -> int:
         if sort.carrier is not INT or not self.plan.outline.endless:
@@ -158,6 +186,8 @@ class Sample(Measured):
             return self[shared]
         elif rules.symbol is POINT or rules.symbol is POINT_NUMBER:
             return key[1]
+        elif rules.symbol in trees.SYMBOLS:
+            value = self._of_outcomes(rules.symbol, key[1:])
         elif key in self._making:
             raise _Circular(key)
         else:

@@ -19,7 +19,7 @@ from regretproof.evaluation.walk import RIGOROUS, Walk
 from regretproof.evaluation.witnesses.opening import free_name, opened
 from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.evaluation.witnesses.written import Written, as_text, numeral, read, without_repeats
-from regretproof.language.syntax import DIM, POINT, POINT_NUMBER
+from regretproof.language.syntax import DIM, POINT, POINT_NUMBER, SHOWN
 from regretproof.language.text import show
 from regretproof.logic.operators import NEGATED
 from regretproof.logic.statements import Statement
@@ -95,6 +95,13 @@ def _section(stored: Any, key: str, names: list[str]) -> dict[str, Written]:
     return {name: section[name] for name in names}
 
 
+def _filtration(rows: Any) -> list[list[int]]:
+    is_table = isinstance(rows, list) and all(isinstance(row, list) for row in rows)
+    if not is_table or any(type(shown) is not int for row in rows for shown in row):
+        raise BadValue("`given` is not a list of rows of whole numbers")
+    return list(rows)
+
+
 class Judge:
     def __init__(
         self, statement: Statement, stored: Any, work: int, variables: tuple[Symbol, ...] = ()
@@ -110,8 +117,10 @@ class Judge:
         )
         if (has_tensors or dim is not None) and (type(dim) is not int or dim < 1):
             raise BadValue("dim is not a whole number from 1 on")
-        self.witness = Witness(values, prior, at, dim=dim)
+        rows = _filtration(stored.get("given", []))
+        self.witness = Witness(values, prior, at, dim=dim, given=rows)
         self.values: dict[Symbol, Value] = {POINT: _identity, POINT_NUMBER: _identity}
+        self.values |= {SHOWN: tuple(map(tuple, rows))}
         self.values |= {DIM: dim} if dim else {}
         self.values |= {symbol: read(values[symbol.name], symbol) for symbol in statement.variables}
         self.values |= {symbol: read(at[symbol.name.strip("#")], symbol) for symbol in variables}

@@ -22,6 +22,7 @@ class Witness:
     reason: str | None = None
     line: int | None = None  # of the hypothesis that is undefined
     dim: int | None = None
+    given: list[list[int]] = field(default_factory=list)  # what each point of W shows at each time
 
     def to_json(self) -> dict[str, Any]:
         shown = {name: value for name, value in vars(self).items() if value}
@@ -31,7 +32,8 @@ class Witness:
         values = {
             **({"dim": self.dim} if self.dim else {}),
             **self.values,
-            **({"E": self.prior} if self.prior else {}),
+            **({"E": f"[{', '.join(self.prior)}]"} if self.prior else {}),
+            **({"given": str(self.given)} if self.given else {}),
         }
         given, at = (
             ", ".join(f"{name} = {as_text(v)}" for name, v in part.items()) for part in (values, self.at)

@@ -102,6 +102,9 @@ class Coordinates:
                 return make("sum", low, high, BUILDER.function(INT, lambda k: self.at(call(f, k), *at)))
             case "mean", (f,):
                 return make("integral", BUILDER.each_outcome(lambda w: self.at(call(f, w), *at)))
+            case "given_mean", (time, outcome, f):
+                entries = BUILDER.each_outcome(lambda w: self.at(call(f, w), *at))
+                return make("given", time, outcome, entries)
             case "transpose", (a,):
                 return self.at(a, *at[::-1])
             case "outer", (a, b):

@@ -33,16 +33,16 @@ def _passes(term: Term, unknown: Symbol, ops: tuple[str, ...]) -> tuple[Term, ..
     return None if any(unknown in arg.symbols for arg in term.args[:-count]) else term.args[-count:]
 
 
-def _polynomial_degree(term: Term, unknown: Symbol) -> float:
+def polynomial_degree(term: Term, unknown: Symbol) -> float:
     """Infinite if the term is no polynomial in the unknown."""
     if unknown not in term.symbols or term.data == unknown:
         return 1 if unknown in term.symbols else 0
     if parts := _passes(term, unknown, ("add", "ite", "lambda", *_LINEAR_BINDERS)):
-        return max(_polynomial_degree(part, unknown) for part in parts)
+        return max(polynomial_degree(part, unknown) for part in parts)
     if term.op == "mul" or (term.op == "div" and unknown not in term.args[1].symbols):
-        return sum(_polynomial_degree(arg, unknown) for arg in term.args)
+        return sum(polynomial_degree(arg, unknown) for arg in term.args)
     if term.op == "pow" and term.args[1] is number(2):
-        return 2 * _polynomial_degree(term.args[0], unknown)
+        return 2 * polynomial_degree(term.args[0], unknown)
     return math.inf
 
 
@@ -165,11 +165,11 @@ class Isolation(NamedTuple):
                 yield from self._by_sign(inner, goal, rest, bound ** (ONE / rest))
             case "max" | "min", _ if goal.op[0] == ("l" if term.op == "max" else "g"):
                 yield from self._solve(inner, goal)
-            case _ if _polynomial_degree(term, unknown) == 1:
+            case _ if polynomial_degree(term, unknown) == 1:
                 start = substitute(term, {unknown: ZERO})
                 slope = substitute(term, {unknown: ONE}) - start
                 yield from self._by_sign(unknown(), goal, slope, (bound - start) / slope)
-            case _ if goal.op == "eq" and not self.is_scale and _polynomial_degree(term, unknown) == 2:
+            case _ if goal.op == "eq" and not self.is_scale and polynomial_degree(term, unknown) == 2:
                 below, c, above = (substitute(term, {unknown: number(x)}) - bound for x in (-1, 0, 1))
                 a, b = (above + below) / 2 - c, (above - below) / 2
                 root = make("sqrt", b**2 - a * c * 4) * (-1 if self.negative else 1)

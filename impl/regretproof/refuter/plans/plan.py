@@ -33,6 +33,7 @@ from regretproof.refuter.plans.outline import Outline
 from regretproof.refuter.plans.roles import classes_asked, is_geometric
 from regretproof.refuter.plans.targets import RAW, Adjustment, Target, rules_for, targets_in
 from regretproof.refuter.plans.templates import SEQUENCES, first_instances, instances, sequence, template
+from regretproof.refuter.probability.laws import Laws
 
 
 class Policy(NamedTuple):
@@ -115,8 +116,9 @@ class Plan:
         self.endless = dict(outline.endless)  # with the symbols that are added here
         self.templates: dict[Symbol, Template] = {}
         functions = frozenset(outline.functions)
-        geometric = [c for c in outline.clauses if is_geometric(c.atom) or functions & c.atom.symbols]
-        clauses = [clause for clause in outline.clauses if clause not in geometric]
+        self.laws = Laws(statement, outline.clauses, policy.seed)
+        geometric = [c for c in self.laws.clauses if is_geometric(c.atom) or functions & c.atom.symbols]
+        clauses = [clause for clause in self.laws.clauses if clause not in geometric]
         for clause in clauses:
             if clause.atom.op == "eq" and clause.endless:
                 self._assign(clause)
@@ -140,7 +142,8 @@ class Plan:
             elif not (clause.atom.op == "eq" and clause.endless):
                 for consequence in (*self._through_equations(clause), self._without_circles(clause)):
                     self._assign(consequence)
-        extra += coefficients
+        extra += [*coefficients, *self.laws.symbols]
+        self.laws.add_to(self.rules)
         for symbol, adjustment in self.adjustments.items():
             self._adjust(symbol, adjustment)
             extra += [adjustment.raw, adjustment.amount]
@@ -321,7 +324,10 @@ class Plan:
         self, clause: Clause, coefficients: Collection[Symbol] = (), kept: Collection[Symbol] = ()
     ) -> None:
         """The variables that are `kept` are not solved for."""
-        raw = [adjustment.raw for adjustment in self.adjustments.values()]
+        free = {*self.statement.variables, *coefficients} - self.formulas.keys()
+        if (rest := self.laws.rest_of(clause, free)) is None:
+            return
+        clause, raw = rest, [adjustment.raw for adjustment in self.adjustments.values()]
         targets = [
             target
             for target in targets_in(clause, frozenset((*self.statement.variables, *coefficients, *raw)))
@@ -395,7 +401,7 @@ class Plan:
         raw = adjustment.unadjusted
         self.rules[adjustment.raw] = [
             rule
-            if rule.op == "eq"
+            if rule.op == "eq" and rule not in self.laws.own
             else Rule(rule.op, substitute(rule.guard, raw), substitute(rule.bound, raw))
             for rule in self.rules.get(symbol, ())
         ]

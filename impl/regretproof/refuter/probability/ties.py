@@ -1,9 +1,8 @@
-"""Meets `known` and `independent` by equations that tie a variable's value at one outcome to that at another."""
+"""Meets `known` and `independent` by equations that tie a variable's values at two outcomes together."""
 
 from collections.abc import Collection, Sequence
 
 from regretproof.language.syntax import POINT
-from regretproof.logic.building import BUILDER
 from regretproof.logic.substitution import call, function_of, inputs_of, substitute
 from regretproof.logic.terms import (
     BOOL,
@@ -18,6 +17,7 @@ from regretproof.logic.terms import (
     in_range,
     ite,
     le,
+    lt,
     negation,
     number,
     subterms,
@@ -38,8 +38,16 @@ def at_other(application: Term, outcome: Term) -> Term:
     return application.data(*args)
 
 
-def with_outcome(clause: Clause, *guards: Term) -> Clause:
-    return Clause((*clause.variables, Variable(_HERE, None, False)), (*clause.guards, *guards), clause.atom)
+def representative(application: Term, copies: Sequence[Rule]) -> Term:
+    """The outcome whose value the application takes."""
+    for rule in copies:
+        guard, source = (call(part, *application.args) for part in (rule.guard, rule.bound))
+        application = at_other(application, ite(guard, outcome_of(source), outcome_of(application)))
+    return outcome_of(application)
+
+
+def with_outcome(clause: Clause) -> Clause:
+    return Clause((*clause.variables, Variable(_HERE, None, False)), clause.guards, clause.atom)
 
 
 def _listed_members(atom: Term) -> list[Term]:
@@ -76,13 +84,6 @@ class Ties:
             if part.data in self.variables and not part.loose and outcome_of(part) is outcome
             if outcome.symbols.isdisjoint(at_other(part, POINT(ZERO)).symbols)
         ]
-
-    def representative(self, application: Term, copies: Sequence[Rule]) -> Term:
-        """The outcome whose value the application takes."""
-        for rule in copies:
-            guard, source = (call(part, *application.args) for part in (rule.guard, rule.bound))
-            application = at_other(application, ite(guard, outcome_of(source), outcome_of(application)))
-        return outcome_of(application)
 
     def _equation(self, clause: Clause, application: Term, value: Term, *guards: Term) -> tuple[Rule, ...]:
         """A variable of the clause that selects no value is taken at its first value."""
@@ -132,14 +133,16 @@ class Ties:
                 self.tie(family, application, ALIKE(_MEMBER() - low, _HERE()))
                 if self.layout is Layout.IDENTICAL:
                     first = at_other(substitute(application, {_MEMBER: low}), MOVED(_MEMBER() - low, _HERE()))
-                    found = self._equation(family, application, first, BUILDER.lt(low, _MEMBER()))
+                    found = self._equation(family, application, first, lt(low, _MEMBER()))
                     self.others.setdefault(application.data, []).extend(found)
         members = [self.applications(member, _HERE()) for member in _listed_members(clause.atom)]
         for member in members:
             for application in member:
                 is_shared = sum(any(each.data == application.data for each in other) for other in members) > 1
                 indices = [arg for arg in application.args if arg.sort is INT and is_shared]
-                source = indices[0] if indices else number(self._source(application.data, member, all_clauses))
+                source = (
+                    indices[0] if indices else number(self._source(application.data, member, all_clauses))
+                )
                 self.tie(clause, application, ALIKE(source, _HERE()))
 
     def _source(self, symbol: Symbol, member: Sequence[Term], clauses: Sequence[Clause]) -> int:
@@ -151,7 +154,9 @@ class Ties:
             if len(rivals) < len(members):
                 taken |= {self._sources.get(other) for rival in rivals for other in rival.symbols}
         beside = (self._sources[each.data] for each in member if each.data in self._sources)
-        return self._sources.setdefault(symbol, next(n for n in (*beside, *range(len(taken) + 1)) if n not in taken))
+        return self._sources.setdefault(
+            symbol, next(n for n in (*beside, *range(len(taken) + 1)) if n not in taken)
+        )
 
     def spread(self, clause: Clause) -> None:
         """In an equation that gives a tied variable, the others are tied as it is."""

@@ -1,6 +1,6 @@
 """A finite W whose outcomes are the leaves of a tree: a few draws, which are revealed one at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from itertools import product
 from math import prod
@@ -41,15 +41,16 @@ class Layout(Enum):
     PARITY = auto()  # the draws are fair bits, and each parity of some is a source: independent only in pairs
 
 
-def revealed_from(start: int, steps: list[tuple[int, ...]]) -> Rows:
-    """The rows of a filtration that shows nothing before these steps."""
-    if not start or not steps:
-        return ()
-    return (*[(0,) * len(steps[0])] * (min(start, _MAX_START) - 1), *steps)
+def steps_among(weights: Sequence[float]) -> list[tuple[int, ...]]:
+    """For outcomes that are in no tree: pairs are told apart, and then all. None may have the weight 0."""
+    sizes = [size for size in (2, 1) if size < len(weights) and all(weights)]
+    return [tuple(w // size for w in range(len(weights))) for size in sizes]
 
 
-def drawn_start(setting: Setting, random: Random) -> int:
-    return int(setting(START, _STARTS.pick(random), 0))
+def drawn_rows(steps: list[tuple[int, ...]], setting: Setting, random: Random) -> Rows:
+    """A filtration that shows nothing before these steps."""
+    start = min(setting(START, _STARTS.pick(random), 0), _MAX_START) if steps else 0
+    return (*[(0,) * len(steps[0])] * (start - 1), *steps) if start else ()
 
 
 class Tree(NamedTuple):
@@ -77,11 +78,15 @@ class Tree(NamedTuple):
 
         def chance(digits: tuple[int, ...], draw: int) -> Any:
             node = {Layout.BRANCHING: (draw, *digits[:draw]), Layout.PRODUCT: (draw,)}.get(self.layout, ())
-            branches = [odds((ODDS, node, digit) if self._is_free(digit) else ()) for digit in range(self.width)]
+            branches = [
+                odds((ODDS, node, digit) if self._is_free(digit) else ()) for digit in range(self.width)
+            ]
             return branches[digits[draw]] / sum(branches)
 
         leaves = product(range(self.width), repeat=self.depth)
-        return [prod((chance(digits, draw) for draw in range(self.depth)), start=odds(())) for digits in leaves]
+        return [
+            prod((chance(digits, draw) for draw in range(self.depth)), start=odds(())) for digits in leaves
+        ]
 
     def _is_free(self, digit: int) -> bool:
         return digit > 0 and self.layout is not Layout.PARITY
@@ -90,7 +95,9 @@ class Tree(NamedTuple):
         """Past the last source, every outcome is alike."""
         if self.layout is not Layout.PARITY:
             return self._digit(source, outcome) and self._digit(source, outcome) * self._stride(source)
-        draws = [draw for draw in range(self.depth) if 0 <= source < self.count - 1 and source + 1 >> draw & 1]
+        draws = [
+            draw for draw in range(self.depth) if 0 <= source < self.count - 1 and source + 1 >> draw & 1
+        ]
         parity = sum(self._digit(draw, outcome) for draw in draws) % 2
         return parity and self._stride(draws[-1])
 
