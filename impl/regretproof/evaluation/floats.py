@@ -5,12 +5,13 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from regretproof.evaluation import probability
+from regretproof.evaluation.analysis import rules as analysis
 from regretproof.evaluation.convex import claims
 from regretproof.evaluation.convex import rules as convex
 from regretproof.evaluation.float_numbers import FloatNumbers
 from regretproof.evaluation.linear import rules as linear
 from regretproof.evaluation.linear.tensors import Matrix, Vector
-from regretproof.evaluation.outcomes import Undecided, Undefined
+from regretproof.evaluation.outcomes import OutOfWork, Undecided, Undefined
 from regretproof.evaluation.scalar import Arithmetic, Code, Join, Rule, Scope, all_or_any
 from regretproof.evaluation.shapes import cost
 from regretproof.language.syntax import DIM
@@ -30,10 +31,6 @@ _LOOP_COST = 10
 _ENTRY_COST = 2  # of an operation on an entry, beside a node
 DIM_KEY = (DIM.name,)
 _JITTER = [1 + 2e-14 * math.sin(step * step + 1) for step in range(61)]
-
-
-class OutOfWork(OverflowError):
-    """The case is too large to evaluate, though its numbers may be of any size."""
 
 
 class Cells(dict[Key, Any]):
@@ -138,6 +135,7 @@ _RULES: dict[str, Rule] = {
     **probability.RULES,
     **convex.RULES,
     **claims.RULES,
+    **analysis.FLOAT_RULES,
 }
 
 

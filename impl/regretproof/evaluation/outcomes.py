@@ -12,6 +12,10 @@ class TooLong(Undecided):
     """More precision would not help."""
 
 
+class OutOfWork(OverflowError):
+    """The case is too large to evaluate, though its numbers may be of any size."""
+
+
 class BadValue(ValueError):
     """A value is missing, or is not of its symbol's sort."""
 

@@ -10,6 +10,7 @@ from itertools import count
 from flint import arb
 
 from regretproof.evaluation import probability
+from regretproof.evaluation.analysis import rules as analysis
 from regretproof.evaluation.convex import claims
 from regretproof.evaluation.convex import rules as convex
 from regretproof.evaluation.linear import rules as linear
@@ -51,6 +52,7 @@ _RULES: dict[str, Rule] = {
     **probability.RULES,
     **convex.RULES,
     **claims.RULES,
+    **analysis.RIGOROUS_RULES,
 }
 
 

@@ -13,8 +13,10 @@
     transitivity(a == b, b == c) |- a == c
     algebra(a, b)                each denominator != 0 |- a == b, for one rational function
     decide(q, premises, theory)  |- q, if Z3 finds the premises and `not q` unsatisfiable
-    enclose(t)                   |- low <= t <= high, for the exp, ln or sqrt of a numeral
+    enclose(t)                   |- low <= t <= high, for pi, or the exp, ln or sqrt of a numeral
     mean_value(f, a, b)          |- the mean value theorem, with f's derivative written out
+    differentiate(f)             |- f's derivative, written out, is its gradient where its conditions hold
+    elementary(f, K)             |- f is continuous on K, if it has a value there and its other parts are
 
 A theorem keeps the hypotheses of the theorems that it is made from.
 """
@@ -26,12 +28,13 @@ from typing import Any, NoReturn, ParamSpec
 from regretproof.logic import smtlib, solver
 from regretproof.logic.algebra import denominator, identical, skeleton
 from regretproof.logic.axioms import AXIOMS
-from regretproof.logic.calculus import derivative, enclosure
+from regretproof.logic.calculus import continuity, derivative, enclosure
 from regretproof.logic.definitions import DEFINITIONS, defining_claim
-from regretproof.logic.substitution import call, forall, replace, substitute
+from regretproof.logic.substitution import call, forall, function_of, replace, substitute
 from regretproof.logic.terms import (
     BOOL,
     REAL,
+    Sort,
     Symbol,
     Term,
     conjunction,
@@ -206,15 +209,21 @@ def decide(goal: Term, premises: tuple[Theorem, ...], theory: str, /) -> _Sequen
 def enclose(term: Term, /) -> _Sequent:
     bounds = enclosure(term)
     if bounds is None:
-        raise KernelError("only the exp, ln or sqrt of a numeral is enclosed")
+        raise KernelError("only pi, or the exp, ln or sqrt of a numeral, is enclosed")
     return _NONE, conjunction(le(number(bounds[0]), term), le(term, number(bounds[1])))
+
+
+def _new_variable(sort: Sort, *terms: Term) -> Symbol:
+    """No name in use is as long."""
+    return Symbol(
+        "#" * (1 + max((len(each.name) for term in terms for each in term.symbols), default=0)), sort
+    )
 
 
 @_rule
 def mean_value(function: Term, start: Term, end: Term, /) -> _Sequent:
     _require(function.inputs == (REAL,), "the function takes one real")
-    used = {symbol.name for term in (function, start, end) for symbol in term.symbols}
-    x = Symbol("#" * (1 + max(map(len, used), default=0)), REAL)  # new, since no name in use is as long
+    x = _new_variable(REAL, function, start, end)
     conditions: list[Term] = []
     slope = derivative(call(function, x()), x, conditions)
     if slope is None:
@@ -223,3 +232,22 @@ def mean_value(function: Term, start: Term, end: Term, /) -> _Sequent:
     attained = eq(call(function, end) - call(function, start), slope * (end - start))
     nowhere = forall([x], negation(conjunction(lt(start, x()), lt(x(), end), attained)))
     return _NONE, implies(conjunction(lt(start, end), smooth), negation(nowhere))
+
+
+@_rule
+def differentiate(function: Term, /) -> _Sequent:
+    _require(function.inputs == (REAL,), "the function takes one real")
+    x, conditions = _new_variable(REAL, function), list[Term]()
+    slope = derivative(call(function, x()), x, conditions, through_calls=True)
+    if slope is None:
+        raise KernelError("the function has no elementary derivative")
+    return _NONE, forall([x], implies(make("and", *conditions), make("is_gradient", function, x(), slope)))
+
+
+@_rule
+def elementary(function: Term, domain: Term, /) -> _Sequent:
+    claim, x = make("continuous", function, domain), _new_variable(function.inputs[0], function, domain)
+    conditions, parts = continuity(call(function, x()), x)
+    has_values = forall([x], implies(call(domain, x()), make("and", *conditions)))
+    others = (make("continuous", function_of([x], part), domain) for part in parts)
+    return _NONE, implies(make("and", has_values, *others), claim)

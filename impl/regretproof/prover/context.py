@@ -33,6 +33,8 @@ class Session:
     # Proves a side condition. A sign needs instances of the hypotheses, and an instance its guard's sign.
     evident: Callable[[Context, Term], Fact | None]
     plausible: Callable[[Term], bool]
+    # Proves that a function is continuous, that its series converges, and the like. That takes normal forms.
+    of_function: Callable[[Context, Term], Fact | None]
     effort_left: float = float("inf")
     _pending: list[Hashable] = field(default_factory=list)
     _running: Counter[Lemma] = field(default_factory=Counter)

@@ -15,6 +15,8 @@ from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Fit, Values, matches
 
 _INDEXED = (
+    "factorial",
+    "binomial",
     "apply",
     "entry",
     "matrix_entry",

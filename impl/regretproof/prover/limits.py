@@ -91,6 +91,10 @@ class Limit(Enum):
     POLYNOMIAL_TERMS = 12, "terms of a fact in a polynomial question"
     POLYNOMIAL_SIZE = 48, "as the degree times the unknowns of a polynomial question"
 
+    # Integrals and series
+    GAUGES = 150, "parts of a formula whose growth is found"
+    FACTORIAL_STEPS = 30, "as the number whose factorial is multiplied out"
+
     # Strategies
     DIFFERENCES = 4, "parts in which the two sides differ"
     FACTORS = 8, "factors that are compared one by one"

@@ -5,11 +5,14 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
+from regretproof.prover.analysis import existence
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import has_parts, operators_in
 from regretproof.prover.goals import Goal
+from regretproof.prover.normal.extents import EXISTENCE
 from regretproof.prover.operator_kinds import EXTREMES, LINEAR_BINDERS
 from regretproof.prover.strategies import (
+    binomials,
     cases,
     cauchy_schwarz,
     connectives,
@@ -18,7 +21,10 @@ from regretproof.prover.strategies import (
     gram,
     induction,
     inside,
+    integrals,
     recurrences,
+    related,
+    series,
     structure,
     suggested,
     transforms,
@@ -74,6 +80,18 @@ def _has(*ops: str) -> Callable[[Goal], bool]:
     return applies
 
 
+def _near_totals(goal: Goal) -> bool:
+    return _has(*EXISTENCE)(goal) or (_is_comparison(goal) and bool(series.stated_totals(goal)))
+
+
+def _is_about_function(goal: Goal) -> bool:
+    return existence.is_about_function(goal.claim)
+
+
+def _of_function(goal: Goal) -> Fact | None:
+    return existence.of_function(goal.context, goal.claim, goal.prove)
+
+
 def _has_library(goal: Goal) -> bool:
     return _is_whole(goal) and goal.reach.uses_library
 
@@ -98,6 +116,14 @@ RULES = (
     Rule("use the induction's hypothesis", SAFE, induction.is_step, transitivity.shrinking, reads_text=True),
     Rule("intro rules", DIRECT, connectives.has_intro_rule, connectives.by_intro_rule, reads_text=True),
     Rule("an instance as written", DIRECT, connectives.is_quantified, connectives.by_instance),
+    Rule("continuity and convergence", DIRECT, _is_about_function, _of_function),
+    Rule(
+        "closed form of an integral or a series",
+        SAFE,
+        _near_totals,
+        series.with_closed_forms,
+        reads_text=True,
+    ),
     Rule("prove each part", DIRECT, _has_parts, connectives.by_parts),
     Rule("split on a condition", DIRECT, cases.has_condition, cases.on_written_condition, reads_text=True),
     Rule("gather lemmas", DIRECT, _has_library, connectives.by_library, reads_text=True),
@@ -107,6 +133,12 @@ RULES = (
     Rule("no distance between vectors", SAFE, unfolding.is_vector_equation, unfolding.at_no_distance),
     Rule("compare entries", SAFE, unfolding.is_array_equation, unfolding.equal_entries),
     Rule("write out in coordinates", SAFE, unfolding.wants_coordinates, unfolding.in_coordinates),
+    Rule("bounded partial sums", TRY, _has("series"), series.bounded_partial_sums, reads_text=True),
+    Rule("relate the integrals and series", SAFE, _near_totals, related.totals, reads_text=True),
+    Rule("go inside the integrals", TRY, _has("riemann", "improper"), integrals.inside),
+    Rule("pass to the limit", TRY, _has("series", "improper"), series.in_the_limit, reads_text=True),
+    Rule("compare with a simpler integral", TRY, _has(*EXISTENCE), related.compared),
+    Rule("laws of binomials", SAFE, _has("binomial"), binomials.by_laws, reads_text=True),
     Rule("first derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=1)),
     Rule("second derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=2)),
     Rule("third derivative", SAFE, _is_curve, partial(derivatives.by_calculus, order=3)),

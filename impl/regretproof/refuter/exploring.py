@@ -6,7 +6,8 @@ from itertools import chain, cycle
 from random import Random
 from typing import NamedTuple
 
-from regretproof.evaluation.floats import DOMAIN_ERRORS, FLOATS, NOISY_FLOATS, RANGE_ERRORS, Floats, OutOfWork
+from regretproof.evaluation.floats import DOMAIN_ERRORS, FLOATS, NOISY_FLOATS, RANGE_ERRORS, Floats
+from regretproof.evaluation.outcomes import OutOfWork
 from regretproof.evaluation.shapes import cost
 from regretproof.logic.terms import INT, REAL, TRUE, Symbol, Term, subterms
 from regretproof.refuter.chance import Mix

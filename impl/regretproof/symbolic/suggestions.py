@@ -150,6 +150,21 @@ def antidifference(member: Term, i: Symbol) -> Term | None:
 
 
 @term_cache
+def antiderivative(body: Term, x: Symbol, is_positive: bool) -> Term | None:
+    """An elementary F whose derivative is the body, where no parameter takes a special value."""
+
+    def question(unknown: Expression, whole: Expression) -> Iterable[Expression]:
+        point = sympy.Dummy(positive=True) if is_positive else unknown
+        found = None
+        with _counted_calls():
+            found = sympy.integrate(whole.xreplace({unknown: point}), point, conds="none", meijerg=False)
+        if found is not None:  # of the cases in a `Piecewise`, the first is the usual one
+            yield found.replace(sympy.Piecewise, lambda usual, *_: usual[0]).xreplace({point: unknown})
+
+    return next(iter(_asked([body], x, question)), None)
+
+
+@term_cache
 def antiquotient(member: Term, i: Symbol) -> Term | None:
     """An F with F(i + 1) / F(i) == member, so that a product of the member telescopes."""
     return next(iter(_asked([member], i, lambda n, whole: filter(None, [_multiplied(whole, n)]))), None)

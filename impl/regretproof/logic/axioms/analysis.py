@@ -37,7 +37,18 @@ def _intervals() -> dict[str, Term]:
         t.function(REAL, lambda x: c * first(x) + second(x)),
     )
     is_below = t.every(REAL, lambda x: t.provided(le(a, x), le(x, b), le(first(x), second(x))))
+    F = Symbol("F", REAL, (REAL,))
+    is_slope = t.every(
+        REAL, lambda x: t.provided(t.lt(a, x), t.lt(x, b), t.is_gradient(as_function(F), x, first(x)))
+    )
     return {
+        "fundamental": t.provided(
+            le(a, b),
+            t.integrable(f, a, b),
+            t.continuous(as_function(F), t.function(REAL, lambda x: t.between(x, a, b))),
+            is_slope,
+            eq(t.riemann(a, b, f), F(b) - F(a)),
+        ),
         "interval_linear": t.provided(
             *(t.integrable(each, a, b) for each in (f, g, combined)),
             eq(t.riemann(a, b, combined), c * t.riemann(a, b, f) + t.riemann(a, b, g)),

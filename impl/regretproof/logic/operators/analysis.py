@@ -1,5 +1,6 @@
 """The rows of limits, series, integrals and counting."""
 
+import math
 from typing import Any
 
 from regretproof.logic.operators.rows import (
@@ -21,17 +22,26 @@ _INTEGRAL = Notation(GENERATOR, "integral", r"\int")
 _NOT_INTEGRABLE = "the integral of a function that is neither continuous nor monotone"
 
 
-def _approaches(t: Any, sort: Any, first: Any, value_at: Any, limit: Any) -> Any:
-    def beyond(N: Any, eps: Any) -> Any:
-        return t.every(
-            sort, lambda n: t.provided(t.le(first, n), t.le(N, n), t.lt(t.abs(value_at(n) - limit), eps))
-        )
+def _approaches(t: Any, F: Any, L: Any) -> Any:
+    def within(e: Any) -> Any:
+        return t.eventually(t.function(REAL, lambda x: t.le(t.abs(t.call(F, x) - L), e)))
 
-    return t.every(REAL, lambda eps: t.implies(t.lt(0, eps), t.some(sort, lambda N: beyond(N, eps))))
+    return t.every(REAL, lambda e: t.implies(t.lt(0, e), within(e)))
 
 
 def _sums_to(t: Any, L: Any, f: Any) -> Any:
-    return t.tends_to(t.function(INT, lambda n: t.sum(0, n, f)), L)
+    return t.approaches(t.function(REAL, lambda x: t.sum(0, t.floor(x), f)), L)
+
+
+def _integrates_to(t: Any, L: Any, a: Any, f: Any) -> Any:
+    return t.approaches(t.function(REAL, lambda b: t.riemann(a, t.max(a, b), f)), L)
+
+
+def _integrable_from(t: Any, f: Any, a: Any) -> Any:
+    return t.and_(
+        t.every(REAL, lambda b: t.implies(t.le(a, b), t.integrable(f, a, b))),
+        t.some(REAL, lambda L: _integrates_to(t, L, a, f)),
+    )
 
 
 def _integrable(t: Any, f: Any, a: Any, b: Any) -> Any:
@@ -57,9 +67,16 @@ def _binomial(t: Any, n: Any, k: Any) -> Any:
 # fmt: off
 _SERIES = (
     Operator(
+        "eventually", ((REAL, BOOL),), BOOL, named("eventually"), TOTAL,
+        defined_as=lambda t, P: t.some(
+            REAL, lambda b: t.every(REAL, lambda x: t.implies(t.le(b, x), t.call(P, x)))
+        ),
+    ),
+    Operator("approaches", (_FUNCTION, REAL), BOOL, named("approaches"), TOTAL, defined_as=_approaches),
+    Operator(
         "tends_to", (_SEQUENCE, REAL), BOOL, named("tends_to"), TOTAL,
         binder=Binder(Over.NATURALS, None),
-        defined_as=lambda t, f, L: _approaches(t, INT, 0, lambda n: t.call(f, n), L),
+        defined_as=lambda t, f, L: t.approaches(t.function(REAL, lambda x: t.call(f, t.floor(x))), L),
     ),
     Operator(
         "converges", (_SEQUENCE,), BOOL, Notation(GENERATOR, "converges", r"\operatorname{converges}"), TOTAL,
@@ -85,23 +102,13 @@ _INTEGRALS = (
         binder=Binder(Over.INTERVAL, None),
     ),
     Operator(
-        "integrates_to", (_FUNCTION, REAL, REAL), BOOL,
-        named("integrates_to"), TOTAL,
-        defined_as=lambda t, f, a, L: _approaches(t, REAL, a, lambda b: t.riemann(a, b, f), L),
+        "integrable_from", (_FUNCTION, REAL), BOOL, named("integrable_from"), TOTAL,
+        binder=Binder(Over.INTERVAL, None), defined_as=_integrable_from,
     ),
     Operator(
         "improper", (REAL, _FUNCTION), REAL, _INTEGRAL,
-        (
-            Condition(
-                lambda t, a, f: t.every(REAL, lambda b: t.implies(t.le(a, b), t.integrable(f, a, b))),
-                _NOT_INTEGRABLE,
-            ),
-            Condition(
-                lambda t, a, f: t.some(REAL, lambda L: t.integrates_to(f, a, L)),
-                "an integral that does not converge",
-            ),
-        ),
-        binder=Binder(Over.INTERVAL, None), such_that=lambda t, L, a, f: t.integrates_to(f, a, L),
+        (Condition(lambda t, a, f: t.integrable_from(f, a), "an integral that does not converge"),),
+        binder=Binder(Over.INTERVAL, None), such_that=_integrates_to,
     ),
 )
 
@@ -114,7 +121,7 @@ _COUNTING = (
         "binomial", (INT, INT), INT, Notation(CALL, "binomial", r"\binom"), (_NATURAL,), defined_as=_binomial
     ),
     Operator(
-        "pi", (), REAL, Notation(CALL, "pi", r"\pi"), TOTAL,
+        "pi", (), REAL, Notation(CALL, "pi", r"\pi"), TOTAL, ball="pi", floats=lambda: math.pi,
         defined_as=lambda t: t.sqrt(
             t.mul(6, t.series(t.function(INT, lambda k: t.ite(t.le(1, k), t.div(1, k**2), 0))))
         ),

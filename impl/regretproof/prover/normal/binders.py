@@ -137,12 +137,12 @@ def _linear(context: Context, term: Term, normal: Normalise) -> Fact | None:
         if step is None:
             return None
         steps.append(chain(step, rewritten(step.right, [*steps[-1:], same(step.right.args[0])])))
-    pointwise = deferred(eq(body, whole), lambda: _by_normal_form(inner, equation, whole, normal))
+    pointwise = deferred(eq(body, whole), lambda: by_normal_form(inner, equation, whole, normal))
     joined = by_monotonicity(context, eq(term, domain.over(point, whole)), inner.closed(pointwise, context))
     return joined and chain(joined, *steps[-1:])
 
 
-def _by_normal_form(context: Context, equation: Fact, other: Term, normal: Normalise) -> Fact:
+def by_normal_form(context: Context, equation: Fact, other: Term, normal: Normalise) -> Fact:
     return by_z3(eq(equation.left, other), [equation, normal(context, equation.right - other)])
 
 

@@ -25,9 +25,11 @@ from regretproof.prover.normal import (
     binders,
     combinations,
     conditionals,
+    counting,
     elementary,
     equations,
     extremes,
+    integrals,
     vectors,
 )
 from regretproof.prover.normal.entries import ENTRIES, by_definition, read_off
@@ -44,6 +46,8 @@ _STEPS = {
     **extremes.STEPS,
     **combinations.STEPS,
     **vectors.STEPS,
+    **integrals.STEPS,
+    **counting.STEPS,
 }
 _OPAQUE = ("witness", "forall", "bounded")
 

@@ -30,6 +30,8 @@ def _widened(argument: Term) -> tuple[Fraction, Fraction] | None:
 @remembered()
 def constant_bounds(context: Context, atom: Term) -> Fact | None:
     """`low <= atom <= high` for a log, exp or root with no variable in it."""
+    if atom.op == "pi":
+        return established(kernel.enclose(atom))
     if atom.op not in SMOOTH or atom.symbols:
         return None
     (argument,) = atom.args

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from regretproof.language.tags import Tag
+from regretproof.logic import kernel
 from regretproof.logic.algebra import skeleton
-from regretproof.logic.terms import DIM, INT, ZERO, Term, term_cache
+from regretproof.logic.terms import DIM, INT, ZERO, Term, le, make, term_cache
 from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.consequences import consequences_of, parts_of
 from regretproof.prover.context import Context, remembered
-from regretproof.prover.facts import Fact, by_z3, detached
+from regretproof.prover.facts import Fact, by_z3, detached, established
 from regretproof.prover.formulas import denial, is_comparison, is_definition
 from regretproof.prover.instances import applications, assignments, instance, on_parameters, shape_of
 from regretproof.prover.lemmas import Match
@@ -20,7 +21,22 @@ from regretproof.prover.witnesses import at_witnesses
 
 def enter(context: Context, assumption: Term) -> Context:
     """The context with one more assumption, and with what that releases from conditional facts."""
-    return with_consequences(context.assuming(assumption))
+    inner = context.assuming(assumption)
+    return with_consequences(inner.knowing(*_ends_in_order(context, inner.known[assumption])))
+
+
+def _ends_in_order(context: Context, fact: Fact) -> list[Fact]:
+    """Of `min(a, b) <= x <= max(a, b)`, the plain bounds, if a and b are known to be in some order."""
+    match fact.claim.op, [(part.op, *part.args) for part in fact.claim.args]:
+        case "and", [("le" | "lt" as op, Term(op="min") as low, Term() as x), (_, _, Term(op="max") as high)]:
+            for a, b in (
+                (low.args, low.args[::-1])
+                if fact.right is make(op, x, high) and low.args == high.args
+                else ()
+            ):
+                if order := context.session.evident(context, le(a, b)):
+                    return [by_z3(make(op, *pair), [fact, order]) for pair in ((a, x), (x, b))]
+    return []
 
 
 @remembered()
@@ -119,6 +135,8 @@ def description(context: Context, term: Term) -> tuple[Fact, ...]:
     """What the sign rules say of the term."""
     if term is DIM:
         return tuple(filter(None, [context.library.apply("dim_positive", lambda _: None)]))
+    if term.op == "pi":
+        return tuple(parts_of(established(kernel.enclose(term))))
     if not context.library.matching(Tag.SIGN, term):
         return ()
     # A description opens inner contexts. There the same term would be described again, or, through a

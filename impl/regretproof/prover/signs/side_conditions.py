@@ -63,7 +63,7 @@ def evident(context: Context, claim: Term) -> Fact | None:
             return fact
         if fact.claim.op == "eq" and fact.left is claim and (meant := evident(context, fact.right)):
             return detached(flipped(fact), meant)
-    return None
+    return context.session.of_function(context, claim)
 
 
 def _by_sign(context: Context, claim: Term, comparison: Term) -> Fact | None:

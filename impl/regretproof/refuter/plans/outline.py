@@ -23,6 +23,14 @@ def range_ends(*terms: Term) -> Iterator[Term]:
             yield from limits(term).highs
 
 
+def _integrands(*terms: Term) -> Iterator[Term]:
+    """The functions that a series, an integral or a limit reads at infinitely many arguments."""
+    for term in subterms(*terms):
+        binder = OPERATORS[term.op].binder if term.op in OPERATORS else None
+        if term.op == "approaches" or (binder and binder.over in (Over.NATURALS, Over.INTERVAL)):
+            yield from (arg for arg in term.args if arg.inputs)
+
+
 def _turn(clause: Clause) -> tuple[bool, bool]:
     """Equations first, but a zero sum after the others, as it can be met beneath a scaling."""
     is_equation = clause.atom.op == "eq"
@@ -85,6 +93,10 @@ class Outline:
                 for place, arg in enumerate(term.args):
                     if arg.symbols & clause.endless or (has_endless_range and arg.loose):
                         self.endless.setdefault(term.data, set()).add(place)
+        for term in subterms(*_integrands(*map(statement.meaning, written))):
+            for place in (place for place, arg in enumerate(term.args) if arg.loose):
+                if term.data in statement.variables:
+                    self.endless.setdefault(term.data, set()).add(place)
 
     @property
     def endless_sequences(self) -> list[Symbol]:

@@ -1,0 +1,192 @@
+"""Riemann's integral between two points, in closed form or in a ball."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cmp_to_key, partial, reduce
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from flint import acb, arb, ctx
+
+from regretproof.evaluation.analysis.curves import Curve, X, gap, is_power_of_zero, nodes, settled
+from regretproof.evaluation.analysis.exponentials import Exponentials
+from regretproof.evaluation.analysis.spans import Span, Spans
+from regretproof.evaluation.numbers import Number, ball, known_sign, midpoint, simplest
+from regretproof.evaluation.outcomes import TooLong, Undecided
+from regretproof.evaluation.values import Value
+
+if TYPE_CHECKING:
+    from regretproof.evaluation.walk import Walk
+
+_MAX_HALVINGS = 40
+_SPAN_COST = 20  # for each operation, beside a step of plain evaluation
+_MAX_BITS = 256
+_MAX_CALLS = 20_000
+_MARGIN = Fraction(1, 2**40)  # the share at each end that is bounded crudely, where Arb cannot reach the end
+
+
+class Piece(NamedTuple):
+    """Strictly between the ends, the function is this settled curve, which is continuous up to them."""
+
+    low: Number
+    high: Number
+    curve: Value
+
+
+def _on_complex(curve: Value, z: acb, analytic: bool) -> acb:
+    """A function with a cut or a kink must be told `analytic`, or the ball is wrong."""
+    values: dict[Curve, acb] = {X: z}
+
+    def value(part: Value) -> acb:
+        return values[part] if isinstance(part, Curve) else acb(ball(part))
+
+    for node in nodes(curve):
+        match node.op, list(map(value, node.args)):
+            case "add", [a, b]:
+                values[node] = a + b
+            case "mul", [a, b]:
+                values[node] = a * b
+            case "div", [a, b]:
+                values[node] = a / b
+            case "pow", [a, b]:
+                values[node] = a ** node.args[1] if type(node.args[1]) is int else a.pow(b, analytic=analytic)
+            case "exp", [a]:
+                values[node] = a.exp()
+            case "ln", [a]:
+                values[node] = a.log(analytic=analytic)
+            case "sqrt", [a]:
+                values[node] = a.sqrt(analytic=analytic)
+            case "abs", [a]:
+                values[node] = a.real_abs(analytic=analytic)
+            case "min" | "max", [a, b]:
+                values[node] = (a.real_min if node.op == "min" else a.real_max)(b, analytic=analytic)
+    return value(curve)
+
+
+class Integrand:
+    """`at` gives the function's value at a point, and raises `Undefined` where it has none."""
+
+    def __init__(self, walk: Walk, curve: Value, at: Callable[[Number], Number]) -> None:
+        self.walk, self.numbers, self.curve, self.at = walk, walk.numbers, curve, at
+        self.forms = Exponentials(walk.numbers)
+
+    def _order(self, a: Number, b: Number) -> int:
+        return known_sign(self.numbers.sub(a, b))
+
+    def _between(self, low: Number, high: Number, share: Fraction = Fraction(1, 2)) -> Number:
+        return self.numbers.add(low, self.numbers.mul(share, self.numbers.sub(high, low)))
+
+    def _span(self, curve: Value, low: Number, high: Number) -> Span:
+        self.walk.spend(_SPAN_COST * len(list(nodes(curve))))
+        return Spans(self.numbers, Span(low, high)).of(curve)
+
+    def _sign_inside(self, low: Number, high: Number, curve: Value) -> int | None:
+        if self.forms.line(curve) is None:
+            with suppress(Undecided):
+                return self._span(curve, low, high).sign
+            return None
+        signs = {known_sign(self._span(curve, end, end).low) for end in (low, high)}
+        return None if signs >= {1, -1} else sum(signs)
+
+    def _corners(self) -> Iterator[Number]:
+        """Where a condition, an `abs`, a `min` or a `max` of straight lines changes sides."""
+        for node in nodes(self.curve):
+            if node.op in ("le", "lt", "eq", "abs", "min", "max"):
+                line = self.forms.line(gap(*node.args) if len(node.args) == 2 else node.args[0])
+                if line and known_sign(line[0]):
+                    yield self.numbers.div(self.numbers.neg(line[1]), line[0])
+
+    def _require_continuous(self, curve: Value, low: Number, high: Number, halvings: int = 0) -> None:
+        try:
+            self._span(curve, low, high)
+        except TooLong:
+            raise
+        except Undecided:
+            middle = self._between(low, high)
+            self.at(middle)
+            if halvings == _MAX_HALVINGS:
+                simple = simplest(midpoint(ball(middle)).limit_denominator(10**4))
+                if self._order(low, simple) <= 0 <= self._order(high, simple):
+                    self.at(simple)
+                raise
+            self._require_continuous(curve, low, middle, halvings + 1)
+            self._require_continuous(curve, middle, high, halvings + 1)
+
+    def pieces(self, low: Number, high: Number) -> list[Piece]:
+        """For low < high. The function is then known to have a value at every point between them."""
+        points = [low, high]
+        for corner in self._corners():
+            is_inside = self._order(low, corner) < 0 < self._order(high, corner)
+            points += [corner] if is_inside and all(self._order(corner, each) for each in points) else []
+        pieces = []
+        for start, end in pairwise(sorted(points, key=cmp_to_key(self._order))):
+            self.at(start), self.at(end)
+            pieces.append(Piece(start, end, settled(self.curve, partial(self._sign_inside, start, end))))
+            self._require_continuous(pieces[-1].curve, start, end)
+        return pieces
+
+    def has_jumps(self, pieces: list[Piece]) -> bool:
+        """Raises `Undecided` unless the function is continuous, or else is monotone."""
+        if not any(node.op == "ite" or is_power_of_zero(node) for node in nodes(self.curve)):
+            return False
+        steps = set()
+        for low, high, curve in pieces:
+            first, last = (self._span(curve, end, end).low for end in (low, high))
+            steps |= {self._order(first, self.at(low)), self._order(self.at(high), last)}
+        if steps == {0}:
+            return False
+        lines = [self.forms.line(piece.curve) for piece in pieces]
+        if None in lines or steps.union(known_sign(line[0]) for line in lines if line) >= {1, -1}:
+            raise TooLong("a function with a jump is not known to be monotone")
+        return True
+
+    def _enclosed(self, curve: Value, low: Number, high: Number) -> arb:
+        size, calls = len(list(nodes(curve))), 0
+
+        def function(z: acb, analytic: bool) -> acb:
+            nonlocal calls
+            calls += 1
+            return _on_complex(curve, z, analytic)
+
+        with ctx.workprec(min(ctx.prec, _MAX_BITS)):
+            most, goal = max(min(self.walk.work // (2 * size), _MAX_CALLS), 1), arb(2) ** -(ctx.prec // 2 + 8)
+            found: arb = acb.integral(
+                function, ball(low), ball(high), rel_tol=goal, abs_tol=goal * goal, eval_limit=most
+            ).real
+        self.walk.spend(calls * size)
+        return found
+
+    def _area(self, piece: Piece) -> Number:
+        low, high, curve = piece
+        if (terms := self.forms.of(curve)) is not None:
+            antiderivative = self.forms.antiderivative(terms)
+            return self.numbers.sub(*(self.forms.value(antiderivative, end) for end in (high, low)))
+        if (area := self._enclosed(curve, low, high)).is_finite():
+            return area
+        start, end = self._between(low, high, _MARGIN), self._between(low, high, 1 - _MARGIN)
+        area = self._enclosed(curve, start, end)
+        for a, b in ((low, start), (end, high)):
+            least, most = map(ball, self._span(curve, a, b))
+            area += least.union(most) * ball(self.numbers.sub(b, a))
+        if not area.is_finite():
+            raise Undecided("an integral is not known to any precision")
+        return area
+
+    def area(self, pieces: list[Piece]) -> Number:
+        return reduce(self.numbers.add, map(self._area, pieces))
+
+    def checked_pieces(self, start: Number, end: Number) -> list[Piece]:
+        """Those between the two points, in either order, if the function can be integrated there."""
+        self.at(start), self.at(end)
+        order = self._order(start, end)
+        pieces = self.pieces(*(start, end)[::-order]) if order else []
+        if pieces:
+            self.has_jumps(pieces)
+        return pieces
+
+    def integral(self, start: Number, end: Number) -> Number:
+        pieces = self.checked_pieces(start, end)
+        return self.numbers.mul(self._order(end, start), self.area(pieces)) if pieces else 0

@@ -1,0 +1,127 @@
+"""Shows that a function is continuous, has a given derivative, or is monotone."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from regretproof.language.tags import Tag
+from regretproof.logic import kernel
+from regretproof.logic.building import BUILDER
+from regretproof.logic.calculus import derivative
+from regretproof.logic.notation import plain
+from regretproof.logic.substitution import call, function_of
+from regretproof.logic.terms import REAL, Symbol, Term, conjunction, eq, implies, le, make
+from regretproof.prover.context import Context, Search
+from regretproof.prover.facts import Fact, by_z3, detached, established, specialised
+from regretproof.prover.normal.core import equal
+from regretproof.prover.signs.known_facts import enter, hypotheses_about
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
+
+_X = Symbol("#slope", REAL)
+
+
+def stated(context: Context, claim: Term) -> Iterator[Fact]:
+    """The known facts with the claim's predicate."""
+    return (
+        fact for fact in (*context.ground, *hypotheses_about(context, claim)) if fact.claim.op == claim.op
+    )
+
+
+def _from_hypotheses(context: Context, claim: Term, prove: Search) -> Iterator[Fact | None]:
+    """Of a function that is not elementary."""
+    (f, K), apply, premise = claim.args, context.library.apply, partial(prove, context)
+    if f.inputs == (REAL,):
+        for fact in stated(context, claim):
+            if fact.left is f:
+                yield apply("continuous_weaken_real", premise, fact, f=f, h=f, K=fact.right, S=K)
+        body = call(f, _X())
+        moving = [place for place, arg in enumerate(body.args) if _X in arg.symbols]
+        if body.op == "apply" and len(moving) == 1 and (inner := body.args[moving[0]]).sort is REAL:
+            outer = body.data(*body.args[: moving[0]], _X(), *body.args[moving[0] + 1 :])
+            values = {"f": function_of([_X], outer), "g": function_of([_X], inner), "K": K}
+            for fact in stated(context, claim) if inner is not _X() else ():
+                if fact.left is values["f"]:
+                    yield apply("continuous_of_call", premise, fact, S=fact.right, **values)
+    for rule, found in context.library.matching(Tag.INTRO, claim):
+        with context.session.running(rule.lemma) as is_allowed:
+            yield (
+                rule.instance(found, partial(by_nearby_facts, context), context.known) if is_allowed else None
+            )
+
+
+def continuous(context: Context, claim: Term, prove: Search) -> Fact | None:
+    rule = established(kernel.elementary(*claim.args))
+    if claim in rule.left.args:
+        return next(
+            (fact for fact in _from_hypotheses(context, claim, prove) if fact and fact.claim is claim), None
+        )
+    premises = prove(context, rule.left)
+    return premises and detached(rule, premises)
+
+
+def slope_of(function: Term, x: Term) -> Term | None:
+    slope = (
+        derivative(call(function, _X()), _X, [], through_calls=True) if function.inputs == (REAL,) else None
+    )
+    return slope and call(function_of([_X], slope), x)
+
+
+def gradient(context: Context, function: Term, x: Term, prove: Search) -> Fact | None:
+    """`is_gradient(function, x, its derivative)`."""
+    if slope_of(function, x) is None:
+        return None
+    rule = specialised(established(kernel.differentiate(function)), x)
+    if make("differentiable_at", function, x) in rule.left.args:
+        has_one = by_nearby_facts(context, rule.left)
+        return has_one and detached(rule, has_one)
+    conditions = prove(context, rule.left)
+    return conditions and detached(rule, conditions)
+
+
+def is_gradient(context: Context, claim: Term, prove: Search) -> Fact | None:
+    function, x, slope = claim.args
+    found = gradient(context, function, x, prove)
+    if found is None:
+        return None
+    agrees = equal(context, found.claim.args[2], slope) or prove(context, eq(found.claim.args[2], slope))
+    return agrees and by_z3(claim, [found, agrees])
+
+
+def differentiable_at(context: Context, claim: Term, prove: Search) -> Fact | None:
+    function, x = claim.args
+    found = gradient(context, function, x, prove)
+    values = {"f": function, "x": x, "g": found.claim.args[2]} if found else {}
+    return found and context.library.apply("differentiable_of_gradient_real", lambda _: None, found, **values)
+
+
+def monotone_claim(function: Term, low: Term, high: Term | None, *, falls: bool) -> Term:
+    def in_order(x: Term, y: Term) -> Term:
+        values = call(function, x), call(function, y)
+        guard = conjunction(le(low, x), le(x, y), *([le(y, high)] if high else []))
+        return implies(guard, le(*values[:: -1 if falls else 1]))
+
+    return plain(BUILDER.every(REAL, REAL, in_order))
+
+
+def monotone(
+    context: Context, function: Term, low: Term, high: Term | None, prove: Search, *, falls: bool
+) -> Fact | None:
+    """By the sign of its derivative, or else as any claim is proved."""
+    claim = monotone_claim(function, low, high, falls=falls)
+    slope = derivative(call(function, _X()), _X, [])
+    if not context.is_plausible(claim):
+        return None
+    if slope is None:
+        return prove(context, claim)
+    x = context.fresh(REAL)
+    y = context.fixing(x).fresh(REAL)
+    inner = enter(context.fixing(x).fixing(y), call(call(claim.args[0], x()).args[0], y()).args[0])
+    rule, premise = established(kernel.mean_value(function, x(), y())), partial(prove, inner)
+    order, smooth = rule.left.args
+    exists = premise(smooth)
+    values = {"f": function, "a": x(), "b": y()}
+    apply, mean = inner.library.apply, exists and by_z3(implies(order, rule.right), [rule, exists])
+    moved = mean and apply("falls" if falls else "rises", premise, mean, g=function_of([_X], slope), **values)
+    level = moved and apply("same_argument", premise, **values)
+    if moved is None or level is None:
+        return prove(context, claim)
+    return inner.closed(by_z3(le(*moved.right.args), [moved, level, inner.known[le(x(), y())]]), context)

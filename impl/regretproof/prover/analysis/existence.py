@@ -1,0 +1,66 @@
+"""Proves the predicates of analysis, each by the way in which its function is built."""
+
+from collections.abc import Callable
+
+from regretproof.logic.definitions import definition_of
+from regretproof.logic.substitution import call
+from regretproof.logic.terms import REAL, Term, eq
+from regretproof.prover.analysis import continuity, convergence
+from regretproof.prover.analysis.asymptotics import Asymptotics
+from regretproof.prover.context import Context, Search
+from regretproof.prover.facts import Fact, by_z3, detached, flipped
+from regretproof.prover.normal.core import equal
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.side_conditions import by_lemma, evident
+
+
+def _of_sequence(context: Context, claim: Term) -> Fact | None:
+    """`tends_to(...) == approaches(...)`."""
+    defined = definition_of(claim)
+    return defined and by_lemma(context, defined[0], **{key.name: value for key, value in defined[1].items()})
+
+
+def _approaches(context: Context, claim: Term, prove: Search) -> Fact | None:
+    function, claimed = claim.args
+    point = context.fresh(REAL)
+    far = Asymptotics(context, convergence.far_start(call(function, point()), point), prove)
+    sequences = (
+        (fact, _of_sequence(context, fact.claim)) for fact in context.ground if fact.claim.op == "tends_to"
+    )
+    far.know(detached(meaning, fact) for fact, meaning in sequences if meaning)
+    found = far.limit(call(function, far.x))
+    agrees = found and (equal(context, found.right, claimed) or prove(context, eq(found.right, claimed)))
+    return found and agrees and by_z3(claim, [found, agrees])
+
+
+def _tends_to(context: Context, claim: Term, prove: Search) -> Fact | None:
+    meaning = _of_sequence(context, claim)
+    found = meaning and _approaches(context, meaning.right, prove)
+    return meaning and found and detached(flipped(meaning), found)
+
+
+_WAYS: dict[str, Callable[[Context, Term, Search], Fact | None]] = {
+    "continuous": continuity.continuous,
+    "is_gradient": continuity.is_gradient,
+    "differentiable_at": continuity.differentiable_at,
+    "integrable": convergence.integrable,
+    "converges": convergence.converges,
+    "integrable_from": convergence.converges,
+    "approaches": _approaches,
+    "tends_to": _tends_to,
+}
+
+
+def is_about_function(claim: Term) -> bool:
+    return claim.op in _WAYS
+
+
+def of_function(context: Context, claim: Term, prove: Search = by_nearby_facts) -> Fact | None:
+    """None for any other claim."""
+    if claim.op not in _WAYS:
+        return None
+    home = context.home(claim)
+    if prove is by_nearby_facts and home is not context and (found := evident(home, claim)):
+        return found
+    with context.session.pending((claim, prove is by_nearby_facts)) as is_allowed:
+        return _WAYS[claim.op](context, claim, prove) if is_allowed else None
