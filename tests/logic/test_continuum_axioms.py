@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from logic.continuum_model import Model
+from logic.continuum_model import Model, grid
 from logic.test_axioms import parts
 from regretproof.logic import kernel
 from regretproof.logic.axioms import AXIOMS, scalars
@@ -57,6 +57,14 @@ def on_line(functions):
     return [lambda x, f=f: f(x[0]) for f in functions]
 
 
+def has_slope(f, x, slope):
+    return all(math.isclose((f(x + h) - f(x)) / h, slope, abs_tol=1e-4) for h in (-1e-6, 1e-6))
+
+
+def has_no_jump(f, K):
+    return all(abs(f(x + h) - f(x)) < 1e-4 for x in range(-3, 4) for h in (-1e-6, 1e-6) if K(x) and K(x + h))
+
+
 def setting(name):
     """The values to try for each sort of symbol, and the model for each choice of them."""
     if name == "spectral":
@@ -81,6 +89,10 @@ def setting(name):
         }
         own = {"bounded": lambda f: all(abs(f(w)) < 1000 for w in points)}
         return line, lambda values: Model(dim=1, windows={PARAMETER: points}, own=own)
+    if name == "fundamental":
+        functions = [lambda x: 2 * x, lambda x: x * x, lambda x: x * x if x > 0 else -1]
+        own = {"integrable": lambda *_: True, "is_gradient": has_slope, "continuous": has_no_jump}
+        return {(REAL,): [-1, 0, 2], (REAL, REAL): functions}, lambda _: Model(windows={REAL: grid(2)}, own=own)
     if name == "independent_split":
         return PLANE | {(INT,): [0, 2]}, lambda values: Model()
     return PLANE, lambda values: Model(own={"integrable": lambda *_: True})  # all of PLANE's functions are
@@ -164,10 +176,12 @@ def unit(x):
         ("is_nearest", {"K": unit, "x": 3, "p": 1}, {"p": 0}),
         ("has_projection", {"K": lambda x: abs(x) >= 1, "x": 2}, {"x": 0}),
         ("known", {"t": 1, "X": lambda w: w // 2}, {"t": 0}),
-        ("tends_to", {"f": lambda n: 2 + 8 / (n + 1), "L": 2}, {"L": 4}),
+        ("eventually", {"P": lambda x: x > 2}, {"P": lambda x: x % 1 == 0}),
+        ("approaches", {"F": lambda x: 2 + math.exp(-x), "L": 2}, {"L": 4}),
+        ("tends_to", {"f": lambda n: 2 + 0.5**n, "L": 2}, {"L": 4}),
         ("converges", {"f": lambda k: 0.5**k}, {"f": lambda k: 2 * (-1) ** k}),
         ("integrable", {"f": math.floor, "a": 2, "b": 0}, {"f": lambda x: 2 * (x == 1)}),
-        ("integrates_to", {"f": lambda x: 2 * math.exp(-x), "a": 0, "L": 2}, {"L": 0}),
+        ("integrable_from", {"f": lambda x: 2 * math.exp(-x), "a": 0}, {"f": lambda x: 4}),
     ],
 )
 def test_a_defined_condition_holds_just_where_it_should(name, holds, fails):

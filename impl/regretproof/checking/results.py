@@ -66,6 +66,7 @@ REPEATED = {
     "solver": ("cvc5", "a step that the kernel accepted"),
     "algebra": ("SymPy", "an identity that the kernel accepted"),
     "derivatives": ("SymPy", "a derivative that the kernel took"),
+    "continuity": ("SymPy", "a function that the kernel took to be continuous"),
     "enclosures": ("mpmath", "the kernel's bounds on a constant"),
     "counterexamples": ("mpmath", "a counterexample"),
 }

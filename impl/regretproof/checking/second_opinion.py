@@ -15,7 +15,7 @@ from regretproof.logic.kernel import Theorem
 from regretproof.logic.statements import Claim, Statement, sort_claims
 from regretproof.logic.substitution import call
 from regretproof.logic.terms import REAL, TRUE, ZERO, Symbol, Term, eq, le, make, number
-from regretproof.symbolic.identities import is_derivative, is_identity
+from regretproof.symbolic.identities import is_continuous, is_derivative, is_identity
 from regretproof.symbolic.intervals import Intervals, NoValue, Unknown
 
 Answer = bool | None  # confirmed, disagrees or unknown
@@ -49,6 +49,27 @@ def _derivative(function: Term, claim: Term) -> Answer:
     nowhere = claim.args[1].args[0]
     attained = call(nowhere.args[0], _X()).args[0].args[-1]
     return is_derivative(call(function, _X()), _X, attained.args[1].args[0])
+
+
+@lru_cache(_REMEMBERED)
+def _gradient(function: Term, claim: Term) -> Answer:
+    return is_derivative(call(function, _X()), _X, call(claim.args[0], _X()).args[1].args[2])
+
+
+@lru_cache(_REMEMBERED)
+def _continuity(function: Term, claim: Term) -> Answer:
+    x = _X._replace(result=function.inputs[0])
+    has_values, *others = claim.args[0].args
+    parts = [call(other.args[0], x()) for other in others]
+    return is_continuous(call(function, x()), x, call(has_values.args[0], x()).args[1], parts)
+
+
+# The rules about a function, each with the kind of its answers and what repeats it.
+_OF_FUNCTIONS = {
+    "mean_value": ("derivatives", _derivative),
+    "differentiate": ("derivatives", _gradient),
+    "elementary": ("continuity", _continuity),
+}
 
 
 def _counterexample(statement: Statement, claim: Term, witness: Witness, is_undefined: bool) -> Answer:
@@ -113,11 +134,12 @@ def with_second_opinion(
         except obligations.Unread as error:
             cause = f"cvc5 could not read an obligation, so that step has no second opinion: {error!s:.200}"
             notes = [Note(result.file, result.line, cause, True)]
-    for step in {step.claim: step for step in steps if step.rule in ("enclose", "mean_value")}.values():
+    for step in {step.claim: step for step in steps if step.rule in ("enclose", *_OF_FUNCTIONS)}.values():
         if step.rule == "enclose":
             answers["enclosures"].append(_enclosure(step.claim))
         else:
-            answers["derivatives"].append(_derivative(step.inputs[0], step.claim))
+            kind, repeat = _OF_FUNCTIONS[step.rule]
+            answers[kind].append(repeat(step.inputs[0], step.claim))
     answers["counterexamples"] += _counterexamples(examination, result)
     return replace(
         result,

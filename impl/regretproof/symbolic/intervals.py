@@ -36,6 +36,7 @@ from regretproof.logic.terms import (
     number,
     subterms,
 )
+from regretproof.symbolic import quadrature
 
 # A Fraction, an interval, a bool, a tuple of labels, or the number of a point of W.
 Value = Any
@@ -101,6 +102,12 @@ def _whole(value: Value) -> int:
     return int(value)
 
 
+def _small(value: Value) -> int:
+    if _whole(value) > _MAX_EXACT_BITS:
+        raise Unknown
+    return _whole(value)
+
+
 def _floor(value: Value) -> Fraction:
     if isinstance(value, Fraction):
         return Fraction(math.floor(value))
@@ -153,6 +160,9 @@ _OPERATIONS: dict[str, Any] = {
     "min": lambda a, b: _extreme(-1, a, b),
     "max": lambda a, b: _extreme(1, a, b),
     "floor": _floor,
+    "pi": lambda: +_REALS.pi,
+    "factorial": lambda n: Fraction(math.factorial(_small(n))),
+    "binomial": lambda n, k: Fraction(math.comb(_small(n), _whole(k)) if _whole(k) >= 0 else 0),
     "not": operator.not_,
     "nil": tuple,
     "len": lambda h: Fraction(len(h)),
@@ -304,6 +314,8 @@ class Intervals:
                 weighted = self._paths(Paths(*args[:4])) if op == "expect" else self._points()
                 mean = self._value(make("add", *(weight * call(body, at) for at, weight in weighted)))
                 return True if op == "bounded" else mean
+            case "riemann" | "improper" | "series" | "converges":
+                return self._estimated(term)
             case "possible":
                 labels, size = self._value(args[2]), self._value(args[1])
                 return all(
@@ -317,6 +329,23 @@ class Intervals:
                 if is_complete or not holds:
                     return holds
         raise Unknown
+
+    def _estimated(self, term: Term) -> Value:
+        *ends, body = term.args
+
+        def at(x: Fraction) -> Value:
+            return self._value(call(body, number(x)))
+
+        for end in ends:
+            self._value(call(body, end))
+        if term.op != "riemann" and quadrature.diverges(at):
+            _require(term.op == "converges")
+            return False
+        start, end = (*map(self._value, ends), None, None)[:2]
+        found = quadrature.integral(at, start, end) if ends else quadrature.series(at)
+        if found is None or not abs(found[1]) <= abs(found[0]) + 1e-9:
+            raise Unknown
+        return True if term.op == "converges" else _REALS.mpf([found[0] - found[1], found[0] + found[1]])
 
     def _every(self, instances: Iterable[Term]) -> bool:
         """Unlike `and`, a quantifier needs all its instances to be defined."""
