@@ -92,7 +92,9 @@ def setting(name):
     if name == "fundamental":
         functions = [lambda x: 2 * x, lambda x: x * x, lambda x: x * x if x > 0 else -1]
         own = {"integrable": lambda *_: True, "is_gradient": has_slope, "continuous": has_no_jump}
-        return {(REAL,): [-1, 0, 2], (REAL, REAL): functions}, lambda _: Model(windows={REAL: grid(2)}, own=own)
+        return {(REAL,): [-1, 0, 2], (REAL, REAL): functions}, lambda _: Model(
+            windows={REAL: grid(2)}, own=own
+        )
     if name == "independent_split":
         return PLANE | {(INT,): [0, 2]}, lambda values: Model()
     return PLANE, lambda values: Model(own={"integrable": lambda *_: True})  # all of PLANE's functions are

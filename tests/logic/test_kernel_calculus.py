@@ -1,4 +1,4 @@
-"""The rules `differentiate` and `elementary` ask for all that they need, and refuse what they do not cover."""
+"""The rules `differentiate` and `elementary` ask for all that they need."""
 
 import math
 

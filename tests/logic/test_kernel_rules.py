@@ -102,6 +102,9 @@ REFUSED = {
         (make("exp", number(10**9)),),
         (f(ONE),),
     ],
+    "definition": [("det_definition",), ("induction",)],
+    "differentiate": [(of_x(make("abs", x)),), (of_x(total(x)),), (function_of([i.data], i),), (x,)],
+    "elementary": [(of_x(x), of_x(x)), (function_of([i.data], i), of_x(p)), (x, of_x(p))],
     "mean_value": [
         *((of_x(body), ZERO, ONE) for body in (make("abs", x), make("floor", x), f(x), total(x))),
         (function_of([i.data], i), ZERO, ONE),

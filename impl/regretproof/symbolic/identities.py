@@ -1,4 +1,4 @@
-"""SymPy repeats the kernel's algebra, derivatives and continuity. An answer of None means that it could not tell."""
+"""SymPy repeats the kernel's algebra and calculus. An answer of None means that it could not tell."""
 
 from collections.abc import Collection
 from fractions import Fraction
