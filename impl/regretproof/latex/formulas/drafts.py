@@ -1,17 +1,14 @@
 """Drafts the declarations that some formulas lack, from how they use each name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from regretproof.latex.formulas.atoms import (
     GROUPING,
     NORM,
     ROUND,
-    SQUARE,
     Atom,
     Row,
-    inside,
     is_large,
     is_sign,
     rows_within,
@@ -19,259 +16,196 @@ from regretproof.latex.formulas.atoms import (
     texts,
 )
 from regretproof.latex.formulas.commands import FONTS
-from regretproof.latex.formulas.expressions import LANDAU, Reader
+from regretproof.latex.formulas.conditions import holds_relation
+from regretproof.latex.formulas.expressions import Reader
 from regretproof.latex.formulas.functions import function_name
-from regretproof.latex.formulas.layout import lay_out
-from regretproof.latex.formulas.names import declared_symbol, is_transposition, subscript_items
-from regretproof.latex.formulas.patterns import with_patterns
+from regretproof.latex.formulas.names import is_transposition
 from regretproof.latex.formulas.reading import Attempt
-from regretproof.latex.formulas.statements import SUCH_THAT, binds, statements, unfolded
-from regretproof.latex.formulas.symbols import ALIAS, usual_symbol, variable_name
+from regretproof.latex.formulas.sides import prepared
+from regretproof.latex.formulas.symbols import variable_name
+from regretproof.latex.formulas.uses import UNSETTLED, Name, Uses, is_built_in
 from regretproof.latex.scope import Scope
 from regretproof.latex.tokens import Token, Unread
 
-UNSETTLED = "?"
-_NEVER_FIXED = ("pi", "Gamma", "O", "O_cal", "O_tilde", "O_cal_tilde", "e")
-_JOINING_WORDS = ("if", "otherwise", "else", "and", "or", "for", "when", "not", "with", "where", "mod")
+_MATRIX_LETTERS = ("A", "B", "H", "M", "Q", "V", r"\Sigma")
+_RANDOM_LETTERS = ("U", "V", "W", "X", "Y", "Z")
+_ROUNDS = 3  # How far what is known of one name passes on to others.
 
 
-@dataclass
-class _Uses:
-    shapes: list[tuple[int, tuple[Row, ...]]] = field(
-        default_factory=list
-    )  # Scripts, and what brackets hold.
-    sorts: set[str] = field(default_factory=set)
-    point: str = ""  # The sort of what its gradient is taken at.
+def _places(row: Row) -> Iterator[tuple[Atom, Row]]:
+    """Every atom, with those that follow it in its row."""
+    for atom, after in _heads(row):
+        yield atom, after
+        for within in rows_within(atom):
+            yield from _places(within)
 
 
-class _Draft:
-    def __init__(self, scope: Scope) -> None:
-        self.reading = Reader(scope, Attempt())
-        self.uses: dict[str, _Uses] = {}
-        self.counters: set[str] = set()  # The letters that sums bind.
-        self.later: list[tuple[Atom, str]] = []  # What to note once every name has been met.
+def _first_term(row: Row) -> Row:
+    return row[:1] + split(row[1:], "+", "-")[0]
 
-    def name(self, atom: Atom) -> str | None:
-        """The name that a symbol would need, if it lacks one."""
-        is_word = atom.kind == "word" and (atom.font in ("", ALIAS) or atom.text in _JOINING_WORDS)
-        if not atom.is_symbol or is_word or declared_symbol(self.reading, atom):
-            return None
-        return usual_symbol(atom).name
 
-    def note(self, atom: Atom, sort: str) -> None:
-        if (name := self.name(atom)) in self.uses:
-            self.uses[name].sorts.add(sort)
+def _is_transposed(atom: Atom, after: Row) -> bool:
+    upper = [row for place, row in atom.scripts if place == "^"]
+    may_be = (
+        bool(after) and after[0].kind != "sign" and atom.text != "e" and atom.kind in ("letter", "brackets")
+    )
+    return any(is_transposition(row) or (may_be and texts(row) == ["T"]) for row in upper)
 
-    def walk(self, row: Row, bound: frozenset[str], is_whole: bool = False) -> None:
-        for place, atom in enumerate(row):
-            following = row[place + 1] if row[place + 1 :] else None
-            if is_large(atom):
-                bound |= self.operator(row, place, bound)
-            elif atom.is_symbol:
-                self.symbol(atom, following, bound, is_whole or texts(row[place + 1 : place + 2]) == ["!"])
-                self.function(atom, row[place + 1 :])
-            else:
-                for part in atom.parts:
-                    self.walk(part, bound, (is_whole and atom.text == ROUND) or atom.text == r"\binom")
-                for at, script in atom.scripts:
-                    self.walk(
-                        script if texts(script) != ["T"] or at == "_" else (),
-                        bound,
-                        at == "_" and atom.text in GROUPING,
-                    )
 
-    def operator(self, row: Row, place: int, bound: frozenset[str]) -> frozenset[str]:
-        atom = row[place]
-        letters = {variable_name((each._replace(scripts=()),)) for each in _symbols(row[place:])}
-        own = frozenset(name for name in letters if name and binds(row, place, name))
-        if atom.text == r"\int":
-            self.walk(tuple(each for _, script in atom.scripts for each in script), bound)
-            return own | {"d"}
-        is_sum = atom.kind == "sign"
-        self.counters |= own if is_sum else set()
-        lower, *filters = split(atom.script("_") or (), *SUCH_THAT)
-        self.walk(atom.script("^") or (), bound, is_whole=True)
-        for sides, signs in map(unfolded, statements(lower)):
-            name = variable_name(sides[0]) or ""
-            is_index = is_sum or name in "ijk"
-            if (
-                is_index
-                and name in own
-                and signs in ((), ("<",), (r"\le",), (r"\ne",))
-                and name not in self.reading.scope.indices
-            ):
-                self.uses.setdefault(f"index {name}", _Uses())
-            for side in sides:
-                size = inside(side, SQUARE)
-                self.walk(
-                    size or side,
-                    bound | own,
-                    is_whole=bool(size) or is_sum or (len(signs) > 1 and own <= set("ijkst")),
-                )
-            if signs == (r"\in",) and len(sides[1]) == 1:
-                self.note(sides[1][0], "set")
-        for each in filters:
-            self.walk(each, bound | own)
-        return own
+def _last_factor(uses: Uses, term: Row) -> Atom | None:
+    """What makes the term a vector, if it is one: `g` in `\\eta g(x)`, the brackets in `\\eta (x - y)`."""
+    factors = split(term, "/")[0]
+    if not factors or any(_is_transposed(*each) or each[0].text == r"\nabla" for each in _heads(factors)):
+        return None
+    if factors[1:] and factors[-1].text == ROUND and factors[-2].is_symbol:
+        name = uses.names.get(uses.name(factors[-2]) or "")
+        if not name or all(use.brackets for use in name.uses):
+            return factors[-2] if factors[-2].text.isalpha() else None
+    return factors[-1]
 
-    def symbol(self, atom: Atom, following: Atom | None, bound: frozenset[str], is_whole: bool) -> None:
-        name, symbol = self.name(atom), usual_symbol(atom)
-        brackets = inside((following._replace(scripts=()),), ROUND) if following else None
-        function = function_name(atom)
-        is_built_in = function and (atom.font or atom.kind == "word" or function.startswith("eig"))
-        if atom.text == "log" and not atom.script("_") and not self.reading.scope.log:
-            self.uses.setdefault("log", _Uses())
-        count = 0
-        for place, script in symbol.scripts:
-            within = inside(script, ROUND) if place == "^" and name != "e" else None
-            is_index = (place == "_" or within is not None) and not is_built_in
-            if is_index:
-                count += len(
-                    [*subscript_items(script)][-1]
-                    if place == "_" and not script[0].text.isdigit()
-                    else split(within or script, ",")
-                )
-            if not is_transposition(script) and (place == "_" or texts(script) != ["T"] or name == "e"):
-                self.walk(within or script, bound, is_index)
-        is_constant = name in _NEVER_FIXED and not (name in ("e", "pi") and count)
-        if (
-            not name
-            or is_built_in
-            or is_constant
-            or (atom.text in LANDAU and brackets)
-            or (name in bound and not count)
-        ):
-            return
-        uses = self.uses.setdefault(name, _Uses())
-        uses.shapes.append((count, tuple(split(brackets, ",", ";")) if brackets else ()))
-        uses.sorts |= {"nat"} if is_whole else set()
-        if FONTS.get(atom.font) == "bf":
-            uses.sorts.add("mat" if atom.text.lstrip("\\")[0].isupper() else "vec")
 
-    def function(self, atom: Atom, rest: Row) -> None:
-        """Capitals under an expectation or a probability are taken to be random."""
-        if function_name(atom) in ("E", "P", "Var") and (atom.font or atom.kind == "word") and rest:
-            taken = rest[:1] if rest[0].kind == "brackets" else split(rest, "+", "-")[0]
-            body = split(taken[0].parts[0], "|")[0] if taken and taken[0].text in GROUPING else taken
-            letters = [
-                each
-                for each in _symbols(body, in_scripts=False)
-                if each.kind == "letter" and not function_name(each)
-            ]
-            capitals = [each for each in letters if each.text.isupper()]
-            self.later += [
-                (each, "random" if capitals or len(letters) == 1 else UNSETTLED)
-                for each in capitals or letters
-            ]
+def _heads(row: Row) -> Iterator[tuple[Atom, Row]]:
+    return ((atom, row[place + 1 :]) for place, atom in enumerate(row))
 
-    def arrays(self, row: Row) -> None:
-        """Finds the vectors and matrices, by the forms that take nothing else."""
-        for place, atom in enumerate(row):
-            after = row[place + 1 :]
-            if atom.text in (NORM, r"\langle \rangle"):
-                for item in split(atom.parts[0], ","):
-                    self.vector(item)
-            if any(
-                is_transposition(script)
-                or (at == "^" and texts(script) == ["T"] and after and after[0].kind != "sign")
-                for at, script in atom.scripts
-            ):
-                self.vector((atom,))
-                self.vector(split(after, "+", "-")[0])
-            if is_sign(atom, (r"\nabla",)) and after[1:] and (name := self.name(after[0])) in self.uses:
-                self.uses[name].point = "vec"
-                self.vector(after[1:2])
-            if function_name(atom) in ("det", "trace", "eigmin", "eigmax"):
-                for each in _symbols(after[:1], in_scripts=False):
-                    self.note(each, "mat" if each.text.isupper() else "")
-            for within in rows_within(atom):
-                self.arrays(within)
 
-    def vector(self, row: Row) -> None:
-        """In each term the last factor is a vector, and a capital before it a matrix."""
-        for term in split(row, "+", "-"):
-            factors = split(term, "/")[0]
-            if not factors or any(is_sign(atom, (r"\nabla",)) for atom in factors):
-                continue
-            *others, last = factors
+def _note_vector(uses: Uses, row: Row) -> None:
+    for term in split(row, "+", "-"):
+        if last := _last_factor(uses, term):
             if last.text in GROUPING:
-                self.vector(last.parts[0])
-            self.note(last, "mat" if last.text in "ABHMQV" else "vec")
-            for atom in others:
-                self.note(atom, "mat" if atom.text in "ABHMQV" else "")
+                _note_vector(uses, last.parts[0])
+            uses.note(last, "mat" if last.text in _MATRIX_LETTERS else "vec")
+            for atom in term:
+                if atom.text in _MATRIX_LETTERS:
+                    uses.note(atom, "mat")
 
-    def argument_sort(self, row: Row) -> str:
-        names = [usual_symbol(atom).name for atom in row if atom.is_symbol]
-        if any("vec" in self.uses[name].sorts for name in names if name in self.uses):
-            return "vec"
-        is_counter = (
-            len(row) == 1 and names and (names[0] in self.counters or names[0] in self.reading.scope.indices)
-        )
-        return "nat" if is_counter else UNSETTLED
 
-    def declarations(self, name: str, uses: _Uses) -> dict[str, str]:
-        counts = sorted({count for count, _ in uses.shapes})
-        if (
-            not counts
-            or (uses.sorts & {"set", UNSETTLED} and not uses.sorts & {"nat", "random"})
-            or {"vec", "mat"} <= uses.sorts
-        ):
-            return {name: UNSETTLED}
-        is_array = bool(uses.sorts & {"vec", "mat"})
-        result = next((sort for sort in ("nat", "vec", "mat") if sort in uses.sorts), "real")
-        result = f"random {result}" if "random" in uses.sorts and result != "nat" else result
-        scripts = [count for count in counts if count]
-        if is_array and scripts[1:]:
-            scripts = scripts[:1]
-        if scripts[1:]:
-            return {name: UNSETTLED}
-        arguments = ["nat"] * sum(scripts)
-        brackets = [items for count, items in uses.shapes if count == sum(scripts)]
-        if all(brackets):
-            options = [tuple(map(self.argument_sort, items)) for items in brackets]
-            settled = (
-                (uses.point,)
-                if uses.point
-                else next((each for each in options if UNSETTLED not in each), None)
+def _is_vector(uses: Uses, row: Row) -> bool:
+    """By a term that is one vector with numbers before it. A subscript may make it an entry."""
+    for term in split(row, "+", "-"):
+        last = _last_factor(uses, term)
+        if last and sum("vec" in uses.sorts(atom) for atom in term) == 1 and "vec" in uses.sorts(last):
+            name = uses.names.get(uses.name(last) or "")
+            if not last.script("_") or (name and len({use.indices for use in name.uses}) == 1):
+                return True
+    return False
+
+
+def _note_arrays(uses: Uses, row: Row) -> None:
+    """By the forms that take nothing else, by bold type, and by what they are added to."""
+    for atom, after in _places((Atom("brackets", ROUND, (row,)),)):
+        if atom.text in (NORM, r"\langle \rangle"):
+            for item in split(atom.parts[0], ","):
+                _note_vector(uses, item)
+        elif atom.text in GROUPING and _is_vector(uses, atom.parts[0]):
+            _note_vector(uses, atom.parts[0])
+        if not is_large(atom) and _is_transposed(atom, after):
+            _note_vector(
+                uses, (atom._replace(scripts=tuple(each for each in atom.scripts if each[0] == "_")),)
             )
-            if not settled or (result == "mat" and settled == ("vec",)):
-                return {
-                    name: UNSETTLED if result == "real" or not is_array else _sort_text(arguments, result)
-                }
-            arguments += settled
-            result = "real" if uses.point else result
-        bare = {f"{name}_bare": result} if scripts and counts[0] == 0 else {}
-        return {name: _sort_text(arguments, result)} | bare
+            _note_vector(uses, split(after, "+", "-")[0])
+        if is_sign(atom, (r"\nabla",)) and after[1:] and (name := uses.name(after[0])) in uses.names:
+            uses.names[name].point = "vec"
+        if after and after[0].text == ROUND and uses.names.get(uses.name(atom) or "", Name()).point:
+            _note_vector(uses, after[0].parts[0])
+        if function_name(atom) in ("det", "trace", "eigmin", "eigmax"):
+            for each, _ in _places(tuple(first._replace(scripts=()) for first in after[:1])):
+                if each.text in _MATRIX_LETTERS:
+                    uses.note(each, "mat")
+        if atom.kind == "letter" and FONTS.get(atom.font) == "bf":
+            uses.note(atom, "mat" if atom.text.lstrip("\\")[0].isupper() else "vec")
 
 
-def _sort_text(arguments: Sequence[str], result: str) -> str:
-    return f"{', '.join(arguments)} -> {result}" if arguments else result
+def _letters(row: Row) -> Iterator[Atom]:
+    """Those that are no subscripts."""
+    for atom, after in _heads(row):
+        if atom.kind == "letter" and not is_built_in(atom, after) and atom.text != "e":
+            yield atom
+        for within in (
+            *atom.parts,
+            *(script for at, script in atom.scripts if at == "^" and not is_large(atom)),
+        ):
+            yield from _letters(within)
 
 
-def _symbols(row: Row, in_scripts: bool = True) -> list[Atom]:
-    found: list[Atom] = []
-    for atom in row:
-        found += [atom] if atom.is_symbol else []
-        for each in rows_within(atom) if in_scripts or atom.text == "e" else atom.parts:
-            found += _symbols(each, in_scripts)
-    return found
+def _note_random(uses: Uses, row: Row, is_last: bool) -> None:
+    """Something under each mean is random. If no use says what, its letters are unsettled."""
+    for atom, after in _places(row):
+        if (
+            (function := function_name(atom)) not in ("E", "P", "Var")
+            or not after
+            or not is_built_in(atom, after)
+        ):
+            continue
+        body = split(after[0].parts[0], "|")[0] if after[0].text in GROUPING else _first_term(after)
+        letters = [
+            each
+            for each in _letters(body)
+            if "nat" not in uses.sorts(each) and each.text not in uses.counters
+        ]
+        is_event = function == "P" and not holds_relation(body)
+        for letter in letters:
+            if is_event or letter.text in _RANDOM_LETTERS or len({each.text for each in letters}) == 1:
+                uses.note(letter, "random")
+            if is_event:
+                uses.note(letter, "bool")
+        if is_last and not any("random" in uses.sorts(each) for each in letters):
+            for letter in letters:
+                uses.note(letter, UNSETTLED)
+
+
+def _argument_sort(uses: Uses, row: Row) -> str:
+    if _is_vector(uses, row):
+        return "vec"
+    return "nat" if variable_name(row) in uses.counters else UNSETTLED
+
+
+def _declarations(uses: Uses, name: str, found: Name) -> dict[str, str]:
+    results = found.sorts - {"random"}
+    counts = sorted({use.indices for use in found.uses if use.indices})
+    # A further subscript of a vector is an entry.
+    if results & {"vec", "mat"}:
+        counts = counts[:1] if found.is_array_with_index or all(use.indices for use in found.uses) else []
+    if not found.uses or UNSETTLED in results or len(results) > 1 or counts[1:]:
+        return {name: UNSETTLED}
+    result = "real" if found.point else next(iter(results), "real")
+    result = f"random {result}" if "random" in found.sorts else result
+    arguments = ["nat"] * sum(counts)
+    brackets = [use.brackets for use in found.uses if use.indices == sum(counts)]
+    if all(brackets) and not (results & {"nat", "mat"} and not counts):
+        options = [[_argument_sort(uses, item) for item in items] for items in brackets]
+        settled = (
+            [found.point] if found.point else next((each for each in options if UNSETTLED not in each), None)
+        )
+        is_call = all(len(item) == 1 for items in brackets for item in items)
+        if settled is None or (not found.point and "vec" in settled and not is_call):
+            return {name: UNSETTLED}
+        arguments += settled
+    sort = f"{', '.join(arguments)} -> {result}" if arguments else result
+    if not counts or all(use.indices for use in found.uses):
+        return {name: sort}
+    return {name: UNSETTLED} if "nat" in results else {name: sort, f"{name}_bare": result}
 
 
 def draft_sorts(sides: Sequence[Sequence[Token]], scope: Scope) -> dict[str, str]:
-    """Each undeclared name with its sort, or "?". So are "index i" and "log", where those lines lack."""
-    draft, rows = _Draft(scope), []
+    """Each undeclared name with its sort, or "?". So are "index i" and "log", if they are missing."""
+    rows = []
     for tokens in sides:
         with suppress(Unread):
-            rows.append(with_patterns(lay_out(tokens), scope.patterns))
-            draft.walk(rows[-1], frozenset())
+            rows.append(prepared(tokens, scope))
+    uses = Uses(Reader(scope, Attempt()), rows)
     for row in rows:
         with suppress(Unread):
-            draft.arrays(row)
-    for atom, sort in draft.later:
-        with suppress(Unread):
-            draft.note(atom, sort)
-    found: dict[str, str] = {}
-    for name, uses in draft.uses.items():
-        if f"index {name}" not in draft.uses or any(count for count, _ in uses.shapes):
-            found |= draft.declarations(name, uses)
-    return found
+            uses.walk(row)
+    for last in range(1 - _ROUNDS, 1):
+        for row in rows:
+            with suppress(Unread):
+                _note_arrays(uses, row)
+                _note_random(uses, row, is_last=not last)
+    drafted: dict[str, str] = {}
+    for name, found in uses.names.items():
+        if f"index {name}" not in uses.names or any(use.indices for use in found.uses):
+            try:
+                drafted |= _declarations(uses, name, found)
+            except Unread:
+                drafted[name] = UNSETTLED
+    return drafted
