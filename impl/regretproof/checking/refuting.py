@@ -71,3 +71,13 @@ class Refuter:
         """The lines of the written examples that are not confirmed."""
         failed = self._guarded(self._search.failed_examples, list(self._search.examples))
         return tuple(example.line for example in failed)
+
+
+class IdleRefuter(Refuter):
+    """Looks for no counterexample and no example."""
+
+    def claim(self, claim: Term, *, thorough: bool) -> Finding:
+        return Finding(None)
+
+    def example(self) -> Witness | None:
+        return None

@@ -96,6 +96,7 @@ class TheoremResult(Typeset):
     assumes_conclusion: bool = False
     notes: tuple[Note, ...] = ()
     second_opinions: Mapping[str, Opinion] | None = None  # by the kinds in REPEATED
+    needs_example: bool = True  # of values that meet the hypotheses
     is_translated: bool = False  # if so, its author has not seen the statement, which is always shown
     bounded_only: tuple[str, ...] = ()  # the random variables, which the statement takes to be bounded
     built_ins: tuple[str, ...] = ()  # those of I, pi and dim that it uses
@@ -132,7 +133,8 @@ class TheoremResult(Typeset):
         yield from self.notes
         for line in self.failed_examples:
             yield Note(self.file, line, "this example breaks a hypothesis, or is too large to evaluate", True)
-        if self.verdict == "proved" and self.hypotheses and not self.example and not self.failed_examples:
+        lacks_example = self.needs_example and not self.example and not self.failed_examples
+        if self.verdict == "proved" and self.hypotheses and lacks_example:
             text = _EXAMPLE_WAIVED if self.example_none else _NO_EXAMPLE
             yield Note(self.file, self.line, text, not self.example_none)
         if self.assumes_conclusion:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from regretproof.checking import advice
 from regretproof.checking.proving import Attempt, Permit, Proofs
-from regretproof.checking.refuting import Refuter
+from regretproof.checking.refuting import IdleRefuter, Refuter
 from regretproof.checking.results import Note, TheoremResult, where_written
 from regretproof.checking.steps import StepKind, StepResult, Verdict
 from regretproof.errors import InternalError
@@ -18,8 +18,9 @@ from regretproof.language.syntax import Calc, Entry, Have, Promise, nested
 from regretproof.language.text import variable_lines
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.kernel import Theorem
+from regretproof.logic.operators import OPERATORS, scalars
 from regretproof.logic.statements import Claim
-from regretproof.logic.terms import TRUE, Term
+from regretproof.logic.terms import ARRAYS, TRUE, Term, subterms
 from regretproof.prover.contradiction import contradiction
 from regretproof.prover.derivation import Line
 
@@ -32,6 +33,15 @@ def written_steps(entry: Entry) -> Iterator[tuple[Claim, StepKind, int]]:
             yield step.claim, "show" if step is entry.steps[-1] else "have", level
 
 
+def _is_left_to_kernel(entry: Entry) -> bool:
+    """Drawing functions, sets and random variables for a standard lemma takes far longer than its proof."""
+    terms = subterms(entry.statement.conclusion.term, *(claim.term for claim in entry.statement.hypotheses))
+    scalar = {row.name for row in scalars.ROWS}
+    return is_standard(entry) and any(
+        term.sort in ARRAYS or (term.op in OPERATORS and term.op not in scalar) for term in terms
+    )
+
+
 def unchecked(entry: Entry, *notes: Note) -> TheoremResult:
     """The result in which everything is open."""
     steps = (
@@ -42,6 +52,7 @@ def unchecked(entry: Entry, *notes: Note) -> TheoremResult:
         tuple(variable_lines(entry.statement)), tuple(entry.definition_lines()),
         entry.statement.hypotheses, entry.statement.conclusion, entry.example_none,
         "open", tuple(steps), notes=notes, bounded_only=entry.random_variables, built_ins=entry.constants,
+        needs_example=not _is_left_to_kernel(entry),
     )  # fmt: skip
 
 
@@ -74,7 +85,8 @@ class Examination:
     ) -> None:
         self.proofs, self.entry, self.scope, self._share = proofs, entry, entry.scope, share
         self.attempt = Attempt(proofs, entry, self._is_passed_over)
-        self.refuter = Refuter(self.attempt.search, self.attempt.notes, proofs.crashes)
+        kind = IdleRefuter if _is_left_to_kernel(entry) else Refuter
+        self.refuter = kind(self.attempt.search, self.attempt.notes, proofs.crashes)
         self._guarded = proofs.crashes.guarded
         self.derived = self.attempt.derivation.derived
         self.certificate = self.attempt.run()
@@ -230,7 +242,7 @@ class Examination:
     def result(self) -> TheoremResult:
         result = replace(unchecked(self.entry), failed_examples=self.refuter.failed_examples())
         example = self.refuter.example()
-        if example is None and self._is_vacuous():
+        if example is None and result.needs_example and self._is_vacuous():
             steps = tuple(replace(step, verdict="vacuous") for step in result.steps)
             return replace(result, verdict="vacuous", steps=steps, notes=tuple(self._contradicting()))
         steps = self.steps()

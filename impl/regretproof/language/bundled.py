@@ -48,7 +48,8 @@ def standard_files() -> dict[str, Path]:
 @cache
 def standard_cues() -> dict[str, Cues]:
     """What the search knows of each axiom and standard lemma before it is read."""
-    axioms = {name: Cues(axiom_tags(name)) for name in _GIVEN}
+    axioms = {name: Cues(axiom_tags(name)) for name in logic_axioms.AXIOMS}
+    axioms |= {name: Cues(axiom_tags(name), frozenset([each.row.name])) for name, each in DEFINITIONS.items()}
     return axioms | {name: cues(blocks) for name, blocks in _library_blocks().items()}
 
 

@@ -102,7 +102,7 @@ class _Draft:
 
     def finish(self, lemmas: Mapping[str, Entry]) -> None:
         entry, declared = self.entry, self.declared
-        reader = StepReader(declared, lemmas, is_twin=self.block.is_twin)
+        reader = StepReader(declared, lemmas, twin_sort=self.block.twin_sort)
         if self.proof:
             self._read_proof(self.proof, reader)
         elif _lines(self.block, "use"):

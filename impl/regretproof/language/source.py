@@ -61,7 +61,7 @@ class Block:
     header: Line
     lines: list[Line] = field(default_factory=list)
     defs: Mapping[str, "Block"] = field(default_factory=dict)  # those above it in its file
-    is_twin: bool = False  # whether it restates a block about `vec` for another sort
+    twin_sort: str | None = None  # the sort for which it restates a block about `vec`
 
     @property
     def is_entry(self) -> bool:
@@ -219,7 +219,7 @@ def _with_twins(block: Block) -> Iterator[Block]:
         defs: dict[str, Block] = {}
         for name, above in block.defs.items():
             defs = defs | {name: Block(restated(above.header, sort), defs=defs)}
-        yield Block(headed(twins.twin_name(block.name, sort)), lines, defs, is_twin=True)
+        yield Block(headed(twins.twin_name(block.name, sort)), lines, defs, twin_sort=sort)
 
 
 def split_blocks(text: str, file: Path) -> list[Block]:

@@ -20,7 +20,7 @@ from regretproof.language.reading import Reading
 from regretproof.language.signs import NAME, folded
 from regretproof.language.source import LINKS, Line
 from regretproof.language.syntax import Calc, Entry, Have, Step, Use
-from regretproof.language.twins import twin_names
+from regretproof.language.twins import alike_names
 from regretproof.logic.statements import Claim
 from regretproof.logic.substitution import as_function
 from regretproof.logic.terms import BOOL, HISTORY, INT, MAT, NAT, REAL, VEC, SortError, Symbol, Term
@@ -78,10 +78,10 @@ def _chain_relation(ops: Iterable[str]) -> str | None:
 
 class StepReader:
     def __init__(
-        self, declared: Declarations, lemmas: Mapping[str, Entry] | None, *, is_twin: bool = False
+        self, declared: Declarations, lemmas: Mapping[str, Entry] | None, *, twin_sort: str | None = None
     ) -> None:
         """Without `lemmas`, `use` lines are passed over: the statement does not depend on them."""
-        self.declared, self.lemmas, self.is_twin = declared, lemmas, is_twin
+        self.declared, self.lemmas, self.twin_sort = declared, lemmas, twin_sort
         self.shown: Have | None = None
 
     def claim(self, term: Term, line: Line) -> Claim:
@@ -196,14 +196,14 @@ class StepReader:
             advice = f"did you mean {close[0]}?" if close else "`regretproof lemmas` lists them"
             raise line.error(f"no theorem is named {name}: {advice}")
         scope, tree = outer.parsed(f"use({arguments if bracket else ')'}", line)
-        named = (lemmas[each] for each in (name, *twin_names(name)) if each in lemmas)
+        named = (lemmas[each] for each in alike_names(name, self.twin_sort) if each in lemmas)
         fitting, faults = [], []
         for lemma in (each for each in named if each.file == lemmas[name].file):
             try:
                 fitting.append(self.use(line, scope, tree, lemma))
             except InputError as fault:
                 faults.append(fault)
-        if not fitting and not self.is_twin:
+        if not fitting and not self.twin_sort:
             raise faults[0]
         return [max(fitting, key=lambda use: len(use.values))] if fitting else []
 

@@ -1,6 +1,7 @@
 """The tags that a header may carry. Each says how the proof search uses the theorem, and asks for a shape."""
 
 import difflib
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
@@ -27,9 +28,9 @@ class Tag(StrEnum):
 
 # An axiom has no header, so its tags are here.
 _TAGGED_AXIOMS = {
-    Tag.SIGN: "integer_pow len_nil len_ext at_ext possible_nil possible_ext",
+    Tag.SIGN: "integer_pow len_nil len_ext at_ext possible_nil possible_ext argmin_definition",
     Tag.REWRITE: "sum_empty prod_empty integer_pow integral_const expect_zero "
-    "len_nil len_ext at_ext take_zero",
+    "len_nil len_ext at_ext take_zero inf_definition",
     Tag.FORWARD: "len_ext",
     Tag.INTRO: "bounded_const bounded_add bounded_mul bounded_compare bounded_exp bounded_ln",
     Tag.LINEAR: "integral_linear",
@@ -38,6 +39,7 @@ _JOINTS = ("and", "or", "not", "implies", "forall", "exists")
 
 
 def axiom_tags(name: str) -> tuple[str, ...]:
+    name = re.sub(r"(?<=_definition)_\w+", "", name)  # a definition has the same tags at every sort
     return tuple(tag for tag, names in _TAGGED_AXIOMS.items() if name in names.split())
 
 

@@ -11,8 +11,10 @@ def twin_name(name: str, sort: str) -> str:
     return f"{name}_{sort}"
 
 
-def twin_names(name: str) -> list[str]:
-    return [twin_name(name, sort) for sort in SORTS.values()]
+def alike_names(name: str, preferred: str | None) -> list[str]:
+    """The name and those that its twins would have, with the one for the preferred sort first."""
+    first = [twin_name(name, preferred)] if preferred else []
+    return list(dict.fromkeys([*first, name, *(twin_name(name, sort) for sort in SORTS.values())]))
 
 
 def restated(text: str, sort: str) -> str:

@@ -35,6 +35,9 @@ class Session:
     plausible: Callable[[Term], bool]
     # Proves that a function is continuous, that its series converges, and the like. That takes normal forms.
     of_function: Callable[[Context, Term], Fact | None]
+    # These two rest on the normal form, which itself asks for side conditions and for gradients.
+    has_property: Callable[[Context, Term], Fact | None]
+    gradient: Callable[[Context, Term], Fact | None]
     effort_left: float = float("inf")
     _pending: list[Hashable] = field(default_factory=list)
     _running: Counter[Lemma] = field(default_factory=Counter)

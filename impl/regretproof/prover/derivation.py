@@ -14,6 +14,7 @@ from regretproof.logic.terms import Symbol, Term
 from regretproof.prover import search
 from regretproof.prover.analysis.existence import of_function
 from regretproof.prover.context import Context, Session
+from regretproof.prover.convexity.properties import gradient, has_property
 from regretproof.prover.explanation import Explanation, explanation
 from regretproof.prover.facts import Fact, assumed, by_z3, checked, discharged, generalised, specialised
 from regretproof.prover.formulas import denial
@@ -66,9 +67,8 @@ class Derivation:
         self.entry, self.scope, self.lemma_of, self.is_false = entry, entry.scope, lemma_of, is_false
         self.searcher = Searcher(entry.scope, memory, spare)
         self.definedness, self.derived = Definedness(entry.scope), Derived()
-        self.root = Context(
-            Session(library, evident, plausible, of_function), map(assumed, entry.scope.givens)
-        )
+        session = Session(library, evident, plausible, of_function, has_property, gradient)
+        self.root = Context(session, map(assumed, entry.scope.givens))
         self.trace = Trace()
         self._postponed: list[tuple[Context, Term]] = []
         self._unproved: list[Claim] = []  # the steps in scope that have neither a proof nor a counterexample

@@ -1,5 +1,6 @@
 """Small readings and rewritings of formulas, with no proof."""
 
+from regretproof.logic.operators import OPERATORS
 from regretproof.logic.terms import (
     BOOL,
     ONE,
@@ -33,11 +34,11 @@ def has_parts(claim: Term) -> bool:
 
 
 def is_definition(claim: Term) -> bool:
-    """Whether the claim says that a predicate means something with a quantifier in it."""
-    is_equivalence = claim.op == "eq" and claim.args[0].sort is BOOL
-    return (
-        is_equivalence and not is_known_to_solver(claim.args[0]) and "forall" in operators_in(claim.args[1])
-    )
+    """Whether the claim says what a predicate means: a built-in one, or any by a quantifier."""
+    if claim.op != "eq" or claim.args[0].sort is not BOOL or is_known_to_solver(claim.args[0]):
+        return False
+    row = OPERATORS.get(claim.args[0].op)
+    return bool(row and row.defined_as) or "forall" in operators_in(claim.args[1])
 
 
 def denial(claim: Term) -> Term:

@@ -14,11 +14,13 @@ from regretproof.prover.facts import Fact, assumed, checked
 from regretproof.prover.formulas import has_parts, is_comparison
 from regretproof.prover.goals import Goal, Reach
 from regretproof.prover.limits import Limit
+from regretproof.prover.operator_kinds import PROPERTIES
 from regretproof.prover.rules import RULES, Phase, Rule
 from regretproof.prover.saturation.loop import saturate
 from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.strategies.in_sight import with_facts_in_sight
 from regretproof.prover.trace import Round
+from regretproof.prover.witnesses import at_sight
 
 Attempt = Callable[[Search], Fact | None]
 
@@ -106,14 +108,16 @@ def _by_rules(goal: Goal) -> Fact | None:
 
 @remembered()
 def _attempt(context: Context, claim: Term, reach: Reach) -> Fact | None:
-    if found := evident(context, claim):
+    if found := at_sight(claim, context.quantified, context.known) or evident(context, claim):
         return found
     if has_parts(claim):
         return _by_rules(Goal.of(context, claim, reach, _search(reach)))
     context = with_facts_in_sight(context, claim)
     if found := evident(context, claim) or saturate(context, claim):
         return found
-    if not context.is_plausible(claim) or (is_comparison(claim) and not atoms_in(claim)):
+    # Samples judge a function's class only roughly.
+    is_hopeless = claim.op not in PROPERTIES and not context.is_plausible(claim)
+    if is_hopeless or (is_comparison(claim) and not atoms_in(claim)):
         return None
     unproved, subgoal = trace.current().unproved, None
     if unproved is not None:

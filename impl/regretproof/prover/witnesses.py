@@ -1,12 +1,12 @@
 """Reads quantified facts as they are written, which is how a proof by epsilon and delta uses them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from regretproof.language.tags import conjuncts
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import Symbol, Term, subterms, term_cache
-from regretproof.prover.facts import Fact, detached, specialised
+from regretproof.logic.terms import REAL, VEC, Symbol, Term, subterms, term_cache
+from regretproof.prover.facts import Fact, by_example, by_z3, detached, specialised
 from regretproof.prover.lemmas import Prove
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Values, matches
@@ -68,6 +68,21 @@ def as_written(claim: Term, general: Sequence[Fact], known: Iterable[Term], prov
                     if (found := _instance(fact, layer, values, prove)) and found.claim is claim:
                         return found
     return None
+
+
+def at_sight(claim: Term, general: Sequence[Fact], known: Mapping[Term, Fact]) -> Fact | None:
+    """The same with no search, from the facts whose variables are not mere indices."""
+
+    def look_up(guard: Term) -> Fact | None:
+        parts = [known.get(part) for part in conjuncts([guard])]
+        return by_z3(guard, filter(None, parts)) if all(parts) else None
+
+    def is_wide(term: Term) -> bool:
+        return term.op == "forall" and term.args[0].inputs[0] in (REAL, VEC)
+
+    is_search = claim.op == "not" and is_wide(claim.args[0])
+    example = by_example(claim, stated_examples(claim, known), look_up) if is_search else None
+    return example or as_written(claim, [fact for fact in general if is_wide(fact.claim)], known, look_up)
 
 
 @term_cache

@@ -48,6 +48,7 @@ _STEPS = {
     **vectors.STEPS,
     **integrals.STEPS,
     **counting.STEPS,
+    "grad": lambda context, term, _: context.session.gradient(context, term),
 }
 _OPAQUE = ("witness", "forall", "bounded")
 

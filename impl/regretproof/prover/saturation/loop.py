@@ -17,6 +17,7 @@ from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import equal, normal_formula, normal_poly
 from regretproof.prover.saturation import monotone
 from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.saturation.class_inequalities import add_class_inequalities, add_interpolations
 from regretproof.prover.saturation.lemma_instances import apply_lemmas
 from regretproof.prover.saturation.nonlinear import by_polynomial_solver
 from regretproof.prover.saturation.norms import relate_vectors
@@ -45,11 +46,13 @@ def _gather_pointwise(board: Blackboard) -> None:
 
 _PRODUCTS = Source("products of facts", multiply)
 _CHEAP = (
+    Source("classes of functions and sets", add_class_inequalities),
     Source("logs of hypotheses", monotone.take_logs_of_hypotheses),
     Source("norms in sight", relate_vectors),
     _PRODUCTS,
 )
 _FROM_LIBRARY = (
+    Source("interpolation", add_interpolations, is_repeated=False),
     Source("split and reindexed sums", reindex_sums),
     Source("bounds on arguments", monotone.want_arguments, is_repeated=False),
     Source("lemmas that match", apply_lemmas),

@@ -5,10 +5,11 @@ from functools import partial
 from regretproof.language.tags import Tag
 from regretproof.logic.binders import Range, binding
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import ZERO, Term, make
+from regretproof.logic.terms import REAL, VEC, ZERO, Term, make
 from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.facts import Fact, by_example, by_schema, by_z3, detached, flipped, same
 from regretproof.prover.formulas import denial, difference, has_parts, is_comparison
+from regretproof.prover.operator_kinds import PROPERTIES
 from regretproof.prover.signs import bounded
 from regretproof.prover.signs.arithmetic import NEGATIVE, NOT_ZERO, RELATION_SIGNS, combined, is_within
 from regretproof.prover.signs.known_facts import description, enter, hypotheses_about, indices
@@ -63,7 +64,10 @@ def evident(context: Context, claim: Term) -> Fact | None:
             return fact
         if fact.claim.op == "eq" and fact.left is claim and (meant := evident(context, fact.right)):
             return detached(flipped(fact), meant)
-    return context.session.of_function(context, claim)
+    if found := context.session.of_function(context, claim):
+        return found
+    is_membership = claim.op == "apply" and claim.data.domain[-1:] in ((VEC,), (REAL,))
+    return context.session.has_property(context, claim) if is_membership or claim.op in PROPERTIES else None
 
 
 def _by_sign(context: Context, claim: Term, comparison: Term) -> Fact | None:

@@ -34,6 +34,7 @@ from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import equal, normal
 from regretproof.prover.normal.domains import Domain
+from regretproof.prover.operator_kinds import PROPERTIES
 from regretproof.prover.saturation.loop import by_saturation, saturate_with_library
 from regretproof.prover.signs.known_facts import hypotheses_about
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
@@ -134,7 +135,9 @@ def by_library(goal: Goal) -> Fact | None:
 
 
 def has_intro_rule(goal: Goal) -> bool:
-    """Those for `bounded` have been tried as side conditions."""
+    """Those for `bounded`, and the standard ones for properties, have been tried as side conditions."""
+    if goal.claim.op in PROPERTIES and not goal.context.library.own:
+        return False
     return goal.claim.op != "bounded" and bool(goal.context.library.matching(Tag.INTRO, goal.claim))
 
 

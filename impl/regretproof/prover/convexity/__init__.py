@@ -1,0 +1,1 @@
+"""Convex sets and functions, gradients, minimisers and projections."""

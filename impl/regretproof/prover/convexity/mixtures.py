@@ -1,0 +1,72 @@
+"""Recognises a point as a mixture of two others, or as a weighted mean over a range."""
+
+from typing import NamedTuple
+
+from regretproof.logic.substitution import call, function_of
+from regretproof.logic.terms import INT, ONE, VEC, ZERO, Term, le, make
+from regretproof.prover.algebra.polynomials import Stuck, polynomial
+from regretproof.prover.context import Context, remembered
+from regretproof.prover.facts import Fact
+from regretproof.prover.normal.combinations import coefficients
+from regretproof.prover.normal.core import equal, normal
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
+
+
+class Mixture(NamedTuple):
+    """The values that the lemmas on mixtures take, and facts that they ask for."""
+
+    values: dict[str, Term]
+    facts: tuple[Fact | None, ...]
+
+
+def _weight(part: Term, whole: Term) -> Term | None:
+    """A guess at the number that takes the whole to the part. Both are in normal form."""
+    if whole.sort is not VEC:
+        return None if whole is ZERO else polynomial(part / whole).term
+    shares, totals = coefficients(part), coefficients(whole)
+    if not totals or shares.keys() != totals.keys():
+        return None
+    atom = min(totals, key=lambda each: totals[each].size)
+    return polynomial(shares[atom] / totals[atom]).term
+
+
+@remembered()
+def as_mix(context: Context, point: Term, x: Term, y: Term) -> Mixture | None:
+    """The point as `s * x + (1 - s) * y`, for some s from 0 to 1."""
+    try:
+        s = _weight(normal(context, point - y).right, normal(context, x - y).right)
+    except Stuck:
+        return None
+    if s is None or s in (ZERO, ONE) or not (equation := equal(context, point, s * x + (ONE - s) * y)):
+        return None
+    low = by_nearby_facts(context, le(ZERO, s))
+    high = low and by_nearby_facts(context, le(s, ONE))
+    return high and Mixture({"z": point, "s": s, "x": x, "y": y}, (equation, low, high))
+
+
+def _factored(term: Term) -> tuple[Term, Term]:
+    """A weight, and the point that it is written in front of."""
+    if term.op in ("scale", "mul") and len(term.args) == 2:
+        weight, point = _factored(term.args[1])
+        return term.args[0] if weight is ONE else term.args[0] * weight, point
+    if term.op == "div":
+        weight, point = _factored(term.args[0])
+        return weight / term.args[1], point
+    return ONE, term
+
+
+@remembered()
+def as_mean(context: Context, point: Term) -> Mixture | None:
+    """The point as a sum over a range whose weights add up to 1."""
+    outer, total = _factored(point)
+    if total.op not in ("total", "sum"):
+        return None
+    a, b, terms = total.args
+    index = context.fresh(INT)
+    inner, x = _factored(call(terms, index()))
+    weight = outer if inner is ONE else inner if outer is ONE else outer * inner
+    p, weighted = function_of([index], weight), function_of([index], weight * x)
+    is_whole = equal(context, make("sum", a, b, p), ONE)
+    equation = is_whole and equal(context, point, make(total.op, a, b, weighted))
+    values = {"z": point, "a": a, "b": b, "p": p, "x": function_of([index], x)}
+    return equation and Mixture(values, (is_whole, equation))
