@@ -129,6 +129,7 @@ RULES = (
     Rule("split on a condition", DIRECT, cases.has_condition, cases.on_written_condition, reads_text=True),
     Rule("gather lemmas", DIRECT, _has_library, connectives.by_library, reads_text=True),
     Rule("sum of squares, with lemmas and norms", SAFE, _late(_is_quadratic), gram.by_squares_of_norms),
+    Rule("approach a supremum", SAFE, suprema.is_search_near_supremum, suprema.approached),
     Rule("restate", DIRECT, _is_other, connectives.restated),
     Rule("what a predicate means", DIRECT, unfolding.is_defined_claim, unfolding.by_meaning),
     Rule("no distance between vectors", SAFE, unfolding.is_vector_equation, unfolding.at_no_distance),
