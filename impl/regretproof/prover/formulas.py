@@ -2,6 +2,7 @@
 
 from regretproof.logic.operators import OPERATORS
 from regretproof.logic.terms import (
+    ARRAYS,
     BOOL,
     ONE,
     ZERO,
@@ -22,6 +23,11 @@ def operators_in(term: Term) -> frozenset[str]:
     """Other than sums of terms, products and variables, which nearly every term has."""
     own = () if term.op in ("add", "mul", "div", "number", "apply", "bound", "lambda") else (term.op,)
     return frozenset(own).union(*map(operators_in, term.args))
+
+
+@term_cache
+def has_vectors(atom: Term) -> bool:
+    return any(term.sort in ARRAYS for term in subterms(atom))
 
 
 def is_comparison(claim: Term) -> bool:

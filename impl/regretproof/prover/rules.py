@@ -18,7 +18,6 @@ from regretproof.prover.strategies import (
     connectives,
     derivatives,
     extremes,
-    gram,
     induction,
     inside,
     integrals,
@@ -32,6 +31,8 @@ from regretproof.prover.strategies import (
     transitivity,
     unfolding,
 )
+from regretproof.prover.strategies.gram import potentials
+from regretproof.prover.strategies.gram import rules as gram
 
 
 class Phase(Enum):
@@ -152,6 +153,7 @@ RULES = (
     Rule("any member for a min or max", TRY, _has(*EXTREMES), extremes.at_any_member),
     Rule("any point for a supremum", SAFE, _has("sup"), suprema.at_any_point),
     Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS), inside.inside),
+    Rule("find a potential", TRY, potentials.has_iterates, potentials.by_potential),
     Rule("bound a filtered sum by a count", TRY, _has("sum"), inside.filtered),
     Rule("use a hypothesis", TRY, _is_comparison, transitivity.by_hypothesis),
     Rule("induction for every comparator", TRY, _has("sum"), induction.for_every_comparator),

@@ -201,6 +201,20 @@ def by_saturation(context: Context, claim: Term) -> Fact | None:
     return introduce(context, claim, by_saturation) if has_parts(claim) else saturate(context, claim)
 
 
+def gathered_about(
+    context: Context, written: Sequence[Term], goal: Poly, others: Sequence[Poly]
+) -> Blackboard:
+    """The cheap facts on a goal, to which any multiples of the other polynomials may be added."""
+    board = Blackboard(context, written, goal, by_saturation)
+    board.want(goal)
+    for poly in others:
+        board.want(poly, (1, -1))
+    _start(board)
+    for _ in _passes(board, [source for source in _CHEAP if source is not _PRODUCTS]):
+        pass
+    return board
+
+
 def gathered_for(context: Context, claim: Term) -> Blackboard:
     """The facts of the last attempt on the claim."""
     return _BOARDS.of(context).get(claim) or Blackboard(context, [], Poly(), by_saturation)

@@ -8,10 +8,10 @@ from itertools import chain, combinations
 
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import ARRAYS, INT, VEC, Term, le, make, subterms, term_cache
-from regretproof.prover.algebra.polynomials import Stuck, polynomial, total
+from regretproof.prover.algebra.polynomials import Poly, Stuck, polynomial, total
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_z3, rewritten, same
-from regretproof.prover.formulas import operators_in
+from regretproof.prover.formulas import has_vectors, operators_in
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.combinations import coefficients, is_combination
 from regretproof.prover.normal.core import normal, normal_poly
@@ -40,12 +40,16 @@ def written_measures(board: Blackboard) -> list[Term]:
 
 def atomic_vectors(board: Blackboard) -> list[Term]:
     """The atoms of the vectors that are measured. A sum is one, though `inner` passes through it."""
-    atoms = (atom for atom in (*board.goal.atoms, *board.by_atom) if atom.op in _EUCLIDEAN)
+    atoms = (atom for atom in (*board.atoms, *board.by_atom) if atom.op in _EUCLIDEAN)
     found: dict[Term, Term] = {}
     for vector in dict.fromkeys(arg for term in (*atoms, *written_measures(board)) for arg in term.args):
         with suppress(Stuck):
             found |= coefficients(normal(board.context, vector).right)
     return list(found)
+
+
+def inner_degree(poly: Poly) -> int:
+    return max((sum(abs(n) for atom, n in monomial if atom.op == "inner") for monomial, _ in poly), default=0)
 
 
 def _norms(board: Blackboard) -> list[Term]:
@@ -92,6 +96,24 @@ def _of_written(board: Blackboard) -> Iterator[Fact | None]:
             yield from _of_total(context, part, is_squared=measure in own)
 
 
+def _of_entries(board: Blackboard) -> Iterator[Fact | None]:
+    """How a norm compares with one entry, and with the sum of the sizes of all."""
+    context, atoms = board.context, [*board.atoms, *board.by_atom]
+    if any("entry" in operators_in(atom) for atom in atoms) and "inner" not in context.unfolded:
+        for a in dict.fromkeys(
+            each.args[0] for each in written_measures(board) if each.args[0] is each.args[-1]
+        ):
+            indices = (
+                each.args[1] for each in atoms if each.op == "entry" and each.args[0] in coefficients(a)
+            )
+            yield from (
+                by_lemma(context, "entry_le_norm", a=a, k=k)
+                for k in Limit.INDICES.first(dict.fromkeys(indices))
+            )
+            if any(atom.op == "sum" and {"abs", "entry"} <= operators_in(atom) for atom in atoms):
+                yield by_lemma(context, "norm_and_sum_abs", a=a)
+
+
 def _roots(board: Blackboard) -> Iterator[Fact | None]:
     """A bound on the square of a norm bounds the norm, if the goal has norms or roots."""
     if any(atom.op in ("norm", "sqrt") for atom in board.goal.atoms):
@@ -112,8 +134,11 @@ def _cauchy_schwarz(board: Blackboard, norms: Sequence[Term]) -> Iterator[Fact |
         is_wanted = any(atom in board.atoms for atom in entries) and all(map(board.mentions, entries))
         if is_wanted:
             yield from (by_lemma(context, "inner_le_norm_mul_norm", a=side, b=b) for side in (a, -a))
-    if any(sum(abs(n) for atom, n in monomial if atom.op == "inner") > 1 for monomial, _ in board.goal):
-        products = (each.args for each in written_measures(board) if each.args[0] is not each.args[-1])
+    is_about_numbers = not board.goal.is_constant and not any(map(has_vectors, board.goal.atoms))
+    if is_about_numbers or inner_degree(board.goal) > 1:
+        claims = [*board.written, *(claim for each, claim in board.sources.items() if board.is_assumed(each))]
+        measures = dict.fromkeys(each for claim in claims for each in _measures(claim))
+        products = (each.args for each in measures if each.args[0] is not each.args[-1])
         yield from (by_lemma(context, "inner_sq_le", a=a, b=b) for a, b in Limit.NORMS.first(products))
 
 
@@ -159,7 +184,7 @@ def relate_vectors(board: Blackboard) -> None:
     if all(operators_in(atom).isdisjoint((*_EUCLIDEAN, *ENTRIES)) for atom in (*board.atoms, *board.by_atom)):
         return
     with suppress(Stuck):
-        board.learn([*_of_equations(board), *_of_written(board), *_roots(board)])
+        board.learn([*_of_equations(board), *_of_written(board), *_of_entries(board), *_roots(board)])
         norms = _norms(board)
         board.learn(list(_cauchy_schwarz(board, norms)))
         board.learn(list(_triangles(board, norms)))

@@ -91,6 +91,10 @@ class Parameters:
         terms = part.terms()
         return Poly((monomial_of(zip(self.atoms, map(int, n), strict=False)), value) for n, value in terms)
 
+    def term(self, ratio: Ratio) -> Term:
+        top, bottom = (self.poly(part).term for part in (ratio.top, ratio.bottom))
+        return top if ratio.bottom.is_one() else top / bottom
+
     def samples(self, positive: Sequence[Ratio]) -> list[Point]:
         """Points at which all of these are positive, many of them near to where one is not."""
         random = Random(0)

@@ -112,7 +112,7 @@ def up_to(context: Context, claim: Term, horizon: Symbol, prove: Search) -> Fact
     return None
 
 
-def _stepped_symbols(context: Context) -> set[Symbol]:
+def stepped_symbols(context: Context) -> set[Symbol]:
     """The sequences whose neighbouring values some hypothesis relates."""
     found = set()
     for rule in context.quantified:
@@ -122,7 +122,7 @@ def _stepped_symbols(context: Context) -> set[Symbol]:
 
 
 def is_about_steps(goal: Goal) -> bool:
-    return goal.claim.op == "forall" and not goal.claim.symbols.isdisjoint(_stepped_symbols(goal.context))
+    return goal.claim.op == "forall" and not goal.claim.symbols.isdisjoint(stepped_symbols(goal.context))
 
 
 def on_first_variable(goal: Goal) -> Fact | None:
@@ -143,7 +143,7 @@ def _on_integer_in(goal: Goal, places: list[Term]) -> Fact | None:
 
 
 def on_horizon(goal: Goal) -> Fact | None:
-    stepped, terms = _stepped_symbols(goal.context), list(subterms(goal.claim, goal.poly.term))
+    stepped, terms = stepped_symbols(goal.context), list(subterms(goal.claim, goal.poly.term))
     indices = [arg for t in terms if t.op == "apply" and t.data in stepped for arg in t.args]
     return _on_integer_in(goal, indices + [t.args[1] for t in terms if t.op in RANGE_TOTALS])
 

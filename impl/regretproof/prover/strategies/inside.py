@@ -14,7 +14,8 @@ from regretproof.prover.signs.side_conditions import by_lemma
 from regretproof.prover.strategies.distribute_remainder import distributions
 
 
-def _attempt(goal: Goal, domain: Domain, body: Term, telescoped: Fact | None) -> Fact | None:
+def at_each_point(goal: Goal, domain: Domain, body: Term, telescoped: Fact | None) -> Fact | None:
+    """The body is not negative at any point, and nor is what the goal has beyond the body's total."""
     context = goal.context
     inner, point = domain.open(context)
     total = domain.over(point, body)
@@ -87,7 +88,7 @@ def inside(goal: Goal) -> Fact | None:
                 whole = body.term if share is ZERO else body.term + share
                 if (domain, whole) not in tried:
                     tried.add((domain, whole))
-                    if found := _attempt(goal, domain, whole, telescoped):
+                    if found := at_each_point(goal, domain, whole, telescoped):
                         return found
         except Stuck:
             continue

@@ -1,8 +1,8 @@
 """Turns a sum-of-squares certificate into a proof: the sign of each weight, and one identity."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -33,14 +33,7 @@ from regretproof.prover.squares.families import Family, Square, squares
 from regretproof.prover.squares.parameters import Parameters, solved_for
 from regretproof.prover.squares.ratios import Point, Ratio, without_denominators
 from regretproof.prover.strategies import cases
-
-
-class Form(NamedTuple):
-    """A symmetric bilinear form that is never negative at one vector twice."""
-
-    basis: Sequence[Term]
-    product: Callable[[Term, Term], Term]
-    square: Callable[[Context, Term], Fact | None]  # `0 <= product(v, v)`
+from regretproof.prover.strategies.gram.forms import Form
 
 
 class _Unsigned(Exception):
@@ -56,11 +49,13 @@ def _solutions(context: Context, poly: Poly) -> Iterator[Term]:
             yield eq(atom, value.term)
 
 
-class Proof(NamedTuple):
+@dataclass
+class Proof:
     goal: Goal
     facts: Sequence[Constraint]
     forms: Sequence[Form]
     parameters: Parameters
+    subgoals: bool = False  # whether the search was asked for any, so that a deeper one may do better
 
     def after_equations(self) -> Fact | None:
         """An equation among the parameters, such as a + b == 1, is solved for one of them first."""
@@ -69,6 +64,7 @@ class Proof(NamedTuple):
             if all(map(self.parameters.has, known.poly.atoms)):
                 for claim in (each for each in _solutions(context, known.poly) if each not in context.known):
                     if solved := by_nearby_facts(context, claim):
+                        self.subgoals = True
                         return self.goal.prove(context.knowing(solved), self.goal.claim)
         return None
 
@@ -150,14 +146,15 @@ class Proof(NamedTuple):
             return None
         return by_z3(goal.claim, [goal.normal_form, agreed, *(fact for _, fact in parts)])
 
-    def by(self, member: Family, points: Sequence[Point]) -> Fact | None:
+    def by(self, member: Family, point: Point) -> Fact | None:
         """Where a denominator may be zero, that case is proved by itself."""
         goal = self.goal
         try:
-            return self._added_up(member, points[0]) if member.holds_at(points) else None
+            return self._added_up(member, point)
         except _Unsigned as unsigned:
             (divisor,) = unsigned.args
             vanishes = divisor and next(_solutions(goal.context, divisor), eq(divisor.term, ZERO))
             if vanishes and cases.is_undecided(goal.context, vanishes):
+                self.subgoals = True
                 return cases.on(goal.context, goal.claim, vanishes, goal.prove)
             return None
