@@ -34,6 +34,7 @@ _SETS |= {"vec": r"\mathbb{R}^{\text{dim}}", "mat": r"\mathbb{R}^{\text{dim} \ti
 _GREEK = {
     **{name: name for name in ("alpha", "beta", "gamma", "delta", "eta", "theta", "kappa", "mu", "nu", "xi")},
     **{name: name for name in ("pi", "rho", "sigma", "tau", "phi", "chi", "psi", "omega", "Delta", "Phi")},
+    **{name: name for name in ("ell", "zeta", "Gamma", "Theta", "Lambda", "Sigma", "Psi", "Omega")},
     "eps": "varepsilon", "epsilon": "varepsilon", "lam": "lambda",
 }  # fmt: skip
 _INFINITY, _TOP, _THIN_SPACE = r"\infty", r"\top", r"\,"

@@ -31,7 +31,7 @@ def _declared(symbol: Symbol, statement: Statement) -> Declared:
     return Declared(tuple(filter(None, arguments.split(", "))), result, kind)  # type: ignore[arg-type]
 
 
-def _membership(name: str, domain: str, scope: Scope) -> tuple[str, str | None]:
+def membership(name: str, domain: str, scope: Scope) -> tuple[str, str | None]:
     """The sort of a variable that runs over the domain, and the condition that it does."""
     match tree_of(domain):
         case ast.Name(sort) if sort in SORT_NAMES and sort not in scope.names:
@@ -192,11 +192,9 @@ class Context:
 
     def bind(self, name: str, domain: str, place: Token) -> None:
         """Makes it a variable that runs over the domain."""
-        sort, condition = _membership(name, domain, self.scope)
+        sort, condition = membership(name, domain, self.scope)
         if name not in self.setting.visible or self.scope.names[name].kind == "index":
             self.fix(f"fix {name}: {sort}", place)
-        elif sort == "nat" and self.scope.names[name].result != "nat":
-            condition = f"any({name} == k_ for k_ in {domain})"
         if condition:
             self.assume(condition, place)
 

@@ -9,17 +9,15 @@ from regretproof.errors import InputError
 from regretproof.language.signs import NAME, folded, names_in, plain_signs
 from regretproof.language.steps import INDUCTION
 from regretproof.latex import formulas
-from regretproof.latex.contexts import MAX_FACTS_IN_VIEW, Context
+from regretproof.latex.contexts import MAX_FACTS_IN_VIEW, Context, membership
 from regretproof.latex.document import Event
 from regretproof.latex.links import for_formulas
 from regretproof.latex.names import free_names, tree_of
 from regretproof.latex.paper import Chain, Declaration, Paper
 from regretproof.latex.scope import Declared, Pattern
-from regretproof.latex.tex.lexer import DIRECTIVE
+from regretproof.latex.tex.lexer import DIRECTIVE, WORDS
 from regretproof.latex.tokens import Token, Unread
 
-WORDS = ("fix", "assume", "let", "rec", "example", "have", "use", "log", "index", "skip", "read", "dim")
-WORDS += ("begin", "end")  # type: ignore[assignment]
 _INDEX = re.compile(rf"({NAME}(?:\s*,\s*{NAME})*)\s+in\s+(.+)", re.DOTALL)
 
 
@@ -168,7 +166,7 @@ class Declarer:
             context.claim_name(f"index {name}", directive.place)
             scope.indices[name] = domain
             if name not in context.own:
-                scope.names[name] = Declared((), "nat", "index")
+                scope.names[name] = Declared((), membership(name, domain, scope)[0], "index")
                 visible = {other: line for other, line in context.setting.visible.items() if other != name}
                 context.setting = context.setting._replace(visible=visible)
 

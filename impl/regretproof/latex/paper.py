@@ -52,6 +52,7 @@ class Link:
     wider: Sequence[Reading] = ()  # Those in which a sum runs further.
     reason: str = ""  # Why it is unread or skipped; else where to put brackets.
     hedge: str = ""  # Why a counterexample would not count against it.
+    hedged_by: Chain | None = None  # What may be its condition. If that is proved, it restricts nothing.
     updates: str = ""  # The name whose rule it may state.
     follows: Sequence[Link] = ()  # The links that may state the rule of a name that it uses.
 

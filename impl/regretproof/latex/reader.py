@@ -26,11 +26,13 @@ _BEGIN, _ITEM = "%@ begin", "\\item"
 def _is_condition_on(chain: Chain, other: Chain) -> bool:
     """Whether a side is no more than a variable of the other chain, as in `x > 0` or `|x| \\le 1`."""
     used = frozenset[str]().union(*(free_names(str(each)) for link in other.links for each in link.readings))
-    sides = (side for link in chain.links for each in link.readings for side in (each.left, each.right))
-    subjects = {subject_of(re.sub(r"^(?:abs|norm)\((.*)\)$", r"\1", side)) for side in sides}
-    visible = chain.setting.visible
-    is_unread = not all(link.readings for link in chain.links)
-    return is_unread or any(name in visible and visible[name].keyword == "fix" for name in subjects & used)
+    variables = {name for name, line in chain.setting.visible.items() if line.keyword == "fix"} & used
+    for left, _, right in (reading for link in chain.links for reading in link.readings):
+        for side, opposite in ((left, right), (right, left)):
+            name = subject_of(re.sub(r"^(?:abs|norm)\((.*)\)$", r"\1", side))
+            if name in variables - free_names(opposite):
+                return True
+    return not all(link.readings for link in chain.links)
 
 
 class _Reader:
@@ -238,9 +240,9 @@ class _Reader:
             made[id(written)] = chain = self._add(reader)
             other = made.get(id(written.beside))
             if chain and other and (not written.is_set_off or _is_condition_on(chain, other)):
-                source = chain.links[0].source
-                for link in (*chain.links, *other.links):
-                    link.hedge = link.hedge or f"`{source}` may be a condition, and not a claim"
+                for link in (link for link in (*chain.links, *other.links) if not link.hedge):
+                    link.hedge = f"`{chain.links[0].source}` may be a condition, and not a claim"
+                    link.hedged_by = chain
 
     def _is_lone_formula(self, written: WrittenChain, reader: ChainReader) -> bool:
         """Whether it must be reported: a macro that is not known may hide a relation sign."""

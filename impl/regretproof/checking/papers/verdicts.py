@@ -106,11 +106,17 @@ class Judge:
             return replace(step, reason="; ".join(filter(None, reasons)))
         return step
 
+    def _is_proved(self, chain: Chain) -> bool:
+        results = (each.result for part, each in self._checked.items() if part.chain is chain)
+        return all(link.readings for link in chain.links) and all(
+            each.verdict == "proved" for each in results
+        )
+
     def _unless_excused(self, link: Link, step: LinkResult, wider: Sequence[LinkResult]) -> LinkResult:
         if wider:
             advice = link.reason or "put brackets around what is summed"
             return _unread(link, f"it can be read {_listed([step, wider[0]])}; {advice}", [step, wider[0]])
-        if link.hedge:
+        if link.hedge and not (link.hedged_by and self._is_proved(link.hedged_by)):
             advice = "state the condition in a `%@ assume` line, or after \\text{for}"
             return _unread(
                 link, f"{step.text} is {step.verdict} as it stands, but {link.hedge}; {advice}", [step]

@@ -273,12 +273,12 @@ class _Builder:
     def finished(self) -> list[WrittenChain]:
         for prefix in self._prefixes:
             self._lost(prose_of(prefix.tokens)) if self._holds_claim(prefix) else None
-        restricted = next((chain for chain in self.chains if chain.restrictions), None)
+        # A condition that opens or ends the display may be meant for all its chains.
+        outer = [each for chain in self.chains[:1] for each in chain.restrictions if not each.sign]
+        outer += (each for chain in self.chains[-1:] for each in chain.restrictions)
         for chain in self.chains:
-            if restricted and not chain.restrictions:
-                self._hedge_by(
-                    chain, f"the condition `{spell(restricted.restrictions[0].tokens)}` may cover it too"
-                )
+            if outer and not chain.restrictions:
+                self._hedge_by(chain, f"the condition `{spell(outer[0].tokens)}` may cover it too")
             self._hedge_by(chain, self._hedge)
         return self.chains
 

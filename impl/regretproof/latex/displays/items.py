@@ -7,6 +7,7 @@ from typing import Literal
 
 from regretproof.latex.displays import signs
 from regretproof.latex.tex.environments import ROWS
+from regretproof.latex.tex.lexer import spelled_out
 from regretproof.latex.tex.stream import Stream
 from regretproof.latex.tokens import Token, spell
 
@@ -14,7 +15,10 @@ Kind = Literal[
     "atom", "relation", "text", "space", "comma", "stop", "forall", "implication",
     "tab", "column", "row", "label", "tag", "intertext",
 ]  # fmt: skip
-_LENGTH = re.compile(r"\s*(-?)[\d.]+ ?(pt|em|ex|mm|cm|in|mu|\\[a-z]+)\s*|\s*\\(jot|[a-z]+skip(amount)?)")
+_LENGTH = re.compile(
+    r"\s*(?:([-+]?(?:\d+\.?\d*|\.\d+)) ?(pt|em|ex|mm|cm|in|mu|\\[a-z]+)|\\jot|\\[a-z]+skip(?:amount)?)\s*"
+)
+_POINTS = {"pt": 1, "em": 10, "ex": 4.3, "mm": 2.8, "cm": 28, "in": 72, "mu": 0.55}
 _LAYOUT = {"&", "\\\\", "\\cr", "\\label", "\\tag", "\\intertext", "\\shortintertext"}
 _PUNCTUATION: dict[str, Kind] = {",": "comma", ".": "stop", ";": "stop", "\\forall": "forall", "∀": "forall"}
 _STACKS = ("\\stackrel", "\\overset", "\\underset")
@@ -44,6 +48,24 @@ def _group_ends(tokens: Sequence[Token]) -> dict[int, int]:
     return ends
 
 
+def _space(length: str) -> str:
+    """The command whose width is nearest to that of an `\\hspace`."""
+    parts = _LENGTH.fullmatch(length)
+    points = float(parts[1]) * _POINTS.get(parts[2], 100) if parts and parts[1] else 0
+    return "\\qquad" if points >= 20 else "\\quad" if points >= 10 else "\\,"
+
+
+def _open_if_relation(stream: Stream) -> bool:
+    """Takes the braces off a coloured group that holds a relation sign."""
+    group = stream.written() or []
+    texts = {token.text for token in group}
+    is_opened = (
+        not texts.isdisjoint(signs.RELATIONS) and "\\over" not in texts and stream.peek() not in ("^", "_")
+    )
+    stream.push(group[1:-1] if is_opened else group)
+    return is_opened
+
+
 def cleaned(tokens: Sequence[Token]) -> list[Token]:
     """Without what prints nothing, and without boxes and colours, which may stand around a relation sign."""
     stream, kept = Stream(tokens), list[Token]()
@@ -57,12 +79,18 @@ def cleaned(tokens: Sequence[Token]) -> list[Token]:
             stream.optional()
         elif token.text == "\\hspace":
             stream.take("*")
-            length = _LENGTH.fullmatch(stream.word())
-            is_wide = length and not length[1] and (length[2] in ("em", "cm", "in") or len(length[0]) > 3)
-            kept.append(token._replace(text="\\quad" if is_wide else "\\,"))
+            kept.append(token._replace(text=_space(stream.word())))
         elif token.text == "\\textcolor":
             stream.optional()
             stream.argument()
+            _open_if_relation(stream)
+        elif token.text == "{" and stream.is_next("\\color") and not (kept and kept[-1].text in "^_}"):
+            stream.push([token])
+            if not _open_if_relation(stream):
+                kept.append(stream.pop())
+        elif token.text in ("\\eqno", "\\leqno"):
+            rest = [token._replace(text=text) for text in ("\\tag", "{")] + stream.waiting[::-1]
+            return [*kept, *spelled_out(rest), token._replace(text="}")]
         elif token.text in signs.WRAPPERS and not (kept and kept[-1].text in ("^", "_")):
             stream.push(stream.argument() or ())
         elif token.text not in signs.SILENT:
@@ -167,6 +195,9 @@ class _Scanner:
         else:
             self._place += self._text(self._place) == "*"
             kind: Kind = "label" if text == "\\label" else "tag" if text == "\\tag" else "intertext"
+            if kind == "intertext":
+                self._tables[-1] = table, 0
+                self._add("row", start)
             self._add(kind, start, inside=self._argument())
 
     def _unwrap(self, text: str, start: int) -> bool:
@@ -223,6 +254,9 @@ class _Scanner:
         if found is None:
             self._place = start + 1
             return False
+        if text == "\\xrightarrow":
+            self._skip_option(re.compile(".*"))
+            self._argument()
         while self._text(after := self._next(self._place)) in ("\\limits", "\\nolimits", "^", "_"):
             self._place = after + 1
             mark += self._argument() if self._text(after) in "^_" else []

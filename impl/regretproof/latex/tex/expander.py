@@ -11,7 +11,7 @@ from regretproof.errors import InputError
 from regretproof.latex.tex.conditionals import Conditionals
 from regretproof.latex.tex.environments import DISPLAYS, ROWS, kind_of
 from regretproof.latex.tex.inputs import Inputs
-from regretproof.latex.tex.lexer import DIRECTIVE, lex
+from regretproof.latex.tex.lexer import DIRECTIVE, lex, spelled_out
 from regretproof.latex.tex.macros import DEFINERS, MAX_TOKENS_OF_CALL, UNCERTAIN, Macro, read_environment
 from regretproof.latex.tex.meanings import Meanings
 from regretproof.latex.tex.stream import Stream
@@ -133,7 +133,7 @@ class Expander:
         elif text.startswith(DIRECTIVE):
             if pattern := _READ.match(text):
                 written = [each._replace(line=token.line) for each in lex(pattern[1], token.file)]
-                self.patterns[token] = self._expanded(written, token)
+                self.patterns[token] = list(spelled_out(self._expanded(written, token)))
         elif self._conditionals.set_by(text, not self._meanings.arguments_open) or (
             self._conditionals.opens(text, stream) and self._conditionals.begin(text, stream)
         ):

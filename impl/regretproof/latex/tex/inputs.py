@@ -28,11 +28,18 @@ _INSTALLED = """
 class Inputs:
     def __init__(self, paper: Path) -> None:
         self.texts: dict[str, str] = {}
-        self.passed_over: dict[str, Token] = {}  # What is said of each file, with the command that names it.
+        self._absent: dict[str, Token] = {}  # The packages that are not found, each with its command.
+        self._missing: dict[str, Token] = {}  # What is said of each other file that is not read.
         self.reading = [paper]  # The files that are open, the outermost first.
         self._packages = set(_INSTALLED.split())
         self._loaded: set[str] = set()
         self._count = self._characters = 0
+
+    @property
+    def passed_over(self) -> dict[str, Token]:
+        """What is said of the files that are not read, with the place where it is said."""
+        packages = f"passed over, since not found beside the paper: {', '.join(self._absent)}"
+        return {packages: call for call in list(self._absent.values())[:1]} | self._missing
 
     def tokens(self, file: Path, text: str | None = None) -> list[Token]:
         text = read_source(file) if text is None else text
@@ -47,7 +54,7 @@ class Inputs:
         file = self._located(name + ".sty", "")
         if file is None or not is_source(file):
             if name and name not in self._packages:
-                self.passed_over.setdefault(f"{name}.sty is not beside the paper, so it is passed over", call)
+                self._absent.setdefault(f"{name}.sty", call)
             return None
         if (place := os.path.realpath(file)) in self._loaded:
             return None
@@ -63,7 +70,7 @@ class Inputs:
         fault = f"{name} is not a TeX source ({', '.join(SOURCES)})" if file else f"{name} is missing"
         if not is_optional:
             raise InputError(f"{fault}: it may hold displays, so add it or remove this line", *call[1:3])
-        self.passed_over.setdefault(f"{fault}, so it is passed over", call)
+        self._missing.setdefault(f"{fault}, so it is passed over", call)
         return None
 
     def _admitted(self, file: Path, call: Token) -> Path:

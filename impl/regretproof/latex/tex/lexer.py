@@ -1,6 +1,7 @@
 """Splits a file into tokens, without its comments and its verbatim text."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from regretproof.errors import InputError
@@ -9,6 +10,10 @@ from regretproof.language.folders import MAX_FILE_BYTES
 from regretproof.latex.tokens import Token
 
 DIRECTIVE = "%@"
+WORDS = (
+    "fix", "assume", "let", "rec", "example", "have", "use",
+    "log", "index", "skip", "read", "dim", "begin", "end",
+)  # fmt: skip
 _VERBATIM = "[BL]?[Vv]erbatim|lstlisting|minted|comment|filecontents|alltt"
 # A run of prose is one token until a formula or a macro needs its letters, which saves most of the time.
 _TOKENS = (
@@ -24,9 +29,7 @@ _TOKENS = (
 _PATTERNS = {at: re.compile(_TOKENS.replace("LETTERS", "a-zA-Z" + "@" * at)) for at in (False, True)}
 # Neither a commented-out BibTeX entry nor a rule of @ signs is meant for us.
 MARKED_LINE = re.compile(r"^[^\S\n]*%@(?!@|\w+\s*{)", re.MULTILINE)
-_LATE_DIRECTIVE = re.compile(
-    r"%@\s*(fix|assume|let|rec|example|have|use|log|index|skip|read|dim|begin|end)\b"
-)
+_LATE_DIRECTIVE = re.compile(rf"%@\s*({'|'.join(WORDS)})\b")
 
 
 def read_source(file: Path) -> str:
@@ -44,6 +47,10 @@ def letters(token: Token) -> list[Token]:
     if end - start != len(text):  # A macro made it.
         return [Token(sign, file, line, column, start, end) for sign in text]
     return [Token(sign, file, line, column + n, start + n, start + n + 1) for n, sign in enumerate(text)]
+
+
+def spelled_out(tokens: Sequence[Token] | None) -> tuple[Token, ...]:
+    return tuple(each for token in tokens or () for each in (letters(token) if is_prose(token) else [token]))
 
 
 def lex(text: str, file: str, at_is_letter: bool = False) -> list[Token]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from regretproof.latex.tex.lexer import is_prose, letters
+from regretproof.latex.tex.lexer import spelled_out
 from regretproof.latex.tex.stream import Stream
 from regretproof.latex.tokens import Token, spell, tokenise
 
@@ -85,22 +85,18 @@ def _unbraced(tokens: list[Token]) -> list[Token]:
     return tokens[1:-1] if group and not stream.waiting else tokens
 
 
-def _spelled_out(tokens: Sequence[Token] | None) -> tuple[Token, ...]:
-    return tuple(each for token in tokens or () for each in (letters(token) if is_prose(token) else [token]))
-
-
 def _with_parameters(stream: Stream) -> tuple[int, tuple[tuple[Token, ...], ...]]:
     """The `[2][default]` of a definition."""
     count, default = spell(stream.optional() or ()), stream.optional()
     return int(count) if count in tuple("123456789") else 0, () if default is None else (
-        _spelled_out(default),
+        spelled_out(default),
     )
 
 
 def _command(stream: Stream) -> Macro:
     count, defaults = _with_parameters(stream)
     body = stream.argument()
-    return UNCERTAIN if body is None else Macro(_spelled_out(body), ((),) * count, defaults)
+    return UNCERTAIN if body is None else Macro(spelled_out(body), ((),) * count, defaults)
 
 
 def _definition(stream: Stream) -> Macro:
@@ -113,7 +109,7 @@ def _definition(stream: Stream) -> Macro:
             parts[-1].append(text)
     if (body := stream.written()) is None:
         return UNCERTAIN
-    return Macro(_spelled_out(body[1:-1]), tuple(map(tuple, parts[1:])), opening=tuple(parts[0]))
+    return Macro(spelled_out(body[1:-1]), tuple(map(tuple, parts[1:])), opening=tuple(parts[0]))
 
 
 def _document_command(stream: Stream) -> Macro:
@@ -122,11 +118,11 @@ def _document_command(stream: Stream) -> Macro:
     if body is None or _SIGNATURE.sub("", signature):
         return UNCERTAIN
     defaults = tuple(None if each[1] is None else tuple(tokenise(each[1])) for each in parameters)
-    return Macro(_spelled_out(body), ((),) * len(parameters), defaults)
+    return Macro(spelled_out(body), ((),) * len(parameters), defaults)
 
 
 def _operator(stream: Stream) -> Macro:
-    return Macro((*tokenise("\\operatorname{"), *_spelled_out(stream.argument()), Token("}")))
+    return Macro((*tokenise("\\operatorname{"), *spelled_out(stream.argument()), Token("}")))
 
 
 def _fenced(stream: Stream) -> tuple[list[Token], list[Token]]:
@@ -145,13 +141,13 @@ def _paired_with_body(stream: Stream, has_more: bool = False) -> Macro:
     left, right = _fenced(stream)
     after = stream.argument() if has_more else None
     inside = (Token("\\middle") if each.text == "\\delimsize" else each for each in stream.argument() or ())
-    body = _spelled_out([*(before or ()), *left, *inside, *right, *(after or ())])
+    body = spelled_out([*(before or ()), *left, *inside, *right, *(after or ())])
     return Macro(body, ((),) * count, takes_size=True)
 
 
 def read_environment(stream: Stream) -> tuple[Macro, Macro]:
     """Its two ends."""
-    return _command(stream), Macro(_spelled_out(stream.argument()))
+    return _command(stream), Macro(spelled_out(stream.argument()))
 
 
 # Each command that defines a macro, with the reader of what follows the macro's name.
