@@ -293,7 +293,7 @@ class ChainReader:
                 context.updates += ((visible[name], link),)
 
     def _updated(self, reading: Reading) -> str | None:
-        name, context = subject_of(reading.left), self.context
+        name, context = subject_of(reading.left) or "", self.context
         if reading.relation != "==" or name not in context.setting.visible or name in self._binders:
             return None
         is_identity = reading.left == name and name in free_names(reading.right)

@@ -39,10 +39,12 @@ class PaperCheck:
             for text, parts in texts
         }
         results = self._checker.report_once(spares, self._earlier).theorems
+        checked = []
         for (text, parts), entry, result in zip(texts, spares, results, strict=True):
+            checked.append(Checked(text, entry, result))
             self._lemmas[text.name] = entry
             self.passed |= {} if parts or entry.uses else {entry.source: result}
-        return [Checked(text, *rest) for (text, _), *rest in zip(texts, spares, results, strict=True)]
+        return checked
 
     def _proved(self, chains: Iterable[Chain]) -> list[Part]:
         return [

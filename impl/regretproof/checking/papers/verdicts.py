@@ -63,15 +63,13 @@ class Judge:
     def _step(self, step: StepResult, checked: Checked) -> LinkResult:
         text, entry, _ = checked
         row = text.row(step.line)
-        result = LinkResult(
-            **_fields(step)
-            | {
-                "line": row.place.line,
-                "kind": "link" if row.link else "have" if step.kind == "show" else step.kind,
-                "counterexample": self._moved(step.counterexample, text),
-                "lemmas": tuple(dict.fromkeys(self._names.get(name, name) for name in step.lemmas)),
-                "needs": tuple(self._in_paper(need, text, row.place.file) for need in step.needs),
-            },
+        result = replace(
+            LinkResult(**_fields(step)),
+            line=row.place.line,
+            kind="link" if row.link else "have",
+            counterexample=self._moved(step.counterexample, text),
+            lemmas=tuple(dict.fromkeys(self._names.get(name, name) for name in step.lemmas)),
+            needs=tuple(self._in_paper(need, text, row.place.file) for need in step.needs),
             column=row.place.column,
             source=row.link.source if row.link else re.sub("^show", "have", row.text.strip()),
             readings=(step.term,),
@@ -169,7 +167,7 @@ class Judge:
         places = [text.row(claim.line).place for claim in first.hypotheses]
         is_whole = len(claims) == 1 and all(link.readings for link in chain.links)
         notes = tuple(dict.fromkeys(note for part in claims for note in self._notes(part)))
-        changes = {
+        changes: dict[str, Any] = {
             "name": chain.name,
             **dict.fromkeys(("file", "proof_file"), Path(chain.place.file)),
             "line": chain.place.line,

@@ -242,7 +242,7 @@ class _Builder:
         if prose.is_reason:
             self._reason(prose, made)
         elif condition := prose.condition():
-            restriction = Restriction(*condition, chain and chain.signs[-1])
+            restriction = Restriction(*condition, chain.signs[-1] if chain else None)
             (chain.restrictions if chain else self._prefixes).append(restriction)
         else:
             advice = "if it is a reason, put it in round brackets; else move it out of the display"
@@ -306,6 +306,7 @@ def chains_of(tokens: Sequence[Token], environment: str, fault: Unread | None = 
     if any(item.tokens[0].text in ("\\over", "\\atop", "\\choose") for item in items):
         fault = Unread("outside braces, \\over takes in all around it", "put braces around the fraction")
     for chain in chains if fault else ():
-        for part in (*chain.signs, *chain.sides):
-            part.fault = fault
+        for sign in chain.signs:
+            sign.fault = fault
+        chain.sides[0].fault = fault
     return chains

@@ -39,7 +39,7 @@ class Inputs:
     def passed_over(self) -> dict[str, Token]:
         """What is said of the files that are not read, with the place where it is said."""
         packages = f"passed over, since not found beside the paper: {', '.join(self._absent)}"
-        return {packages: call for call in list(self._absent.values())[:1]} | self._missing
+        return ({packages: next(iter(self._absent.values()))} if self._absent else {}) | self._missing
 
     def tokens(self, file: Path, text: str | None = None) -> list[Token]:
         text = read_source(file) if text is None else text
