@@ -85,7 +85,7 @@ def test_rows_breaks_and_text(rows, expected):
         (r", \qquad \text{for all } t \in [n] .", ["1 <= t <= n"]),
         (r"\text{ for every $t \in [n]$ and $a > 0$}", ["1 <= t <= n", "a > 0"]),
         (r", \quad t = 1, \dots, n", ["1 <= t <= n"]),
-        (r"&& \mbox{whenever } t < n \quad \text{(by induction)}", ["t < n"]),
+        (r"&& \mbox{whenever } t > n \quad \text{(by induction)}", ["t > n"]),
     ],
 )
 def test_a_condition_restricts_the_whole_chain(trailer, expected):

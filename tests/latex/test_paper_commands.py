@@ -79,7 +79,7 @@ def page(paper):
 
 
 def test_the_papers_text_stays_text_in_the_page(page):
-    assert "<img" not in page and "<b></h2>" not in page and page.count(html.escape(MARKUP)) >= 4
+    assert "<img" not in page and "<b></h2>" not in page and page.count(html.escape(MARKUP)) == 3
     assert re.findall(r'class="badge">(\w+)', page) == ["proved", "refuted", "unread", "proved"]
     assert "main.tex:2" in page
 

@@ -139,7 +139,7 @@ def test_what_cannot_be_checked_is_an_input_error(text, cause):
 
 def test_the_listing_checks_to_the_same_verdicts(tmp_path):
     paper = tmp_path / "paper.tex"
-    paper.write_text(REALS + r"\[ t^2 \ge t \quad \forall t \ge 1 \] \[ a \le |a| \le a^2 \] \[ 1/2a < 1 \]")
+    paper.write_text(REALS + r"\[ z^2 \ge z \quad \forall z \ge 1 \] \[ a \le |a| \le a^2 \] \[ 1/2a < 1 \]")
     assert verdicts(listing(paper)) == [
         "proved",
         "proved",

@@ -108,6 +108,7 @@ def test_a_line_continues_as_in_a_thm_file():
 def test_private_notation():
     notation = "\\def\\gap#1#2{G_{XY}(#1 \\| #2)}\n%@ read \\gap{#1}{#2} as abs(#1 - #2)\n"
     assert chains(notation + r"\[ \gap{a}{b} \ge 0 \]") == ["abs(a - b) >= 0"]
+    assert chains("%@ read \\text{total loss} as a + b\n\\[ \\text{total loss} < 1 \\]") == ["a + b < 1"]
 
 
 @pytest.mark.parametrize(

@@ -32,14 +32,14 @@ class Drafts:
     def __init__(self) -> None:
         self._drafts: dict[Context, _Draft] = {}
 
-    def add(self, place: Token, chains: Sequence[WrittenChain], context: Context, is_let: bool) -> None:
+    def add(self, place: Token, chains: Sequence[WrittenChain], context: Context) -> None:
         draft = self._drafts.setdefault(context, _Draft(place))
         for chain in chains:
             with suppress(Unread):
                 sides = [for_formulas(side.tokens) for side in chain.sides]
                 draft.sides += sides
                 for n, sign in enumerate(chain.signs):
-                    if sign.meaning in (DEFINES, IS_DEFINED) or (is_let and not n):
+                    if sign.meaning in (DEFINES, IS_DEFINED):
                         draft.defined.add(formulas.head_name(sides[n + (sign.meaning == IS_DEFINED)]) or "")
 
     def _inherited(self, context: Context, draft: _Draft) -> Iterator[_Draft]:

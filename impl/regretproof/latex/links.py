@@ -1,5 +1,6 @@
 """Reads one chain of a display: its side conditions, its definitions and its links."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
@@ -72,11 +73,9 @@ def _relation(sign: Sign, *sides: Side) -> str:
     return MATRIX_ORDERS.get(sign.meaning, "==" if sign.meaning in (DEFINES, IS_DEFINED) else sign.meaning)
 
 
-def _binds_and_frees(written: WrittenSide, other: Side) -> bool:
-    """Whether a sum's letter may be free on the other side, which can make the sum's end ambiguous."""
-    return bool(other.free) and any(
-        token.text in ("\\sum", "\\prod", "\\max", "\\min") for token in written.tokens
-    )
+def _binds_and_frees(side: Side, other: Side) -> bool:
+    """Whether a sum's letter is free on the other side, which can make the sum's end ambiguous."""
+    return not other.free.isdisjoint(re.findall(r"for (\w+) in", " ".join(side.readings)))
 
 
 def blank_links(chain: WrittenChain, texts: Mapping[str, str]) -> list[Link]:
@@ -219,11 +218,7 @@ class ChainReader:
     def _readings(self, place: int, sides: Sequence[Side | Unread]) -> Iterator[Side]:
         for here, there in ((place, place + 1), (place + 1, place)):
             side, other = sides[here], sides[there]
-            if (
-                isinstance(side, Side)
-                and isinstance(other, Side)
-                and _binds_and_frees(self.written.sides[here], other)
-            ):
+            if isinstance(side, Side) and isinstance(other, Side) and _binds_and_frees(side, other):
                 side = read_side(self.written.sides[here], self.local.scope, other.free)
             if isinstance(side, Unread):
                 raise side

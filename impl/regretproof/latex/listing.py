@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from regretproof.errors import file_name
-from regretproof.language import bundled
 from regretproof.latex.paper import Chain, Link, Paper
 from regretproof.latex.reader import read_paper
 from regretproof.latex.texts import Text
@@ -54,7 +53,7 @@ def _missing(paper: Paper) -> Iterator[str]:
 
 def listing(file: Path) -> str:
     paper = read_paper(file, with_drafts=True)
-    theorems = Theorems(paper, readable_name, bundled.Usable())
+    theorems = Theorems(paper, readable_name)
 
     def plain(chains: list[Chain]) -> list[Part]:
         return [part for part in theorems.claims(chains) if part.role == "plain"]

@@ -17,7 +17,7 @@ from regretproof.latex.names import free_names, subject_of
 from regretproof.latex.paper import Chain, Link, Paper
 from regretproof.latex.sources import source_of
 from regretproof.latex.tex.expander import Expander
-from regretproof.latex.tokens import Token, Unread
+from regretproof.latex.tokens import Token, Unread, spell
 
 MAX_SCOPE_DEPTH = 200
 _BEGIN, _ITEM = "%@ begin", "\\item"
@@ -168,15 +168,15 @@ class _Reader:
 
     def _display(self, display: Display) -> None:
         directive, self._next, context = self._next, None, self._context
-        chains, setting = chains_of(display.tokens, display.environment, display.fault), context.setting
+        notations, setting = [spell(pattern.tokens) for pattern in context.scope.patterns], context.setting
+        chains = chains_of(display.tokens, display.environment, display.fault, notations)
         for inside in with_lines_joined(display.directives):
             assert isinstance(inside, Directive)
             if inside.word not in ("use", "have"):
                 raise inside.error(f"`%@ {inside.word}` cannot stand inside a display: move it above")
             self._declarer.obey(inside, context)
         word = directive.word if directive else "skip" if context.is_skipped else ""
-        if self._drafts and word != "skip":
-            self._drafts.add(directive.place if directive else display.start, chains, context, word == "let")
+        before = len(self.paper.chains)
         if directive and word != "skip":
             self._declare(directive, chains)
         elif word or not context.has_fix:
@@ -186,6 +186,9 @@ class _Reader:
                 self.paper.skipped.append(link)
         else:
             self._check(chains)
+        is_read = all(link.readings for chain in self.paper.chains[before:] for link in chain.links)
+        if self._drafts and not word and not (is_read and context.has_fix):
+            self._drafts.add(display.start, chains, context)
         for label in (label for chain in chains for label in chain.labels if label not in self._statements):
             self._label(label, None)
             self.paper.labels[label] = []

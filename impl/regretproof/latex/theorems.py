@@ -4,7 +4,7 @@ import difflib
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -77,12 +77,15 @@ def lasting_name(part: Part) -> str:
 
 
 class Theorems:
-    def __init__(self, paper: Paper, name: Callable[[Part], str], reserved: Container[str] = ()) -> None:
+    def __init__(self, paper: Paper, name: Callable[[Part], str]) -> None:
         self.paper, self.parts = paper, {chain: list(parts_of(chain)) for chain in paper.chains}
-        seen, taken = Counter[str](), set[str]()
+        seen, taken = (
+            Counter[str](),
+            {_lemma_of(use) for use, _ in paper.uses if label_of(use, paper) is None},
+        )
         for part in (part for parts in self.parts.values() for part in parts):
             part.name = base = name(part)
-            while part.name in taken or part.name in reserved:
+            while part.name in taken:
                 seen[base] += 1
                 part.name = f"{base}_{seen[base] + 1}"
             taken |= {part.name, part.name_for_all}
@@ -92,7 +95,7 @@ class Theorems:
         for use, setting in self.paper.uses:
             if label_of(use, self.paper) is not None:
                 continue
-            if (name := use.text.removeprefix("use ").partition("(")[0].strip()) not in lemmas:
+            if (name := _lemma_of(use)) not in lemmas:
                 close = difflib.get_close_matches(name, [*self.paper.labels, *lemmas], 1)
                 advice = f"did you mean {close[0]}?" if close else "`regretproof lemmas` lists the theorems"
                 raise InputError(
@@ -141,6 +144,10 @@ class Theorems:
         claim = f"all({part.ends} {chain.clauses})"
         steps = [Row(f"show {claim}:", chain.place), Row(f"{INDENT}use {part.name}", chain.place)]
         return theorem(part.name_for_all, chain.place, _statement(chain.around), free_names(claim), steps)
+
+
+def _lemma_of(use: Declaration) -> str:
+    return use.text.removeprefix("use ").partition("(")[0].strip()
 
 
 def _statement(setting: Setting) -> Setting:

@@ -97,7 +97,9 @@ class Judge:
                 steps,
             )
         elif step.verdict in FALSE_VERDICTS:
-            step = self._unless_excused(link, step, [each for each in wider if each])
+            step = self._unless_excused(
+                link, step, [each for each in wider if each.verdict not in FALSE_VERDICTS]
+            )
         if steps[1:] and step.verdict == steps[0].verdict:
             others = " or ".join(each.text for each in steps[1:])
             reasons = [step.reason, f"it can also be read as {others}, with the same verdict"]

@@ -292,9 +292,11 @@ class _Builder:
         chain.hedge = chain.hedge or hedge
 
 
-def chains_of(tokens: Sequence[Token], environment: str, fault: Unread | None = None) -> list[WrittenChain]:
+def chains_of(
+    tokens: Sequence[Token], environment: str, fault: Unread | None = None, notations: Sequence[str] = ()
+) -> list[WrittenChain]:
     """A chain has no sign if it is a formula alone. `fault` spoils them all."""
-    items, builder = items_of(tokens, environment), _Builder(environment)
+    items, builder = items_of(tokens, environment, notations), _Builder(environment)
     for row in rows_of(items):
         builder.add(row)
     chains = builder.finished()

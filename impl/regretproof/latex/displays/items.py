@@ -300,5 +300,10 @@ def _with_brackets_joined(items: Sequence[Item]) -> list[Item]:
     return joined
 
 
-def items_of(tokens: Sequence[Token], environment: str) -> list[Item]:
-    return _with_brackets_joined(_Scanner(cleaned(tokens), environment).items)
+def items_of(tokens: Sequence[Token], environment: str, notations: Sequence[str] = ()) -> list[Item]:
+    """A text with which one of the `notations` starts is part of a formula."""
+    items = _Scanner(cleaned(tokens), environment).items
+    for item in (item for item in items if item.kind == "text" and notations):
+        if any(notation.startswith(spell(item.tokens)) for notation in notations):
+            item.kind = "atom"
+    return _with_brackets_joined(items)
