@@ -18,6 +18,7 @@ class Form(NamedTuple):
     basis: Sequence[Term]
     product: Callable[[Term, Term], Term]
     square: Callable[[Context, Term], Fact | None]  # `0 <= product(v, v)`
+    solved: Sequence[Term] = ()  # the vectors that equations give in terms of the others
 
 
 def _evident_form(basis: Sequence[Term], product: Callable[[Term, Term], Term]) -> Form:
@@ -29,14 +30,12 @@ def of_numbers(numbers: Sequence[Term]) -> Form:
 
 
 def _euclidean(board: Blackboard) -> Iterator[Form]:
-    """Each equation between vectors makes one of them needless."""
-    basis = atomic_vectors(board)
+    solved: list[Term] = []
     for claim in (claim for claim in board.clauses if claim.op == "eq" and claim.args[0].sort is VEC):
         left, right = map(coefficients, claim.args)
         plain = (atom for atom, factor in (left | right).items() if factor.op == "number")
-        solved = next((atom for atom in plain if atom in basis and (atom in left) != (atom in right)), None)
-        basis = [vector for vector in basis if vector is not solved]
-    yield _evident_form(basis, lambda a, b: make("inner", a, b))
+        solved += [atom for atom in plain if atom not in solved and (atom in left) != (atom in right)][:1]
+    yield _evident_form(atomic_vectors(board), lambda a, b: make("inner", a, b))._replace(solved=solved)
 
 
 # Each gives the forms of one kind that the facts on a board are about.

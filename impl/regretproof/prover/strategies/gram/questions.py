@@ -102,8 +102,10 @@ class Part:
         return normal_poly(self.board.context, term)[0]
 
     def _narrowed(self, form: Form, atoms: set[Term]) -> Form:
-        """Without the vectors whose squares are not in sight, since a certificate cannot use them."""
-        squares = ((vector, self._poly(form.product(vector, vector))) for vector in form.basis)
+        """A certificate cannot use a vector whose square is not in sight, and needs none that is solved."""
+        equated = {atom for fact in self.facts if fact.relation == "eq" for atom in fact.poly.atoms}
+        every = ((vector, self._poly(form.product(vector, vector))) for vector in form.basis)
+        squares = ((v, poly) for v, poly in every if v not in form.solved or equated.isdisjoint(poly.atoms))
         basis = (vector for vector, poly in squares if poly.is_constant or not atoms.isdisjoint(poly.atoms))
         return form._replace(basis=Limit.GRAM_VECTORS.first(basis))
 
