@@ -8,6 +8,7 @@ from regretproof.logic.terms import (
     BOOL,
     HISTORY,
     INT,
+    MAT,
     ONE,
     PARAMETER,
     REAL,
@@ -36,7 +37,7 @@ from regretproof.prover.strategies.induction import over_all
 
 def _last_value(shape: Shape) -> tuple[Term, Term] | None:
     """n and f(n, ...), if the rule gives f(n + 1, ...) in terms of f."""
-    if shape.body.op != "eq" or shape.body.args[0].sort not in (BOOL, INT, REAL):
+    if shape.body.op != "eq" or shape.body.args[0].sort not in (BOOL, INT, REAL, MAT):
         return None
     left, right = shape.body.args
     if left.op != "apply" or left.data not in right.symbols:
@@ -82,6 +83,9 @@ def _conjectures(rule: Term, rules: Sequence[Fact]) -> Iterator[list[Term]]:
     hidden = set(shape.variables) - set(variables)
     choices = dict.fromkeys([shape.guards, (*shape.guards, *_borrowed_guards(shape, rules))])
     ranges = [[guard for guard in guards if hidden.isdisjoint(guard.symbols)] for guards in choices]
+    if value.sort is MAT:
+        yield [_everywhere(ranges[0], counter, variables, make(op, value)) for op in ("pd", "psd")]
+        return
     parameters = [variable for variable in variables if variable.result is PARAMETER]
     if len(parameters) == 1:
         others = [variable for variable in variables if variable not in parameters]

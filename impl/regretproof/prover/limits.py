@@ -36,6 +36,7 @@ class Limit(Enum):
     TIGHTENED_INSTANCES = 4, "hypotheses that are taken at the best value of a parameter"
     INNER_RULES = 16, "quantified facts that come from instances of others"
     INDICES = 8, "indices at which a lemma is tried"
+    FORMS = 6, "vectors and quadratic forms at which a fact on matrices is taken"
     SPARE_TERMS = 10, "indices and arguments that stand in for a variable"
     SPARE_REALS = 6, "real variables that stand in for a variable"
     SPARE_WEIGHTS = 2, "fractions that stand in for a variable"

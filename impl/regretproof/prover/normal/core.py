@@ -30,6 +30,7 @@ from regretproof.prover.normal import (
     equations,
     extremes,
     integrals,
+    matrices,
     vectors,
 )
 from regretproof.prover.normal.entries import ENTRIES, by_definition, read_off
@@ -49,6 +50,7 @@ _STEPS = {
     **integrals.STEPS,
     **counting.STEPS,
     "grad": lambda context, term, _: context.session.gradient(context, term),
+    **matrices.STEPS,
 }
 _OPAQUE = ("witness", "forall", "bounded")
 

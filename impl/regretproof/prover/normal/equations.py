@@ -11,6 +11,8 @@ from regretproof.prover.limits import Limit
 from regretproof.prover.operator_kinds import LINEAR_BINDERS
 from regretproof.prover.signs.known_facts import hypotheses_about
 
+_PRODUCTS = ("matvec", "matmul")
+
 
 def _is_later(target: Term, earlier: Term) -> bool:
     """Whether unfolding the target into the other call of its function comes to an end."""
@@ -35,6 +37,10 @@ def _defines(atom: Term, value: Term) -> bool:
     if atom.op == "len" and value.symbols:
         # Inside an expectation, the length of the history is the number of labels.
         return all(map(is_local, atom.symbols)) and all(term.sort is not HISTORY for term in subterms(value))
+    if atom.op in _PRODUCTS:
+        # A variable alone on the other side is defined by the product, and not the other way round.
+        is_plainer = value.op != "apply" or value.symbols <= atom.symbols
+        return is_plainer and all(term.op not in _PRODUCTS for term in subterms(value))
     if atom.op != "apply":
         return not value.symbols and atom.op in (*LINEAR_BINDERS, "len") and atom is not value
     calls = [term for term in subterms(value) if term.op == "apply" and term.data == atom.data]

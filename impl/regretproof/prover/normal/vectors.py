@@ -13,6 +13,7 @@ from regretproof.prover.normal.combinations import (
     is_combination,
     spread,
 )
+from regretproof.prover.normal.matrices import oriented
 from regretproof.prover.normal.steps import Normalise, Step
 from regretproof.prover.signs.side_conditions import by_lemma
 
@@ -33,7 +34,7 @@ def _place(vector: Term) -> tuple[object, ...]:
     return not is_combination(vector), _SIDES.get(vector.op, 0), rank(vector)
 
 
-def _inner(context: Context, term: Term, _: Normalise) -> Fact | None:
+def _inner(context: Context, term: Term, normal: Normalise) -> Fact | None:
     left, right = term.args
     if is_combination(left):
         return spread(left, partial(_law, context, right))
@@ -41,7 +42,7 @@ def _inner(context: Context, term: Term, _: Normalise) -> Fact | None:
         return by_lemma(context, "inner_comm", a=left, b=right)
     if left.op == "total":
         return by_lemma(context, "inner_total", a=left.args[0], b=left.args[1], f=left.args[2], v=right)
-    return None
+    return oriented(context, term, normal, _place) if right.op == "matvec" else None
 
 
 def _norm(context: Context, term: Term, normal: Normalise) -> Fact | None:

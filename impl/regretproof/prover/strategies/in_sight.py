@@ -11,6 +11,7 @@ from regretproof.prover.formulas import is_comparison
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal_formula
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.strategies.matrices import matrix_facts
 from regretproof.prover.strategies.suprema import above_each_value
 
 
@@ -29,6 +30,7 @@ def with_facts_in_sight(context: Context, claim: Term) -> Context:
     claims = [claim, normal_formula(context, claim).right]
     claims += [fact.claim for fact in context.ground if is_comparison(fact.claim)]
     context = context.knowing(*filter(None, above_each_value(context, claims)))
+    context = context.knowing(*filter(None, matrix_facts(context, claims)))
     for _ in range(Limit.FORWARD_STEPS.most):
         informed = context.knowing(*(fact for each in claims for fact in _facts_on(context, each) if fact))
         if informed is context:

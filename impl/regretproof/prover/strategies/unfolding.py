@@ -23,13 +23,13 @@ def _stated_operators(context: Context) -> frozenset[str]:
     return outer.union(*(operators_in(fact.claim) for fact in context.new))
 
 
-def _has_entries(goal: Goal) -> bool:
+def has_entries(goal: Goal) -> bool:
     return not _OF_ENTRIES.isdisjoint(operators_in(goal.claim) | _stated_operators(goal.context))
 
 
 def wants_coordinates(goal: Goal) -> bool:
     """Whether entries are in sight, and inner products or norms beside them."""
-    if has_parts(goal.claim) or "inner" in goal.context.unfolded or not _has_entries(goal):
+    if has_parts(goal.claim) or "inner" in goal.context.unfolded or not has_entries(goal):
         return False
     return not _EUCLIDEAN.isdisjoint(operators_in(goal.claim) | _stated_operators(goal.context))
 
@@ -48,7 +48,7 @@ def equal_entries(goal: Goal) -> Fact | None:
 
 
 def is_vector_equation(goal: Goal) -> bool:
-    return is_array_equation(goal) and goal.claim.args[0].sort is VEC and not _has_entries(goal)
+    return is_array_equation(goal) and goal.claim.args[0].sort is VEC and not has_entries(goal)
 
 
 def at_no_distance(goal: Goal) -> Fact | None:
