@@ -1,6 +1,9 @@
-"""Each row of the manual's tables of notation."""
+"""How each piece of notation is read."""
 
 # ruff: noqa: E501
+
+import re
+from pathlib import Path
 
 import pytest
 from latex.formula_scopes import scope_of, side
@@ -91,6 +94,9 @@ FORMULAS = r"""
 \sum_{t=1}^N a_t - b_t ==> sum(a(t) for t in range(1, N + 1)) - b(t) OR sum(a(t) - b(t) for t in range(1, N + 1))
 a_i + \sum_i a_i - b_i ==> a(i) + sum(a(i) @i) - b(i) OR a(i) + sum(a(i) - b(i) @i)
 x/yz ==> x / (y * z) OR x / y * z
+\sum_i a_i + b_i \sum_i a_i ==> sum(a(i) + b(i) * sum(a(i) @i) @i)
+1/(2\eta) x ==> 1 / (2 * eta) * x
+1/(n + 1)(n + 2) ==> 1 / ((n + 1) * (n + 2)) OR 1 / (n + 1) * (n + 2)
 x/y/z ==> x / (y / z) OR x / y / z
 xy/z + x/y \cdot z ==> x * y / z + x / y * z
 \ln xy ==> ln(x) * y OR ln(x * y)
@@ -172,6 +178,7 @@ PROBABILITY = r"""
 \mathbb{E} XY - c + E[X] ==> E(X * Y) - c + E(X)
 \mathbb{E} X \, \mathbb{E} Y + \mathbb{E}[X - c] c ==> E(X) * E(Y) + E(X - c) * c
 \mathbb{E}[X - c] Y ==> E(X - c) * Y OR E((X - c) * Y)
+\mathbb{E}(X - c) \exp(Y) ==> E(X - c) * exp(Y) OR E((X - c) * exp(Y))
 \mathbb{E}(X - c)^2 ==> E(X - c)**2 OR E((X - c)**2)
 \Pr(X > c, Y \le c) + \mathbb{P}\{A \cup B^c\} ==> P(X > c and Y <= c) + P(A or not B)
 \Pr[|X - c| \ge \lambda] ==> P(abs(X - c) >= lam)
@@ -199,6 +206,9 @@ x + \cdots + y ==> \dots
 \int_0^1 f(u) \, d\mu(x) ==> measure
 f'(x) ==> grad(f, #1)
 \eta_{\max} ==> `eta_max` is not declared
+\sqrt 12 ==> one number
+\prod_{s=n}^1 a_s ==> count down
+I_t ==> `I` is not declared
 O(x) ==> hides a constant
 x \pm y ==> \pm
 f^{-1}(x) ==> inverse
@@ -257,6 +267,8 @@ def test_what_is_not_certain_is_unread(text, reason):
         (r"A^{-1}_{ij}", VECTORS, "entry of a power"),
         (r"\nabla_a F(2a)", VECTORS, "gradient"),
         (r"\frac{d}{dx} x^2", ["d: nat", "x: real"], "derivative"),
+        (r"\|a\|_0", VECTORS, "norm"),
+        (r"e^t", ["t: nat", "e: nat -> real"], "does not fit"),
         (r"ab", VECTORS, "multiplies the vectors"),
         (r"a + \eta", VECTORS, "adds"),
         (r"\nabla^2 F(a)", VECTORS, "gradient"),
@@ -269,6 +281,19 @@ def test_the_declarations_decide_what_is_unread(text, lines, reason):
     with pytest.raises(Unread) as raised:
         side(text, *lines)
     assert reason in str(raised.value)
+
+
+def test_the_tables_of_the_manual_are_true():
+    page = (Path(__file__).parents[2] / "docs" / "latex-notation.md").read_text("utf-8")
+    lines = [line.removeprefix("fix ") for line in re.findall(r"^%@ (.*)", page, re.MULTILINE)]
+    read, unread = page.partition("## Private notation")[0].split("## What is unread")
+    table = re.findall(r"^\| `(.*?)` \| `(.*?)` \|", read, re.MULTILINE)
+    assert len(table) == read.count("\n| `")
+    assert {text: "` or `".join(side(text, *lines).readings) for text, _ in table} == dict(table)
+    for cell in re.findall(r"^\| `(.*?)` \|", unread, re.MULTILINE):
+        for text in cell.split("`, `"):
+            with pytest.raises(Unread):
+                side(text, *lines)
 
 
 def test_a_sum_that_could_run_on_has_a_wider_reading():

@@ -47,6 +47,7 @@ FORMS = {
         (FACTOR, "w(<I>, <I>)", "w_{<0:0>}^{(<1:0>)}"),
         (LARGE, "sum(<R@> for @ in range(1, N + 1))", r"\sum_{@=1}^N <0:1>", r"\sum\limits_{@ \in [N]} <0:1>"),
         (LARGE, "sum(<R@> - a(@) for @ in range(N))", r"\sum_{@=0}^{N-1} <0:1> - a_@"),
+        (LARGE, "sum(x - a(@) * <R> for @ in range(N))", r"\sum_{@=0}^{N-1} x - a_@ <0:1>"),
         (LARGE, "sum(<R@> for @ in range(N) if <C@>)", r"\sum_{\substack{0 \le @ < N \\ <1:0>}} <0:1>"),
         (LARGE, "prod(<R@> for @ in range(k, N + 1))", r"\prod_{@=k}^{N} <0:1>", r"\prod_{k \le @ \le N} <0:1>"),
         (LARGE, "min(<R@> for @ in range(1, N + 1))", r"\min_{@ \in \{1, \dots, N\}} <0:1>"),
@@ -87,7 +88,7 @@ FORMS = {
     ],
 }  # fmt: skip
 LEAVES = {
-    "R": {"x": "x", "y": "y", "eta": r"\eta", "x_star": "{x^*}", "3": "3", "N": "N"},
+    "R": {"x": "x", "y": "y", "eta": r"\eta", "x_star": "{x^*}", "3": "{3}", "N": "N"},
     "I": {"k": "k", "N": "N"},
     "C": {"x < y": "x < y"},
     "V": {"u": "u", "v": "v"},

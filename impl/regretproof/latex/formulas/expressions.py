@@ -10,8 +10,10 @@ from regretproof.latex.formulas.atoms import (
     Atom,
     Misfit,
     Row,
+    inside,
     is_large,
     is_sign,
+    rows_within,
     show,
     split,
     texts,
@@ -88,11 +90,15 @@ class Reader(Reading):
 
     def _denominator(self, cursor: Cursor) -> Value:
         start = cursor.place
+        # The brackets of 1/(2 n) x would be needless if the denominator went on.
+        is_whole = (
+            len(first := inside(cursor.rest[:1], ROUND) or ()) > 1 and not split(first, "+", "-", "/")[1:]
+        )
 
         def stops(atom: Atom) -> bool:
             advice = r"put brackets around the denominator or the quotient, or write \frac"
             question = cursor.row[start - 1 : cursor.place + 1]
-            return is_sign(atom, TIMES) or self.attempt.choose(question, (False, True), advice)
+            return is_whole or is_sign(atom, TIMES) or self.attempt.choose(question, (False, True), advice)
 
         was_enclosed, cursor.enclosed = cursor.enclosed, True
         value = self._signed(cursor, stops)
@@ -161,7 +167,8 @@ class Reader(Reading):
         if name in ("I", "I_bf", "Id", "I_bb") and self._is_identity(atom, following):
             self.refuse_hidden("I")
             return Value("I", "mat"), tuple(script for script in atom.scripts if script[0] == "^")
-        if function := functions.function_name(atom):
+        is_indicator = conditions.holds_relation(atom.script("_") or cursor.rest[:1])
+        if (function := functions.function_name(atom)) and (name != "I" or is_indicator):
             return functions.function(self, function, atom, cursor)
         if result := functions.called(self, atom, cursor):
             return result
@@ -215,7 +222,10 @@ def _refuse_false_product(before: Atom, atom: Atom) -> None:
     if is_numeral and atom.text == r"\frac" and all("".join(texts(part)).isdigit() for part in atom.parts):
         raise Unread(f"`{show((before, atom))}` may be a sum or a product", r"write + or \cdot between them")
     if atom.kind == "numeral" and not atom.font and not atom.scripts:
-        last = before.scripts[-1][1][-1] if before.scripts else before
+        rows = (
+            [row for row in rows_within(before) if row] if before.scripts or before.kind == "command" else []
+        )
+        last = rows[-1][-1] if rows else before
         if last.kind == "numeral":
             raise Unread(f"`{show((before, atom))}` may be meant as one number", r"add braces or \cdot")
     elif is_numeral and atom.kind == "numeral" and not atom.font:

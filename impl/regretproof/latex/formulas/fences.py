@@ -56,7 +56,9 @@ def _norm(reading: Reading, atom: Atom) -> Scripted:
         text = f"{function}(abs({value.at(ATOM)}[{index}]) for {index} in range(dim))"
         return built(text, "real", ATOM, value), powers
     try:
-        matrix = of_sort(reading.expression(lower), "mat", "the subscript of a norm")
+        matrix = reading.expression(lower)
+        if matrix.sort != "mat":
+            raise Misfit(f"`{matrix.text}` is not a matrix")
     except Unread as unread:
         shown = f"\\|#1\\|_{{{show(lower)}}}"
         raise Unread(

@@ -170,6 +170,9 @@ def _given(reading: Reading, row: Row) -> tuple[Row, Value | None]:
 
 
 def _is_random(reading: Reading, row: Row) -> bool:
+    """Whether a random name stands in the row before any mean."""
+    means = (place for place, atom in enumerate(row) if function_name(atom) in ("E", "P", "Var"))
+    row = row[: next(means, len(row))]
     names = reading.scope.names.items()
     return any(declared.result.startswith("random") and mentions(row, name) for name, declared in names)
 
@@ -180,20 +183,12 @@ def _mean_argument(
     """`E(X - c)^2` may be the mean of a square. `E[X]^2` is the square of a mean."""
     if brackets := _brackets(cursor):
         body, time = _given(reading, brackets.parts[0])
-        following, is_round = cursor.peek(1), brackets.text == ROUND
+        factors, is_round = split(cursor.rest[1:], "+", "-")[0], brackets.text == ROUND
         is_sum = bool(split(body[1:], "+", "-")[1:])
-        is_factor = (
-            following
-            and following.kind not in ("sign", "word")
-            and function_name(following) not in ("E", "P")
-        )
-        runs_on = (
-            is_factor
-            and following
-            and _is_random(reading, split(cursor.rest[1:], "+", "-")[0])
-            and (is_sum or (is_round and following.text == ROUND))
-        )
-        is_doubtful = (is_sum or (is_round and len(body) > 1)) if brackets.scripts else runs_on
+        if brackets.scripts:
+            is_doubtful = is_sum or (is_round and len(body) > 1)
+        else:
+            is_doubtful = _is_random(reading, factors) and (is_sum or (is_round and factors[0].text == ROUND))
         advice = (
             f"put square brackets around all that `{show((atom,))}` takes, and round ones around its value"
         )

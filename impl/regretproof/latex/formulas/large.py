@@ -78,7 +78,7 @@ def operand(outer: Reading, inner: Reading, cursor: Cursor, names: Sequence[str]
         advice = f"put brackets around what `{show((head,))}` runs over, or move the last factors before it"
         return attempt.choose((head, row[start : cursor.place + 1]), (False, True), advice)
 
-    return inner.terms(cursor, end, stops)
+    return inner.terms(cursor, end, stops if end == ends[0] else None)
 
 
 def _repeats(operator: Atom, rest: Row) -> bool:

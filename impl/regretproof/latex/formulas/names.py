@@ -215,6 +215,8 @@ def _chosen(
     usage = _usage(reading, symbol.name) if symbol.spelling[0] != ALIAS else None
     known = usage.layout if usage else None
     usual = [each for each in layouts if known in (None, each.places)]
+    if symbol.name == "e" and known is None:
+        usual = [each for each in usual if "^" not in each.places]  # It may be the exponential.
     may_be_bare = bool(sorts) and reading.declares(f"{symbol.name}_bare")
     may_be_bare &= all(place == "^" and inside(row, ROUND) is None for place, row in symbol.scripts)
     options: list[Layout | None] = [*_likely(reading, usual, sorts, known is not None)]

@@ -25,7 +25,7 @@ from regretproof.latex.formulas.statements import SUCH_THAT, binds, statements, 
 from regretproof.latex.formulas.symbols import ALIAS, stem, symbols, usual_symbol, variable_name
 
 UNSETTLED = "?"
-_NEVER_FIXED = ("Gamma", "O", "O_cal", "O_tilde", "O_cal_tilde", "argmin", "argmax")
+_NEVER_FIXED = ("R_bb", "N_bb", "Z_bb", "Gamma", "O", "O_cal", "O_tilde", "O_cal_tilde", "argmin", "argmax")
 _JOINING_WORDS = ("if", "otherwise", "else", "and", "or", "for", "when", "not", "with", "where", "mod")
 
 

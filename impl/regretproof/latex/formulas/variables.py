@@ -105,8 +105,11 @@ class Variables:
     def _counted(self, statement: Statement, upper: Row) -> bool:
         if not (name := self._name(statement.sides[0])):
             return False
+        low = self.reading.expression(statement.sides[1])
         high = None if is_infinite(upper) and upper[0].text != "-" else self.reading.expression(upper)
-        return self.bind(name, between(self.reading.expression(statement.sides[1]), high))
+        if high and high.text in ("0", "1") and low.free and not low.text.startswith("-"):
+            raise Unread(f"`{name}` may count down from `{low.text}`", "put the lesser limit below")
+        return self.bind(name, between(low, high))
 
     def _index(self, name: str) -> Members | None:
         indices = self.outer.scope.indices
