@@ -6,6 +6,7 @@ FILES = {
     "a.thm": "theorem a:\n fix x: real\n assume x > 0\n show ln(x) <= x - 1\n"
     "erratum b:\n fix x: real\n show x * x >= x",
     "a.toml": '[[claim]]\nid = "1"\ntitle = "t"\nstatus = "holds"\nevidence = ["a", "fuzz:bayes-mixture"]',
+    "a.tex": "%@ fix x: real\n\\[ x^2 \\ge 0 \\]",
     "model.toml": 'logit = "w * x"\nprior_width = 8\n[weights]\nw = 1\n[box]\nx = [-1, 1]',
     "rows.csv": "x,label\n1,1\n0,0\n1,1\n0,0",
     "coin.py": "class Coin:\n def __init__(s, n): pass\n def predict(s, a): return 0.5\n"
@@ -22,6 +23,7 @@ FILES = {
         ("check --no-such-option", 2, ""),
         ("check a.thm --second-opinion --junit a.xml", 0, "all as expected"),
         ("audit a.thm a.toml --html a.html", 0, "none failed"),
+        ("read a.tex", 0, ">= 0  # a.tex:2"),
         ("fuzz coin.py:Coin --bound log-loss --seed 1 --plot a.png", 1, "violated"),
         ("replay rows.csv coin.py:Coin --bound log-loss", 1, "violated"),
         ("volume model.toml --eps 0.1 --seconds 1", 0, "bits"),

@@ -53,6 +53,10 @@ def test_layouts_of_one_chain(display):
         (r"a &= b - \\ &- c", ["?"]),
         (r"a = b \quad c = d", ["?", "?"]),
         (r"a, b \le c", ["?"]),
+        (r"a &< b \\ &\vdots \\ c &< d", ["a < b", "c < d"]),
+        (r"a &< b \\ &\vdots \\ &< d", ["?; ?"]),
+        (r"a &\le b && \text{convexity of $f$} \\ &\le c", ["~a <= b; b <= c"]),
+        (r"\forall z \in \mathbb{R},\ z \le a", ["z <= a"]),
         (r"a &\le b \\ &\le \unknown \\ &\le c \\ &\le d", ["a <= b; ?; ?; c <= d"]),
         (r"a &\le (b \\ &\le c \\ &\le d", ["?; ?; c <= d"]),
         (r"a \approx b \le c", ["?; b <= c"]),
@@ -85,7 +89,7 @@ def test_rows_breaks_and_text(rows, expected):
         (r", \qquad \text{for all } t \in [n] .", ["1 <= t <= n"]),
         (r"\text{ for every $t \in [n]$ and $a > 0$}", ["1 <= t <= n", "a > 0"]),
         (r", \quad t = 1, \dots, n", ["1 <= t <= n"]),
-        (r"&& \mbox{whenever } t > n \quad \text{(by induction)}", ["t > n"]),
+        (r"&& \mbox{whenever } t \ge n \quad \text{(by induction)}", ["t >= n"]),
     ],
 )
 def test_a_condition_restricts_the_whole_chain(trailer, expected):

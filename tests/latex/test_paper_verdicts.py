@@ -19,7 +19,11 @@ def verdicts(source):
     return [step.verdict for chain in checked(source) for step in chain.steps]
 
 
-@pytest.mark.parametrize("name", ["descent.tex", "divergence.tex"])
+def test_the_example_has_its_slip():
+    assert verdicts(PAPERS.parents[2] / "examples" / "adam.tex") == ["proved", "proved", "refuted"]
+
+
+@pytest.mark.parametrize("name", ["adaptive.tex", "hedge.tex"])
 def test_each_link_gets_its_verdict(name):
     found = [(step.line, step.verdict) for chain in checked(PAPERS / name) for step in chain.steps]
     assert found == [
@@ -27,7 +31,7 @@ def test_each_link_gets_its_verdict(name):
     ]
 
 
-@pytest.mark.parametrize("name", ["adaptive.tex", "hedge.tex"])
+@pytest.mark.parametrize("name", EXPECTED["papers"])
 def test_each_link_is_listed_at_its_line(name):
     rows = [row for row in listing(PAPERS / name).splitlines() if "  # " in row]
     assert [int(row.rpartition(":")[2]) for row in rows] == [
@@ -139,7 +143,9 @@ def test_what_cannot_be_checked_is_an_input_error(text, cause):
 
 def test_the_listing_checks_to_the_same_verdicts(tmp_path):
     paper = tmp_path / "paper.tex"
-    paper.write_text(REALS + r"\[ z^2 \ge z \quad \forall z \ge 1 \] \[ a \le |a| \le a^2 \] \[ 1/2a < 1 \]")
+    paper.write_text(
+        REALS + r"\[ z^2 \ge z \quad \forall z \ge 1 \] \[ a \le |a| \le a^2 \] \[ a \approx 1 \]"
+    )
     assert verdicts(listing(paper)) == [
         "proved",
         "proved",

@@ -39,6 +39,8 @@ def test_each_item_is_a_scope():
 
 def test_a_definition_holds_around_it():
     assert in_force(r"\newtheorem{dd}{Definition}\begin{dd}", "a > 0", r"\end{dd}", LINK) == [["a > 0"]]
+    boxed = r"\newenvironment{dd}{\begin{box}\begin{definition}}{\end{definition}\end{box}}\begin{dd}"
+    assert in_force(boxed, "a > 0", r"\end{dd}", LINK) == [["a > 0"]]
 
 
 def test_a_proof_inherits_from_its_title_or_from_the_last_statement():

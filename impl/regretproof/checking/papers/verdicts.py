@@ -132,7 +132,7 @@ class Judge:
         # An example need meet only the hypotheses above it.
         last = max((claim.line for claim in result.hypotheses), default=0)
         failed = tuple(line for line in result.failed_examples if line > last)
-        verdict = "proved" if all(result.steps) else result.verdict
+        verdict = "proved" if any(result.steps) else result.verdict
         notes = list(replace(result, failed_examples=failed, verdict=verdict).cautions)
         if (witness := result.counterexample) and witness.line:
             notes.append(
@@ -141,7 +141,7 @@ class Judge:
         hints = {chain.name for chain in part.chain.hints}
         for note in notes:
             fact = _PART_NAME.match(note.text)
-            if not fact or (self._names.get(fact[0]) in hints and verdict != "proved"):
+            if not fact or (self._names.get(fact[0]) in hints and not all(result.steps)):
                 place = text.row(note.line).place
                 message = self._in_paper(note.text, text, place.file).replace("`example", "`%@ example")
                 yield Note(Path(place.file), place.line, message, note.is_fault)
@@ -173,8 +173,10 @@ class Judge:
             "name": chain.name,
             **dict.fromkeys(("file", "proof_file"), Path(chain.place.file)),
             "line": chain.place.line,
-            "variables": tuple(dict.fromkeys(line for each in results or [first] for line in each.variables)),
-            "definitions": tuple(dict.fromkeys(line for each in results for line in each.definitions)),
+            **{
+                name: tuple(dict.fromkeys(text for each in (first, *results) for text in getattr(each, name)))
+                for name in ("variables", "definitions", "bounded_only", "built_ins")
+            },
             "hypotheses": tuple(
                 replace(claim, line=at.line) for claim, at in zip(first.hypotheses, places, strict=True)
             ),

@@ -117,6 +117,7 @@ class _Builder:
         self._prefixes: list[Restriction] = []
         self._stray: Unread | None = None  # Text that waits for the next sign.
         self._labels: list[str] = []
+        self._left_out: list[Item] = []  # The dots of the row above.
         self._hedge = ""  # For the whole display.
 
     def add(self, row: Row) -> None:
@@ -124,16 +125,21 @@ class _Builder:
             self._reasons.append(text)
             if self._last and re.match(r"(for|if|when|whenever|which|where|with|provided)\b", text.words):
                 _explain(Prose(text.words, written=text.written), self._last.signs[-1:], self._last)
+        if len(row.runs) == 1 and row.runs[0].is_dots and self._above:
+            self._above.is_closed, self._left_out = True, row.runs[0].items
+            return
         touched: list[WrittenChain] = []
         made: list[Sign] = []
         for run in row.runs:
             if run.items and not self._is_bare_condition(run, touched):
                 chain = self._chain_of(run, touched[-1] if touched else None)
-                made += self._extend(chain, run.items)
+                # Dots between two chains stand for more chains. Inside one, they belong to a side.
+                dots, self._left_out = self._left_out * bool(chain.signs or chain.sides[0].items), []
+                made += self._extend(chain, [*dots, *run.items])
                 touched += [chain] * (chain not in touched)
                 self._last, self._above = chain, run
             if (prose := trailing_prose(run)) is not None:
-                self._attach(prose, made, is_prefix=not touched and run is not row.runs[-1])
+                self._attach(prose, made, run, is_prefix=not touched and run is not row.runs[-1])
         for tag in row.tags:
             self._reason(tag, made)
         self._labels += row.labels
@@ -237,13 +243,17 @@ class _Builder:
         if not made:
             self._reasons.append(reason)
 
-    def _attach(self, prose: Prose, made: Sequence[Sign], is_prefix: bool) -> None:
+    def _attach(self, prose: Prose, made: Sequence[Sign], run: Run, is_prefix: bool) -> None:
         chain = None if is_prefix or not (self._last and self._last.signs) else self._last
         if prose.is_reason:
             self._reason(prose, made)
         elif condition := prose.condition():
             restriction = Restriction(*condition, chain.signs[-1] if chain else None)
             (chain.restrictions if chain else self._prefixes).append(restriction)
+        elif chain and run.has_column_of_text and not prose.may_restrict:
+            chain.cited += prose.cited
+            for sign in made or chain.signs[-1:]:
+                sign.hedge = f"`{prose.written}` may be more than a reason"
         else:
             advice = "if it is a reason, put it in round brackets; else move it out of the display"
             fault = Unread(f"the text `{prose.written}` may change what is claimed", advice)
@@ -251,7 +261,7 @@ class _Builder:
                 chain.signs[-1].fault = chain.signs[-1].fault or fault
             else:
                 self._stray = fault
-            if prose.is_conditional or re.search(r"\b(where|with|or)\b", prose.words):
+            if prose.may_restrict:
                 self._hedge = f"`{prose.written}` may hold a condition"
             if (
                 any(token.text in signs.RELATIONS for formula in prose.formulas for token in formula)
@@ -271,6 +281,8 @@ class _Builder:
         self._columns = {}
 
     def finished(self) -> list[WrittenChain]:
+        if self._last:
+            self._extend(self._last, self._left_out)
         for prefix in self._prefixes:
             self._lost(prose_of(prefix.tokens)) if self._holds_claim(prefix) else None
         # A condition that opens or ends the display may be meant for all its chains.

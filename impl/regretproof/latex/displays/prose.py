@@ -39,6 +39,11 @@ class Prose:
         return bool(_CONDITIONAL.search(self.words))
 
     @property
+    def may_restrict(self) -> bool:
+        """For text that is no reason."""
+        return self.is_conditional or bool(re.search(r"\b(where|with|or|iff)\b", self.words))
+
+    @property
     def is_reason(self) -> bool:
         return bool(re.fullmatch(r"[(\[].*[)\]]", self.words) or _REASON.match(self.words))
 

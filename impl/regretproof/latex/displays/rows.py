@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
 from regretproof.latex.displays import signs
@@ -24,10 +25,20 @@ class Run:
     is_closed: bool = False  # By a comma or a full stop.
     is_left_of_tab: bool = True
     is_indented: bool = False
+    has_column_of_text: bool = False  # Whether its trailer stands in a column of its own.
 
     @property
     def has_relation(self) -> bool:
         return any(item.kind == "relation" for item in self.items)
+
+    @property
+    def is_dots(self) -> bool:
+        return len(self.items) == 1 and self.items[0].tokens[0].text in (
+            "\\vdots",
+            "\\cdots",
+            "\\ldots",
+            "\\dots",
+        )
 
     @property
     def tokens(self) -> list[Token]:
@@ -114,6 +125,7 @@ class _Cutter:
             item.kind == "text" and gap and self._is_complete(run) and _stands_alone(item, ahead)
         ):
             run.trailer.append(item)
+            run.has_column_of_text = gap == "column"
         elif gap in ("list", "comma") or (gap and self._is_complete(run) and self._starts_anew(item, gap)):
             self._start(gap).items.append(item)
         else:
@@ -164,8 +176,22 @@ def trailing_prose(run: Run) -> Prose | None:
     return prose_of(_tokens(run.trailer)) if run.trailer else None
 
 
+def _end_leading_condition(row: Sequence[Item]) -> None:
+    """In `\\forall x \\in K, f(x) \\ge 0`, the only sign of where the claim starts is the last comma."""
+    kinds = [item.kind for item in row if item.kind not in ("space", "tab", "label")]
+    has_break = sum(item.width for item in row) >= signs.QUAD or any(
+        printed_sign(each) in signs.COLONS for each in row
+    )
+    if kinds[:1] == ["forall"] and not has_break and "column" not in kinds:
+        last_sign = max((place for place, item in enumerate(row) if item.meaning), default=0)
+        commas = [place for place, item in enumerate(row[:last_sign]) if item.kind == "comma"]
+        if commas and sum(item.kind == "relation" for item in row[: commas[-1]]) <= 1:
+            row[commas[-1]].kind = "column"
+
+
 def rows_of(items: Sequence[Item]) -> Iterator[Row]:
     row: list[Item] = []
+    _end_leading_condition(list(takewhile(lambda item: item.kind != "row", items)))
     for item in [*items, Item("row", [])]:
         if item.kind != "row":
             row.append(item)

@@ -228,7 +228,9 @@ class Expander:
         name, ends = stream.word(), read_environment(stream)
         opened = re.findall(r"\\begin ?{(\w+)", code := spell(ends[0].body))
         is_wrapper = "\\[" in code or "$$" in code or any(map(self._matters, opened))
-        if is_wrapper and name.rstrip("*") not in DISPLAYS | ROWS | {"cases", *opened}:
+        if any(kind_of(inner, self.titles.get(inner)) == "definition" for inner in opened):
+            self.titles[name] = "Definition"  # A box around it must not end the scope of its lines.
+        elif is_wrapper and name.rstrip("*") not in DISPLAYS | ROWS | {"cases", *opened}:
             self._environments[name] = ends
         elif title := re.search(r"Proof|Theorem|Lemma|Proposition|Corollary|Remark|Example|Definition", code):
             self.titles[name] = title[0]
