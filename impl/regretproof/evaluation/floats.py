@@ -14,6 +14,7 @@ from regretproof.evaluation.linear.tensors import Matrix, Vector
 from regretproof.evaluation.outcomes import OutOfWork, Undecided, Undefined
 from regretproof.evaluation.scalar import Arithmetic, Code, Join, Rule, Scope, all_or_any
 from regretproof.evaluation.shapes import cost
+from regretproof.evaluation.sub_gaussian import by_hoeffding
 from regretproof.language.syntax import DIM
 from regretproof.logic.operators import OPERATORS, Condition
 from regretproof.logic.substitution import replace
@@ -77,7 +78,7 @@ class Cells(dict[Key, Any]):
     def weights(self) -> Sequence[float]:
         raise Undecided("no prior is given for W")
 
-    def revealed(self) -> probability.Rows:
+    def revealed(self, time: int) -> probability.Rows:
         return ()
 
     def points(self, sort: Sort, depth: int) -> Sequence[Any]:
@@ -207,6 +208,8 @@ class Floats(Arithmetic):
         each, is_geometric = cost(quantifier.args[0].args[0]) + 3, claims.is_geometric(quantifier)
 
         def values(cells: Cells, scope: Scope) -> Sequence[Any]:
+            if sort is REAL and by_hoeffding(self, cells, quantifier, scope):
+                return [0.0]  # at a large value, exp would overflow
             low, high = ends(cells, scope)
             found = cells.points(sort, sum(type(value) in (float, Vector, Matrix) for value in scope))
             if is_geometric:

@@ -1,6 +1,6 @@
 """The values of `given`, `known` and `independent` on a finite W.
 
-A state's `revealed()` has a row for each time, with what each outcome shows then. The last row repeats.
+A state's `revealed(time)` has a row for each time, with what each outcome shows then. The last row repeats.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,9 +10,19 @@ from typing import Any
 
 from regretproof.evaluation.linear import tensors
 from regretproof.evaluation.outcomes import Undecided
-from regretproof.evaluation.scalar import Arithmetic, Code, Rule, Scope, all_or_any, known, pointwise
+from regretproof.evaluation.scalar import (
+    Arithmetic,
+    Code,
+    OwnConditions,
+    Rule,
+    Scope,
+    all_or_any,
+    definite,
+    known,
+    pointwise,
+)
 from regretproof.evaluation.shapes import cost, loose_indices
-from regretproof.evaluation.values import Value, entry
+from regretproof.evaluation.values import Generic, Value, entry
 from regretproof.logic.operators import UnknownOperator
 from regretproof.logic.substitution import call, substitute
 from regretproof.logic.terms import ARRAYS, INT, PARAMETER, Symbol, Term, eq, make
@@ -32,13 +42,14 @@ def _cells_by_time(rows: Rows, count: int) -> list[tuple[Cell, ...]]:
 
 
 def cells_at(state: Any, time: Value) -> tuple[Cell, ...]:
-    before, *levels = _cells_by_time(state.revealed(), len(state.weights()))
-    cells: tuple[Cell, ...] = entry(levels, time) if levels and not state.is_negative(time) else before
+    rows = () if state.is_negative(time) else state.revealed(time)
+    before, *levels = _cells_by_time(rows, len(state.weights()))
+    cells: tuple[Cell, ...] = entry(levels, time) if levels else before
     return cells
 
 
 def _shown(state: Any, time: Value, outcome: int) -> int:
-    return int(entry(state.revealed() or ((0,) * len(state.weights()),), time)[outcome])
+    return int(entry(state.revealed(time) or ((0,) * len(state.weights()),), time)[outcome])
 
 
 def _agree(state: Any, one: int, other: int, time: Value) -> bool:
@@ -122,11 +133,18 @@ def _independent(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
         def mass(event: frozenset[int]) -> Value:
             return numbers.total([weights[w] for w in sorted(event)])
 
-        def classes_of(member: int) -> Sequence[frozenset[int]]:
+        def classes_of(member: Value) -> Sequence[frozenset[int]]:
             return _classes(len(weights), lambda w, v: alike(state, (v, w, member, *scope)))
 
+        first, end = definite(low(state, scope)), high(state, scope)
+        if isinstance(end, Generic):
+            # Past every list the members repeat, and a third copy of one asks no more than a second does.
+            far = Generic(direction=1)
+            classes_of(far)
+            past = max([first, *far.thresholds, *far.exceptions]) + 3
+            end = past if end.compare(past) > 0 else first
         joint, orders = [frozenset(range(len(weights)))], []
-        for member in state.span(low(state, scope), high(state, scope), each * len(weights)):
+        for member in state.span(first, end, each * len(weights)):
             pairs = list(product(joint, classes_of(member)))
             state.spend(len(pairs))
             orders += [numbers.compare(mass(a & b), numbers.mul(mass(a), mass(b))) for a, b in pairs]
@@ -136,10 +154,16 @@ def _independent(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
     return independent
 
 
+def _written_out(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
+    return arithmetic.by_definition(term)
+
+
 RULES: dict[str, Rule] = {
     "shown": pointwise(_shown),
     "agree": pointwise(_agree),
     "known": _known,
     "independent": _independent,
+    # W is finite, so their members are bounded wherever they have values.
+    **dict.fromkeys(("independent_family", "independent_list"), OwnConditions(_written_out)),
     **dict.fromkeys(("given", "given_mean", "mean_at", "vector_mean_at"), _given),
 }

@@ -2,12 +2,15 @@
 
 from regretproof.evaluation.outcomes import Undecided
 from regretproof.evaluation.scalar import Scope, all_or_any
+from regretproof.evaluation.sub_gaussian import by_hoeffding
 from regretproof.evaluation.values import Generic
 from regretproof.evaluation.walk import RIGOROUS, Walk
 from regretproof.logic.terms import ARRAYS, Term
 
 
 def decide_endless(walk: Walk, quantifier: Term, scope: Scope) -> bool | None:
+    if by_hoeffding(RIGOROUS, walk, quantifier, scope):
+        return True
     try:
         values = RIGOROUS.all_that_differ(quantifier)(walk, scope)
     except Undecided:

@@ -1,12 +1,13 @@
 """From a case in floats to a finding: it is shrunk, made exact and judged."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.logic.terms import TRUE, Term
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Explorer
+from regretproof.refuter.probability.merging import with_fewer_outcomes
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.shrinking import shrunk
 
@@ -15,12 +16,23 @@ _Result = TypeVar("_Result")
 
 
 def verdict_on(
-    explorer: Explorer, sample: Sample, question: Callable[[Judge], _Result | None], claim: Term, work: int
+    explorer: Explorer,
+    sample: Sample,
+    question: Callable[[Judge], _Result | None],
+    claim: Term,
+    work: int,
+    merges: bool = False,
 ) -> _Result | None:
     sample.limit *= 2
-    if stored := exact_values(sample, explorer.claim):
-        return judged(sample.plan.statement, stored, question, claim, work + 2 * sample.work)
-    return None
+    statement, stored = sample.plan.statement, exact_values(sample, explorer.claim)
+
+    def judge(values: Any) -> _Result | None:
+        return judged(statement, values, question, claim, work + 2 * sample.work)
+
+    result = judge(stored) if stored else None
+    if stored and result and merges and statement.random and not sample.plan.example:
+        return with_fewer_outcomes(statement, stored, result, judge)
+    return result
 
 
 def confirmed(
@@ -35,7 +47,7 @@ def confirmed(
     small = shrunk(explorer, case, keeps, sizes)
     for sample in [small.sample] if small.sample.free == case.sample.free else [small.sample, case.sample]:
         sample.settle()
-        if result := verdict_on(explorer, sample, question, claim, CONFIRMING_WORK):
+        if result := verdict_on(explorer, sample, question, claim, CONFIRMING_WORK, merges=True):
             return result
     return None
 

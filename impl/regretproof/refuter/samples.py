@@ -104,7 +104,9 @@ class Sample(Measured):
             if self.plan.example and self.plan.example.prior:
                 self._weights = [FLOATS.code(weight)(self, ()) for weight in self.plan.example.prior]
             elif self.plan.laws.layout:
-                self.tree, self._weights = trees.drawn_tree(self.plan.laws.layout, self._setting, self.random)
+                sizes = [n for name in self.plan.outline.sizes if type(n := self.free.get((name,))) is int]
+                wishes = self.plan.laws.layout, max(sizes, default=0), self.plan.laws.odds
+                self.tree, self._weights = trees.drawn_tree(*wishes, self._setting, self.random)
                 self.spend(CELL_COST * self.tree.count)
             else:
                 count = self._setting(
@@ -117,20 +119,23 @@ class Sample(Measured):
                 self._weights = [weight / total for weight in weights]
         return self._weights
 
-    def revealed(self) -> Rows:
+    def revealed(self, time: int) -> Rows:
+        """The time that is first asked about guides the draw."""
         if self.rows is None:
             weights = self.weights()
             if self.plan.example and self.plan.example.given:
                 self.rows = self.plan.example.given
             else:
                 steps = self.tree.steps() if self.tree else trees.steps_among(weights)
-                self.rows = trees.drawn_rows(steps, self._setting, self.random)
+                self.rows = trees.drawn_rows(steps, time, self._setting, self.random)
         return self.rows
 
     def _of_outcomes(self, symbol: Symbol, args: Key) -> int:
         count = len(self.weights())
         if symbol is trees.COUNT:
             return count
+        if symbol is trees.BRANCH:
+            return self.tree.branch(*args) if self.tree else int(args[0])
         if symbol is trees.FIRST:
             return cells_at(self, args[0])[args[1]][0]
         return (

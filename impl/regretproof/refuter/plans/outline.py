@@ -15,7 +15,7 @@ from regretproof.refuter.plans.roles import functions_of_points, is_geometric
 def range_ends(*terms: Term) -> Iterator[Term]:
     for term in subterms(*terms):
         binder = OPERATORS[term.op].binder if term.op in OPERATORS else None
-        if binder and binder.over is Over.RANGE:
+        if binder and binder.over in (Over.RANGE, Over.MEMBERS):
             yield from term.args[:2]
         elif binder and binder.over is Over.PATHS:
             yield from term.args[1:3]
@@ -65,7 +65,8 @@ class Outline:
             if term.data == rec.symbol
         ]
         # The names on which the work depends, and those that select a value.
-        self.sizes = self._names([*range_ends(*written), *counters])
+        times = [term.args[0] for term in subterms(*written) if term.op.startswith(("given", "known"))]
+        self.sizes = self._names([*range_ends(*written), *counters, *times])
         self.is_geometric = is_geometric(*written)
         self.functions = functions_of_points(statement.variables, map(statement.meaning, written))
         self.sizes |= (

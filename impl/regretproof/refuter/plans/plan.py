@@ -194,7 +194,9 @@ class Plan:
         numeric: list[Clause] = []
         for clause in sorted(clauses, key=urgency):
             ways, otherwise, always = geometry.advice(clause)
-            is_met = any(self._assign_equation(*way) for way in ways)
+            is_met = not self.laws.prefers_entries(clause) and any(
+                self._assign_equation(*way) for way in ways
+            )
             numeric += always if is_met else otherwise
         for symbol in geometry.tensors:
             self._rank[entries_of(symbol)] = self._rank_of(symbol)

@@ -8,18 +8,21 @@ from regretproof.logic.substitution import call, function_of, inputs_of, substit
 from regretproof.logic.terms import ARRAYS, INT, PARAMETER, ZERO, Symbol, Term, in_range, subterms
 from regretproof.refuter.plans.clauses import Clause, Rule, Variable
 from regretproof.refuter.plans.entries import entries_of
+from regretproof.refuter.probability.atoms import add_atoms, add_switches, event_of
+from regretproof.refuter.probability.moments import sufficient
 from regretproof.refuter.probability.pivots import Pivot, candidates, closed_means
+from regretproof.refuter.probability.thresholds import REACHED, tight_threshold
 from regretproof.refuter.probability.ties import Ties, layouts
-from regretproof.refuter.probability.trees import COUNT, FIRST, SYMBOLS, Layout
+from regretproof.refuter.probability.trees import COUNT, FIRST, SYMBOLS, Layout, Odds
 
 _STRUCTURE = ("known", "independent")
-_NEEDS_TREE = (*_STRUCTURE, "given", "given_mean", "agree")
+_TIMED = frozenset(("known", "given", "given_mean", "agree"))
 
 
-def _needs_tree(statement: Statement) -> bool:
+def _operators(statement: Statement) -> set[str]:
     claims = (claim.term for claim in (*statement.hypotheses, statement.conclusion))
     bodies = (body for recursion in statement.recursions for body in recursion.bodies)
-    return any(term.op in _NEEDS_TREE for term in subterms(*map(statement.meaning, (*claims, *bodies))))
+    return {term.op for term in subterms(*map(statement.meaning, (*claims, *bodies)))}
 
 
 def _for_numbers(symbol: Symbol, copies: Sequence[Rule]) -> tuple[Symbol, list[Rule]]:
@@ -41,13 +44,19 @@ class Laws:
 
     def __init__(self, statement: Statement, clauses: Sequence[Clause], turn: int) -> None:
         self.layout: Layout | None = None  # of the tree of outcomes; None if any few points will do
+        clauses = [part for clause in clauses for part in sufficient(clause)]
         self.clauses = [clause for clause in clauses if clause.atom.op not in _STRUCTURE]
-        self.symbols = list(SYMBOLS)
+        self.odds: Odds = {}
+        self.symbols = [*SYMBOLS, REACHED]
         self.own: set[Rule] = set()  # the rules that give a variable's value from its others
         self._turn, self._copies, self._others = turn, dict[Symbol, list[Rule]](), dict[Symbol, list[Rule]]()
         self._pivots: list[Pivot] = []
-        if _needs_tree(statement):
-            options = layouts(clauses)
+        is_tight = statement.random and turn % 3 != 0
+        self._thresholds = tight_threshold(statement, is_extreme=turn % 3 == 1) if is_tight else {}
+        operators = _operators(statement)
+        has_atoms = statement.random and turn % 4 < 2 and any(event_of(clause.atom) for clause in clauses)
+        if operators & {*_TIMED, "independent"} or has_atoms:
+            options = layouts(clauses, has_times=bool(operators & _TIMED))
             self.layout = options[turn % len(options)]
             self._tie(Ties(statement.variables, self.layout), clauses)
         self._solves_means = bool(self.layout) or (bool(statement.random) and turn % 2 == 1)
@@ -64,14 +73,26 @@ class Laws:
                 ties.add_independent(clause, clauses)
             elif clause.atom.op == "eq" or self._turn % 2 == 0:
                 # What equals a mean given t is known at t.
-                for mean in (mean for mean in closed_means(clause.atom) if mean.op != "integral"):
+                for mean in (mean for mean in closed_means(clause.atom) if mean.op in _TIMED):
                     for application in ties.applications(clause.atom, mean.args[1]):
                         ties.tie(clause, application, FIRST(*mean.args[:2]))
         for clause in (clause for clause in self.clauses if not closed_means(clause.atom)):
             ties.spread(clause)
+        for clause in clauses if self.layout is Layout.IDENTICAL else ():
+            ties.add_steady_moment(clause)
+        if self._turn % 4 < 3:
+            self.odds = add_atoms(ties, clauses)
+            add_switches(ties, clauses)
         self._copies = dict(_for_numbers(*each) for each in ties.copies.items())
         self._others = dict(_for_numbers(*each) for each in ties.others.items())
         self.symbols += ties.extra
+
+    def prefers_entries(self, clause: Clause) -> bool:
+        """Whether an equation of vectors is better met here, entry by entry."""
+        is_on_means = clause.atom.op == "eq" and any(
+            side in closed_means(clause.atom) for side in clause.atom.args
+        )
+        return self._solves_means and is_on_means and self._turn % 4 != 2
 
     def _has_easier_unknown(self, clause: Clause, target: Term, unknowns: Collection[Symbol]) -> bool:
         """Whether a side is a value that can follow the mean, as mu in E(X) == mu."""
@@ -110,6 +131,8 @@ class Laws:
             found = [*pivot.solution(), *room]
             rules.setdefault(pivot.target.data, []).extend(found)
             self.own.update(found)
+        for symbol, rule in self._thresholds.items():
+            rules.setdefault(symbol, []).append(rule)
         for symbol, first in (*self._others.items(), *self._copies.items()):
             rules[symbol] = [*first, *rules.get(symbol, ())]
             self.own.update(first)

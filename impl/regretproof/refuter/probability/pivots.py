@@ -56,12 +56,15 @@ class Pivot(NamedTuple):
             return []
         is_later = negation(eq(outcome_of(self.target), self.first))
         atom = le(mean, other) if is_floor else le(other, mean)
-        return self._solved(atom, is_later, call(bound.guard, *self.target.args))
+        found = self._solved(atom, is_later, call(bound.guard, *self.target.args))
+        return [rule for rule in found if rule.op == ("le" if is_floor else "ge")]
 
 
 def closed_means(atom: Term) -> list[Term]:
     return [
-        term for term in subterms(atom) if term.op in ("integral", "given", "given_mean") and not term.loose
+        term
+        for term in subterms(atom)
+        if term.op in ("integral", "mean", "given", "given_mean") and not term.loose
     ]
 
 

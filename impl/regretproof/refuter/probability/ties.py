@@ -25,7 +25,7 @@ from regretproof.logic.terms import (
 from regretproof.refuter.plans.clauses import Clause, Rule, Variable, rules
 from regretproof.refuter.probability.trees import ALIKE, FIRST, MOVED, Layout
 
-_MEMBER, _HERE, _THERE = Symbol("#member", INT), Symbol("#here", PARAMETER), Symbol("#there", PARAMETER)
+_MEMBER, HERE, _THERE = Symbol("#member", INT), Symbol("#here", PARAMETER), Symbol("#there", PARAMETER)
 _LATEST_STOP = 4
 
 
@@ -47,22 +47,30 @@ def representative(application: Term, copies: Sequence[Rule]) -> Term:
 
 
 def with_outcome(clause: Clause) -> Clause:
-    return Clause((*clause.variables, Variable(_HERE, None, False)), clause.guards, clause.atom)
+    return Clause((*clause.variables, Variable(HERE, None, False)), clause.guards, clause.atom)
 
 
 def _listed_members(atom: Term) -> list[Term]:
     """Of `independent(X, Y, ...)`, at one outcome. A family has none."""
-    body = call(atom.args[2], _MEMBER(), _HERE(), _THERE())
+    body = call(atom.args[2], _MEMBER(), HERE(), _THERE())
     parts = body.args if body.op == "and" else ()
     return [part.args[1].args[0] for part in parts if part.op == "implies" and part.args[1].op == "eq"]
 
 
-def layouts(clauses: Sequence[Clause]) -> list[Layout]:
+def _moments_given(clause: Clause) -> list[Term]:
+    """The sides of an equation that are the means of a power, given a time."""
+    means = (side for side in clause.atom.args if clause.atom.op == "eq" and side.op == "given")
+    return [mean for mean in means if mean.args[-1].args[0].op == "pow"]
+
+
+def layouts(clauses: Sequence[Clause], has_times: bool) -> list[Layout]:
     """Those in which the clauses can be met, the most usual first."""
     atoms = [clause.atom for clause in clauses if clause.atom.op == "independent"]
+    if not atoms:
+        return [Layout.BRANCHING, *[Layout.IDENTICAL] * any(map(_moments_given, clauses))]
     pairs = [c for c in clauses if c.atom in atoms and len(_listed_members(c.atom)) == 2]
-    is_pairwise = len(pairs) > 2 or any(len(clause.variables) > 1 for clause in pairs)
-    return [Layout.PRODUCT, *[Layout.PARITY] * is_pairwise, Layout.IDENTICAL] if atoms else [Layout.BRANCHING]
+    is_pairwise = len(pairs) > 2 or any(len(clause.variables) > 1 or has_times for clause in pairs)
+    return [Layout.PRODUCT, *[Layout.PARITY] * is_pairwise, Layout.IDENTICAL]
 
 
 class Ties:
@@ -74,7 +82,7 @@ class Ties:
         self.copies: dict[Symbol, list[Rule]] = {}
         self.others: dict[Symbol, list[Rule]] = {}  # equations that come after those
         self.extra: list[Symbol] = []  # which the equations draw on
-        self._sources: dict[Symbol, int] = {}
+        self.sources: dict[Symbol, int] = {}  # of the variables that have one each
 
     def applications(self, term: Term, outcome: Term) -> list[Term]:
         """Of the variables at this outcome, whose other arguments do not depend on it."""
@@ -103,39 +111,57 @@ class Ties:
             if all((rule.guard, rule.bound) != (old.guard, old.bound) for old in own):
                 own.append(rule)
 
+    def add_equation(self, clause: Clause, application: Term, value: Term, *guards: Term) -> None:
+        self.others.setdefault(application.data, []).extend(
+            self._equation(clause, application, value, *guards)
+        )
+
+    def _add_identical(self, clause: Clause, application: Term, index: Symbol, low: Term) -> None:
+        """Each later member takes the first one's values, by a draw of its own."""
+        first = at_other(substitute(application, {index: low}), MOVED(index() - low, outcome_of(application)))
+        self.add_equation(clause, application, first, lt(low, index()))
+
+    def add_steady_moment(self, clause: Clause) -> None:
+        """A sequence whose steps are alike has the same variance at each."""
+        for time, outcome, function in (mean.args for mean in _moments_given(clause)):
+            for index, ends, _ in (
+                variable for variable in clause.variables if variable.symbol in time.symbols
+            ):
+                for application in self.applications(call(function, outcome), outcome):
+                    if index in application.symbols:
+                        self._add_identical(clause, application, index, ends[0] if ends else ZERO)
+
     def add_known(self, clause: Clause) -> None:
         (time, function), clause = clause.atom.args, with_outcome(clause)
         varied = time.symbols & {variable.symbol for variable in clause.variables}
-        for application in self.applications(call(function, _HERE()), _HERE()):
+        for application in self.applications(call(function, HERE()), HERE()):
             is_at_all_times = varied and varied.isdisjoint(application.symbols)
             if is_at_all_times and function.sort is BOOL and application.sort is INT:
-                self._add_stopping_time(application.data)
+                self._add_stopping_time(application.data, function_of([min(varied)], time))
             else:
-                self.tie(clause, application, FIRST(time, _HERE()))
+                self.tie(clause, application, FIRST(time, HERE()))
 
-    def _add_stopping_time(self, symbol: Symbol) -> None:
+    def _add_stopping_time(self, symbol: Symbol, known_by: Term) -> None:
         """It stops once the time reaches a limit that is read at the first outcome of the present cell."""
         limit, inputs = Symbol(f"#limit{symbol.name}", NAT, symbol.domain), inputs_of(symbol)
         own = limit(*(variable() for variable in inputs))
         value = number(_LATEST_STOP)
         for time in map(number, reversed(range(_LATEST_STOP))):
-            value = ite(le(at_other(own, FIRST(time, outcome_of(own))), time), time, value)
+            value = ite(le(at_other(own, FIRST(call(known_by, time), outcome_of(own))), time), time, value)
         self.others[symbol] = [Rule("eq", function_of(inputs, TRUE), function_of(inputs, value))]
         self.extra.append(limit)
 
     def add_independent(self, clause: Clause, all_clauses: Sequence[Clause]) -> None:
         (low, high, alike), clause = clause.atom.args, with_outcome(clause)
-        body = call(alike, _MEMBER(), _HERE(), _THERE())
+        body = call(alike, _MEMBER(), HERE(), _THERE())
         if body.op == "eq":
             variables = (*clause.variables, Variable(_MEMBER, (low, high), False))
             family = Clause(variables, (*clause.guards, *in_range(_MEMBER(), low, high).args), clause.atom)
-            for application in self.applications(body.args[0], _HERE()):
-                self.tie(family, application, ALIKE(_MEMBER() - low, _HERE()))
+            for application in self.applications(body.args[0], HERE()):
+                self.tie(family, application, ALIKE(_MEMBER() - low, HERE()))
                 if self.layout is Layout.IDENTICAL:
-                    first = at_other(substitute(application, {_MEMBER: low}), MOVED(_MEMBER() - low, _HERE()))
-                    found = self._equation(family, application, first, lt(low, _MEMBER()))
-                    self.others.setdefault(application.data, []).extend(found)
-        members = [self.applications(member, _HERE()) for member in _listed_members(clause.atom)]
+                    self._add_identical(family, application, _MEMBER, low)
+        members = [self.applications(member, HERE()) for member in _listed_members(clause.atom)]
         for member in members:
             for application in member:
                 is_shared = sum(any(each.data == application.data for each in other) for other in members) > 1
@@ -143,7 +169,7 @@ class Ties:
                 source = (
                     indices[0] if indices else number(self._source(application.data, member, all_clauses))
                 )
-                self.tie(clause, application, ALIKE(source, _HERE()))
+                self.tie(clause, application, ALIKE(source, HERE()))
 
     def _source(self, symbol: Symbol, member: Sequence[Term], clauses: Sequence[Clause]) -> int:
         """The first that nothing has of which the variable must be independent."""
@@ -152,9 +178,9 @@ class Ties:
             members = _listed_members(clause.atom)
             rivals = [each for each in members if symbol not in each.symbols]
             if len(rivals) < len(members):
-                taken |= {self._sources.get(other) for rival in rivals for other in rival.symbols}
-        beside = (self._sources[each.data] for each in member if each.data in self._sources)
-        return self._sources.setdefault(
+                taken |= {self.sources.get(other) for rival in rivals for other in rival.symbols}
+        beside = (self.sources[each.data] for each in member if each.data in self.sources)
+        return self.sources.setdefault(
             symbol, next(n for n in (*beside, *range(len(taken) + 1)) if n not in taken)
         )
 

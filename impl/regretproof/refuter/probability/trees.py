@@ -1,7 +1,8 @@
 """A finite W whose outcomes are the leaves of a tree: a few draws, which are revealed one at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
+from fractions import Fraction
 from itertools import product
 from math import prod
 from random import Random
@@ -17,16 +18,19 @@ FIRST = Symbol("#first", PARAMETER, (INT, PARAMETER))  # that agrees with it at 
 ALIKE = Symbol("#alike", PARAMETER, (INT, PARAMETER))  # the first at which this source has the same value
 MOVED = Symbol("#moved", PARAMETER, (INT, PARAMETER))  # at which source 0 has the value of this source
 COUNT = Symbol("#outcomes", INT)
-SYMBOLS = (FIRST, ALIKE, MOVED, COUNT)
+BRANCH = Symbol("#branch", INT, (PARAMETER,))  # takes every value below the width as any one draw does
+SYMBOLS = (FIRST, ALIKE, MOVED, COUNT, BRANCH)
 
 DEPTH, WIDTH, START, ODDS = ("#depth",), ("#width",), ("#start",), "#odds"
 SETTINGS = {DEPTH[0]: INT, WIDTH[0]: INT, START[0]: INT, ODDS: REAL}
 Setting = Callable[[Key, Any, Any], Any]  # takes the key, a value just drawn, and the least that will do
+Odds = Mapping[int | None, Sequence[Fraction]]  # the weights of a draw's branches; under None, of any draw's
 
-_MAX_DEPTH, _MAX_START = 3, 6
+_MAX_DEPTH, _MAX_START = 3, 8
 _WIDEST = {0: 2, 1: 5, 2: 3, 3: 2}  # by the depth
 _DEPTHS, _WIDTHS = Mix({1: 3, 2: 4, 3: 2}), Mix({2: 6, 3: 2, 4: 1})
-_STARTS = Mix({2: 8, 1: 2, 3: 1})  # 1 more than the time of the first draw; with 0, nothing is ever revealed
+_DELAYS = Mix({1: 8, 0: 3, -1: 1, 2: 1})  # of the first draw, after a time that a hypothesis asks about
+_FOLLOWS_SIZE = Mix({DEPTH: 5, WIDTH: 1, None: 3})
 _IS_FAIR = Mix({True: 1, False: 1})
 _ODDS = Mix({1.0: 3, 0.5: 3, 0.25: 2, 0.1: 1, 2.0: 1})  # of a branch against the first
 _LEAST_ODDS = 1e-6
@@ -47,9 +51,9 @@ def steps_among(weights: Sequence[float]) -> list[tuple[int, ...]]:
     return [tuple(w // size for w in range(len(weights))) for size in sizes]
 
 
-def drawn_rows(steps: list[tuple[int, ...]], setting: Setting, random: Random) -> Rows:
-    """A filtration that shows nothing before these steps."""
-    start = min(setting(START, _STARTS.pick(random), 0), _MAX_START) if steps else 0
+def drawn_rows(steps: list[tuple[int, ...]], time: int, setting: Setting, random: Random) -> Rows:
+    """A filtration that shows nothing before these steps. They begin at START - 1, or with 0 never."""
+    start = min(setting(START, max(time + 1 + _DELAYS.pick(random), 1), 0), _MAX_START) if steps else 0
     return (*[(0,) * len(steps[0])] * (start - 1), *steps) if start else ()
 
 
@@ -96,19 +100,41 @@ class Tree(NamedTuple):
         if self.layout is not Layout.PARITY:
             return self._digit(source, outcome) and self._digit(source, outcome) * self._stride(source)
         draws = [
-            draw for draw in range(self.depth) if 0 <= source < self.count - 1 and source + 1 >> draw & 1
+            draw
+            for draw in range(self.depth)
+            if 0 <= source < self.count - 1 and self.count - 1 - source >> draw & 1
         ]
         parity = sum(self._digit(draw, outcome) for draw in draws) % 2
         return parity and self._stride(draws[-1])
+
+    def branch(self, outcome: int) -> int:
+        return sum(self._digit(draw, outcome) for draw in range(self.depth)) % self.width
 
     def moved(self, source: int, outcome: int) -> int:
         return self._digit(source, outcome) and self._digit(source, outcome) * self._stride(0)
 
 
-def drawn_tree(layout: Layout, setting: Setting, random: Random) -> tuple[Tree, list[float]]:
-    depth = min(setting(DEPTH, _DEPTHS.pick(random), 0), _MAX_DEPTH)
-    width = 2 if layout is Layout.PARITY else min(setting(WIDTH, _WIDTHS.pick(random), 2), _WIDEST[depth])
+def drawn_tree(
+    layout: Layout, size: int, named: Odds, setting: Setting, random: Random
+) -> tuple[Tree, list[float]]:
+    """With its weights. `size` is that of the longest range so far, whose members may each want a draw."""
+    wanted = {DEPTH: _DEPTHS.pick(random), WIDTH: _WIDTHS.pick(random)}
+    if (follower := _FOLLOWS_SIZE.pick(random)) and size > 1:
+        wanted = {DEPTH: 1, WIDTH: 2, follower: size}
+    if named:
+        wanted[WIDTH] = max(map(len, named.values()))
+        wanted[DEPTH] = max(wanted[DEPTH], *(draw + 1 for draw in named if draw), 1)
+    depth = min(setting(DEPTH, wanted[DEPTH], 0), _MAX_DEPTH)
+    width = 2 if layout is Layout.PARITY else min(setting(WIDTH, wanted[WIDTH], 2), _WIDEST[depth])
     tree, is_fair = Tree(layout, depth, width), _IS_FAIR.pick(random)
-    return tree, tree.weights(
-        lambda key: setting(key, 1.0 if is_fair else _ODDS.pick(random), _LEAST_ODDS) if key else 1.0
-    )
+
+    def odds(key: Key) -> float:
+        if not key:
+            return 1.0
+        _, node, digit = key
+        weights = named.get(node[0] if node else 0) or named.get(None, ())
+        drawn = 1.0 if is_fair else _ODDS.pick(random)
+        drawn = float(weights[digit] / weights[0]) if digit < len(weights) else drawn
+        return float(setting(key, drawn, _LEAST_ODDS))
+
+    return tree, tree.weights(odds)
