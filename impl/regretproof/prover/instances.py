@@ -15,8 +15,6 @@ from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Fit, Values, matches
 
 _INDEXED = (
-    "factorial",
-    "binomial",
     "apply",
     "entry",
     "matrix_entry",
@@ -31,6 +29,7 @@ _INDEXED = (
     "take",
     "possible",
 )
+_INDEXED += ("factorial", "binomial", "riemann", "improper", "integrable", "integrable_from")
 _INDEXED += ("inner", "norm", "entry", "grad", "proj", "differentiable_at")
 
 

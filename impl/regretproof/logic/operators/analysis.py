@@ -49,7 +49,7 @@ def _integrable(t: Any, f: Any, a: Any, b: Any) -> Any:
         return t.every(
             REAL,
             REAL,
-            lambda x, y: t.provided(t.between(x, a, b), t.between(y, a, b), t.le(x, y), claim(x, y)),
+            lambda x, y: t.provided(t.le(t.min(a, b), x), t.le(x, y), t.le(y, t.max(a, b)), claim(x, y)),
         )
 
     return t.or_(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from regretproof.language.tags import Tag
 from regretproof.logic import kernel
 from regretproof.logic.building import BUILDER
 from regretproof.logic.calculus import derivative
@@ -13,8 +12,10 @@ from regretproof.logic.terms import REAL, Symbol, Term, conjunction, eq, implies
 from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, by_z3, detached, established, specialised
 from regretproof.prover.normal.core import equal
+from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.known_facts import enter, hypotheses_about
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.witnesses import as_written
 
 _X = Symbol("#slope", REAL)
 
@@ -41,11 +42,6 @@ def _from_hypotheses(context: Context, claim: Term, prove: Search) -> Iterator[F
             for fact in stated(context, claim) if inner is not _X() else ():
                 if fact.left is values["f"]:
                     yield apply("continuous_of_call", premise, fact, S=fact.right, **values)
-    for rule, found in context.library.matching(Tag.INTRO, claim):
-        with context.session.running(rule.lemma) as is_allowed:
-            yield (
-                rule.instance(found, partial(by_nearby_facts, context), context.known) if is_allowed else None
-            )
 
 
 def continuous(context: Context, claim: Term, prove: Search) -> Fact | None:
@@ -102,26 +98,34 @@ def monotone_claim(function: Term, low: Term, high: Term | None, *, falls: bool)
     return plain(BUILDER.every(REAL, REAL, in_order))
 
 
+def _by_slope(inner: Context, function: Term, x: Term, y: Term, prove: Search, *, falls: bool) -> Fact | None:
+    slope = derivative(call(function, _X()), _X, [])
+    if slope is None:
+        return None
+    rule, premise = established(kernel.mean_value(function, x, y)), partial(prove, inner)
+    order, smooth = rule.left.args
+    exists, apply = premise(smooth), partial(inner.library.apply, f=function, a=x, b=y)
+    mean = exists and by_z3(implies(order, rule.right), [rule, exists])
+    moved = mean and apply("falls" if falls else "rises", premise, mean, g=function_of([_X], slope))
+    level = moved and apply("same_argument", premise)
+    return moved and level and by_z3(moved.right, [moved, level, inner.known[le(x, y)]])
+
+
 def monotone(
     context: Context, function: Term, low: Term, high: Term | None, prove: Search, *, falls: bool
 ) -> Fact | None:
-    """By the sign of its derivative, or else as any claim is proved."""
+    """By a hypothesis, by the sign of its derivative, or else as any claim is proved."""
     claim = monotone_claim(function, low, high, falls=falls)
-    slope = derivative(call(function, _X()), _X, [])
     if not context.is_plausible(claim):
         return None
-    if slope is None:
-        return prove(context, claim)
     x = context.fresh(REAL)
     y = context.fixing(x).fresh(REAL)
-    inner = enter(context.fixing(x).fixing(y), call(call(claim.args[0], x()).args[0], y()).args[0])
-    rule, premise = established(kernel.mean_value(function, x(), y())), partial(prove, inner)
-    order, smooth = rule.left.args
-    exists = premise(smooth)
-    values = {"f": function, "a": x(), "b": y()}
-    apply, mean = inner.library.apply, exists and by_z3(implies(order, rule.right), [rule, exists])
-    moved = mean and apply("falls" if falls else "rises", premise, mean, g=function_of([_X], slope), **values)
-    level = moved and apply("same_argument", premise, **values)
-    if moved is None or level is None:
-        return prove(context, claim)
-    return inner.closed(by_z3(le(*moved.right.args), [moved, level, inner.known[le(x(), y())]]), context)
+    guard, order = call(call(claim.args[0], x()).args[0], y()).args
+    inner = enter(context.fixing(x).fixing(y), guard)
+    found = (
+        as_written(order, inner.quantified, inner.known, partial(by_nearby_facts, inner))
+        or _by_slope(inner, function, x(), y(), prove, falls=falls)
+        or by_saturation(inner, order)
+        or prove(inner, order)
+    )
+    return found and inner.closed(found, context)

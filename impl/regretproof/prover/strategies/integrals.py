@@ -1,11 +1,25 @@
 """Integrals on the reals: by an antiderivative, and by comparing what is under them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from regretproof.logic.calculus import continuity
 from regretproof.logic.substitution import call, function_of, replace, transform
-from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, conjunction, le, lt, make, number, subterms
+from regretproof.logic.terms import (
+    ONE,
+    REAL,
+    ZERO,
+    SortError,
+    Symbol,
+    Term,
+    conjunction,
+    le,
+    lt,
+    make,
+    number,
+    subterms,
+)
 from regretproof.prover.algebra.polynomials import Poly, Stuck, factors_of, polynomial, split_off, total
 from regretproof.prover.analysis.continuity import slope_of
 from regretproof.prover.analysis.passing import Passage, change
@@ -99,8 +113,9 @@ def _potentials(rest: Term, extent: Extent, x: Symbol) -> Iterator[Term]:
         for atom in poly.atoms:
             slope, offset = split_off(poly, atom)
             if slope and slope.is_constant and atom in subterms(rest):
-                moved = replace(rest, {atom: polynomial((x() - offset.term) / slope.term, False).term})
-                yield moved if is_upper else -moved
+                with suppress(SortError):  # an integer may be an index too
+                    moved = replace(rest, {atom: polynomial((x() - offset.term) / slope.term, False).term})
+                    yield moved if is_upper else -moved
     if b is not None and rest is not ZERO:
         yield rest * x() / (b - a)
 

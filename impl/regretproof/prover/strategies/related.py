@@ -150,7 +150,7 @@ def _integral_test(goal: Goal, whole: Term) -> Iterator[Fact | None]:
 def compared(goal: Goal) -> Fact | None:
     if not _once(goal, "compared totals"):
         return None
-    found = Limit.SUMS.first(totals_in(goal.poly.term))
+    found = Limit.SUMS.first(_in_sight(goal))
     facts = [fact for whole in found for fact in _with_bounds_for_unknowns(goal, whole) if fact]
     facts += [fact for whole in found if whole.op == "series" for fact in _integral_test(goal, whole) if fact]
     if not facts:
