@@ -222,7 +222,8 @@ def test_a_damaged_formula_is_read_or_unread():
 @pytest.mark.parametrize(
     "text",
     ["(" * 500 + "x" + ")" * 500, "{" * 5000, r"\ln" * 500 + " x", "x^{" * 500, r"\bf" * 5000, r"\right." * 5000, "|x" * 500 + "|",
-     r"\sum_{i=1}^N" * 500 + "x", "x + " * 5000 + "x", "x" * 5000, r"\Pr(" + r"\neg" * 5000 + "(x > 0))", "x/y" * 300],
+     r"\sum_{i=1}^N" * 500 + "x", "x + " * 5000 + "x", "x" * 5000, r"\Pr(" + r"\neg" * 5000 + "(x > 0))", "x/y" * 300,
+     "{" * 50 + "(x" + "}" * 50, "(|x|y|" * 40 + "x" + "|)" * 40, "(" * 40 + "A" + ")^4" * 40, r"\Pr(f(" * 25 + "x" + "))" * 25, "1" * 5000],
     ids=lambda text: text[:8],
 )  # fmt: skip
 def test_a_formula_past_the_limits_is_unread(text):

@@ -27,6 +27,7 @@ _INTERVALS = (("(", "]"), ("[", ")"))
 _SEPARATORS = frozenset({*RELATIONS, ",", ";", ":", "&", "\\\\"})
 _LOOSE = _SEPARATORS | {"+", "-", r"\pm", r"\mp"}
 _MAX_TRIES = 20_000
+_TOO_MANY_WAYS = ("its bars pair in too many ways", r"write \lvert and \rvert, or \lVert and \rVert")
 
 
 def paired(atoms: Sequence[Atom]) -> Row:
@@ -66,14 +67,16 @@ def _without_braces(atoms: Sequence[Atom]) -> Iterator[Atom]:
         if atom.kind != "braces" or atom.side:
             yield atom
             continue
+        row = tuple(_without_braces(atom.parts[0]))
         try:
-            row = paired(atom.parts[0])
+            grouped = paired(row)
         except Misfit:
-            row = tuple(_without_braces(atom.parts[0]))
             is_needless = True
         else:
-            is_needless = _are_needless(row, atom, atoms[max(place - 1, 0) : place], atoms[place + 1 :][:1])
-            row = tuple(_without_braces(atom.parts[0])) if row and row[0].kind == "either" else row
+            is_needless = _are_needless(
+                grouped, atom, atoms[max(place - 1, 0) : place], atoms[place + 1 : place + 2]
+            )
+            row = row if is_needless and grouped and grouped[0].kind == "either" else grouped
         if not is_needless:
             yield atom._replace(parts=(row,), side="kept")
         elif row:
@@ -117,6 +120,8 @@ def _with_bars(row: Sequence[Atom]) -> Row:
     for atoms, spare in ((row, 0), (unsided, 0), (row, 1), (row, 2)):
         if ways := _pairings(atoms, bars, spare):
             rows = tuple(_grouped(row, dict(zip(bars, way, strict=True))) for way in ways)
+            if rows[1:] and any(atom.kind == "either" for atom in every_atom(rows[0])):
+                raise Unread(*_TOO_MANY_WAYS)
             return (Atom("either", "", rows),) if rows[1:] else rows[0]
     return tuple(row)
 
@@ -148,7 +153,7 @@ def _pairings(row: Sequence[Atom], bars: list[int], spare: int) -> list[tuple[st
         if bar.side in ("", "right") and follows_operand and unclosed[-1:] == (bar.text,):
             tries.append(((*sides, "right"), unclosed[:-1], left))
     if tries or len(ways) > MAX_READINGS:
-        raise Unread("its bars pair in too many ways", r"write \lvert and \rvert, or \lVert and \rVert")
+        raise Unread(*_TOO_MANY_WAYS)
     return ways
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from regretproof.latex.formulas.arguments import is_transposition
 from regretproof.latex.formulas.atoms import (
     GROUPING,
     NORM,
@@ -19,7 +20,6 @@ from regretproof.latex.formulas.commands import FONTS
 from regretproof.latex.formulas.conditions import holds_relation
 from regretproof.latex.formulas.expressions import Reader
 from regretproof.latex.formulas.functions import function_name
-from regretproof.latex.formulas.names import is_transposition
 from regretproof.latex.formulas.reading import Attempt
 from regretproof.latex.formulas.sides import prepared
 from regretproof.latex.formulas.symbols import variable_name

@@ -29,6 +29,8 @@ from regretproof.latex.formulas.values import ONE, POWER, PRODUCT, SUM, Factor, 
 from regretproof.latex.tokens import Unread
 
 _MAX_TERMS = 200
+_MAX_FACTORS = 5_000
+_MAX_TEXT = 50_000
 _ITALIC_WORDS = ("exp", "log", "ln", "min", "max", "sup", "inf", "sin", "cos", "det", "Pr", "Var")
 LANDAU = ("O", "o", r"\Omega", r"\Theta")
 
@@ -107,6 +109,7 @@ class Reader(Reading):
 
     def _factor(self, cursor: Cursor) -> Value:
         self.attempt.depth += 1
+        self.attempt.factors += 1
         if self.attempt.depth > MAX_NESTING:
             raise Unread(TOO_DEEP)
         value = with_scripts(self, *self._primary(cursor.take(), cursor))
@@ -116,6 +119,8 @@ class Reader(Reading):
             value = self.built_in("factorial", "nat", of_sort(value, "int", "what stands before `!`"))
             value = with_scripts(self, value, cursor.take().scripts)
         self.attempt.depth -= 1
+        if self.attempt.factors > _MAX_FACTORS or len(value.text) > _MAX_TEXT:
+            raise Unread("it is too long once it is written out", "define a part of it with `%@ let`")
         return value
 
     def _primary(self, atom: Atom, cursor: Cursor) -> Scripted:

@@ -3,6 +3,7 @@
 from itertools import count
 
 from regretproof.latex.formulas import values
+from regretproof.latex.formulas.arguments import is_transposition, subscript_items
 from regretproof.latex.formulas.atoms import (
     ABS,
     GROUPING,
@@ -17,7 +18,6 @@ from regretproof.latex.formulas.atoms import (
 )
 from regretproof.latex.formulas.conditions import cases
 from regretproof.latex.formulas.functions import Scripted
-from regretproof.latex.formulas.names import is_transposition, subscript_items
 from regretproof.latex.formulas.reading import Reading
 from regretproof.latex.formulas.sets import members
 from regretproof.latex.formulas.values import ATOM, NUMBERS, ONE, WHOLE, ZERO, Value, built, of_sort

@@ -159,7 +159,7 @@ def integral(reading: Reading, atom: Atom, cursor: Cursor) -> Value:
         end[2:] if variable_name(end[:1]) == name and texts(end[1:2]) == ["="] else end
         for end in (lower, upper)
     )
-    name += "_bare" if (declared := reading.scope.names.get(name)) and declared.arguments else ""
+    name = reading.variable_for(name)
     body = of_sort(reading.bind(name, "real").expression(row), "real", "an integrand") if row else ONE
     low, high = (
         Value("inf") if is_infinite(end) else of_sort(reading.expression(end), "real", "a limit")

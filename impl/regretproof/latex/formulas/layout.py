@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, takewhile
 
 from regretproof.latex.formulas import commands as tex
-from regretproof.latex.formulas.atoms import MAX_NESTING, TOO_DEEP, Atom, Row, is_sign, show, sign
+from regretproof.latex.formulas.atoms import MAX_NESTING, TOO_DEEP, Atom, Row, is_sign, sign
 from regretproof.latex.formulas.brackets import paired
+from regretproof.latex.formulas.fonts import in_font
 from regretproof.latex.tokens import Token, Unread, is_word
 
 MAX_TOKENS = 20_000
 _DIGITS = frozenset("0123456789")
-_NUMERAL = re.compile(r"\d{1,3}(?:(?:\{,\}|_)\d{3})+(?!\d)|\d(?: ?\d)*(?:\.\d+)?|\.\d+")
+_IN_NUMERALS = frozenset({*_DIGITS, *"{,} .e+-", r"\,"})
+_MAX_DIGITS = 400
+_NUMERAL = re.compile(r"\d{1,3}(?:(?:\{,\}|~)\d{3})+(?!\d)|\d(?: ?\d)*(?:\.\d+)?|\.\d+")
 _FLOAT = re.compile(r"e[-+]\d")
 _LENGTH = re.compile(r"[-+ ]*[\d.]+ ?(?:mu|pt|em|ex|mm|cm|in)")
 _NEGATED = {"=": r"\ne", r"\in": r"\notin"}
@@ -21,7 +25,12 @@ _TABLES = ("cases", "dcases", "cases*", "dcases*", "array", "subarray", "aligned
 def lay_out(tokens: Sequence[Token]) -> Row:
     if len(tokens) > MAX_TOKENS:
         raise Unread(f"it has more than the limit of {MAX_TOKENS:,} tokens")
-    texts = (text for token in tokens for text in (token.text if token.text.isalnum() else [token.text]))
+    return _laid_out(tuple(token.text for token in tokens))
+
+
+@lru_cache(maxsize=256)
+def _laid_out(tokens: tuple[str, ...]) -> Row:
+    texts = (text for token in tokens for text in (token if token.isalnum() else [token]))
     atoms = _Layout([tex.SYNONYMS.get(text, text) for text in texts]).until("")
     while atoms and is_sign(atoms[-1], (".", ",", ";")):
         atoms.pop()
@@ -32,40 +41,16 @@ def _braces(atoms: Sequence[Atom]) -> Atom:
     return Atom("braces", "", (tuple(atoms),))
 
 
-def _in_font(atoms: Sequence[Atom], font: str) -> list[Atom]:
-    """Upright letters in a row are a word. So are bold ones, unless they look like a product `Ax`."""
-    result: list[Atom] = []
-    for atom in atoms:
-        if atom.kind == "braces":
-            atom = atom._replace(parts=(tuple(_in_font(atom.parts[0], font)),))
-        elif atom.kind in ("letter", "numeral") and not atom.font:
-            last = result[-1] if result else sign("")
-            is_open = last.is_symbol and last.font == font and not (last.scripts or last.accents)
-            text = last.text + atom.text
-            is_bold_product = tex.FONTS[font] == "bf" and not _spells_word(atoms)
-            if is_open and text.isalnum() and not atom.accents and not is_bold_product:
-                result[-1] = last._replace(kind="word", text=text, scripts=atom.scripts)
-                continue
-            atom = atom._replace(font="" if font == r"\mathit" and len(atoms) == 1 else font)
-        elif atom.font and tex.FONTS.get(font) == "bf" and tex.FONTS.get(atom.font) != "bf":
-            raise Unread(f"`{show((atom,))}` is in two fonts", "name it with a `%@ read` line")
-        result.append(atom)
-    return result
-
-
-def _spells_word(atoms: Sequence[Atom]) -> bool:
-    text = "".join(atom.text for atom in atoms)
-    return text.isalpha() and (len(text) > 2 or text in ("Pr", "tr", "Tr", "KL"))
-
-
 class _Layout:
     def __init__(self, tokens: list[str], depth: int = 0) -> None:
         self.tokens, self.place, self.depth = tokens, 0, depth
 
     def peek(self) -> str:
-        while self.tokens[self.place : self.place + 1] == [" "]:
+        while self.place < len(self.tokens):
+            if (token := self.tokens[self.place]) != " ":
+                return token
             self.place += 1
-        return self.tokens[self.place] if self.place < len(self.tokens) else ""
+        return ""
 
     def take(self) -> str:
         token = self.peek()
@@ -98,6 +83,12 @@ class _Layout:
             return self.until("}")
         return [Atom("numeral", self.take())] if self.peek() in _DIGITS else self.item()
 
+    def skip_argument(self) -> None:
+        if self.peek() == "{":
+            self.raw()
+        else:
+            self.argument()
+
     def until(self, end: str) -> list[Atom]:
         """The atoms up to a closing brace, `\\right`, `\\end` or the end of all. Only a brace is taken."""
         atoms: list[Atom] = []
@@ -114,7 +105,7 @@ class _Layout:
                 apart = bool(self.take())
             elif token in tex.SWITCHES:
                 self.take()
-                return atoms + _in_font(self.deeper(end), tex.SWITCHES[token])
+                return atoms + in_font(self.deeper(end), tex.SWITCHES[token])
             elif token in (r"\over", r"\choose", r"\atop"):
                 if not end:
                     raise Unread(f"`{token}` stands outside braces", "put braces around the fraction")
@@ -172,13 +163,12 @@ class _Layout:
         return [Atom("sign", text, side=(side or own_side) if text in ("|", r"\|") else "")]
 
     def numeral(self) -> Atom:
-        ahead = self.tokens[self.place : self.place + 400]
-        text = "".join("_" if token == r"\," else token if len(token) == 1 else "?" for token in ahead)
+        ahead = takewhile(_IN_NUMERALS.__contains__, self.tokens[self.place : self.place + _MAX_DIGITS + 1])
+        text = "".join("~" if token == r"\," else token for token in ahead)
         match = _NUMERAL.match(text)
         assert match
-        if "_" in ahead[: match.end()]:
-            match = re.compile(r"\d+").match(text)
-            assert match
+        if match.end() > _MAX_DIGITS:
+            raise Unread(f"a number has more than the limit of {_MAX_DIGITS} digits")
         if _FLOAT.match(text, match.end()):
             raise Unread(f"`{text[: match.end() + 3]}` may be a number or a difference", r"write \cdot 10^n")
         self.place += match.end()
@@ -187,7 +177,7 @@ class _Layout:
 
     def item(self) -> list[Atom]:
         """What the next token makes, with its arguments."""
-        token, following = self.peek(), "".join(self.tokens[self.place + 1 : self.place + 3])
+        token, following = self.peek(), "".join(self.tokens[self.place + 1 : self.place + 2])
         if token in _DIGITS or (token == "." and following[:1] in _DIGITS):
             return [self.numeral()]
         self.take()
@@ -236,10 +226,10 @@ class _Layout:
         if token in tex.WORDS:
             return [Atom("word", token[1:])]
         if token in tex.FONTS:
-            return [_braces(_in_font(self.argument(), token))]
+            return [_braces(in_font(self.argument(), token))]
         if token == r"\operatorname":
             self.skip("*")
-            return [_braces(_in_font(self.argument(), r"\mathrm"))]
+            return [_braces(in_font(self.argument(), r"\mathrm"))]
         if token in tex.TEXTS:
             return self.text(self.raw(), tex.TEXTS[token])
         if token in tex.ACCENTS:
@@ -250,7 +240,7 @@ class _Layout:
         if token in tex.CAPTIONED:
             atoms = self.argument()
             if self.skip(tex.CAPTIONED[token]):
-                self.raw() if self.peek() == "{" else self.argument()
+                self.skip_argument()
             return [_braces(atoms)]
         return self.structure(token)
 
@@ -306,11 +296,14 @@ class _Layout:
         atoms: list[Atom] = []
         pieces: list[list[str]] = [[]]
         for token in tokens:
-            pieces.append([]) if token == "$" else pieces[-1].append(token)
+            if token == "$":
+                pieces.append([])
+            else:
+                pieces[-1].append(token)
         for place, piece in enumerate(pieces):
             if place % 2 or "{" in piece:
-                atoms += self.within(piece) if place % 2 else _in_font(self.within(piece), font)
+                atoms += self.within(piece) if place % 2 else in_font(self.within(piece), font)
                 continue
             for _, word in groupby(piece, lambda token: token in tex.UNSEEN):
-                atoms += _in_font(self.within(list(word)), font)
+                atoms += in_font(self.within(list(word)), font)
         return atoms

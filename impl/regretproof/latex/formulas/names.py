@@ -1,42 +1,39 @@
 """Reads a declared name with its arguments, which its sort tells from powers and factors."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
+from regretproof.latex.formulas.arguments import (
+    ENTRY_INDICES,
+    Layout,
+    is_transposition,
+    layouts,
+    likely,
+    script_slots,
+)
 from regretproof.latex.formulas.atoms import (
     ROUND,
-    SQUARE,
     Atom,
     Misfit,
     Row,
     Script,
     inside,
-    is_sign,
     show,
-    split,
     texts,
 )
 from regretproof.latex.formulas.reading import Cursor, Reading, Usage
-from regretproof.latex.formulas.symbols import ALIAS, Symbol, is_upright, symbols, usual_symbol, variable_name
+from regretproof.latex.formulas.symbols import (
+    ALIAS,
+    Symbol,
+    is_upright,
+    stem,
+    symbols,
+    usual_symbol,
+    variable_name,
+)
 from regretproof.latex.formulas.values import ATOM, WHOLE, Value, built, entry, of_sort
 from regretproof.latex.tokens import Unread
 
-Slot = tuple[str, Row]  # Where an argument stands, as in `Usage.layout`, and its atoms.
-_ENTRY_INDICES = {"vec": 1, "mat": 2}
 _SECOND_MEANING = "give the second meaning a name of its own with a `%@ read` line"
-
-
-class Layout(NamedTuple):
-    """One way to fill a sort from the scripts and brackets that follow its name."""
-
-    arguments: tuple[Slot, ...]
-    entry: tuple[Slot, ...]
-    powers: tuple[Script, ...]
-    brackets: int
-
-    @property
-    def places(self) -> tuple[str, ...]:
-        return tuple(place for place, _ in self.arguments)
 
 
 def declared_symbol(reading: Reading, atom: Atom) -> Symbol | None:
@@ -58,32 +55,37 @@ def _may_be(reading: Reading, symbol: Symbol) -> bool:
         return True
     letter = variable_name(symbol.label) or ""
     if symbol.spelling[-1] == "^":
-        words = [atom.text for atom in symbol.label]
-        return words[0].isalpha() != (words[0][0] == "\\") and not all(
-            reading.declares(each.lstrip("\\")) for each in words
-        )
+        # It is an exponent if it could be one.
+        return not all(atom.kind == "numeral" or reading.declares(stem(atom)) for atom in symbol.label)
     if letter in reading.bound or letter in reading.scope.indices:
         advice = f"declare a sequence in place of `{symbol.name}`"
         raise Unread(f"`{symbol.name}` is declared as one name, but `{letter}` varies here", advice)
     return True
 
 
+def takes_subscript(reading: Reading, name: str) -> bool:
+    declared = reading.declared(name)
+    return bool(declared and declared.arguments) or reading.variable(name).sort in ENTRY_INDICES
+
+
 def _has_room(reading: Reading, symbol: Symbol, label: Row) -> bool:
+    """Whether the label could be the name's argument, or the index of an entry. No entry has the index 0."""
     declared = reading.declared(symbol.name)
     is_index = all(not atom.is_symbol or reading.declares(symbols(atom)[0].name) for atom in label)
-    has_entries = reading.variable(symbol.name).sort in _ENTRY_INDICES and texts(label) != ["0"]
-    return is_index and bool(declared and (declared.arguments or has_entries))
+    is_zeroth = texts(label) == ["0"] and not (declared and declared.arguments)
+    return is_index and not is_zeroth and takes_subscript(reading, symbol.name)
 
 
-def _usage(reading: Reading, name: str) -> Usage | None:
-    usage = reading.attempt.usages.get(name) or reading.scope.spellings.get(name)
-    return usage if isinstance(usage, Usage) and name not in reading.bound else None
+def _usage(reading: Reading, symbol: Symbol) -> Usage | None:
+    usage = reading.attempt.usages.get(symbol.name) or reading.scope.spellings.get(symbol.name)
+    is_own = symbol.name not in reading.bound and symbol.spelling[0] != ALIAS
+    return usage if is_own and isinstance(usage, Usage) else None
 
 
 def record(reading: Reading, symbol: Symbol, layout: tuple[str, ...] | None, written: Row) -> None:
     if symbol.name in reading.bound or symbol.spelling[0] == ALIAS:
         return
-    usage = _usage(reading, symbol.name)
+    usage = _usage(reading, symbol)
     if usage and usage.spelling != symbol.spelling:
         reason = f"`{show(written)}` and the earlier `{usage.example}` would both be `{symbol.name}`"
         raise Unread(reason, f"write them alike, or {_SECOND_MEANING}")
@@ -106,133 +108,49 @@ def _looks_whole(reading: Reading, row: Row) -> bool:
     return True
 
 
-def subscript_items(row: Row) -> Iterator[list[Row]]:
-    """`ij` may be one index or two."""
-    yield split(row, ",", ";")
-    letters = [
-        each
-        for atom in row
-        for each in ([atom._replace(text=digit) for digit in atom.text] if atom.text.isdigit() else [atom])
-    ]
-    is_plain = all(atom.kind == "letter" or (atom.text.isdigit() and not atom.scripts) for atom in letters)
-    if letters[1:] and is_plain:
-        yield [(atom,) for atom in letters]
-
-
-def is_transposition(row: Row) -> bool:
-    return texts(row) == [r"\top"] or (texts(row) == ["T"] and row[0].font in (r"\mathrm", r"\mathsf"))
-
-
-def _script_slots(scripts: Sequence[Script]) -> Iterator[tuple[list[Slot], list[Slot], tuple[Script, ...]]]:
-    """Each way to take the scripts: the subscripts, the superscripts that are arguments, and the powers."""
-    lower = [row for place, row in scripts if place == "_"]
-    upper = [row for place, row in scripts if place == "^"]
-    raised: list[Slot] = []
-    if upper and upper[0][0].text == ROUND and (within := inside(upper[0][:1], ROUND)) is not None:
-        after = upper[0][1:]
-        if not after or is_transposition(after) or texts(after) == ["T"]:
-            raised = [("^()", item) for item in split(within, ",")]
-            upper = [*([after] if after else []), *upper[1:]]
-    later: list[Slot] = [("_", item) for row in lower[1:] for item in split(row, ",")]
-    for items in subscript_items(lower[0]) if lower else [[]]:
-        lowered = [*(("_", item) for item in items), *later]
-        yield lowered, raised, tuple(("^", row) for row in upper)
-        if upper and not raised and not is_transposition(upper[0]) and not is_sign(upper[0][0], "-"):
-            yield (
-                lowered,
-                [("^", item) for item in split(upper[0], ",")],
-                tuple(("^", row) for row in upper[1:]),
-            )
-
-
-def _bracket_slots(cursor: Cursor, room: int) -> Iterator[list[Slot]]:
-    """The arguments in none of the following brackets, in the first, in the first two, and so on."""
-    slots: list[Slot] = []
-    yield slots
-    for ahead in range(room):
-        atom = cursor.peek(ahead)
-        if not atom or atom.kind != "brackets" or atom.text not in (ROUND, SQUARE) or atom.apart:
-            return
-        slots = [*slots, *(("()", item) for item in split(atom.parts[0], ",", ";"))]
-        yield slots
-        if atom.scripts:
-            return
-
-
-def _layouts(scripts: Sequence[Script], cursor: Cursor, arity: int, indices: int) -> Iterator[Layout]:
-    for lowered, raised, powers in _script_slots(scripts):
-        for brackets, following in enumerate(_bracket_slots(cursor, arity + indices)):
-            slots = (*lowered, *raised, *following)
-            if len(slots) not in (arity, arity + indices):
-                continue
-            if all(place != "^" for place, _ in slots[arity:]):
-                yield Layout(slots[:arity], slots[arity:], powers, brackets)
-            if arity and len(slots) > arity and len(lowered) == indices:
-                yield Layout(slots[indices:], slots[:indices], powers, brackets)
-
-
-def _likely(reading: Reading, layouts: list[Layout], sorts: Sequence[str], is_known: bool) -> list[Layout]:
-    """Sets aside the layouts that no author means while another fits."""
-
-    def fitting(layout: Layout) -> bool:
-        slots = zip([*sorts, "nat", "nat"], layout.arguments + layout.entry, strict=False)
-        return all(sort not in WHOLE or _looks_whole(reading, row) for sort, (_, row) in slots)
-
-    def raises_numeral(layout: Layout) -> bool:
-        raised = ["".join(texts(row)) for place, row in layout.arguments if place == "^"]
-        return any(text.isdigit() and text not in ("0", "1") for text in raised)
-
-    def is_plain_entry(layout: Layout) -> bool:
-        return bool(layout.entry) and all(place == "()" and len(row) == 1 for place, row in layout.entry)
-
-    def splits_numeral(layout: Layout) -> bool:
-        return bool(layout.entry) and any(
-            row[0].kind == "numeral" for _, row in layout.arguments + layout.entry if row
-        )
-
-    def raises_t(layout: Layout) -> bool:
-        """As in `g_t^T`, where the T transposes."""
-        is_raised = any(place == "^" and texts(row) == ["T"] for place, row in layout.arguments)
-        return is_raised and (not reading.declares("T") or (bool(layout.entry) and not is_known))
-
-    layouts = [each for each in layouts if (is_known or not raises_numeral(each)) and not raises_t(each)]
-    for is_better in (
-        fitting,
-        lambda each: not raises_numeral(each),
-        is_plain_entry,
-        lambda each: not splits_numeral(each),
-    ):
-        if layouts[1:]:
-            layouts = [each for each in layouts if is_better(each)] or layouts
-    return layouts
+def _is_meant(reading: Reading, symbol: Symbol, layout: Layout) -> bool:
+    """Whether a superscript may be an argument where no earlier formula shows one."""
+    transposes = "T" in layout.raised and (bool(layout.entry) or not reading.declares("T"))
+    return not (layout.raises_numeral or transposes or (symbol.name == "e" and layout.raised))
 
 
 def _chosen(
-    reading: Reading, symbol: Symbol, head: Value, sorts: Sequence[str], written: Row, cursor: Cursor
+    reading: Reading, symbol: Symbol, head: Value, sorts: Sequence[str], atom: Atom, cursor: Cursor
 ) -> Layout | None:
     """None stands for the letter's other name, which ends in `_bare`."""
-    layouts = list(_layouts(symbol.scripts, cursor, len(sorts), _ENTRY_INDICES.get(head.sort, 0)))
-    usage = _usage(reading, symbol.name) if symbol.spelling[0] != ALIAS else None
-    known = usage.layout if usage else None
-    usual = [each for each in layouts if known in (None, each.places)]
-    if symbol.name == "e" and known is None:
-        usual = [each for each in usual if "^" not in each.places]  # It may be the exponential.
-    may_be_bare = bool(sorts) and reading.declares(f"{symbol.name}_bare")
-    may_be_bare &= all(place == "^" and inside(row, ROUND) is None for place, row in symbol.scripts)
-    options: list[Layout | None] = [*_likely(reading, usual, sorts, known is not None)]
-    if may_be_bare and not (options and options[0] and options[0].brackets and sorts[0] not in WHOLE):
-        options = [*options, None] if known is None or not options or "^" in known else options
-    if options:
-        advice = f"write the arguments of `{show(written)}` with commas, or a product with \\cdot"
-        question = (written, tuple(each and each.places for each in options))
-        return reading.attempt.choose(question, options, advice)
-    shown = show(written + tuple(atom for atom in cursor.rest[:1] if atom.text == ROUND))
-    if usage and layouts and not usual:
+
+    def fits(layout: Layout) -> bool:
+        slots = zip([*sorts, "nat", "nat"], layout.arguments + layout.entry, strict=False)
+        return all(sort not in WHOLE or _looks_whole(reading, row) for sort, (_, row) in slots)
+
+    possible = list(layouts(symbol.scripts, cursor, len(sorts), ENTRY_INDICES.get(head.sort, 0)))
+    usage = _usage(reading, symbol)
+    if known := usage and usage.layout:
+        usual = [
+            each
+            for each in possible
+            if each.places == known and ("T" not in each.raised or reading.declares("T"))
+        ]
+    else:
+        usual = [each for each in possible if _is_meant(reading, symbol, each)]
+    usual = likely(usual, fits)
+    has_only_powers = all(place == "^" and inside(row, ROUND) is None for place, row in symbol.scripts)
+    may_be_bare = sorts and has_only_powers and reading.declares(f"{symbol.name}_bare")
+    is_call = usual and usual[0].brackets and (known or (sorts and sorts[0] not in WHOLE))
+    if options := [*usual, None] if may_be_bare and not is_call else usual:
+        if not options[1:]:
+            return options[0]
+        advice = f"write the arguments of `{show((atom,))}` with commas, or a product with \\cdot"
+        return reading.attempt.choose(
+            (atom, tuple(each and each.places for each in options)), options, advice
+        )
+    shown = show((atom, *(each for each in cursor.rest[:1] if each.text == ROUND)))
+    if usage and known and possible:
         reason = f"`{shown}` places its arguments otherwise than the earlier `{usage.example}`"
         raise Misfit(reason, f"write them alike, or {_SECOND_MEANING}")
     count = {0: "no argument", 1: "1 argument"}.get(len(sorts), f"{len(sorts)} arguments")
     advice = f"change its sort, or {_SECOND_MEANING}"
-    if sorts and not symbol.scripts:
+    if sorts and has_only_powers and shown == show((atom,)):
         advice = f"if the letter alone is another thing, add `%@ fix {symbol.name}_bare: {head.sort}`"
     raise Misfit(f"`{shown}` does not fit `{symbol.name}`, which takes {count}", advice)
 
@@ -242,7 +160,7 @@ def applied(
 ) -> tuple[Value, tuple[Script, ...]]:
     """The value, and the scripts that apply to it. `head` has the sort of the result."""
     start = cursor.place
-    layout = _chosen(reading, symbol, head, sorts, (atom,), cursor)
+    layout = _chosen(reading, symbol, head, sorts, atom, cursor)
     if layout is None:
         bare = symbol._replace(name=f"{symbol.name}_bare")
         record(reading, bare, None, (atom,))
@@ -294,9 +212,9 @@ def partial(reading: Reading, atom: Atom) -> tuple[Value, tuple[str, ...]] | Non
     declared = reading.declared(symbol.name) if symbol else None
     if not symbol or not declared:
         return None
-    usage = _usage(reading, symbol.name)
-    known = usage.layout if usage and symbol.spelling[0] != ALIAS else None
-    ways = [[*lowered, *raised] for lowered, raised, powers in _script_slots(symbol.scripts) if not powers]
+    usage = _usage(reading, symbol)
+    known = usage.layout if usage else None
+    ways = [[*lowered, *raised] for lowered, raised, powers in script_slots(symbol.scripts) if not powers]
     if not ways or any(len(slots) == len(declared.arguments) for slots in ways):
         return None
     slots, head = ways[0], reading.variable(symbol.name)

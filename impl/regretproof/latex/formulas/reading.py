@@ -39,6 +39,7 @@ class Attempt:
     widths: list[int] = field(default_factory=list)  # How many more terms each sum could take.
     usages: dict[str, Usage] = field(default_factory=dict)
     depth: int = 0
+    factors: int = 0
 
     def choose(self, question: Hashable, options: Sequence[T], advice: str | None) -> T:
         """A question has one answer throughout a formula. With no advice, the first that fits is certain."""
@@ -111,6 +112,11 @@ class Reading(ABC):
 
     def bind(self, name: str, sort: str) -> Self:
         return replace(self, bound={**self.bound, name: Declared((), sort)})
+
+    def variable_for(self, letter: str) -> str:
+        """The name of a new variable. A sequence keeps its meaning beside one of its letter."""
+        declared = self.scope.names.get(letter)
+        return f"{letter}_bare" if declared and declared.arguments else letter
 
     def variable(self, name: str) -> Value:
         """A declared name, with the sort of its result."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
+from regretproof.latex.formulas.arguments import subscript_items
 from regretproof.latex.formulas.atoms import ROUND, Misfit, Row, inside, is_sign, show, split
 from regretproof.latex.formulas.commands import LARGE
 from regretproof.latex.formulas.expressions import Reader
 from regretproof.latex.formulas.implied import with_variables
 from regretproof.latex.formulas.layout import lay_out
-from regretproof.latex.formulas.names import subscript_items
 from regretproof.latex.formulas.patterns import with_patterns
 from regretproof.latex.formulas.reading import Attempt, Outcome, Usage, explore
 from regretproof.latex.formulas.symbols import ALIAS, Symbol, symbols, usual_symbol, variable_name

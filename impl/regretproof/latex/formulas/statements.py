@@ -22,6 +22,8 @@ from regretproof.latex.formulas.commands import RELATIONS
 from regretproof.latex.formulas.symbols import stem, symbols, variable_name
 
 SUCH_THAT = (":", "|", "suchthat", "with", "where")
+BELOW, ABOVE = ("<", r"\le"), (">", r"\ge")
+_MIRRORED = dict(zip(BELOW + ABOVE, ABOVE + BELOW, strict=True))
 _INTERVALS = (SQUARE, ROUND, "( ]", "[ )")
 _FOR = re.compile(r"\bfor\s+(\w+)")
 
@@ -31,6 +33,16 @@ class Statement(NamedTuple):
 
     sides: tuple[Row, ...]
     signs: tuple[str, ...] = ()
+
+    @property
+    def row(self) -> Row:
+        links = zip(self.signs, self.sides[1:], strict=True)
+        return self.sides[0] + tuple(atom for relation, side in links for atom in (sign(relation), *side))
+
+    @property
+    def mirrored(self) -> "Statement":
+        """`b > a` for `a < b`."""
+        return Statement(self.sides[::-1], tuple(_MIRRORED[each] for each in reversed(self.signs)))
 
 
 def chain(row: Row) -> Statement:
@@ -48,18 +60,13 @@ def unfolded(statement: Statement) -> Statement:
     if signs == (r"\in",) and len(ends := split(inside(sides[1], *_INTERVALS) or (), ",")) == 2:
         signs = tuple(r"\le" if bracket in "[]" else "<" for bracket in sides[1][0].text.split())
         sides = (ends[0], sides[0], ends[1])
-    if signs[1:] and signs[-1] in ("<", r"\le") and is_infinite(sides[-1]) and sides[-1][0].text != "-":
+    if signs[1:] and signs[-1] in BELOW and is_infinite(sides[-1]) and sides[-1][0].text != "-":
         sides, signs = sides[:-1], signs[:-1]
-    if signs and signs[0] in ("<", r"\le") and texts(sides[0]) == ["-", r"\infty"]:
+        if not signs[1:]:
+            return Statement(sides, signs).mirrored if signs[0] in BELOW else Statement(sides, signs)
+    if signs[1:] and signs[0] in BELOW and texts(sides[0]) == ["-", r"\infty"]:
         sides, signs = sides[1:], signs[1:]
-    if (
-        len(signs) == 1
-        and len(statement.signs) == 1
-        and statement.signs != signs
-        and sides[1] == statement.sides[0]
-    ):
-        return Statement(sides[::-1], (r"\ge" if signs[0] == r"\le" else ">",))
-    return Statement(sides, signs) if signs else statement
+    return Statement(sides, signs)
 
 
 def _listed(pieces: list[Statement]) -> list[Statement]:
@@ -94,13 +101,7 @@ def statements(row: Row, stands_alone: Callable[[Row], bool] = lambda _: False) 
             and not any(mentions(side, variable_name(each) or "") for side in sides)
             for each in waiting
         )
-        if (
-            shares
-            and result
-            and _opens_range(result[-1])
-            and signs in (("<",), (r"\le",))
-            and len(sides[0]) == 1
-        ):
+        if shares and result and _opens_range(result[-1]) and _is_below(signs) and len(sides[0]) == 1:
             (low, first), below = result.pop()
             result += [
                 Statement((low, each, sides[1]), below + signs) for each in (first, *waiting, sides[0])
@@ -114,10 +115,14 @@ def statements(row: Row, stands_alone: Callable[[Row], bool] = lambda _: False) 
     return result + [Statement((each,)) for each in waiting]
 
 
+def _is_below(signs: tuple[str, ...]) -> bool:
+    return len(signs) == 1 and signs[0] in BELOW
+
+
 def _opens_range(statement: Statement) -> bool:
     sides, signs = statement
     is_numeral = all(atom.kind == "numeral" or atom.text == "-" for atom in sides[0])
-    return signs in (("<",), (r"\le",)) and is_numeral and len(sides[1]) == 1
+    return _is_below(signs) and is_numeral and len(sides[1]) == 1
 
 
 def binds(row: Row, place: int, name: str) -> bool:

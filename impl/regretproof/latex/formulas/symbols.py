@@ -1,6 +1,8 @@
 """The `.thm` name of a letter with its font, accents, labels and marks."""
 
 import keyword
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from regretproof.latex.formulas.atoms import Atom, Row, Script, is_sign, sign, split, texts
@@ -59,7 +61,8 @@ def is_upright(label: Row) -> bool:
     )
 
 
-def symbols(atom: Atom) -> list[Symbol]:
+@lru_cache(maxsize=4096)
+def symbols(atom: Atom) -> Sequence[Symbol]:
     """Each name that the atom may be. The first has no label; a label is a script, as in `L_{\\max}`."""
     marks, scripts = _unmarked(atom.scripts)
     ending = "".join(f"_{MARKS[mark]}" for _, mark in marks)
@@ -69,7 +72,7 @@ def symbols(atom: Atom) -> list[Symbol]:
     found = [Symbol(each + ending, spelling, scripts) for each in stems]
     for at, (place, row) in enumerate(scripts):
         items = split(row, ",")
-        for which in {0, len(items) - 1}:
+        for which in sorted({0, len(items) - 1}):
             if label := _label_text(items[which]):
                 rest = _rejoined(items[:which] + items[which + 1 :])
                 others = (*scripts[:at], *([(place, rest)] if rest else []), *scripts[at + 1 :])
@@ -80,6 +83,7 @@ def symbols(atom: Atom) -> list[Symbol]:
     return found
 
 
+@lru_cache(maxsize=4096)
 def usual_symbol(atom: Atom) -> Symbol:
     """The name to declare, where none of them is: an upright word is a label, and nothing else is."""
     plain, *others = symbols(atom)

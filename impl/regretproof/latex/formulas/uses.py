@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from regretproof.latex.formulas.arguments import is_transposition, subscript_items
 from regretproof.latex.formulas.atoms import (
     GROUPING,
     ROUND,
@@ -19,7 +20,7 @@ from regretproof.latex.formulas.atoms import (
 from regretproof.latex.formulas.conditions import holds_relation
 from regretproof.latex.formulas.expressions import LANDAU
 from regretproof.latex.formulas.functions import function_name
-from regretproof.latex.formulas.names import declared_symbol, is_transposition, subscript_items
+from regretproof.latex.formulas.names import declared_symbol
 from regretproof.latex.formulas.reading import Reading
 from regretproof.latex.formulas.statements import SUCH_THAT, binds, statements, unfolded
 from regretproof.latex.formulas.symbols import ALIAS, stem, symbols, usual_symbol, variable_name
