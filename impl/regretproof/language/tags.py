@@ -29,11 +29,11 @@ class Tag(StrEnum):
 # An axiom has no header, so its tags are here.
 _TAGGED_AXIOMS = {
     Tag.SIGN: "integer_pow len_nil len_ext at_ext possible_nil possible_ext argmin_definition",
-    Tag.REWRITE: "sum_empty prod_empty integer_pow integral_const expect_zero "
+    Tag.REWRITE: "sum_empty prod_empty integer_pow integral_const given_const expect_zero "
     "len_nil len_ext at_ext take_zero inf_definition",
     Tag.FORWARD: "len_ext",
-    Tag.INTRO: "bounded_const bounded_add bounded_mul bounded_compare bounded_exp bounded_ln",
-    Tag.LINEAR: "integral_linear",
+    Tag.INTRO: "bounded_const bounded_add bounded_mul bounded_compare bounded_exp bounded_ln given_bounded",
+    Tag.LINEAR: "integral_linear given_linear",
 }
 _JOINTS = ("and", "or", "not", "implies", "forall", "exists")
 

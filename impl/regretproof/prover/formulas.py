@@ -5,6 +5,7 @@ from regretproof.logic.terms import (
     ARRAYS,
     BOOL,
     ONE,
+    TRUE,
     ZERO,
     Sort,
     Term,
@@ -16,6 +17,9 @@ from regretproof.logic.terms import (
     subterms,
     term_cache,
 )
+
+# Where any outcome will do.
+SOME_OUTCOME = make("witness", make("lambda", TRUE, data=(Sort.PARAMETER, "")))
 
 
 @term_cache

@@ -13,6 +13,7 @@ from regretproof.prover.formulas import is_comparison
 from regretproof.prover.lemmas import Prove
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Fit, Values, matches
+from regretproof.prover.operator_kinds import CONDITIONAL_MEANS
 
 _INDEXED = (
     "apply",
@@ -31,6 +32,7 @@ _INDEXED = (
 )
 _INDEXED += ("factorial", "binomial", "riemann", "improper", "integrable", "integrable_from")
 _INDEXED += ("inner", "norm", "entry", "grad", "proj", "differentiable_at")
+_INDEXED += CONDITIONAL_MEANS
 
 
 @term_cache

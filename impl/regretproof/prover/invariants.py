@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from regretproof.logic.building import BUILDER
 from regretproof.logic.substitution import call, forall, function_of, replace, substitute
 from regretproof.logic.terms import (
-    BOOL,
     HISTORY,
     INT,
     MAT,
@@ -25,7 +25,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
-from regretproof.prover.formulas import indicator
+from regretproof.prover.formulas import operators_in
 from regretproof.prover.instances import Shape, applications, instance, partial_matches, shape_of
 from regretproof.prover.limits import Limit
 from regretproof.prover.search import prove, with_effort
@@ -37,7 +37,7 @@ from regretproof.prover.strategies.induction import over_all
 
 def _last_value(shape: Shape) -> tuple[Term, Term] | None:
     """n and f(n, ...), if the rule gives f(n + 1, ...) in terms of f."""
-    if shape.body.op != "eq" or shape.body.args[0].sort not in (BOOL, INT, REAL, MAT):
+    if shape.body.op != "eq" or shape.body.args[0].sort in (HISTORY, PARAMETER):
         return None
     left, right = shape.body.args
     if left.op != "apply" or left.data not in right.symbols:
@@ -73,7 +73,7 @@ def _everywhere(guards: Sequence[Term], counter: Term, variables: list[Symbol], 
     return claim
 
 
-def _conjectures(rule: Term, rules: Sequence[Fact]) -> Iterator[list[Term]]:
+def _conjectures(rule: Term, rules: Sequence[Fact], is_timed: bool) -> Iterator[list[Term]]:
     """Groups of claims about the rule's sequence, each with its strongest first."""
     shape = shape_of(rule)
     if (found := _last_value(shape)) is None:
@@ -89,9 +89,12 @@ def _conjectures(rule: Term, rules: Sequence[Fact]) -> Iterator[list[Term]]:
     parameters = [variable for variable in variables if variable.result is PARAMETER]
     if len(parameters) == 1:
         others = [variable for variable in variables if variable not in parameters]
-        size = indicator(value) if value.sort is BOOL else value
-        yield [_everywhere(ranges[0], counter, others, make("bounded", function_of(parameters, size)))]
-    if value.sort is not BOOL:
+        variable = function_of(parameters, value)
+        yield [_everywhere(guards, counter, others, BUILDER.is_bounded(variable)) for guards in ranges]
+        if is_timed and counter.sort is INT:
+            claims = (make("known", time, variable) for time in (counter, counter + 1))
+            yield [_everywhere(guards, counter, others, claim) for claim in claims for guards in ranges]
+    if REAL.accepts(value.sort):
         yield [
             _everywhere(guards, counter, variables, above(ZERO, value))
             for above in (lt, le)
@@ -102,8 +105,10 @@ def _conjectures(rule: Term, rules: Sequence[Fact]) -> Iterator[list[Term]]:
 def _by_induction(context: Context, claim: Term) -> Fact | None:
     if found := evident(context, claim):
         return found
-    is_bounded = any(term.op == "bounded" for term in subterms(claim))
-    if is_bounded or context.is_plausible(claim):
+    if not operators_in(claim).isdisjoint(("bounded_entries", "known")):
+        # These follow from the form of the step, or not at all.
+        return with_effort(context, lambda _: over_all(context, claim, evident), Limit.INVARIANT_EFFORT.most)
+    if "bounded" in operators_in(claim) or context.is_plausible(claim):
         return with_effort(context, partial(over_all, context, claim), Limit.INVARIANT_EFFORT.most)
     return None
 
@@ -145,8 +150,9 @@ def invariants(context: Context) -> list[Fact]:
     informed = context.knowing(
         *(fact for rule in context.quantified for fact in _signs_of_bounds(context, rule))
     )
+    is_timed = any("known" in operators_in(claim) for claim in context.known)
     for rule in context.quantified:
-        for group in _conjectures(rule.claim, context.quantified):
+        for group in _conjectures(rule.claim, context.quantified, is_timed):
             found = next(filter(None, (_by_induction(informed, claim) for claim in group)), None)
             informed = informed.knowing(found) if found else informed
     return informed.facts_since(context)

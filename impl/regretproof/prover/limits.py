@@ -122,6 +122,12 @@ class Limit(Enum):
     PARAMETER_POINTS = 24, "values of the parameters at which a sum of squares is tested"
     GUIDING_POINTS = 5, "values of the parameters that guide the search for a sum of squares"
     FACES = 4, "times that a tight sum of squares is narrowed down"
+    TAIL_BOUNDS = 6, "bounds on a probability that are compared with one goal"
+    COVERS = 4, "events in sight that may cover another"
+    STATED_MEANS = 4, "means in sight that Markov's inequality is tried with"
+    RATES = 4, "rates at which Chernoff's bound is taken"
+    ELIMINATIONS = 4, "facts that are added up to bound a random variable"
+    TIMES = 3, "times at which a mean is conditioned"
     ANCHORS = 7, "points from which a derivative is followed"
 
     def __init__(self, most: int, meaning: str) -> None:

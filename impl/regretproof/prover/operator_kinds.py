@@ -8,6 +8,8 @@ _BINDERS = {name: row.binder for name, row in OPERATORS.items() if row.binder}
 LINEAR_BINDERS = tuple(name for name, binder in _BINDERS.items() if binder.join == "add")
 TOTALS = tuple(name for name, binder in _BINDERS.items() if binder.join in ("add", "mul"))
 RANGE_TOTALS = tuple(name for name in TOTALS if _BINDERS[name].over is Over.RANGE)
+MEANS = ("integral", "given")
+CONDITIONAL_MEANS = ("given", "given_mean")
 EXTREMES = tuple(name for name, binder in _BINDERS.items() if binder.join in ("min", "max"))
 OF_REALS = tuple(name for name, row in OPERATORS.items() if row.arguments[:1] == (REAL,))
 # The functions of one argument that the kernel can differentiate and enclose. Z3 can decide roots.

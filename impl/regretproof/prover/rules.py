@@ -10,7 +10,7 @@ from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import has_parts, operators_in
 from regretproof.prover.goals import Goal
 from regretproof.prover.normal.extents import EXISTENCE
-from regretproof.prover.operator_kinds import EXTREMES, LINEAR_BINDERS
+from regretproof.prover.operator_kinds import EXTREMES, LINEAR_BINDERS, MEANS
 from regretproof.prover.strategies import (
     binomials,
     cases,
@@ -34,6 +34,7 @@ from regretproof.prover.strategies import (
 )
 from regretproof.prover.strategies.gram import potentials
 from regretproof.prover.strategies.gram import rules as gram
+from regretproof.prover.strategies.probability import bounding, jensen, martingales, towers
 
 
 class Phase(Enum):
@@ -129,6 +130,8 @@ RULES = (
     ),
     Rule("prove each part", DIRECT, _has_parts, connectives.by_parts),
     Rule("split on a condition", DIRECT, cases.has_condition, cases.on_written_condition, reads_text=True),
+    Rule("bound a probability", SAFE, bounding.applies, bounding.by_bounds, reads_text=True),
+    Rule("optional stopping", SAFE, martingales.may_stop, martingales.by_stopping),
     Rule("gather lemmas", DIRECT, _has_library, connectives.by_library, reads_text=True),
     Rule("sum of squares, with lemmas and norms", SAFE, _late(_is_quadratic), gram.by_squares_of_norms),
     Rule("approach a supremum", SAFE, suprema.is_search_near_supremum, suprema.approached),
@@ -155,6 +158,7 @@ RULES = (
     Rule("stated members of a min or max", SAFE, _has(*EXTREMES), extremes.at_stated_members),
     Rule("any member for a min or max", TRY, _has(*EXTREMES), extremes.at_any_member),
     Rule("any point for a supremum", SAFE, _has("sup"), suprema.at_any_point),
+    Rule("condition on a time", TRY, towers.applies, towers.by_conditioning, reads_text=True),
     Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS), inside.inside),
     Rule("find a potential", TRY, potentials.has_iterates, potentials.by_potential),
     Rule("bound a filtered sum by a count", TRY, _has("sum"), inside.filtered),
@@ -164,7 +168,8 @@ RULES = (
     Rule("closed form", TRY, _late(_is_comparison), suggested.with_closed_forms, reads_text=True),
     Rule("solve a recurrence", TRY, _late(_is_comparison), partial(recurrences.unrolled, asks_sympy=True)),
     Rule("induction on an `all`", TRY, induction.is_about_steps, induction.on_first_variable),
-    Rule("Cauchy-Schwarz", TRY, _has("sum"), cauchy_schwarz.on_sums),
+    Rule("Jensen's inequality", TRY, _has(*MEANS), jensen.by_jensen, reads_text=True),
+    Rule("Cauchy-Schwarz", TRY, _has("sum", *MEANS), cauchy_schwarz.on_sums),
     Rule("square both sides", TRY, _has("sqrt", "abs"), transforms.square),
     Rule("exponentiate both sides", TRY, _has("ln"), transforms.exponentiate),
     Rule("take logs", TRY, _is_comparison, transforms.take_logs),

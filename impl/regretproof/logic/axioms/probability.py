@@ -65,6 +65,9 @@ def _bounded_continuous() -> Term:
 
 
 AXIOMS = {
+    "bounded_above": t.provided(
+        t.bounded(f), t.some(REAL, lambda top: t.every(PARAMETER, lambda v: le(first(v), top)))
+    ),
     "bounded_continuous": _bounded_continuous(),
     **_conditional_means(),
     "independent_split": _independent_split(),

@@ -94,6 +94,15 @@ _ABBREVIATIONS = (
         "always", (_EVENT,), BOOL, Notation(SPECIAL, "always", r"\operatorname{always}"), TOTAL,
         means=lambda t, A: t.forall(A),
     ),
+    # `E(X, given=t)` with its outcome written, for lemmas. Before time 0 it is `E(X)`.
+    Operator(
+        "mean_at", (INT, PARAMETER, _NUMBER), REAL, named("mean_at"), (_BOUNDED,),
+        binder=Binder(Over.OUTCOMES, None), means=lambda t, time, w, X: t.given(time, w, X),
+    ),
+    Operator(
+        "vector_mean_at", (INT, PARAMETER, (PARAMETER, VEC)), VEC, named("vector_mean_at"), (_BOUNDED,),
+        binder=Binder(Over.OUTCOMES, None), means=lambda t, time, w, X: t.given_mean(time, w, X),
+    ),
     Operator("probability", (_EVENT,), REAL, _P, TOTAL, means=lambda t, A: t.integral(t.indicator(A))),
     Operator(
         "given_probability", (INT, PARAMETER, _EVENT), REAL, _P, TOTAL,

@@ -98,7 +98,7 @@ def separated(context: Context, monomial: Monomial, point: Symbol) -> tuple[Mono
     return monomial_of(outside), monomial_of(inside)
 
 
-def _linear(context: Context, term: Term, normal: Normalise) -> Fact | None:
+def linear(context: Context, term: Term, normal: Normalise) -> Fact | None:
     domain = Domain.of(term)
     if domain is None:
         return _first_label(context, term)
@@ -258,4 +258,4 @@ def _prod(context: Context, term: Term, normal: Normalise) -> Fact | None:
     return by_lemma(context, "prod_mul", pointwise, a=low, b=high, h=f, **parts)
 
 
-STEPS: dict[str, Step] = {**dict.fromkeys(LINEAR_BINDERS, _linear), "prod": _prod, "take": _take}
+STEPS: dict[str, Step] = {**dict.fromkeys(LINEAR_BINDERS, linear), "prod": _prod, "take": _take}

@@ -20,7 +20,7 @@ from regretproof.prover.algebra.polynomials import (
 )
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_schema, by_z3, chain, flipped, rewritten, same
-from regretproof.prover.formulas import is_known_to_solver
+from regretproof.prover.formulas import is_comparison, is_known_to_solver
 from regretproof.prover.normal import (
     binders,
     combinations,
@@ -31,12 +31,14 @@ from regretproof.prover.normal import (
     extremes,
     integrals,
     matrices,
+    means,
     vectors,
 )
 from regretproof.prover.normal.entries import ENTRIES, by_definition, read_off
 from regretproof.prover.normal.steps import by_rewrite_rule
 from regretproof.prover.operator_kinds import OF_REALS
 from regretproof.prover.signs.arithmetic import ANY, NOT_ZERO, NULL, Sign, sign_claim
+from regretproof.prover.signs.conditioning import at_agreeing_outcome
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.of_terms import identity, note_sign, sign
 
@@ -51,6 +53,7 @@ _STEPS = {
     **counting.STEPS,
     "grad": lambda context, term, _: context.session.gradient(context, term),
     **matrices.STEPS,
+    **means.STEPS,
 }
 _OPAQUE = ("witness", "forall", "bounded")
 
@@ -96,6 +99,8 @@ def _normal(context: Context, term: Term) -> Fact | Stuck | None:
 
 def without_equations(context: Context, term: Term) -> Fact:
     """The normal form of an operation, short of replacing the whole by what a hypothesis equates it with."""
+    if found := at_agreeing_outcome(context, term):
+        return chain(found, normal(context, found.right))
     if term.op in context.unfolded and (found := by_definition(context, term)):
         return chain(found, normal(context, found.right))
     if found := by_rewrite_rule(context, term, normal):
@@ -234,7 +239,9 @@ def normal_formula(context: Context, formula: Term) -> Fact:
     steps = []
 
     def walk(part: Term) -> None:
-        if is_known_to_solver(part):
+        if is_comparison(part) and (found := at_agreeing_outcome(context, part)):
+            steps.append(chain(found, normal_formula(context, found.right)))
+        elif is_known_to_solver(part):
             for arg in part.args:
                 walk(arg)
         else:

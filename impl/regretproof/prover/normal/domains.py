@@ -52,6 +52,9 @@ class Domain:
             source, alphabet, steps, _ = self.arguments
             reached = make("possible", source, alphabet, point())
             return enter(inner, conjunction(eq(make("len", point()), steps), reached)), point
+        if self.op == "given":
+            time, outcome = self.arguments
+            return enter(inner, make("agree", outcome, point(), time)), point
         return enter(inner, in_range(point(), *self.arguments)) if self.arguments else inner, point
 
     def over(self, point: Symbol, body: Term) -> Term:

@@ -7,8 +7,9 @@ from regretproof.logic.terms import BOOL, HISTORY, INT, Term, subterms
 from regretproof.prover.algebra.polynomials import Stuck, is_local, polynomial
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, chain, flipped
+from regretproof.prover.formulas import operators_in
 from regretproof.prover.limits import Limit
-from regretproof.prover.operator_kinds import LINEAR_BINDERS
+from regretproof.prover.operator_kinds import CONDITIONAL_MEANS, LINEAR_BINDERS
 from regretproof.prover.signs.known_facts import hypotheses_about
 
 _PRODUCTS = ("matvec", "matmul")
@@ -56,6 +57,9 @@ def _orientations(fact: Fact) -> Iterator[Fact]:
     if not is_arithmetic(left):
         yield fact
     is_inner = right.op == "apply" and not right.args and is_local(right.data)
+    # A hypothesis on a conditional mean gives the value of that mean.
+    if not operators_in(left).isdisjoint(CONDITIONAL_MEANS):
+        return
     if not is_arithmetic(right) and (left.op != "apply" or (is_inner and not left.args)):
         yield flipped(fact)
 

@@ -18,6 +18,7 @@ from regretproof.prover.normal.core import equal, normal_formula, normal_poly
 from regretproof.prover.saturation import monotone
 from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.saturation.class_inequalities import add_class_inequalities, add_interpolations
+from regretproof.prover.saturation.convex_means import add_jensen
 from regretproof.prover.saturation.lemma_instances import apply_lemmas
 from regretproof.prover.saturation.nonlinear import by_polynomial_solver
 from regretproof.prover.saturation.norms import relate_vectors
@@ -56,6 +57,7 @@ _FROM_LIBRARY = (
     Source("split and reindexed sums", reindex_sums),
     Source("bounds on arguments", monotone.want_arguments, is_repeated=False),
     Source("lemmas that match", apply_lemmas),
+    Source("means of convex functions", add_jensen),
     Source("monotone functions", monotone.apply_monotone_rules, is_repeated=False),
     _PRODUCTS,
     Source(

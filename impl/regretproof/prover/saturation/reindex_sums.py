@@ -14,11 +14,11 @@ from regretproof.prover.facts import Fact
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal_poly
 from regretproof.prover.normal.domains import Domain, body_at
-from regretproof.prover.operator_kinds import LINEAR_BINDERS, RANGE_TOTALS
+from regretproof.prover.operator_kinds import RANGE_TOTALS
 from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.signs.side_conditions import by_lemma
 
-_MEANS = tuple(op for op in LINEAR_BINDERS if op != "sum")
+_MEANS = ("integral", "expect")
 
 
 @remembered(())
@@ -112,7 +112,7 @@ def _links(board: Blackboard) -> Iterator[Fact | None]:
         yield from _without_offset(board.context, series)
     if any(term.op in _MEANS for term in subterms(*board.atoms)):
         yield from (
-            _exchanged(board.context, atom) for atom in board.near_atoms(2) if atom.op in LINEAR_BINDERS
+            _exchanged(board.context, atom) for atom in board.near_atoms(2) if atom.op in ("sum", *_MEANS)
         )
     for first, second in permutations(needed + stated, 2):
         if first.op != second.op or (first in stated and second in stated):

@@ -5,18 +5,21 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from regretproof.language.tags import Tag
-from regretproof.logic.terms import ZERO, Symbol, Term, eq, make
+from regretproof.logic.substitution import function_of
+from regretproof.logic.terms import INT, PARAMETER, ZERO, Symbol, Term, eq, make
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import Constraint
-from regretproof.prover.algebra.polynomials import Poly, Stuck, monomial_term, polynomial, times
+from regretproof.prover.algebra.polynomials import Poly, Stuck, factors_of, monomial_term, polynomial, times
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, deferred
+from regretproof.prover.formulas import operators_in
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.binders import exchanges
 from regretproof.prover.normal.core import equal, normal, normal_poly
 from regretproof.prover.normal.domains import Domain, body_at
-from regretproof.prover.operator_kinds import LINEAR_BINDERS
+from regretproof.prover.operator_kinds import LINEAR_BINDERS, MEANS
 from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.signs.conditioning import stated_times
 from regretproof.prover.signs.side_conditions import by_rule, evident
 
 
@@ -26,7 +29,25 @@ def views(context: Context, atom: Term) -> dict[Domain, Term]:
     if domain is None:
         return {}
     others = [exchange.right for exchange in exchanges(context, atom, normal)] if atom.op == "sum" else []
-    return {Domain(other.op, other.args[:-1]): other for other in others} | {domain: atom}
+    found = {Domain(other.op, other.args[:-1]): other for other in others} | {domain: atom}
+    mean = _as_mean(atom) if atom.op == "sum" else None
+    return found | ({Domain(mean.op, mean.args[:-1]): mean} if mean else {})
+
+
+def _as_mean(atom: Term) -> Term | None:
+    """A sum of means as the mean of a sum, which has it as its normal form."""
+    if atom.op != "sum" or operators_in(atom).isdisjoint(MEANS):
+        return atom if atom.op in MEANS else None
+    i, w = Symbol(f"#summed{atom.size}", INT), Symbol(f"#averaged{atom.size}", PARAMETER)
+    factors = factors_of(body_at(atom, i()))
+    for factor, power in factors:
+        mean = _as_mean(factor) if power == 1 else None
+        if mean and not any(i in arg.symbols for arg in mean.args[:-1]):
+            term = monomial_term(times(factors, ((factor, -1),))) * body_at(mean, w())
+            return make(
+                mean.op, *mean.args[:-1], function_of([w], Domain("sum", atom.args[:2]).over(i, term))
+            )
+    return None
 
 
 def split_over(
@@ -57,7 +78,7 @@ def _summed(
     context: Context, domain: Domain, inner: Context, point: Symbol, constraint: Constraint
 ) -> Constraint | None:
     whole = domain.over(point, constraint.poly.term)
-    if domain.op == "integral" and not evident(context, make("bounded", whole.args[0])):
+    if domain.op in MEANS and not evident(context, make("bounded", whole.args[-1])):
         return None
     total = Poly(
         (m, a * value)
@@ -101,7 +122,11 @@ def sum_pointwise_facts(board: Blackboard, gather: Callable[[Blackboard], None])
             goal = split_over(context, board.goal, domain, point)[0]
             below = Blackboard(inner, written, goal, board.prove, board.depth + 1)
             for view, way in Limit.POINTWISE_NEEDS.first(needs):
-                below.want(normal_poly(inner, body_at(view, point()))[0], [way])
+                body = body_at(view, point())
+                # A hypothesis on a conditional mean bounds the mean too.
+                later = stated_times(inner, body, point) if domain.op in MEANS else []
+                for term in (body, *(make("given", time, point(), view.args[-1]) for time in later)):
+                    below.want(normal_poly(inner, term)[0], [way])
             gather(below)
         except Stuck:
             continue

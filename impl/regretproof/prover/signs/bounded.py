@@ -6,7 +6,21 @@ from regretproof.language.tags import Tag
 from regretproof.logic.algebra import literal_exponent, skeleton
 from regretproof.logic.smtlib import Theory
 from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import INT, ONE, PARAMETER, ZERO, Symbol, Term, eq, ite, le, make
+from regretproof.logic.terms import (
+    INT,
+    MAT,
+    ONE,
+    PARAMETER,
+    VEC,
+    ZERO,
+    Symbol,
+    Term,
+    eq,
+    ite,
+    le,
+    make,
+    negation,
+)
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import normal_indices, ring_identity
 from regretproof.prover.algebra.polynomials import factors_of, polynomial, total
@@ -14,6 +28,8 @@ from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_z3, flipped
 from regretproof.prover.formulas import in_indicators, indicator, is_comparison, is_connective
 from regretproof.prover.matching import matches
+from regretproof.prover.signs.bounded_functions import at_random_index, by_operator, of_function
+from regretproof.prover.signs.congruence import stated_equations
 from regretproof.prover.signs.known_facts import hypotheses_about
 
 
@@ -35,6 +51,8 @@ def _simpler(body: Term) -> Term | None:
             match condition.op, condition.args:
                 case op, (_, *_) as parts if is_connective(condition):
                     return in_indicators(op, *parts)
+                case "forall", (predicate,) if predicate.args[0].op == "not":
+                    return ONE - indicator(negation(condition))
                 case "lt", (a, b):
                     return ONE - indicator(le(b, a))
                 case "eq", (a, b) if is_comparison(condition):
@@ -79,18 +97,42 @@ def _as_count(context: Context, body: Term) -> Fact | None:
     return None
 
 
+def _by_equation(context: Context, claim: Term, w: Symbol) -> Fact | None:
+    """Through the value that a hypothesis or a `rec` gives the variable."""
+    inner, body = context.fixing(w), call(claim.args[0], w())
+    name = {VEC: "random_congr", MAT: "random_congr_mat"}.get(body.sort, "bounded_congr")
+    with context.session.pending((_by_equation, body.data)) as is_allowed:
+        for equation in stated_equations(inner, body) if is_allowed and body.op == "apply" else ():
+            values = {"f": function_of([w], equation.right), "g": claim.args[0]}
+            pointwise, evident = (
+                inner.closed(flipped(equation), context),
+                partial(context.session.evident, context),
+            )
+            if found := context.library.apply(name, evident, pointwise, **values):
+                return found
+    return None
+
+
 def prove(context: Context, claim: Term) -> Fact | None:
     for fact in hypotheses_about(context, claim):
-        if fact.claim.op == "bounded" and normal_indices(fact.claim).right is normal_indices(claim).right:
+        if fact.claim.op == claim.op and normal_indices(fact.claim).right is normal_indices(claim).right:
             return by_z3(claim, [fact])
     w, evident = context.fresh(PARAMETER), partial(context.session.evident, context)
     body = call(claim.args[0], w())
+    if found := at_random_index(context, claim, w) or of_function(context, claim, w):
+        return found
+    if claim.op == "bounded_entries":
+        return by_operator(context, claim, w) or _by_equation(context, claim, w)
     for rule, values in context.library.matching(Tag.INTRO, claim):
         with context.session.running(rule.lemma) as is_allowed:
             if is_allowed and (
                 found := rule.instance(values, evident, (), lambda: _floors(context, w, body))
             ):
                 return found
+    if found := by_operator(context, claim, w) if w in body.symbols else None:
+        return found
+    if body.op == "apply":
+        return _by_equation(context, claim, w)
     if body.op == "exp":
         return _of_product(context, w, body.args[0])
     if counted := _as_count(context, body):

@@ -12,6 +12,7 @@ from regretproof.prover.formulas import denial, difference, has_parts, is_compar
 from regretproof.prover.operator_kinds import PROPERTIES
 from regretproof.prover.signs import bounded
 from regretproof.prover.signs.arithmetic import NEGATIVE, NOT_ZERO, RELATION_SIGNS, combined, is_within
+from regretproof.prover.signs.conditioning import prove_known
 from regretproof.prover.signs.known_facts import description, enter, hypotheses_about, indices
 from regretproof.prover.signs.of_terms import sign
 
@@ -53,8 +54,10 @@ def evident(context: Context, claim: Term) -> Fact | None:
     if claim.op == "not" and denial(inner) is not claim:
         pushed = evident(context, denial(inner))
         return pushed and by_z3(claim, [pushed])
-    if claim.op == "bounded":
+    if claim.op in ("bounded", "bounded_entries"):
         return bounded.prove(context, claim)
+    if claim.op == "known":
+        return prove_known(context, claim)
     if claim.op == "not" and inner.op == "forall":
         domain = binding(claim).domain
         starts = [domain.low] if isinstance(domain, Range) else []

@@ -1,0 +1,76 @@
+"""Replaces a mean by the value that a hypothesis gives it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from regretproof.logic.terms import VEC, Term, subterms
+from regretproof.prover.algebra.polynomials import Stuck, polynomial, split_off
+from regretproof.prover.consequences import parts_of
+from regretproof.prover.context import Context
+from regretproof.prover.facts import Fact, chain, flipped, rewritten
+from regretproof.prover.formulas import operators_in
+from regretproof.prover.instances import instance
+from regretproof.prover.normal.combinations import coefficients
+from regretproof.prover.normal.steps import Normalise
+from regretproof.prover.operator_kinds import CONDITIONAL_MEANS
+from regretproof.prover.signs.conditioning import conditional_rules
+from regretproof.prover.signs.known_facts import hypotheses_about
+from regretproof.prover.signs.side_conditions import evident
+
+
+def _equations(context: Context, mean: Term) -> Iterator[Fact]:
+    """Those with such a mean on their left, unless they are read as the definition of their right side."""
+    stated = list(context.ground) if mean.op != "integral" else []
+    if mean.op in CONDITIONAL_MEANS:
+        rules = conditional_rules(context, mean.args[2], mean.args[1])
+        instances = (instance(rule, values, partial(evident, context)) for rule, values in rules)
+        stated += [part for fact in instances for part in parts_of(fact)]
+    else:
+        stated += hypotheses_about(context, mean)
+    for fact in stated:
+        if fact.claim.op == "eq" and mean.op in operators_in(fact.left) and fact.left.sort is mean.sort:
+            defines_right = fact.right.op == "apply" and (
+                fact.claim in context.known or hypotheses_about(context, fact.right)
+            )
+            if mean.op in CONDITIONAL_MEANS or not defines_right:
+                yield fact
+
+
+def _weight(gap: Term, mean: Term) -> Term | None:
+    """The number that multiplies the mean in a normal form, whose other means must all be simpler."""
+
+    def size(term: Term) -> tuple[int, int]:
+        return term.size, len(term.symbols)
+
+    if any(
+        t.op == mean.op and t is not mean and not t.loose and size(t) >= size(mean) for t in subterms(gap)
+    ):
+        return None
+    if gap.sort is VEC:
+        weight = coefficients(gap).get(mean)
+    else:
+        part, rest = split_off(polynomial(gap), mean)
+        weight = part.term if part and mean not in subterms(rest.term) else None
+    return weight if weight and weight.op == "number" else None
+
+
+def stated_value(context: Context, mean: Term, normal: Normalise) -> Fact | None:
+    if not context.rewrites:
+        return None
+    plain = context.without_rewriting()
+    for fact in _equations(context, mean):
+        try:
+            gap = fact.left - fact.right
+            weight = _weight(normal(plain, gap).right, mean)
+            if weight is None or mean not in subterms(normal(plain, fact.left).right):
+                continue
+            # The mean less a multiple of the gap is the mean itself, and is also free of the mean.
+            closed = rewritten(gap, [fact])
+            reduced = mean - gap / weight
+            vanished = rewritten(reduced, [chain(closed, normal(plain, closed.right))])
+            back, value = normal(plain, vanished.right), normal(plain, reduced)
+        except Stuck:
+            continue
+        if back.right is mean and mean not in subterms(value.right):
+            return chain(flipped(chain(vanished, back)), value)
+    return None

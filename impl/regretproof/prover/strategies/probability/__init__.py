@@ -1,0 +1,1 @@
+"""Strategies for probabilities and means, with or without a condition."""
