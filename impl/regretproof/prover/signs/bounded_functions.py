@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from regretproof.language.twins import twin_names
+from regretproof.language.twins import twin_name
 from regretproof.logic.substitution import call, function_of, replace
 from regretproof.logic.terms import INT, MAT, REAL, TRUE, VEC, Symbol, Term
 from regretproof.prover.context import Context
@@ -18,7 +18,7 @@ _ON_SETS = ("continuous", "lipschitz")
 def _rules(context: Context, op: str) -> Iterator[LemmaRule]:
     """The operator's lemma, for each sort that it is stated for."""
     named = context.library.named
-    every = (f"random_{op}", *twin_names(f"random_{op}"))
+    every = (f"random_{op}", *(twin_name(f"random_{op}", sort) for sort in (REAL, MAT)))
     return (LemmaRule(named[name], (), False) for name in every if name in named)
 
 
