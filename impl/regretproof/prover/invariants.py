@@ -85,7 +85,6 @@ def _conjectures(rule: Term, rules: Sequence[Fact], is_timed: bool) -> Iterator[
     ranges = [[guard for guard in guards if hidden.isdisjoint(guard.symbols)] for guards in choices]
     if value.sort is MAT:
         yield [_everywhere(ranges[0], counter, variables, make(op, value)) for op in ("pd", "psd")]
-        return
     parameters = [variable for variable in variables if variable.result is PARAMETER]
     if len(parameters) == 1:
         others = [variable for variable in variables if variable not in parameters]
