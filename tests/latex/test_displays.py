@@ -53,6 +53,8 @@ def test_layouts_of_one_chain(display):
         (r"a &= b - \\ &- c", ["?"]),
         (r"a = b \quad c = d", ["?", "?"]),
         (r"a, b \le c", ["?"]),
+        (r"a \le b. \qquad \blacksquare", ["a <= b"]),
+        (r"u := a^2, \qquad a > 0", ["~a > 0"]),
         (r"a &< b \\ &\vdots \\ c &< d", ["a < b", "c < d"]),
         (r"a &< b \\ &\vdots \\ &< d", ["?; ?"]),
         (r"a &\le b && \text{convexity of $f$} \\ &\le c", ["~a <= b; b <= c"]),

@@ -11,10 +11,10 @@ from regretproof.language.steps import INDUCTION
 from regretproof.latex import formulas
 from regretproof.latex.contexts import MAX_FACTS_IN_VIEW, Context, membership
 from regretproof.latex.document import Event
-from regretproof.latex.links import for_formulas
 from regretproof.latex.names import free_names, tree_of
 from regretproof.latex.paper import Chain, Declaration, Paper
 from regretproof.latex.scope import Declared, Pattern
+from regretproof.latex.sides import for_formulas
 from regretproof.latex.tex.lexer import DIRECTIVE, WORDS
 from regretproof.latex.tokens import Token, Unread
 

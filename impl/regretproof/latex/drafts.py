@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from regretproof.latex import formulas
 from regretproof.latex.contexts import Context
-from regretproof.latex.displays.chains import WrittenChain
 from regretproof.latex.displays.signs import DEFINES, IS_DEFINED
-from regretproof.latex.links import for_formulas
+from regretproof.latex.displays.written import WrittenChain
+from regretproof.latex.sides import for_formulas
 from regretproof.latex.tokens import Token, Unread
 
 

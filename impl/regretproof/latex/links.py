@@ -1,81 +1,26 @@
 """Reads one chain of a display: its side conditions, its definitions and its links."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from regretproof.errors import InputError
 from regretproof.latex import formulas
 from regretproof.latex.contexts import Context
-from regretproof.latex.displays.chains import Restriction, Sign, WrittenChain, WrittenSide
-from regretproof.latex.displays.signs import DEFINES, IS_DEFINED, MATRIX_ORDERS
+from regretproof.latex.displays.signs import DEFINES, IS_DEFINED
+from regretproof.latex.displays.written import Restriction, Sign, WrittenChain, WrittenSide
 from regretproof.latex.names import free_names, subject_of
 from regretproof.latex.paper import Link, Reading
-from regretproof.latex.scope import MAX_READINGS, Scope, Side
+from regretproof.latex.scope import MAX_READINGS, Side
+from regretproof.latex.sides import (
+    MAX_SIDE_TOKENS,
+    binds_what_is_free_in,
+    for_formulas,
+    read_side,
+    relation_of,
+)
 from regretproof.latex.sources import source_of
-from regretproof.latex.tex.expander import DOUBT
 from regretproof.latex.texts import Row, needed, place_seen_from
-from regretproof.latex.tokens import Token, Unread, spell, tokenise
-
-MAX_SIDE_TOKENS = 5_000
-
-
-def for_formulas(tokens: Sequence[Token]) -> list[Token]:
-    """With `\\begin{name}` as TeX's tokens again."""
-    if len(tokens) > MAX_SIDE_TOKENS:
-        raise Unread(f"a side is longer than the limit of {MAX_SIDE_TOKENS:,} tokens")
-    return [
-        token._replace(text=part.text) if part is not token else token
-        for token in tokens
-        for part in (tokenise(token.text) if token.text.startswith(("\\begin{", "\\end{")) else [token])
-    ]
-
-
-def _explained(fault: Unread, tokens: Sequence[Token]) -> Unread:
-    for token in tokens:
-        if token.text.endswith(DOUBT) and token.text[0] == "\\":
-            cause = (
-                f"{token.text[:-1]} is set under a conditional or by a program, or its arguments do not fit"
-            )
-            return Unread(cause, "define it with a plain \\newcommand, or give it a `%@ read` line")
-    return fault
-
-
-def read_side(written: WrittenSide, scope: Scope, elsewhere: frozenset[str] = frozenset()) -> Side | Unread:
-    if written.fault or not written.items:
-        return written.fault or Unread(
-            "a relation sign has nothing on one side", "join it to the display above"
-        )
-    try:
-        first, *others = (
-            formulas.read_side(for_formulas(each), scope, elsewhere) for each in written.variants()
-        )
-    except Unread as fault:
-        return _explained(fault, written.tokens)
-    except RecursionError:
-        return Unread("this side is nested too deeply")
-    for other in others:
-        advice = "put brackets around what the row with \\cdot multiplies"
-        readings = tuple(dict.fromkeys(first.readings + other.readings))
-        first = first._replace(readings=readings, wider=first.wider + other.wider, advice=advice)
-    return first
-
-
-def _relation(sign: Sign, *sides: Side) -> str:
-    assert sign.meaning is not None
-    is_of_matrices = any(side.sort.endswith("mat") for side in sides)
-    if sign.meaning in MATRIX_ORDERS and not is_of_matrices:
-        raise Unread(f"{sign.meaning} is read only between matrices", "write \\le or \\ge")
-    if sign.meaning in MATRIX_ORDERS.values() and is_of_matrices:
-        raise Unread(
-            f"between matrices, {sign.token.text} may be meant by entries", "write \\preceq or \\succeq"
-        )
-    return MATRIX_ORDERS.get(sign.meaning, "==" if sign.meaning in (DEFINES, IS_DEFINED) else sign.meaning)
-
-
-def _binds_and_frees(side: Side, other: Side) -> bool:
-    """Whether a sum's letter is free on the other side, which can make the sum's end ambiguous."""
-    return not other.free.isdisjoint(re.findall(r"for (\w+) in", " ".join(side.readings)))
+from regretproof.latex.tokens import Unread, spell
 
 
 def blank_links(chain: WrittenChain, texts: Mapping[str, str]) -> list[Link]:
@@ -96,6 +41,7 @@ class ChainReader:
         self.defining: set[Link] = set()  # Those that made a `let`.
         self._binders: dict[str, str] = {}
         self._tests: list[str] = []
+        self._defined_from = frozenset[str]()
         self._parameters: list[tuple[str, str]] = []  # Of its definitions.
         self._is_assumed = is_assumed
         self._hedge = written.hedge
@@ -104,6 +50,12 @@ class ChainReader:
     def clauses(self) -> str:
         binders = (f"for {name} in {domain}" for name, domain in self._binders.items())
         return " ".join([*binders, *(f"if {test}" for test in self._tests)]) if self._binders else ""
+
+    @property
+    def names(self) -> frozenset[str]:
+        """Those in its links and its definitions."""
+        texts = (str(reading) for link in self.links for reading in (*link.readings, *link.wider))
+        return self._defined_from.union(*map(free_names, texts))
 
     def closed(self, claim: str) -> str:
         """The claim for all values of the chain's own variables."""
@@ -189,6 +141,7 @@ class ChainReader:
         inner.closed()
         self.context.scope.spellings |= {name: spelling} if spelling else {}
         self._parameters += parameters
+        self._defined_from |= side.free
 
     def define(self, is_let: bool = False) -> None:
         """With `is_let`, the first sign defines its left side, even if it is a plain =."""
@@ -218,7 +171,7 @@ class ChainReader:
     def _readings(self, place: int, sides: Sequence[Side | Unread]) -> Iterator[Side]:
         for here, there in ((place, place + 1), (place + 1, place)):
             side, other = sides[here], sides[there]
-            if isinstance(side, Side) and isinstance(other, Side) and _binds_and_frees(side, other):
+            if isinstance(side, Side) and isinstance(other, Side) and binds_what_is_free_in(side, other):
                 side = read_side(self.written.sides[here], self.local.scope, other.free)
             if isinstance(side, Unread):
                 raise side
@@ -229,7 +182,7 @@ class ChainReader:
         if sign.fault:
             raise sign.fault
         left, right = self._readings(place, sides)
-        relation = [_relation(sign, left, right)]
+        relation = [relation_of(sign, left, right)]
         readings = [Reading(*parts) for parts in product(left.readings, relation, right.readings)]
         link.reason = left.advice or right.advice
         if len(readings) > MAX_READINGS:

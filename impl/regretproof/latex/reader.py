@@ -8,13 +8,15 @@ from pathlib import Path
 from regretproof.errors import InputError
 from regretproof.latex.contexts import Context
 from regretproof.latex.directives import Declarer, Directive, add_chain, with_lines_joined
-from regretproof.latex.displays.chains import WrittenChain, chains_of
+from regretproof.latex.displays.chains import chains_of
+from regretproof.latex.displays.written import WrittenChain
 from regretproof.latex.document import Begin, Display, End, Label, NextItem, events
 from regretproof.latex.drafts import Drafts
 from regretproof.latex.facts import choose_facts
-from regretproof.latex.links import ChainReader, blank_links, read_side
+from regretproof.latex.links import ChainReader, blank_links
 from regretproof.latex.names import free_names, subject_of
 from regretproof.latex.paper import Chain, Link, Paper
+from regretproof.latex.sides import read_side
 from regretproof.latex.sources import source_of
 from regretproof.latex.tex.expander import Expander
 from regretproof.latex.tokens import Token, Unread, spell
@@ -23,9 +25,8 @@ MAX_SCOPE_DEPTH = 200
 _BEGIN, _ITEM = "%@ begin", "\\item"
 
 
-def _is_condition_on(chain: Chain, other: Chain) -> bool:
-    """Whether a side is no more than a variable of the other chain, as in `x > 0` or `|x| \\le 1`."""
-    used = frozenset[str]().union(*(free_names(str(each)) for link in other.links for each in link.readings))
+def _is_condition_on(chain: Chain, used: frozenset[str]) -> bool:
+    """Whether a side is no more than one of these variables, as in `x > 0` or `|x| \\le 1`."""
     variables = {name for name, line in chain.setting.visible.items() if line.keyword == "fix"} & used
     for left, _, right in (reading for link in chain.links for reading in link.readings):
         for side, opposite in ((left, right), (right, left)):
@@ -233,16 +234,15 @@ class _Reader:
         return chain
 
     def _check(self, chains: Sequence[WrittenChain]) -> None:
-        made: dict[int, Chain | None] = {}
+        readers: dict[int, ChainReader] = {}
         for written in chains:
-            reader = ChainReader(written, self._context, self._texts, False)
+            reader = readers[id(written)] = ChainReader(written, self._context, self._texts, False)
             if written.signs:
                 reader.read()
             elif not self._is_lone_formula(written, reader):
                 continue
-            made[id(written)] = chain = self._add(reader)
-            other = made.get(id(written.beside))
-            if chain and other and (not written.is_set_off or _is_condition_on(chain, other)):
+            chain, other = self._add(reader), readers.get(id(written.beside))
+            if chain and other and (not written.is_set_off or _is_condition_on(chain, other.names)):
                 for link in (link for link in (*chain.links, *other.links) if not link.hedge):
                     link.hedge = f"`{chain.links[0].source}` may be a condition, and not a claim"
                     link.hedged_by = chain

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from regretproof.latex.displays import signs
 from regretproof.latex.displays.items import Item, items_of
 from regretproof.latex.displays.prose import Prose, mark_over_sign, prose_of
 from regretproof.latex.displays.rows import Row, Run, is_operator, printed_sign, rows_of, trailing_prose
+from regretproof.latex.displays.written import Restriction, Sign, WrittenChain, WrittenSide
 from regretproof.latex.tex.environments import UNKNOWN_DISPLAYS
 from regretproof.latex.tokens import Token, Unread, spell
 
@@ -24,61 +24,6 @@ _UNCLEAR_SPACE = Unread(
     "write `, \\qquad` between two chains, or \\text{for} before a condition",
 )
 _DOTS = ("\\dots", "\\ldots", "\\cdots", "\\dotsc", "\\in")
-
-
-@dataclass
-class WrittenSide:
-    items: list[Item] = field(default_factory=list)
-    fault: Unread | None = None
-    factor_at: int | None = None  # The item at which a row starts with \cdot, after a sum of terms.
-
-    @property
-    def tokens(self) -> list[Token]:
-        return [token for item in self.items for token in item.tokens]
-
-    def variants(self) -> list[list[Token]]:
-        if self.factor_at is None:
-            return [self.tokens]
-        before, after = WrittenSide(self.items[: self.factor_at]), WrittenSide(self.items[self.factor_at :])
-        first = before.tokens[0]
-        return [
-            self.tokens,
-            [first._replace(text="("), *before.tokens, first._replace(text=")"), *after.tokens],
-        ]
-
-
-@dataclass
-class Sign:
-    token: Token
-    tokens: list[Token]
-    meaning: str | None
-    fault: Unread | None = None
-    hedge: str = ""  # Why the link may be claimed under a condition that was not read.
-
-
-@dataclass
-class Restriction:
-    tokens: list[Token]
-    is_universal: bool
-    sign: Sign | None  # That of the link beside it.
-    is_bare: bool = False  # No word introduces it.
-
-
-@dataclass
-class WrittenChain:
-    sides: list[WrittenSide] = field(default_factory=lambda: [WrittenSide()])
-    signs: list[Sign] = field(default_factory=list)
-    restrictions: list[Restriction] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
-    cited: list[str] = field(default_factory=list)
-    hedge: str = ""
-    beside: "WrittenChain | None" = None  # The chain before it in its row, whose condition it may be.
-    is_set_off: bool = True  # By a break that always starts a chain.
-    starts_left_of_tab: bool = True
-
-    @property
-    def start(self) -> Token:
-        return self.sides[0].tokens[0] if self.sides[0].items else self.signs[0].token
 
 
 def _sign(item: Item, chain: WrittenChain) -> Sign:

@@ -13,6 +13,7 @@ from regretproof.latex.tokens import Token
 # What sets a run off from the one before. `list` is "and" or a comma with \qquad; `comma` has less space.
 Break = Literal["row", "column", "list", "comma", "space"]
 _PRINTED = ("atom", "relation", "text", "forall", "implication", "comma", "stop")
+_END_OF_PROOF = ("\\square", "\\blacksquare", "\\Box")
 _OPERATORS = ("+", "-", "\\cdot", "\\times", "/", "−")
 
 
@@ -73,6 +74,7 @@ class _Cutter:
     def __init__(self, items: Sequence[Item]) -> None:
         self.runs = [Run("row", 0)]
         self._between: list[Item] = []  # Spaces, tabs and punctuation since the last thing that was printed.
+        last = max((place for place, item in enumerate(items) if item.kind in _PRINTED), default=0)
         for place, item in enumerate(items):
             is_full_stop = item.kind == "text" and "".join(each.text for each in item.inside).strip() in ".,;"
             if is_full_stop:
@@ -80,6 +82,8 @@ class _Cutter:
                 self._between.append(Item("stop" if has_mark else "space", item.inside, width=1))
             elif item.kind in ("space", "tab", "column", "comma", "stop") or self._ends_prefix(item):
                 self._between.append(item)
+            elif printed_sign(item) in _END_OF_PROOF and self._break() and place == last:
+                continue
             elif not (_is_blank(item) and (self._between or not self.runs[-1].items)):
                 self._place(item, items[place + 1 : place + 4])
                 self._between = []
