@@ -29,7 +29,7 @@ TIE = 1e-13  # numbers this close, relative to their size, count as equal
 _SMALLEST = 1e-290
 _MAX_BITS = 1000  # of an integer, so that a float can hold it
 _LOOP_COST = 10
-_ENTRY_COST = 2  # of an operation on an entry, beside a node
+_ENTRY_COST = 4  # of an operation on an entry, beside a node
 DIM_KEY = (DIM.name,)
 _JITTER = [1 + 2e-14 * math.sin(step * step + 1) for step in range(61)]
 
@@ -211,10 +211,11 @@ class Floats(Arithmetic):
             if sort is REAL and by_hoeffding(self, cells, quantifier, scope):
                 return [0.0]  # at a large value, exp would overflow
             low, high = ends(cells, scope)
-            found = cells.points(sort, sum(type(value) in (float, Vector, Matrix) for value in scope))
+            depth = sum(type(value) in (float, Vector, Matrix) for value in scope)
+            found = cells.points(sort, depth)
             if is_geometric:
                 others = [x if sort is VEC else Vector([x]) for x in found]
-                points = claims.telling_points(self, cells, quantifier, scope, others)
+                points = claims.telling_points(self, cells, quantifier, scope, others, not depth)
                 found = points if sort is VEC else [float(x) for (x,) in points]
             elif sort is INT and low is not None:
                 found = [low + n for n in found if n >= 0]
@@ -224,6 +225,13 @@ class Floats(Arithmetic):
             return found
 
         return values
+
+    def unsure(self, code: Code) -> Code:
+        def guessed(cells: Cells, scope: Scope) -> Any:
+            cells.guessed = True
+            return code(cells, scope)
+
+        return guessed
 
     def all_that_differ(self, quantifier: Term) -> Callable[[Cells, Scope], Sequence[Any]]:
         domain, some = self.domain(quantifier), self.some_values(quantifier)

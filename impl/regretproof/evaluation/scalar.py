@@ -17,6 +17,7 @@ from regretproof.evaluation.shapes import (
     loose_indices,
     meaning_of,
     meaning_on_arguments,
+    without_root,
 )
 from regretproof.evaluation.values import Value
 from regretproof.logic.binders import binder_of
@@ -124,6 +125,10 @@ class Arithmetic(ABC):
         """False if the operation fails by itself where the condition does."""
         return True
 
+    def unsure(self, code: Code) -> Code:
+        """For a claim that is only tried at some points, where that is all the arithmetic can do."""
+        return code
+
     def finished(self, term: Term, code: Code) -> Code:
         return code
 
@@ -158,6 +163,8 @@ class Arithmetic(ABC):
                 return self.application(term, args)
             case "not":
                 return _negation(args[0])
+        if square := without_root(term):
+            return self.code(square)
         row = OPERATORS[term.op]
         if row.is_lazy:
             return _lazy(term.op, args)

@@ -14,9 +14,11 @@ from regretproof.logic.terms import (
     HISTORY,
     INT,
     PARAMETER,
+    Symbol,
     Term,
     conjunction,
     make,
+    number,
     term_cache,
 )
 
@@ -102,6 +104,22 @@ def equation_at(recursion: Recursion, arguments: tuple[Any, ...]) -> tuple[Term,
         return base, arguments
     earlier, label = (counter[:-1], counter[-1:]) if recursion.label else (counter - 1, ())
     return step, (*arguments[:place], earlier, *arguments[place + 1 :], *label)
+
+
+@term_cache
+def row_of(function: Term) -> tuple[Symbol, int] | None:
+    """If the lambda only passes its variable to a symbol: that symbol, and the variable's place."""
+    body = function.args[0]
+    places = [place for place, arg in enumerate(body.args) if 0 in loose_indices(arg)]
+    if body.op == "apply" and len(places) == 1 and body.args[places[0]].op == "bound":
+        return body.data, places[0]
+    return None
+
+
+def without_root(term: Term) -> Term | None:
+    """For the square of a norm, the inner product, which is exact where the norm is not."""
+    is_square = term.op == "pow" and term.args[0].op == "norm" and term.args[1] is number(2)
+    return make("inner", *term.args[0].args * 2) if is_square else None
 
 
 def conjuncts(claim: Term) -> list[Term]:

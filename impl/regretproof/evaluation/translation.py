@@ -32,6 +32,7 @@ from regretproof.evaluation.shapes import (
     loose_indices,
     meaning_of,
     meaning_on_arguments,
+    without_root,
 )
 from regretproof.evaluation.unknowns import Expression, Unknowns, is_unknown, real
 from regretproof.evaluation.values import Generic, Table, Value
@@ -242,7 +243,7 @@ class Translation:
             return self._at_point(term, scope)
         if op == "weighted_norm":  # its formula has a value for more matrices
             self.needs += [self.formula(claim, scope) for claim, _ in conditions(op, args)]
-        if meaning := written_out(op, *args):
+        if meaning := written_out(op, *args) or without_root(term):
             return self.value(meaning, scope)
         if OPERATORS[op].is_lazy:
             return self._lazy(term, scope)

@@ -31,7 +31,7 @@ from regretproof.logic.terms import (
     number,
 )
 from regretproof.refuter.formula_text import formula_at
-from regretproof.refuter.plans.entries import ENTRIES, entries_of
+from regretproof.refuter.plans.entries import entries_of, owner
 from regretproof.refuter.plans.families import POINT_SORTS, Template
 from regretproof.refuter.samples import POINTS, WEIGHT, Sample
 from regretproof.refuter.sorts import VALUES
@@ -122,8 +122,8 @@ class ExactSample:
     def _rows(self, symbol: Symbol, template: Template) -> Written:
         """A lambda for each value of the other arguments that was read."""
         sorts = [symbol.domain[place] for place in template.indices]
-        names = {coefficient.name for coefficient in template.coefficients}
-        read_at = [key[1 : len(sorts) + 1] for key in self.sample if key[0].removesuffix(ENTRIES) in names]
+        names = {owner(coefficient.name) for coefficient in template.coefficients}
+        read_at = [key[1 : len(sorts) + 1] for key in self.sample if owner(key[0]) in names]
         points = [
             Symbol("xyz"[n] if n < 3 else f"x{n}", symbol.domain[p]) for n, p in enumerate(template.points)
         ]

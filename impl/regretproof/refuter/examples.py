@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
+from regretproof.evaluation.linear.tensors import Matrix, Vector, entries
 from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.evaluation.witnesses.witness import Witness
 from regretproof.evaluation.witnesses.written import write
@@ -12,8 +13,9 @@ from regretproof.logic.terms import ARRAYS, PARAMETER, REAL
 from regretproof.refuter.choices import PLAIN_SCALE, Choices
 from regretproof.refuter.confirming import CONFIRMING_WORK, confirmed, solved
 from regretproof.refuter.exploring import Case, Effort, Explorer
-from regretproof.refuter.plans.entries import ENTRIES
-from regretproof.refuter.plans.plan import Plan, policy
+from regretproof.refuter.plans.families import CONSTANT
+from regretproof.refuter.plans.plan import Plan
+from regretproof.refuter.plans.policies import policy
 from regretproof.refuter.plans.templates import FAMILIES
 from regretproof.refuter.samples import WEIGHT, Sample
 from regretproof.refuter.stages import STAGES
@@ -42,12 +44,16 @@ def completed(valid: ValidSamples, example: Example) -> Witness | None:
 
 def _zeros(sample: Sample) -> float:
     """The share of each real variable's values that are 0, added up. An example tells little at those."""
-    variables = sample.plan.statement.variables
+    coefficients = (c for template in sample.plan.templates.values() for c in template.coefficients)
+    variables = [
+        *sample.plan.statement.variables,
+        *(c for c in coefficients if not c.name.endswith(CONSTANT)),
+    ]
     reals = [symbol.name for symbol in variables if symbol.result is REAL]
-    reals += [symbol.name + ENTRIES for symbol in variables if symbol.result in ARRAYS]
+    reals += [symbol.name for symbol in variables if symbol.result in ARRAYS]
     values: dict[str, list[float]] = {name: [] for name in (*reals, WEIGHT)}
     for key, value in (sample.free | sample).items():
-        values.get(key[0], []).append(value)
+        values.get(key[0], []).append(any(entries(value)) if isinstance(value, Vector | Matrix) else value)
     return sum(each.count(0) / len(each) for each in values.values() if each)
 
 

@@ -14,7 +14,7 @@ from regretproof.evaluation.numbers import RATIONAL, sign
 from regretproof.evaluation.outcomes import Undecided
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import RIGOROUS, Walk
-from regretproof.language.lists import matrix_of, vector_of
+from regretproof.language.lists import listed, matrix_of, vector_of
 from regretproof.language.numerals import tidied
 from regretproof.logic.substitution import function_of, transform
 from regretproof.logic.terms import (
@@ -26,6 +26,7 @@ from regretproof.logic.terms import (
     Symbol,
     Term,
     conjunction,
+    eq,
     le,
     lt,
     make,
@@ -45,6 +46,11 @@ def constant(value: Value) -> Term:
     return number(value)
 
 
+def _times(factor: Term, term: Term) -> Term:
+    """From the left, so that it is written with no brackets."""
+    return reduce(Term.__mul__, term.args if term.op == "mul" else [term], factor)
+
+
 def _sum(parts: Sequence[tuple[Value, Term | None]]) -> Term:
     """Of each factor times its term; None stands for 1."""
     total = None
@@ -53,7 +59,7 @@ def _sum(parts: Sequence[tuple[Value, Term | None]]) -> Term:
             continue
         is_taken = total is not None and isinstance(factor, RATIONAL) and factor < 0
         size = constant(-factor if is_taken else factor)
-        part = size if term is None else term if size is number(1) else size * term
+        part = size if term is None else term if size is number(1) else _times(size, term)
         total = part if total is None else make("sub" if is_taken else "add", total, part)
     return total or ZERO
 
@@ -91,8 +97,11 @@ class _InCoordinates:
     def cell(self, cell: Cell) -> Term:
         compare, parts = le if cell.is_closed else lt, []
         for i in range(cell.size):
-            parts += [compare(constant(cell.lows[i]), self._entry(i))] if i in cell.lows else []
-            parts += [compare(self._entry(i), constant(cell.highs[i]))] if i in cell.highs else []
+            low, high = (constant(ends[i]) if i in ends else None for ends in (cell.lows, cell.highs))
+            sides = [compare(*pair) for pair in ((low, self._entry(i)), (self._entry(i), high)) if all(pair)]
+            parts += (
+                [eq(self._entry(i), low) if low and low is high else conjunction(*sides)] if sides else []
+            )
         parts += [compare(_sum(self._terms(cut)), ZERO) for cut in cell.cuts]
         if cell.ellipsoid:
             centre, radius, _ = cell.ellipsoid
@@ -107,7 +116,7 @@ def formula_at(walk: Walk, points: Sequence[Symbol], body: Term) -> Term:
         function, writer = function_of(points, body), _InCoordinates(points[0]())
         with suppress(NotSimple):
             if body.sort is BOOL:
-                options = list(map(writer.cell, cells_of(RIGOROUS, walk, function, ())))
+                options = list(dict.fromkeys(map(writer.cell, cells_of(RIGOROUS, walk, function, ()))))
                 return options[0] if len(options) == 1 else make("or", *options)
             if body.sort is REAL:
                 return writer.function(form_of(RIGOROUS, walk, function, ()))
@@ -116,4 +125,18 @@ def formula_at(walk: Walk, points: Sequence[Symbol], body: Term) -> Term:
         is_fixed = not (node.loose or node.inputs) and node.symbols and node.symbols.isdisjoint(points)
         return constant(walk.value(node)) if is_fixed and node.sort in (REAL, *ARRAYS) else None
 
-    return tidied(transform(body, visit))
+    return _without_zeros(tidied(transform(body, visit)))
+
+
+def _is_zero(term: Term) -> bool:
+    rows = listed(term)
+    return term is ZERO or bool(rows and all(entry is ZERO for row in rows for entry in row))
+
+
+def _without_zeros(term: Term) -> Term:
+    args = list(map(_without_zeros, term.args))
+    if term.op in ("plus", "add") and len(args) == 2 and any(map(_is_zero, args)):
+        return args[1] if _is_zero(args[0]) else args[0]
+    if term.op == "scale" and args[0] is number(1):
+        return args[1]
+    return ZERO if term.op == "inner" and any(map(_is_zero, args)) else make(term.op, *args, data=term.data)

@@ -20,7 +20,7 @@ from regretproof.refuter.chance import Mix
 from regretproof.refuter.choices import EXTENT, Choices, Wanted
 from regretproof.refuter.compiled_rules import CELL_COST, CompiledRules, compiled_rules
 from regretproof.refuter.plans.clauses import Rule
-from regretproof.refuter.plans.entries import ENTRIES, entries_of
+from regretproof.refuter.plans.entries import entries_of, owner
 from regretproof.refuter.plans.targets import RAW
 from regretproof.refuter.plans.templates import LEADING
 from regretproof.refuter.probability import trees
@@ -170,7 +170,7 @@ class Sample(Measured):
     def _rules(self, name: str) -> CompiledRules:
         if name not in self._compiled:
             if name not in self.plan.symbols:
-                local = self.locals[name.removesuffix(ENTRIES)]
+                local = self.locals[owner(name)]
                 return compiled_rules(
                     self.plan, local if local.name == name else entries_of(local), self.floats
                 )

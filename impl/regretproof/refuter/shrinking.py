@@ -6,15 +6,17 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from regretproof.evaluation.floats import Key
+from regretproof.evaluation.floats import DIM_KEY, Key
 from regretproof.refuter.choices import Wanted
 from regretproof.refuter.exploring import Case, Explorer
 from regretproof.refuter.moves import move
+from regretproof.refuter.plans.entries import axes
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.sorts.reals import SIMPLEST
 from regretproof.refuter.sorts.values import Values
 
 _LEAST_WORK, _MOST_WORK = 100_000, 1_000_000  # for one pass
+_FOR_FUNCTIONS = 3  # times the least work, as each function has several coefficients
 _CASES, _CASES_FOR_ROUNDING = 15, 150  # that a pass may try, within those limits
 _ROUNDS = 2
 _SMALL = 5  # integers below this are tried one by one
@@ -58,7 +60,8 @@ class _Shrinker:
         return self.case.sample.free
 
     def run(self, shrink: Callable[["_Shrinker"], None], cases: int = _CASES) -> None:
-        self.until = self.explorer.work + max(_LEAST_WORK, min(cases * self.case.sample.work, _MOST_WORK))
+        least = _LEAST_WORK * (_FOR_FUNCTIONS if self.case.sample.plan.templates else 1)
+        self.until = self.explorer.work + max(least, min(cases * self.case.sample.work, _MOST_WORK))
         shrink(self)
 
     def _kept(self, changes: Wanted, exactly: bool = False, digits: int | None = None) -> Case | None:
@@ -108,16 +111,36 @@ class _Shrinker:
             moved = {
                 (*k[:place], k[place] - 1, *k[place + 1 :]): self.case.sample.choices.wanted[k]
                 for k in self.free
-                if len(k) > place and type(k[place]) is int and k[place] > removed
+                if len(k) - axes(k[0]) > place and type(k[place]) is int and k[place] > removed
             }
             if moved and self.free.get(key, 0) > removed:
                 self._taken(self._kept({**moved, key: self.free[key] - 1}))
+
+    def _drop_coordinates(self) -> None:
+        """Keeps each one alone, and else all but one."""
+
+        def keeping(kept: list[int]) -> bool:
+            places, wanted = {old: new for new, old in enumerate(kept)}, self.case.sample.choices.wanted
+            moved = {
+                (*key[:-count], *map(places.__getitem__, key[-count:])): wanted[key]
+                for key in self.free
+                if (count := axes(key[0])) and places.keys() >= set(key[-count:])
+            }
+            return self._taken(self._kept({**moved, DIM_KEY: len(kept)}))
+
+        axes_left = range(min(self.free[DIM_KEY], _DROPPED_PLACES))
+        if self.free[DIM_KEY] > 1 and not any(keeping([axis]) for axis in axes_left):
+            for removed in reversed(axes_left):
+                if self.free.get(DIM_KEY, 0) > max(removed, 2):
+                    keeping([axis for axis in range(self.free[DIM_KEY]) if axis != removed])
 
     def lower_integers(self) -> None:
         for key, value in list(self.free.items()):
             if _is_plain_integer(key, value):
                 self._lower(key)
-                if key[0] in self.case.sample.plan.outline.sizes and value < _DROPPED_UP_TO:
+                if key == DIM_KEY and key in self.free:
+                    self._drop_coordinates()
+                elif key[0] in self.case.sample.plan.outline.sizes and value < _DROPPED_UP_TO:
                     self._drop_entries(key)
 
     def widen(self) -> None:

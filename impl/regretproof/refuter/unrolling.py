@@ -19,7 +19,7 @@ from regretproof.logic.terms import ARRAYS, BOOL, INT, REAL, TRUE, Symbol, Term
 from regretproof.refuter.choices import PLAIN_SCALE, Choices
 from regretproof.refuter.exact_values import PRECISION_BITS, ExactSample
 from regretproof.refuter.exploring import Case, Explorer
-from regretproof.refuter.plans.entries import ENTRIES, entries_of
+from regretproof.refuter.plans.entries import entries_of, owner
 from regretproof.refuter.plans.targets import RAW
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.sorts.reals import rounded
@@ -120,7 +120,7 @@ def _case(explorer: Explorer, unrolling: _Unrolling, model: z3.ModelRef) -> Case
     settled = {
         adjustment.amount.name
         for symbol, adjustment in plan.adjustments.items()
-        if plan.symbols[symbol.name.rstrip(RAW).removesuffix(ENTRIES)] in unrolling.unknown
+        if plan.symbols[owner(symbol.name.rstrip(RAW))] in unrolling.unknown
     }
     wanted |= {key: float(plan.neutral[key[0]]) for key in wanted if key[0] in settled}
     return explorer.case(sample.varied({}))

@@ -95,9 +95,11 @@ class _Violation(Floats):
         def measure(cells: Measured, scope: Scope) -> float:
             formula = cells.formula(claim.data)
             formula = as_lambdas(formula)[0] if isinstance(formula, Definition) else formula
-            amount: float = plainly(cells, scope)
-            if isinstance(formula, Term):
-                amount = self.code(body_of(formula))(cells, tuple([arg(cells, scope) for arg in args[::-1]]))
+            if not isinstance(formula, Term):
+                return float(plainly(cells, scope))
+            amount: float = self.code(body_of(formula))(
+                cells, tuple([arg(cells, scope) for arg in args[::-1]])
+            )
             return amount
 
         return measure

@@ -94,6 +94,7 @@ def _add_quadratic(space: Space, cell: Cell, polynomial: Polynomial) -> bool:
 def cell_of(space: Space, size: int, constraints: Sequence[Constraint]) -> Cell | None:
     """None if it is plainly empty."""
     numbers, cell = space.numbers, Cell(size)
+    left_out = []  # the ends of sides that are strict
     for given, is_strict in constraints:
         polynomial = {key: c for key, c in given.items() if not key or order_of(space, c)}
         constant, linear = polynomial.get((), 0), slope(polynomial)
@@ -109,9 +110,14 @@ def cell_of(space: Space, size: int, constraints: Sequence[Constraint]) -> Cell 
             cell.cuts.append(polynomial)
         else:
             ((i, factor),) = linear.items()
-            cell.confine(space, i, numbers.div(numbers.neg(constant), factor), order_of(space, factor) > 0)
+            cell.confine(
+                space, i, end := numbers.div(numbers.neg(constant), factor), order_of(space, factor) > 0
+            )
+            left_out += (
+                [(cell.lows if order_of(space, factor) > 0 else cell.highs, i, end)] if is_strict else []
+            )
     widths = {order_of(space, cell.highs[i], low) for i, low in cell.lows.items() if i in cell.highs}
-    if -1 in widths:
+    if -1 in widths or any(i in ends and not order_of(space, ends[i], end) for ends, i, end in left_out):
         return None
     cell.is_solid = 0 not in widths and cell.has_sides + len(cell.cuts) + bool(cell.ellipsoid) <= 1
     if not (cell.is_closed or cell.is_solid):

@@ -4,7 +4,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from regretproof.evaluation.convex import classes
-from regretproof.evaluation.convex.expansion import form_of
+from regretproof.evaluation.convex.cells import Cell
+from regretproof.evaluation.convex.diameters import farthest_pair, is_distance
+from regretproof.evaluation.convex.expansion import form_of, memo_key
 from regretproof.evaluation.convex.forms import Form, NotSimple
 from regretproof.evaluation.convex.minima import EMPTY, Least, infimum, nearest
 from regretproof.evaluation.convex.regions import cells_of
@@ -16,6 +18,7 @@ from regretproof.logic.building import BUILDER
 from regretproof.logic.terms import BOOL, REAL, VEC, Term, conjunction, make, subterms, term_cache
 
 _GEOMETRIC = {"grad", "proj", "differentiable_at"}
+_INWARDS = 1e-6
 
 
 class Parts(NamedTuple):
@@ -23,6 +26,7 @@ class Parts(NamedTuple):
 
     members: Term
     margins: list[tuple[Term, bool]] | None  # the claim is that none is negative, or with True, that or 0
+    claim: Term  # the body, without the guards
 
 
 def is_geometric(quantifier: Term) -> bool:
@@ -74,17 +78,32 @@ def parts_of(quantifier: Term) -> Parts:
         return make("lambda", term, data=function.data)
 
     if quantifier.op == "exists":
-        return Parts(bound(conjuncts(body)[0] if conjuncts(body) else body), None)
+        return Parts(bound(next(iter(conjuncts(body)), body)), None, body)
     found = [_margins(part) for part in conjuncts(body)]
     margins = [(bound(margin), is_strict) for each in found for margin, is_strict in each or ()]
-    return Parts(bound(conjunction(*guards)), margins if all(found) else None)
+    return Parts(bound(conjunction(*guards)), margins if all(found) else None, body)
+
+
+@term_cache
+def _on_diameter(quantifier: Term) -> Parts | None:
+    """The parts of the inner quantifier, if the claim bounds the distance between any two members."""
+    sort, inner = quantifier.args[0].inputs[0], parts_of(quantifier).claim
+    if not (quantifier.op == inner.op == "forall" and inner.args[0].inputs[0] is sort):
+        return None
+    bound = parts_of(inner).claim
+    is_bound = bound.op in ("le", "lt") and is_distance(bound.args[0], sort)
+    return parts_of(inner) if is_bound and {0, 1}.isdisjoint(loose_indices(bound.args[1])) else None
 
 
 def _holds_everywhere(arithmetic: Arithmetic, state: Any, quantifier: Term, scope: Scope) -> bool | None:
-    function, (members, margins) = quantifier.args[0], parts_of(quantifier)
+    function, (members, margins, _) = quantifier.args[0], parts_of(quantifier)
     body = function.args[0]
     if says_differentiable(quantifier):
         return classes.is_differentiable(state, form_of(arithmetic, state, body.args[0], (None, *scope)))
+    if inner := _on_diameter(quantifier):
+        p, q = farthest_pair(arithmetic, state, members, inner.members, scope)
+        truth: bool | None = arithmetic.code(inner.claim)(state, (q, p, *scope))
+        return truth
     if margins is None:
         outside = cells_of(arithmetic, state, function, scope, holds=False)
         return all(infimum(state, Form(cell.size, {}), [cell]) is EMPTY for cell in outside)
@@ -112,25 +131,50 @@ def _every_point(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code |
     return decided
 
 
+def _members(state: Any, cell: Cell, others: list[Vector]) -> list[Vector]:
+    """Far ones, and one that need not be. Where the cell lacks its boundary, they are moved off it."""
+    if cell.is_everything:
+        return others
+    points = [*classes.far_points(state, cell), *filter(None, [nearest(state, cell, others[0])])]
+    middle = [sum(column) / len(points) for column in zip(*points, strict=True)]
+    if not cell.is_closed:
+        points = [Vector(x + _INWARDS * (m - x) for x, m in zip(p, middle, strict=True)) for p in points]
+    return list(dict.fromkeys(points))
+
+
 def telling_points(
-    arithmetic: Arithmetic, state: Any, quantifier: Term, scope: Scope, others: list[Vector]
+    arithmetic: Arithmetic,
+    state: Any,
+    quantifier: Term,
+    scope: Scope,
+    others: list[Vector],
+    is_outermost: bool,
 ) -> list[Vector]:
-    """Where to try the claim: its worst points, or else the others and far ones, brought into its set."""
-    members, margins = parts_of(quantifier)
+    """Where floats try the claim: at its worst points, or else at some members of its set.
+
+    The worst are worked out only for the outermost point, as it is dear.
+    """
+    members, margins, _ = parts_of(quantifier)
+    if inner := _on_diameter(quantifier):
+        with suppress(NotSimple):
+            end = farthest_pair(arithmetic, state, members, inner.members, scope)[0]
+            return [end if isinstance(end, Vector) else Vector([end])]
     try:
         cells = cells_of(arithmetic, state, members, scope)
     except NotSimple:
         return others
-    with suppress(NotSimple):
-        worst = [infimum(state, form_of(arithmetic, state, each, scope), cells) for each, _ in margins or ()]
-        if worst and all(isinstance(each, Least) for each in worst) and all(cell.is_closed for cell in cells):
-            return [each.point for each in worst if isinstance(each, Least)]
-    with suppress(NotSimple):
-        near = [point for cell in cells for other in others if (point := nearest(state, cell, other))]
-        return list(
-            dict.fromkeys([*near, *(far for cell in cells for far in classes.far_points(state, cell))])
-        )
-    return others
+    if is_outermost and margins and all(cell.is_closed for cell in cells):
+        with suppress(NotSimple):
+            worst = [infimum(state, form_of(arithmetic, state, each, scope), cells) for each, _ in margins]
+            if all(isinstance(each, Least) for each in worst):
+                return [each.point for each in worst if isinstance(each, Least)]
+    key = memo_key(arithmetic, state, f"members near {others[0]}", members, scope)
+    if key not in state.memo:
+        state.memo[key] = others
+        with suppress(NotSimple):
+            state.memo[key] = [point for cell in cells for point in _members(state, cell, others)]
+    found: list[Vector] = state.memo[key]
+    return found
 
 
 RULES: dict[str, Rule] = {"forall": _every_point}

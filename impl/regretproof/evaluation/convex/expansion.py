@@ -1,6 +1,7 @@
 """Evaluates a lambda at a point whose coordinates are forms or jets."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -11,13 +12,13 @@ from regretproof.evaluation.linear.rules import FORMULAS, by_entries, total
 from regretproof.evaluation.linear.tensors import Vector
 from regretproof.evaluation.outcomes import Undefined
 from regretproof.evaluation.scalar import Arithmetic, Scope, definite, known
-from regretproof.evaluation.shapes import as_lambdas, equation_at, loose_indices
+from regretproof.evaluation.shapes import as_lambdas, equation_at, loose_indices, row_of, without_root
 from regretproof.evaluation.values import Value
 from regretproof.logic.definedness import conditions
 from regretproof.logic.notation import written_out
 from regretproof.logic.operators import OPERATORS
 from regretproof.logic.statements import Definition, Recursion
-from regretproof.logic.terms import INT, NAT, REAL, VEC, Term, make, number, term_cache
+from regretproof.logic.terms import INT, NAT, REAL, VEC, Term, number, term_cache
 
 _ON_NUMBERS = {
     "sub",
@@ -32,7 +33,7 @@ _ON_NUMBERS = {
     "max",
 }  # they check their domains
 _JOINS = {"prod": "mul", "least": "min", "greatest": "max"}
-_NODE_COST = 4
+_NODE_COST = 10
 
 
 class Place(NamedTuple):
@@ -61,9 +62,10 @@ def _conditions(term: Term) -> list[Term]:
 @term_cache
 def _rewritten(term: Term) -> Term | None:
     """The square of a length has no kink. An abbreviation with no rule here is written out."""
-    if term.op == "pow" and term.args[1] is number(2) and term.args[0].op in ("norm", "abs"):
-        (base,) = term.args[0].args
-        return make("inner", base, base) if base.sort is VEC else base**2
+    if term.op == "pow" and term.args[1] is number(2) and term.args[0].op == "abs":
+        return term.args[0].args[0] ** 2
+    if square := without_root(term):
+        return square
     return None if term.op in _ON_NUMBERS or term.op in FORMULAS else written_out(term.op, *term.args)
 
 
@@ -202,13 +204,19 @@ def size_of(state: Any, function: Term) -> int:
     return int(state.dim) if function.inputs[0] is VEC else 1
 
 
-def memo_key(arithmetic: Arithmetic, kind: str, function: Term, scope: Scope) -> tuple[Any, ...]:
+def memo_key(arithmetic: Arithmetic, state: Any, kind: str, function: Term, scope: Scope) -> tuple[Any, ...]:
+    """A lambda that only passes its variable to a symbol is known by the other arguments."""
+    if row := row_of(function):
+        body, inner = function.args[0], (None, *scope)
+        others = [arg for place, arg in enumerate(body.args) if place != row[1]]
+        with suppress(Undefined, ZeroDivisionError):
+            return kind, row, arithmetic.key([arithmetic.code(arg)(state, inner) for arg in others])
     return kind, function, arithmetic.key([scope[index] for index in loose_indices(function)])
 
 
 def form_of(arithmetic: Arithmetic, state: Any, function: Term, scope: Scope) -> Form:
     """It is defined at every point."""
-    key = memo_key(arithmetic, "form", function, scope)
+    key = memo_key(arithmetic, state, "form", function, scope)
     if key not in state.memo:
         forms = Forms(state, size_of(state, function))
         expansion = Expansion(arithmetic, state, forms)

@@ -90,7 +90,7 @@ def cells_of(
     size = size_of(state, predicate)
     if holds and predicate.args[0] is TRUE:
         return [Cell(size)]
-    key = memo_key(arithmetic, f"cells{holds}", predicate, scope)
+    key = memo_key(arithmetic, state, f"cells{holds}", predicate, scope)
     if key not in state.memo:
         forms = Forms(state, size)
         expansion = Expansion(arithmetic, state, forms)

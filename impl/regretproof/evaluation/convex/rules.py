@@ -7,6 +7,7 @@ from typing import Any
 
 from regretproof.evaluation.convex import classes
 from regretproof.evaluation.convex.cells import Cell
+from regretproof.evaluation.convex.diameters import farthest_pair, is_distance
 from regretproof.evaluation.convex.expansion import form_of, gradient_by_chain_rule
 from regretproof.evaluation.convex.forms import Form, Forms, NotSimple
 from regretproof.evaluation.convex.minima import (
@@ -70,7 +71,7 @@ def _or_by_definition(decide: Callable[[Use], bool | None]) -> Rule:
     """For a definition with no `any`, which can be tried at some points, or put to Z3."""
 
     def rule(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
-        defined = arithmetic.by_definition(term)
+        defined = arithmetic.unsure(arithmetic.by_definition(term))
 
         def decided(state: Any, scope: Scope) -> Value:
             with suppress(NotSimple):
@@ -166,6 +167,15 @@ def _is_nearest(use: Use) -> bool:
 def _extreme(use: Use, sign: int, listed: Callable[[Any, Scope], Sequence[Value]]) -> Value:
     """The infimum with a sign of 1, and the supremum with -1; or why there is none."""
     numbers = use.state.numbers
+    inner = use.term.args[0].args[0]
+    if (
+        use.sort in (VEC, REAL)
+        and sign < 0
+        and inner.op == "sup"
+        and is_distance(inner.args[0].args[0], use.sort)
+    ):
+        p, q = farthest_pair(use.arithmetic, use.state, use.term.args[1], inner.args[1], use.scope)
+        return use.arithmetic.code(inner.args[0])(use.state, (q, p, *use.scope))
     if use.sort in (VEC, REAL):
         forms = Forms(use.state, use.form(0).size)
         least = infimum(use.state, forms.of(forms.mul(sign, use.form(0))), use.cells(1))

@@ -86,6 +86,13 @@ def _bounded(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
     return bounded
 
 
+def _inner(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
+    first, second = args
+    if first is second:
+        return lambda c, s: tensors.inner(c, a := first(c, s), a)
+    return lambda c, s: tensors.inner(c, first(c, s), second(c, s))
+
+
 def _differ(space: Space, a: Tensor, b: Tensor) -> bool | None:
     truth = tensors.are_equal(space, a, b)
     return None if truth is None else not truth
@@ -101,6 +108,7 @@ RULES: dict[str, Rule] = {
     **{op: pointwise(function) for op, function in (FORMULAS | _BY_ELIMINATION).items()},
     "eq": _on_tensors(pointwise(tensors.are_equal)),
     "ne": _on_tensors(pointwise(_differ)),
+    "inner": _inner,
     "vector": _entries,
     "matrix": _entries,
     "total": _total,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 
+from regretproof.evaluation.shapes import without_root
 from regretproof.language.syntax import DIM
 from regretproof.logic.building import BUILDER
 from regretproof.logic.substitution import call, function_of, inputs_of
@@ -22,7 +23,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.refuter.plans.clauses import Rule
 
-ENTRIES = "[]"  # ends the name of a symbol's entries
+AXIS = "[]"  # ends a symbol's name once for each of its last arguments that is a coordinate
 
 
 def index_sorts(sort: Sort) -> tuple[Sort, ...]:
@@ -30,7 +31,20 @@ def index_sorts(sort: Sort) -> tuple[Sort, ...]:
 
 
 def entries_of(symbol: Symbol) -> Symbol:
-    return Symbol(symbol.name + ENTRIES, REAL, (*symbol.domain, *index_sorts(symbol.result)))
+    return Symbol(
+        symbol.name + AXIS * len(index_sorts(symbol.result)),
+        REAL,
+        (*symbol.domain, *index_sorts(symbol.result)),
+    )
+
+
+def owner(name: str) -> str:
+    """The name of the symbol whose entries these are."""
+    return name.removesuffix(AXIS).removesuffix(AXIS)
+
+
+def axes(name: str) -> int:
+    return (len(name) - len(owner(name))) // len(AXIS)
 
 
 def _entry(tensor: Term, *indices: Term) -> Term:
@@ -71,8 +85,8 @@ class Coordinates:
                 return self._sum(lambda i: self.at(a, i) ** 2 if a is b else self.at(a, i) * self.at(b, i))
             case "norm", (a,):
                 return make("sqrt", self.of(make("inner", a, a)))
-            case "pow", (base, power) if base.op == "norm" and power.data == 2:
-                return self.of(make("inner", *base.args * 2))
+            case "pow", _ if square := without_root(term):
+                return self.of(square)
             case "trace", (a,):
                 return self._sum(lambda i: self.at(a, i, i))
             case "lambda", _:

@@ -29,8 +29,10 @@ from regretproof.logic.terms import (
     le,
     lt,
 )
+from regretproof.refuter.plans.entries import AXIS
 
 POINT_SORTS = (REAL, VEC, MAT)
+CONSTANT = "constant"  # ends the name of the coefficient that is added to a function
 t = BUILDER
 
 
@@ -49,7 +51,7 @@ _FUNCTIONS = (
     Family(is_curved=True, has_kink=False, is_rotated=True),
     Family(is_curved=True, has_kink=True),
 )
-_SETS = ("box around 0", "two boxes", "ball", "open box", "box", "ball around 0", "everything", "half-space")
+_SETS = ("box around 0", "ball", "box", "everything", "ball around 0", "half-space")
 
 
 def diagonal(entry_at: Callable[[Term], Term]) -> Term:
@@ -70,15 +72,17 @@ class Template:
     """
 
     def __init__(self, symbol: Symbol, asked: Collection[str], pick: Callable[[int], int]) -> None:
-        self.symbol, self.coefficients = symbol, dict[Symbol, None]()
+        self.symbol, self.asked, self.coefficients = symbol, asked, dict[Symbol, None]()
         self.indices = [place for place, sort in enumerate(symbol.domain) if sort not in POINT_SORTS]
         self.points = [place for place, sort in enumerate(symbol.domain) if sort in POINT_SORTS]
-        ruled_out = {"two boxes": "convex_set", "open box": "closed"}
-        sets = [name for name in _SETS if ruled_out.get(name) not in asked]
+        sets = [*_SETS, *([] if "closed" in asked else ["open box"])]
+        if "convex_set" not in asked:  # most claims that need it fail only for such a set
+            sets = [name for shape in sets for name in ("two boxes", shape)]
         functions = [
             family
             for family in _FUNCTIONS
             if not (family.has_kink and "smooth" in asked)
+            and (family.is_curved or family.has_kink or "bounded" not in asked)
             and ("lipschitz" if family.is_curved else "strongly_convex") not in asked
         ] or _FUNCTIONS
         self.shape = sets[pick(len(sets))] if symbol.result is BOOL else ""
@@ -88,7 +92,11 @@ class Template:
 
     def _coefficient(self, name: str, sort: Sort, args: Sequence[Term], place: int, *more: Term) -> Term:
         indices = [*(args[index] for index in self.indices), *more]
-        symbol = Symbol(f"#{self.symbol.name}#{place}{name}", sort, tuple(index.sort for index in indices))
+        symbol = Symbol(
+            f"#{self.symbol.name}#{place}{name}{AXIS * len(more)}",
+            sort,
+            tuple(index.sort for index in indices),
+        )
         self.coefficients[symbol] = None
         return symbol(*indices)
 
@@ -145,6 +153,7 @@ class Template:
         def between(entry: Term, *axis: Term) -> Term:
             first, second = (self._coefficient(name + end, REAL, args, place, *axis) for end in "ab")
             low, high = (-t.abs(first), t.abs(second)) if "0" in shape else (first, first + t.abs(second))
+            low, high = (-high, -low) if name == "other" else (low, high)
             return conjunction(compare(low, entry), compare(entry, high))
 
         return t.each_index(lambda i: between(t.entry(x, i), i)) if x.sort is VEC else between(x)
@@ -167,12 +176,12 @@ class Template:
             return self._membership(args)
         if result in ARRAYS:
             parts = [self._image(args, place) for place in self.points]
-            return reduce(Term.__add__, parts, self._coefficient("constant", result, args, first))
+            return reduce(Term.__add__, parts, self._coefficient(CONSTANT, result, args, first))
         parts = [self._height(args, place) for place in self.points]
         vectors = [args[place] for place in self.points if args[place].sort is VEC]
         if vectors[1:]:
             parts.append(self._coefficient("coupling", REAL, args, first) * t.inner(*vectors[:2]))
-        height = reduce(Term.__add__, parts) + self._coefficient("constant", REAL, args, first)
+        height = reduce(Term.__add__, parts) + self._coefficient(CONSTANT, REAL, args, first)
         if result is REAL:
             return height
         no, yes = {PARAMETER: (POINT(ZERO),) * 2, HISTORY: (NIL, NIL), BOOL: (t.or_(), TRUE)}.get(

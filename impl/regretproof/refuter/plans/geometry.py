@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
-from regretproof.evaluation.shapes import conjuncts
+from regretproof.evaluation.shapes import conjuncts, row_of
 from regretproof.language.syntax import DIM
 from regretproof.logic.building import BUILDER
-from regretproof.logic.substitution import call, function_of, transform
+from regretproof.logic.substitution import call, function_of, inputs_of, transform
 from regretproof.logic.terms import (
     ARRAYS,
     INT,
@@ -30,11 +31,12 @@ from regretproof.logic.terms import (
     number,
 )
 from regretproof.refuter.plans.clauses import Clause, Variable
-from regretproof.refuter.plans.entries import Coordinates, entries_of, index_sorts
-from regretproof.refuter.plans.families import POINT_SORTS, Template, diagonal, reflection
-from regretproof.refuter.plans.roles import ON_POINTS, row_of
+from regretproof.refuter.plans.entries import AXIS, Coordinates, entries_of, index_sorts
+from regretproof.refuter.plans.families import CONSTANT, Template, diagonal, reflection
+from regretproof.refuter.plans.roles import ON_POINTS, point_variables
 
 t = BUILDER
+_Row = tuple[Template, tuple[Term, ...], int]  # a function, its arguments at a point, and the point's place
 
 
 class Way(NamedTuple):
@@ -62,17 +64,19 @@ def urgency(clause: Clause) -> int:
     return 1 if atom.op in ("argmin", "subgradient", "is_gradient", "is_nearest") else 5
 
 
-def point_variables(clause: Clause) -> list[Symbol]:
-    return [variable.symbol for variable in clause.variables if variable.symbol.result in POINT_SORTS]
-
-
 def _over_axes(clause: Clause, sorts: tuple[Sort, ...], claim_at: Callable[..., Term]) -> Clause:
-    axes = [Symbol(f"#{len(clause.variables) + n}", INT) for n in range(len(sorts))]
+    axes = [Symbol(f"#axis{n}", INT) for n in range(len(sorts))]
     return Clause(
         (*clause.variables, *(Variable(axis, (ZERO, DIM()), False) for axis in axes)),
         (*clause.guards, *(part for axis in axes for part in in_range(axis(), ZERO, DIM()).args)),
         claim_at(*(axis() for axis in axes)),
     )
+
+
+def _each_curvature(clause: Clause, row: _Row, claim: Callable[[Term], Term]) -> Clause:
+    template, args, place = row
+    axes = (INT,) if args[place].sort is VEC else ()
+    return _over_axes(clause, axes, lambda axis=ZERO: claim(template.curvature(args, place, axis)))
 
 
 def _some_minimiser(function: Term, members: Term) -> Term:
@@ -108,7 +112,9 @@ class Geometry:
         """A new free value for each value of the subject."""
         indices = [v.symbol() for v in clause.variables if v.symbol in subject.symbols]
         self.free.append(
-            symbol := Symbol(f"#free{len(self.free)}", sort, (*(i.sort for i in indices), *more))
+            symbol := Symbol(
+                f"#free{len(self.free)}{AXIS * len(more)}", sort, (*(i.sort for i in indices), *more)
+            )
         )
         return lambda *others: symbol(*indices, *others)
 
@@ -129,15 +135,31 @@ class Geometry:
 
         return transform(term, visit)
 
-    def _row(self, function: Term, at: Term) -> tuple[Template, tuple[Term, ...], int] | None:
-        """For a symbol with a template: that, the arguments at the point, and the point's place."""
+    def _row(self, function: Term, at: Term) -> _Row | None:
         found = row_of(function)
         if found is None or found[0] not in self.templates:
             return None
         return self.templates[found[0]], call(function, at).args, found[1]
 
-    def _numeric(self, clause: Clause) -> Clause:
+    def in_numbers(self, clause: Clause) -> Clause:
+        """With the entries and coefficients in sight."""
         return clause._replace(atom=Coordinates(self.tensors).of(self._written_out(clause.atom)))
+
+    def movable(self, clause: Clause) -> frozenset[Symbol]:
+        """Beside the variables. A bound at all points stays simple only if it is met by a constant."""
+        is_everywhere = bool(point_variables(clause))
+        return frozenset(s for s in self.numbers if not is_everywhere or s.name.endswith(CONSTANT))
+
+    def lower_bounds(self) -> Iterator[Clause]:
+        """A function that has one curves upwards."""
+        for template in self.templates.values():
+            if "bounded" in template.asked and template.family.is_curved:
+                inputs = [Variable(symbol, None, False) for symbol in inputs_of(template.symbol)]
+                clause, args = (
+                    Clause(tuple(inputs[n] for n in template.indices), (), TRUE),
+                    [v.symbol() for v in inputs],
+                )
+                yield _each_curvature(clause, (template, tuple(args), template.points[0]), partial(lt, ZERO))
 
     def _set_to(self, clause: Clause, subject: Term, value: Term) -> Way:
         unknowns = self.tensors if subject.sort in ARRAYS else frozenset(self.free)
@@ -147,7 +169,7 @@ class Geometry:
         atom = clause.atom
         match atom.op, atom.args:
             case "convex" | "strongly_convex" | "smooth" | "lipschitz", (function, *_):
-                return Advice([], list(map(self._numeric, self._of_class(clause, function))))
+                return Advice([], list(self._of_class(clause, function)))
             case "eq", (member, truth) if truth is TRUE and member.data in self.templates:
                 return self._membership(clause, member)
             case "argmin", (x, f, members) if x.sort in (VEC, REAL):
@@ -167,7 +189,7 @@ class Geometry:
                 return self._positive(clause, matrix)
             case "eq", (left, _) if left.sort in ARRAYS:
                 return self._equation(clause)
-        return Advice([], [self._numeric(each) for each in self._instances(clause)])
+        return Advice([], list(self._instances(clause)))
 
     def _membership(self, clause: Clause, member: Term) -> Advice:
         place = self.templates[member.data].points[0]
@@ -182,7 +204,7 @@ class Geometry:
         written = clause._replace(atom=self._written_out(clause.atom))
         if left.sort not in ARRAYS:
             return Advice([], [written])
-        if right is t.transpose(left) if left.sort is MAT else False:
+        if right.op == "transpose" and right.args[0] is left:
             half = self._drawn(MAT, clause, left)()
             return Advice([self._set_to(clause, left, half + t.transpose(half))], [])
         if (
@@ -229,9 +251,7 @@ class Geometry:
         template, args, place = row
         family = template.family
 
-        def each_curvature(claim: Callable[[Term], Term]) -> Clause:
-            axes = (INT,) if point.result is VEC else ()
-            return _over_axes(clause, axes, lambda axis=ZERO: claim(template.curvature(args, place, axis)))
+        each_curvature = partial(_each_curvature, clause, row)
 
         weight, normal, _ = (
             template.kink(args, place) if family.has_kink else (ZERO, t.zero(point.result), ZERO)

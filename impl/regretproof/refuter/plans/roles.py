@@ -2,20 +2,16 @@
 
 from collections.abc import Iterable
 
-from regretproof.evaluation.shapes import loose_indices
+from regretproof.evaluation.shapes import row_of
 from regretproof.logic.operators import convexity
 from regretproof.logic.terms import ARRAYS, REAL, TRUE, VEC, Symbol, Term, subterms
+from regretproof.refuter.plans.clauses import Clause
 
 ON_POINTS = frozenset(row.name for row in convexity.ROWS)
 
 
-def row_of(function: Term) -> tuple[Symbol, int] | None:
-    """If the lambda only passes its variable to a symbol: that symbol, and the variable's place."""
-    body = function.args[0]
-    places = [place for place, arg in enumerate(body.args) if 0 in loose_indices(arg)]
-    if body.op == "apply" and len(places) == 1 and body.args[places[0]].op == "bound":
-        return body.data, places[0]
-    return None
+def point_variables(clause: Clause) -> list[Symbol]:
+    return [variable.symbol for variable in clause.variables if variable.symbol.result in (REAL, *ARRAYS)]
 
 
 def _on_points(term: Term) -> bool:
@@ -35,10 +31,27 @@ def functions_of_points(variables: Iterable[Symbol], terms: Iterable[Term]) -> l
     return [v for v in variables if not ARRAYS.isdisjoint(v.domain) or (REAL in v.domain and v in read)]
 
 
-def classes_asked(symbol: Symbol, atoms: Iterable[tuple[Term, bool]]) -> set[str]:
-    """Each atom comes with whether it is claimed at infinitely many points."""
+def classes_asked(symbol: Symbol, clauses: Iterable[Clause]) -> set[str]:
+    """The operators that the clauses apply to the symbol, and "bounded" if they bound it below everywhere."""
     asked = set()
-    for atom, is_everywhere in atoms:
+    for clause in clauses:
+        atom, points = clause.atom, point_variables(clause)
+        is_everywhere, is_unguarded = (
+            bool(points),
+            all(guard.symbols.isdisjoint(points) for guard in clause.guards),
+        )
+        if (
+            atom.op == "argmin"
+            and atom.args[2].args[0] is TRUE
+            and (row_of(atom.args[1]) or [None])[0] == symbol
+        ) or (
+            is_everywhere
+            and is_unguarded
+            and atom.op in ("le", "lt")
+            and atom.args[1].data == symbol
+            and symbol not in atom.args[0].symbols
+        ):
+            asked.add("bounded")
         for term in subterms(atom) if is_everywhere else (atom,):
             row = row_of(term.args[0]) if term.op in ON_POINTS and term.args[0].inputs else None
             if row is None or row[0] != symbol:
