@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from regretproof.logic.algebra import is_arithmetic
-from regretproof.logic.terms import BOOL, HISTORY, INT, Term, subterms
+from regretproof.logic.terms import BOOL, HISTORY, INT, VEC, Term, subterms
 from regretproof.prover.algebra.polynomials import Stuck, is_local, polynomial
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, chain, flipped
@@ -22,12 +22,8 @@ def _is_later(target: Term, earlier: Term) -> bool:
             return True
         if own.sort is INT and not other.loose:
             offset, gap = polynomial(own, False), polynomial(own - other, False)
-            if (
-                gap.is_constant
-                and gap[()] > 0
-                and offset[()] >= 1
-                and Limit.UNFOLDED_STEPS.allows(offset[()])
-            ):
+            limit = Limit.ITERATES if target.sort is VEC and offset.is_constant else Limit.UNFOLDED_STEPS
+            if gap.is_constant and gap[()] > 0 and offset[()] >= 1 and limit.allows(offset[()]):
                 return True
     return False
 

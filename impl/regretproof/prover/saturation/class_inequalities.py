@@ -44,7 +44,7 @@ class _Sight:
                 found[normal(self.context, point).right] = None
             except Stuck:
                 continue
-        return Limit.POINTS.first(found)
+        return Limit.ITERATES.first(found)
 
     def of(self, op: str, f: Term) -> list[Fact]:
         return [fact for fact in self.facts if fact.claim.op == op and _function(fact.claim) is f]

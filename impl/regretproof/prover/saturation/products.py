@@ -94,11 +94,14 @@ def product_of(board: Blackboard, *constraints: Constraint) -> Constraint:
     return _constraint(board, _Product((), constraints))
 
 
+def _is_for_squares(poly: Poly) -> bool:
+    """A long fact on inner products has many multiples, and a sum of squares finds its weight at once."""
+    return len(poly) > Limit.MULTIPLIED_TERMS.most and any(atom.op == "inner" for atom in poly.atoms)
+
+
 def _stated_about(board: Blackboard, atoms: list[Term]) -> Iterator[Constraint]:
     found = dict.fromkeys(constraint for atom in atoms for constraint in board.by_atom.get(atom, ()))
-    return (
-        constraint for constraint in found if len(constraint.poly) > 1 and constraint not in board.derived
-    )
+    return (c for c in found if len(c.poly) > 1 and c not in board.derived and not _is_for_squares(c.poly))
 
 
 def _multiple(

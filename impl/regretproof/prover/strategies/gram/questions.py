@@ -72,7 +72,7 @@ def connected(wanted: Sequence[Poly], facts: Sequence[Constraint]) -> list[Const
     reached, links = ties(*wanted), {fact: ties(fact.poly) for fact in facts}
     while new := [each for each in links.values() if each & reached and not each <= reached]:
         reached = reached.union(*new)
-    return Limit.GRAM_FACTS.first(fact for fact in facts if links[fact] & reached)
+    return [fact for fact in facts if links[fact] & reached]
 
 
 class Part:

@@ -27,7 +27,7 @@ _FAILED: Table[Hashable, None] = Table()
 
 
 def _attempt(goal: Goal, facts: Sequence[Constraint], forms: Sequence[Form] = ()) -> Fact | None:
-    failed = _FAILED.of(goal.context)
+    failed, facts = _FAILED.of(goal.context), connected([goal.poly], facts)
     key = goal.claim.op, goal.poly.ray, *(fact.key for fact in facts), len(forms)
     if key in failed:
         return None
@@ -61,7 +61,8 @@ def by_squares(goal: Goal) -> Fact | None:
     facts = [fact for fact in stated(goal.board) if divides or not has_norm(fact.poly)]
     # With few facts there is often no weight to choose.
     own = _vectors(goal.poly)
-    return _attempt(goal, [fact for fact in facts if _vectors(fact.poly) <= own]) or _attempt(goal, facts)
+    near = connected([goal.poly], [fact for fact in facts if _vectors(fact.poly) <= own])
+    return (_attempt(goal, near) if len(near) <= Limit.NEAR_FACTS.most else None) or _attempt(goal, facts)
 
 
 def by_squares_of_norms(goal: Goal) -> Fact | None:
