@@ -22,6 +22,10 @@ from regretproof.latex.tokens import tokenise
         (r"\Pi_K(x) ; \min_{u \in K} \|u - x\|", "x: vec; K: ?"),
         (r"\mathbb{E}[\xi] ; \Pr(c \xi > \lambda)", "xi: random real; c, lam: real"),
         (r"\mathbb{E}[a b] ; \Pr(A \cup B^c)", "a, b: ?; A, B: random bool"),
+        (
+            r"\sum x_i + \max_{j = 1, \dots, n} v^\top(u - w_j)",
+            "index i: ?; x: nat -> real; n: nat; u, v: vec; w: nat -> vec",
+        ),
         (r"S_\lambda + \int_0^1 u \, du", "lam: real; S: ?"),
     ],
 )

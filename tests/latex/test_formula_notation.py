@@ -56,12 +56,13 @@ x^* + x' + x^+ + {x^*}^2 + x^{*2} + x'^2 ==> x_star + x_prime + x_plus + x_star*
 \ell_{t,i} ==> ell(t, i)
 \ell_t(i)^2 + \ell_t^2(i) ==> ell(t, i)**2 + ell(t, i)**2
 w_{t+1}^{(i)} ==> w(t + 1, i)
-f(x+y) + g_k(x-y) + a_k(x-y) + c(x) ==> f(x + y) + g(k, x - y) + a(k) * (x - y) + c * x
+f(x+y) + g_k(x-y) + a_k(x-y) + c(x)^2 ==> f(x + y) + g(k, x - y) + a(k) * (x - y) + c * x**2
 w_{ij} + a_{ij} + w_{12} ==> w(i, j) + a(i * j) + w(1, 2)
 w_{ij}(x - y) ==> w(i, j) * (x - y)
 p_i^t + a_i^t ==> p(i, t) + a(i)**t
 p_i^t(1 - \eta) ==> p(i, t) * (1 - eta)
-p_i^t(k) ==> p(i, k)**t OR p(i, t) * k
+p_i^t(k) ==> p(i, k)**t
+p_i^t(k + 1) ==> p(i, k + 1)**t OR p(i, t) * (k + 1)
 c_1 + a_1 ==> c_1 + a(1)
 f^2(x) ==> f(x)**2
 2\pi ==> 2 * pi
@@ -97,6 +98,7 @@ x/yz ==> x / (y * z) OR x / y * z
 \sum_i a_i + b_i \sum_i a_i ==> sum(a(i) + b(i) * sum(a(i) @i) @i)
 1/(2\eta) x ==> 1 / (2 * eta) * x
 1/(n + 1)(n + 2) ==> 1 / ((n + 1) * (n + 2)) OR 1 / (n + 1) * (n + 2)
+| \frac12 |x| + \frac12 |y|| ==> abs(1 / 2 * abs(x) + 1 / 2 * abs(y))
 x/y/z ==> x / (y / z) OR x / y / z
 xy/z + x/y \cdot z ==> x * y / z + x / y * z
 \ln xy ==> ln(x) * y OR ln(x * y)
@@ -179,6 +181,7 @@ PROBABILITY = r"""
 \mathbb{E} X \, \mathbb{E} Y + \mathbb{E}[X - c] c ==> E(X) * E(Y) + E(X - c) * c
 \mathbb{E}[X - c] Y ==> E(X - c) * Y OR E((X - c) * Y)
 \mathbb{E}(X - c) \exp(Y) ==> E(X - c) * exp(Y) OR E((X - c) * exp(Y))
+\Pr(A \setminus B) + \Pr(\exists s \in [n] \text{ s.t. } Z_s > c) ==> P(A and not B) + P(any(Z(s) > c for s in range(1, n + 1)))
 \mathbb{E}(X - c)^2 ==> E(X - c)**2 OR E((X - c)**2)
 \Pr(X > c, Y \le c) + \mathbb{P}\{A \cup B^c\} ==> P(X > c and Y <= c) + P(A or not B)
 \Pr[|X - c| \ge \lambda] ==> P(abs(X - c) >= lam)
@@ -209,6 +212,10 @@ f'(x) ==> grad(f, #1)
 \sqrt 12 ==> one number
 \prod_{s=n}^1 a_s ==> count down
 I_t ==> `I` is not declared
+a_t(x) ==> looks like a call
+c[k] ==> looks like a call
+G_\infty ==> `G_infty` is not declared
+\max_{s = 1, \dots, x} a_s ==> whole number
 O(x) ==> hides a constant
 x \pm y ==> \pm
 f^{-1}(x) ==> inverse

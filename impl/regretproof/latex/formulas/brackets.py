@@ -144,7 +144,7 @@ def _pairings(row: Sequence[Atom], bars: list[int], spare: int) -> list[tuple[st
         else:
             follows_operand = place > 0 and ends_operand(row[place - 1])
         # In |a| - 2|b|, nobody means the second bar to open |-2|.
-        signs = INFIX if follows_operand and unclosed and not bar.side else INFIX - {"-", "+"}
+        signs = INFIX if follows_operand and unclosed and not bar.side else INFIX - {"-"}
         precedes_operand = bool(after) and not bar.scripts and not is_sign(after[0], signs)
         if bar.side == "middle" or (left and place > 0 and after and not bar.scripts):
             tries.append(((*sides, "middle"), unclosed, left - (bar.side != "middle")))

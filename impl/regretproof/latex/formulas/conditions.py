@@ -53,6 +53,8 @@ def condition(reading: Reading, row: Row) -> Value:
         return variables.generator("all", condition(variables.reading, claim), "bool")
     if len(sides := split(row, r"\Longrightarrow")) == 2:
         return reading.built_in("implies", "bool", *(condition(reading, side) for side in sides))
+    if len(sides := split(row, r"\setminus")) == 2 and all(len(side) == 1 for side in sides):
+        return joined("and", [condition(reading, sides[0]), denied(condition(reading, sides[1]))])
     alternatives, conjuncts = split(row, *_OR), split(row, *_AND)
     if alternatives[1:] and (conjuncts[1:] or split(row, ",")[1:]):
         raise Unread(f"`{show(row)}` mixes `and` with `or`", "add brackets")

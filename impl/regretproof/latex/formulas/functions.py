@@ -57,7 +57,7 @@ def function_name(atom: Atom) -> str | None:
         name = _SPELLINGS.get(atom.text, atom.text)
         return name if name in _PLAIN or name in _READERS else None
     if atom.kind == "numeral":
-        return "indicator" if atom.text == "1" and atom.font else None
+        return "indicator" if atom.text == "1" and FONTS.get(atom.font) else None
     if atom.text == r"\lambda" and (word := "".join(texts(atom.script("_") or ()))) in ("min", "max"):
         return f"eig{word}"
     is_plain = FONTS.get(atom.font, "") in ("", "bb", "bf", "sf") and (atom.text != "V" or bool(atom.font))

@@ -293,6 +293,8 @@ class _Layout:
         return [Atom("command", r"\cases" if "cases" in name else r"\begin", (paired(atoms),))]
 
     def text(self, tokens: list[str], font: str) -> list[Atom]:
+        if "".join(token for token in tokens if token not in tex.UNSEEN) in ("s.t.", "suchthat"):
+            return [sign(":")]
         atoms: list[Atom] = []
         pieces: list[list[str]] = [[]]
         for token in tokens:

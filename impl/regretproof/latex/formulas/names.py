@@ -12,6 +12,7 @@ from regretproof.latex.formulas.arguments import (
 )
 from regretproof.latex.formulas.atoms import (
     ROUND,
+    SQUARE,
     Atom,
     Misfit,
     Row,
@@ -42,7 +43,7 @@ def declared_symbol(reading: Reading, atom: Atom) -> Symbol | None:
     plain = next((each for each in found if not each.label), None)
     labelled = next((each for each in found if each.label), None)
     word = usual_symbol(atom).label
-    if word and word[0].kind == "word" and not labelled and not reading.declares(word[0].text):
+    if word and word[0].kind != "letter" and not labelled and not reading.declares(word[0].text):
         return None
     if plain and labelled and not is_upright(labelled.label) and _has_room(reading, plain, labelled.label):
         advice = "rename one of them, and say so in a `%@ read` line"
@@ -166,6 +167,11 @@ def applied(
         record(reading, bare, None, (atom,))
         return named(reading, bare, atom, cursor)
     brackets = [cursor.take() for _ in range(layout.brackets)]
+    if not brackets and _looks_like_argument(cursor.rest[:1]):
+        reason = (
+            f"`{show((atom, cursor.rest[0]))}` looks like a call, but the sort of `{symbol.name}` is full"
+        )
+        raise Misfit(reason, r"give it one more argument, or write a product with \cdot")
     record(reading, symbol, layout.places, (atom, *cursor.row[start : cursor.place]))
     if brackets and layout.powers:
         _refuse_iterate(atom, layout.powers[0][1], head.sort == sorts[-1] if sorts else False)
@@ -190,6 +196,14 @@ def applied(
     if layout.entry:
         value = entry(value, [reading.expression(row) for _, row in layout.entry])
     return value, layout.powers + (brackets[-1].scripts if brackets else ())
+
+
+def _looks_like_argument(row: Row) -> bool:
+    """Brackets around a single symbol would be needless in a product."""
+    within = inside(row, ROUND, SQUARE) or ()
+    if len(within) != 1 or not within[0].is_symbol:
+        return False
+    return all(place == "_" or inside(row, ROUND) for place, row in usual_symbol(within[0]).scripts)
 
 
 def _refuse_iterate(atom: Atom, exponent: Row, maps_to_itself: bool) -> None:

@@ -108,6 +108,8 @@ def _listed(reading: Reading, row: Row) -> Members:
     if firsts and not after[1:] and _count_up(firsts) and _count_up(lasts):
         return between(firsts[0], lasts[-1] if lasts else None if after else firsts[-1])
     if after or not firsts:
+        for end in firsts + lasts:
+            of_sort(end, "int", "each end of a range")
         raise Unread(f"the dots in `{show(row)}` do not count up by one")
     return Members(
         "real", tests=(lambda member: joined("or", [compared(member, "==", each) for each in firsts]),)

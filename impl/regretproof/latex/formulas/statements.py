@@ -21,7 +21,7 @@ from regretproof.latex.formulas.atoms import (
 from regretproof.latex.formulas.commands import RELATIONS
 from regretproof.latex.formulas.symbols import stem, symbols, variable_name
 
-SUCH_THAT = (":", "|", "suchthat", "with", "where")
+SUCH_THAT = (":", "|", "with", "where")
 BELOW, ABOVE = ("<", r"\le"), (">", r"\ge")
 _MIRRORED = dict(zip(BELOW + ABOVE, ABOVE + BELOW, strict=True))
 _INTERVALS = (SQUARE, ROUND, "( ]", "[ )")

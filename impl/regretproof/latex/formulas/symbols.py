@@ -43,7 +43,8 @@ def _unmarked(scripts: tuple[Script, ...]) -> tuple[list[tuple[str, str]], tuple
 
 
 def _label_text(row: Row) -> str:
-    is_plain = all(atom.is_symbol or atom.text.isdigit() for atom in row) and all(texts(row))
+    is_plain = all(atom.is_symbol or atom.text.isdigit() for atom in row) or texts(row) == [r"\infty"]
+    is_plain &= all(texts(row))
     if not is_plain or not row:
         return ""
     return "".join(_bare(atom) if atom.kind != "letter" else stem(atom) for atom in row)
@@ -54,11 +55,10 @@ def _rejoined(items: list[Row]) -> Row:
 
 
 def is_upright(label: Row) -> bool:
-    return (
-        len(label) == 1
-        and (label[0].kind == "word" or label[0].font == r"\mathrm")
-        and label[0].font != ALIAS
-    )
+    """Whether it can be nothing but a label."""
+    if len(label) != 1 or label[0].font == ALIAS or label[0].kind == "numeral":
+        return False
+    return label[0].kind != "letter" or label[0].font == r"\mathrm"
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from regretproof.latex.formulas.arguments import is_transposition, subscript_items
 from regretproof.latex.formulas.atoms import (
+    CURLY,
     GROUPING,
     ROUND,
     SQUARE,
@@ -117,6 +118,12 @@ class Uses:
         if is_sign(atom, (r"\int",)):
             self.walk(tuple(each for _, script in atom.scripts for each in script), bound | own)
             return own | {"d"}
+        if atom.kind == "sign" and not atom.scripts:
+            lowered = (row for each in every_atom(row[place:]) for at, row in each.scripts if at == "_")
+            own = frozenset(
+                [*(name for row in lowered for name in texts(row) if name in ("i", "j", "k"))][:1]
+            )
+            self.names |= {f"index {name}": Name() for name in own - set(self.reading.scope.indices)}
         counts = atom.kind == "sign" or own <= set("ijk")
         self.counters |= own if counts else set()
         lower, *filters = split(atom.script("_") or (), *SUCH_THAT)
@@ -127,12 +134,14 @@ class Uses:
             if counts and name in own and not has_range:
                 self.names.setdefault(f"index {name}", Name())
             for side in sides:
-                size = inside(side, SQUARE)
+                size = inside(side, SQUARE, CURLY)
                 if signs == (r"\in",) and side == sides[1] and len(side) == 1 and side[0].is_symbol:
                     self.walk(side if side[0].font != r"\mathbb" else (), bound)
                     self.note(side[0], UNSETTLED)
                 else:
-                    self.walk(size or side, bound | own, is_whole=counts or size is not None)
+                    self.walk(
+                        size or side, bound | own, is_whole=counts or size is not None or signs == ("=",)
+                    )
         for each in filters:
             self.walk(each, bound | own)
         return own
@@ -160,6 +169,8 @@ class Uses:
             return
         found = self.names.setdefault(name, Name())
         brackets = inside((following[0]._replace(scripts=()),), ROUND) if following else None
+        if any(is_transposition(row) or texts(row) == ["T"] for place, row in scripts if place == "^"):
+            brackets = None
         found.uses.append(Use(len(indices), tuple(split(brackets, ",", ";")) if brackets else ()))
         if (is_whole and _may_count(atom)) or texts(following[:1]) == ["!"]:
             found.sorts.add("nat")
