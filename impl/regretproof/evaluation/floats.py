@@ -78,7 +78,7 @@ class Cells(dict[Key, Any]):
     def weights(self) -> Sequence[float]:
         raise Undecided("no prior is given for W")
 
-    def revealed(self, time: int) -> probability.Rows:
+    def revealed(self) -> probability.Rows:
         return ()
 
     def points(self, sort: Sort, depth: int) -> Sequence[Any]:

@@ -1,6 +1,6 @@
 """The values of `given`, `known` and `independent` on a finite W.
 
-A state's `revealed(time)` has a row for each time, with what each outcome shows then. The last row repeats.
+A state's `revealed()` has a row for each time, with what each outcome shows then. The last row repeats.
 """
 
 from collections.abc import Callable, Sequence
@@ -42,14 +42,14 @@ def _cells_by_time(rows: Rows, count: int) -> list[tuple[Cell, ...]]:
 
 
 def cells_at(state: Any, time: Value) -> tuple[Cell, ...]:
-    rows = () if state.is_negative(time) else state.revealed(time)
+    rows = () if state.is_negative(time) else state.revealed()
     before, *levels = _cells_by_time(rows, len(state.weights()))
     cells: tuple[Cell, ...] = entry(levels, time) if levels else before
     return cells
 
 
 def _shown(state: Any, time: Value, outcome: int) -> int:
-    return int(entry(state.revealed(time) or ((0,) * len(state.weights()),), time)[outcome])
+    return int(entry(state.revealed() or ((0,) * len(state.weights()),), time)[outcome])
 
 
 def _agree(state: Any, one: int, other: int, time: Value) -> bool:

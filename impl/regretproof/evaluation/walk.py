@@ -275,7 +275,7 @@ class Walk:
         weights: list[Number] = self.memo["weights"]
         return weights
 
-    def revealed(self, time: Value = 0) -> probability.Rows:
+    def revealed(self) -> probability.Rows:
         rows = tuple(map(tuple, self.values.get(SHOWN, ())))
         if any(len(row) != len(self.prior) for row in rows):
             raise BadValue("a row of `given` has not one entry for each point of W")

@@ -119,15 +119,17 @@ class Sample(Measured):
                 self._weights = [weight / total for weight in weights]
         return self._weights
 
-    def revealed(self, time: int) -> Rows:
-        """The time that is first asked about guides the draw."""
+    def revealed(self) -> Rows:
         if self.rows is None:
             weights = self.weights()
             if self.plan.example and self.plan.example.given:
                 self.rows = self.plan.example.given
             else:
+                time = min((FLOATS.code(time)(self, ()) for time in self.plan.laws.times), default=0)
                 steps = self.tree.steps() if self.tree else trees.steps_among(weights)
-                self.rows = trees.drawn_rows(steps, time, self._setting, self.random)
+                self.rows = trees.drawn_rows(
+                    steps, time, bool(self.tree and self.tree.is_textbook), self._setting, self.random
+                )
         return self.rows
 
     def _of_outcomes(self, symbol: Symbol, args: Key) -> int:

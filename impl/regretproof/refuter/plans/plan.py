@@ -208,11 +208,16 @@ class Plan(Assignment):
         inputs = inputs_of(symbol)
         args = tuple(variable() for variable in inputs)
         raw = adjustment.unadjusted
+        own = self.rules.get(symbol, ())
+        # Where each outcome is adjusted by itself, a mean is solved from the adjusted values.
+        is_by_outcome = any(symbol.domain[place] is PARAMETER for place in adjustment.row)
+        first = [rule for rule in own if is_by_outcome and rule.op == "eq" and rule in self.laws.own]
         self.rules[adjustment.raw] = [
             rule
             if rule.op == "eq" and rule not in self.laws.own
             else Rule(rule.op, substitute(rule.guard, raw), substitute(rule.bound, raw))
-            for rule in self.rules.get(symbol, ())
+            for rule in own
+            if rule not in first
         ]
-        self.rules[symbol] = [_always(symbol, function_of(inputs, adjustment.at(args)))]
+        self.rules[symbol] = [*first, _always(symbol, function_of(inputs, adjustment.at(args)))]
         self.neutral[adjustment.amount.name] = 1 if adjustment.is_scale else 0

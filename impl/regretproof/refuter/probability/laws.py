@@ -10,7 +10,7 @@ from regretproof.refuter.plans.clauses import Clause, Rule, Variable
 from regretproof.refuter.plans.entries import entries_of
 from regretproof.refuter.probability.atoms import add_atoms, add_switches, event_of
 from regretproof.refuter.probability.moments import sufficient
-from regretproof.refuter.probability.pivots import Pivot, candidates, closed_means
+from regretproof.refuter.probability.pivots import Pivot, candidates, closed_means, reachable_means
 from regretproof.refuter.probability.thresholds import REACHED, tight_threshold
 from regretproof.refuter.probability.ties import Ties, layouts
 from regretproof.refuter.probability.trees import COUNT, FIRST, SYMBOLS, Layout, Odds
@@ -23,6 +23,21 @@ def _operators(statement: Statement) -> set[str]:
     claims = (claim.term for claim in (*statement.hypotheses, statement.conclusion))
     bodies = (body for recursion in statement.recursions for body in recursion.bodies)
     return {term.op for term in subterms(*map(statement.meaning, (*claims, *bodies)))}
+
+
+def _first_times(statement: Statement, clauses: Sequence[Clause]) -> list[Term]:
+    """The times that means are given, at the start of each range."""
+    times = []
+    for variables, _, atom in (*clauses, Clause((), (), statement.meaning(statement.conclusion.term))):
+        firsts = {v.symbol: v.ends[0] if v.ends else ZERO for v in variables if v.symbol.result is INT}
+        means = (term for term in subterms(atom) if term.op in ("given", "given_mean"))
+        times += (substitute(mean.args[0], firsts) for mean in means if not mean.args[0].loose)
+    plain = {symbol for symbol in statement.variables if not symbol.domain}
+    return [time for time in dict.fromkeys(times) if time.symbols <= plain and not _may_fail(time)]
+
+
+def _may_fail(time: Term) -> bool:
+    return any(term.op not in ("number", "apply", "add", "mul") for term in subterms(time))
 
 
 def _for_numbers(symbol: Symbol, copies: Sequence[Rule]) -> tuple[Symbol, list[Rule]]:
@@ -46,6 +61,7 @@ class Laws:
         self.layout: Layout | None = None  # of the tree of outcomes; None if any few points will do
         clauses = [part for clause in clauses for part in sufficient(clause)]
         self.clauses = [clause for clause in clauses if clause.atom.op not in _STRUCTURE]
+        self.clauses += reachable_means(clauses) if statement.random else ()
         self.odds: Odds = {}
         self.symbols = [*SYMBOLS, REACHED]
         self.own: set[Rule] = set()  # the rules that give a variable's value from its others
@@ -54,6 +70,7 @@ class Laws:
         is_tight = statement.random and turn % 3 != 0
         self._thresholds = tight_threshold(statement, is_extreme=turn % 3 == 1) if is_tight else {}
         operators = _operators(statement)
+        self.times = _first_times(statement, clauses) if operators & _TIMED else []
         has_atoms = statement.random and turn % 4 < 2 and any(event_of(clause.atom) for clause in clauses)
         if operators & {*_TIMED, "independent"} or has_atoms:
             options = layouts(clauses, has_times=bool(operators & _TIMED))
@@ -83,7 +100,7 @@ class Laws:
         if self._turn % 4 < 3:
             self.odds = add_atoms(ties, clauses)
             add_switches(ties, clauses)
-        self._copies = dict(_for_numbers(*each) for each in ties.copies.items())
+        self._copies = ties.copies | dict(_for_numbers(*each) for each in ties.copies.items())
         self._others = dict(_for_numbers(*each) for each in ties.others.items())
         self.symbols += ties.extra
 
@@ -97,7 +114,12 @@ class Laws:
     def _has_easier_unknown(self, clause: Clause, target: Term, unknowns: Collection[Symbol]) -> bool:
         """Whether a side is a value that can follow the mean, as mu in E(X) == mu."""
         varied = {variable.symbol for variable in clause.variables} & clause.atom.symbols
-        sides = [side for side in clause.atom.args if side.data in unknowns and side.data != target.data]
+        # V[h] == r + E(V[h + 1], given=h) is followed backwards, but a martingale forwards.
+        is_bare = (
+            clause.atom.op != "eq" or clause.endless or {*clause.atom.args} & {*closed_means(clause.atom)}
+        )
+        sides = [side for side in clause.atom.args if side.data in unknowns]
+        sides = [side for side in sides if side.data != target.data or not is_bare]
         is_alike = self.layout is Layout.IDENTICAL
         return any(is_alike or (varied <= side.symbols and self._turn % 3 != 1) for side in sides)
 

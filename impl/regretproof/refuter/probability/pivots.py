@@ -1,6 +1,7 @@
 """Meets a condition on a mean cell by cell: it is solved for the value at the first outcome of each cell."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import permutations, product
 from typing import NamedTuple
 
 from regretproof.logic.substitution import call, transform
@@ -66,6 +67,25 @@ def closed_means(atom: Term) -> list[Term]:
         for term in subterms(atom)
         if term.op in ("integral", "mean", "given", "given_mean") and not term.loose
     ]
+
+
+def reachable_means(clauses: Sequence[Clause]) -> Iterator[Clause]:
+    """A numeral that bounds a variable bounds what its mean is to meet, as 0 <= X does mu in E(X) == mu."""
+    bounds = dict.fromkeys(
+        (clause.atom.args[1 - place].data, place, clause.atom.args[place])
+        for clause, place in product(clauses, range(2))
+        if clause.atom.op == "le" and clause.atom.args[place].op == "number"
+    )
+    for clause in (clause for clause in clauses if clause.atom.op in ("eq", "le")):
+        for place, (mean, other) in enumerate(permutations(clause.atom.args)):
+            if mean.op in ("integral", "given") and other.op not in ("number", "integral", "given"):
+                for symbol, side, bound in bounds:
+                    if (
+                        symbol
+                        and symbol == mean.args[-1].args[0].data
+                        and (side == place or clause.atom.op == "eq")
+                    ):
+                        yield clause._replace(atom=le(other, bound) if side else le(bound, other))
 
 
 def candidates(clause: Clause, unknowns: Collection[Symbol]) -> Iterator[tuple[Clause, Term, Term]]:

@@ -28,10 +28,10 @@ Odds = Mapping[int | None, Sequence[Fraction]]  # the weights of a draw's branch
 
 _MAX_DEPTH, _MAX_START = 3, 8
 _WIDEST = {0: 2, 1: 5, 2: 3, 3: 2}  # by the depth
-_DEPTHS, _WIDTHS = Mix({1: 3, 2: 4, 3: 2}), Mix({2: 6, 3: 2, 4: 1})
-_DELAYS = Mix({1: 8, 0: 3, -1: 1, 2: 1})  # of the first draw, after a time that a hypothesis asks about
-_FOLLOWS_SIZE = Mix({DEPTH: 5, WIDTH: 1, None: 3})
-_IS_FAIR = Mix({True: 1, False: 1})
+_DEPTHS, _WIDTHS = Mix({1: 5, 2: 4, 3: 1}), Mix({2: 6, 3: 2, 4: 1})
+_DELAYS = Mix({1: 8, 0: 3, -1: 1, 2: 1})  # of the first draw, after the earliest time that a mean is given
+_FOLLOWS_SIZE = Mix({DEPTH: 3, WIDTH: 2, None: 3})
+_IS_TEXTBOOK, _IS_FAIR = Mix({True: 1, False: 2}), Mix({True: 1, False: 3})
 _ODDS = Mix({1.0: 3, 0.5: 3, 0.25: 2, 0.1: 1, 2.0: 1})  # of a branch against the first
 _LEAST_ODDS = 1e-6
 
@@ -51,9 +51,12 @@ def steps_among(weights: Sequence[float]) -> list[tuple[int, ...]]:
     return [tuple(w // size for w in range(len(weights))) for size in sizes]
 
 
-def drawn_rows(steps: list[tuple[int, ...]], time: int, setting: Setting, random: Random) -> Rows:
+def drawn_rows(
+    steps: list[tuple[int, ...]], time: int, is_textbook: bool, setting: Setting, random: Random
+) -> Rows:
     """A filtration that shows nothing before these steps. They begin at START - 1, or with 0 never."""
-    start = min(setting(START, max(time + 1 + _DELAYS.pick(random), 1), 0), _MAX_START) if steps else 0
+    delay = 1 if is_textbook else _DELAYS.pick(random)
+    start = min(setting(START, max(time + 1 + delay, 1), 0), _MAX_START) if steps else 0
     return (*[(0,) * len(steps[0])] * (start - 1), *steps) if start else ()
 
 
@@ -63,6 +66,7 @@ class Tree(NamedTuple):
     layout: Layout
     depth: int
     width: int
+    is_textbook: bool  # a fair draw for each member of a range, each revealed just after its time
 
     @property
     def count(self) -> int:
@@ -119,14 +123,15 @@ def drawn_tree(
 ) -> tuple[Tree, list[float]]:
     """With its weights. `size` is that of the longest range so far, whose members may each want a draw."""
     wanted = {DEPTH: _DEPTHS.pick(random), WIDTH: _WIDTHS.pick(random)}
-    if (follower := _FOLLOWS_SIZE.pick(random)) and size > 1:
+    is_textbook = _IS_TEXTBOOK.pick(random)
+    if (follower := DEPTH if is_textbook else _FOLLOWS_SIZE.pick(random)) and size > 1:
         wanted = {DEPTH: 1, WIDTH: 2, follower: size}
     if named:
         wanted[WIDTH] = max(map(len, named.values()))
         wanted[DEPTH] = max(wanted[DEPTH], *(draw + 1 for draw in named if draw), 1)
     depth = min(setting(DEPTH, wanted[DEPTH], 0), _MAX_DEPTH)
     width = 2 if layout is Layout.PARITY else min(setting(WIDTH, wanted[WIDTH], 2), _WIDEST[depth])
-    tree, is_fair = Tree(layout, depth, width), _IS_FAIR.pick(random)
+    tree, is_fair = Tree(layout, depth, width, is_textbook), is_textbook or _IS_FAIR.pick(random)
 
     def odds(key: Key) -> float:
         if not key:
