@@ -101,7 +101,7 @@ class Assignment:
                 (_Merit.PREFERRED_ADJUSTMENT, adjustment.is_scale == prefers_scale),
                 (_Merit.ADJUSTED_TO_EQUATION, is_equation),
                 (_Merit.ADJUSTED_BEFORE, term.data in self.adjustments),
-                (_Merit.ADJUSTMENT_OF_SETTLED, is_settled),
+                (_Merit.ADJUSTMENT_OF_SETTLED, is_settled or self.laws.is_spoilt_by(adjustment)),
             ]
         return merit + sum(points for points, applies in reasons if applies)
 

@@ -210,8 +210,9 @@ class Plan(Assignment):
         raw = adjustment.unadjusted
         own = self.rules.get(symbol, ())
         # Where each outcome is adjusted by itself, a mean is solved from the adjusted values.
-        is_by_outcome = any(symbol.domain[place] is PARAMETER for place in adjustment.row)
-        first = [rule for rule in own if is_by_outcome and rule.op == "eq" and rule in self.laws.own]
+        first = [
+            rule for rule in own if adjustment.is_by_outcome and rule.op == "eq" and rule in self.laws.own
+        ]
         self.rules[adjustment.raw] = [
             rule
             if rule.op == "eq" and rule not in self.laws.own

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from regretproof.logic.substitution import function_of, inputs_of, transform
-from regretproof.logic.terms import REAL, Symbol, Term, subterms, term_cache
+from regretproof.logic.terms import PARAMETER, REAL, Symbol, Term, subterms, term_cache
 from regretproof.refuter.plans.clauses import Clause, Rule, rules
 from regretproof.refuter.plans.outline import range_ends
 
@@ -16,6 +16,10 @@ class Adjustment(NamedTuple):
     symbol: Symbol
     row: tuple[int, ...]
     is_scale: bool
+
+    @property
+    def is_by_outcome(self) -> bool:
+        return any(self.symbol.domain[place] is PARAMETER for place in self.row)
 
     @property
     def raw(self) -> Symbol:

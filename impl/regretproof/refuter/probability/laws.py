@@ -8,6 +8,7 @@ from regretproof.logic.substitution import call, function_of, inputs_of, substit
 from regretproof.logic.terms import ARRAYS, INT, PARAMETER, ZERO, Symbol, Term, in_range, subterms
 from regretproof.refuter.plans.clauses import Clause, Rule, Variable
 from regretproof.refuter.plans.entries import entries_of
+from regretproof.refuter.plans.targets import Adjustment
 from regretproof.refuter.probability.atoms import add_atoms, add_switches, event_of
 from regretproof.refuter.probability.moments import sufficient
 from regretproof.refuter.probability.pivots import Pivot, candidates, closed_means, reachable_means
@@ -110,6 +111,12 @@ class Laws:
             side in closed_means(clause.atom) for side in clause.atom.args
         )
         return self._solves_means and is_on_means and self._turn % 4 != 2
+
+    def is_spoilt_by(self, adjustment: Adjustment) -> bool:
+        """Whether it would move a mean that is met here. A mean of 0 survives scaling."""
+        atoms = (pivot.clause.atom for pivot in self._pivots if pivot.target.data == adjustment.symbol)
+        moved = (atom.op == "eq" and not (adjustment.is_scale and ZERO in atom.args) for atom in atoms)
+        return not adjustment.is_by_outcome and any(moved)
 
     def _has_easier_unknown(self, clause: Clause, target: Term, unknowns: Collection[Symbol]) -> bool:
         """Whether a side is a value that can follow the mean, as mu in E(X) == mu."""
