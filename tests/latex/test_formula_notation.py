@@ -99,6 +99,11 @@ x/yz ==> x / (y * z) OR x / y * z
 1/(2\eta) x ==> 1 / (2 * eta) * x
 1/(n + 1)(n + 2) ==> 1 / ((n + 1) * (n + 2)) OR 1 / (n + 1) * (n + 2)
 | \frac12 |x| + \frac12 |y|| ==> abs(1 / 2 * abs(x) + 1 / 2 * abs(y))
+\ln \sum_i a_i c ==> ln(sum(a(i) * c @i))
+\ln \sum_i a_i \cdot c ==> ln(sum(a(i) * c @i)) OR ln(sum(a(i) @i)) * c
+1/\sum_i a_i c ==> 1 / sum(a(i) * c @i) OR 1 / (sum(a(i) @i) * c) OR 1 / sum(a(i) @i) * c
+\mathbf{1}_S(k) + 1\{x > 0\} ==> (1 if S(k) else 0) + (1 if x > 0 else 0)
+\begin{cases} x & a_t = 0 \\ y & a_t \neq 0 \end{cases} ==> (x if a(t) == 0 else y)
 x/y/z ==> x / (y / z) OR x / y / z
 xy/z + x/y \cdot z ==> x * y / z + x / y * z
 \ln xy ==> ln(x) * y OR ln(x * y)
@@ -216,6 +221,13 @@ a_t(x) ==> looks like a call
 c[k] ==> looks like a call
 G_\infty ==> `G_infty` is not declared
 \max_{s = 1, \dots, x} a_s ==> whole number
+f^{(k)}(x + y) ==> looks like a call
+\exp^{-x} y ==> no power
+\mathbf{1}[\bigcup_i \{a_i > 0\} \cap \{b_i > 0\}] ==> reaches
+\mathbf{1}[x > 0, \forall i : a_i > 0] ==> covers
+\mathbf{1}[\forall i, a_i > 0, b_i > 0] ==> colon
+1 \ (n > 0) ==> no reading
+x + 1 \quad [n > 0] ==> wide space
 O(x) ==> hides a constant
 x \pm y ==> \pm
 f^{-1}(x) ==> inverse
@@ -276,6 +288,8 @@ def test_what_is_not_certain_is_unread(text, reason):
         (r"\frac{d}{dx} x^2", ["d: nat", "x: real"], "derivative"),
         (r"\|a\|_0", VECTORS, "norm"),
         (r"e^t", ["t: nat", "e: nat -> real"], "does not fit"),
+        (r"a \times b", VECTORS, "multiplies the vectors"),
+        (r"x_{i,t+1}", VECTORS, "x[#2][#1 - 1]"),
         (r"ab", VECTORS, "multiplies the vectors"),
         (r"a + \eta", VECTORS, "adds"),
         (r"\nabla^2 F(a)", VECTORS, "gradient"),
@@ -337,6 +351,7 @@ def test_the_letter_of_a_sequence_alone_is_its_bare_name():
         (r"\mathsf{L} as ell", r"\mathsf{L}_{t,i}^2", "ell(t, i)**2"),
         (r"\ell(#1, #2) as (#1 - #2)**2", r"\ell_t(i) + \ell(x, y)", "ell(t, i) + (x - y)**2"),
         (r"q as p[t]", r"q_i", "p[t](i)"),
+        (r"\mathrm{KL} as KL", r"\mathrm{KL}(a, p_t, n)", "KL(a, p[t], n)"),
         (r"\lg as log2", r"\lg x", "log2(x)"),
         (r"\norm{#1} as abs(#1)", r"\norm{x - y}^2", "abs(x - y)**2"),
         (r"#1 \wedge #2 as min(#1, #2)", r"c + (x \wedge y)", "c + min(x, y)"),
@@ -345,6 +360,11 @@ def test_the_letter_of_a_sequence_alone_is_its_bare_name():
 )  # fmt: skip
 def test_private_notation_reads_as_its_line_says(pattern, text, expected):
     assert side(text, *SCALARS, f"read {pattern}").readings == (expected,)
+
+
+def test_a_hole_takes_a_bare_letter_or_a_sequence_of_vectors():
+    lines = (*VECTORS, "x_bare: vec", r"read \|#1\|_* as norm(#1)", r"read \delta #1 as #1[t + 1] - #1[t]")
+    assert side(r"\|x\|_* A (\delta g)", *lines).readings == ("norm(x_bare) * A @ (g[t + 1] - g[t])",)
 
 
 def test_the_longest_pattern_wins_and_its_sort_is_known():

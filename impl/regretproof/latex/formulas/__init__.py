@@ -2,6 +2,6 @@
 
 from regretproof.latex.formulas.drafts import draft_sorts
 from regretproof.latex.formulas.patterns import notation
-from regretproof.latex.formulas.sides import head_name, name_of, read_condition, read_head, read_side
+from regretproof.latex.formulas.sides import head_name, read_condition, read_head, read_side
 
-__all__ = ["draft_sorts", "head_name", "name_of", "notation", "read_condition", "read_head", "read_side"]
+__all__ = ["draft_sorts", "head_name", "notation", "read_condition", "read_head", "read_side"]

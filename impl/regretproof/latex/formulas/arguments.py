@@ -29,6 +29,14 @@ class Layout(NamedTuple):
     def raises_numeral(self) -> bool:
         return any(text.isdigit() and text not in ("0", "1") for text in self.raised)
 
+    @property
+    def is_entry_first(self) -> bool:
+        """Whether the letters speak against it: `w_{i,t}` is often entry `i` of `w_t`."""
+        if self.places != ("_",) or [place for place, _ in self.entry] != ["_"]:
+            return False
+        first, second = "".join(texts(self.arguments[0][1])), "".join(texts(self.entry[0][1][:1]))
+        return first in ("i", "j") and second in ("s", "t", "T")
+
 
 def subscript_items(row: Row) -> Iterator[list[Row]]:
     """`ij` may be one index or two."""

@@ -39,6 +39,10 @@ class Atom(NamedTuple):
     def is_symbol(self) -> bool:
         return self.kind in ("letter", "word")
 
+    @property
+    def powers(self) -> tuple[Script, ...]:
+        return tuple(script for script in self.scripts if script[0] == "^")
+
     def script(self, place: str) -> Row | None:
         """Its one subscript or superscript."""
         found = [row for at, row in self.scripts if at == place]
@@ -58,6 +62,10 @@ def is_sign(atom: Atom, texts: Container[str]) -> bool:
 def texts(row: Row) -> list[str]:
     """For comparing a row with plain signs and letters. An atom with more to it matches nothing."""
     return ["" if atom.parts or atom.scripts or atom.accents else atom.text for atom in row]
+
+
+def is_numeral(row: Row) -> bool:
+    return len(row) == 1 and texts(row)[0].isdigit()
 
 
 def inside(row: Row, *brackets: str) -> Row | None:

@@ -1,5 +1,6 @@
 """Reads a condition, an event, or a table of cases."""
 
+import re
 from itertools import pairwise
 
 from regretproof.latex.formulas.atoms import (
@@ -10,7 +11,6 @@ from regretproof.latex.formulas.atoms import (
     inside,
     is_sign,
     show,
-    sign,
     split,
     texts,
 )
@@ -36,6 +36,9 @@ _AND, _OR = ("and", r"\wedge", r"\cap"), ("or", r"\vee", r"\cup")
 _QUANTIFIERS = {r"\forall": "all", r"\exists": "any"}
 _UNIONS = {r"\bigcap": "all", r"\bigcup": "any"}
 _OPPOSITES = {("<", ">="), ("<=", ">"), ("!=", "==")}
+_RELATION = re.compile(r" (<=?|>=?|==|!=) ")
+_CASE_WORDS = ("if", "for", "when")
+_OTHERWISE = ("otherwise", "else", "ow", "o/w", "elsewhere")
 _NO_VALUE = Value("1 / 0", rank=PRODUCT)
 
 
@@ -47,8 +50,10 @@ def condition(reading: Reading, row: Row) -> Value:
         return _quantified(reading, _QUANTIFIERS[row[0].text], row[1:])
     claim, *trailing = split(row, r"\forall")
     if trailing:
-        if trailing[1:]:
-            raise Unread(f"`{show(row)}` has several `\\forall`", "write one, before the condition")
+        if trailing[1:] or split(trailing[0], ":")[1:]:
+            raise Unread(
+                f"it is not clear what `\\forall` covers in `{show(row)}`", "put it first, or add brackets"
+            )
         variables = Variables(reading, "any").read(trailing[0])
         return variables.generator("all", condition(variables.reading, claim), "bool")
     if len(sides := split(row, r"\Longrightarrow")) == 2:
@@ -60,6 +65,8 @@ def condition(reading: Reading, row: Row) -> Value:
         raise Unread(f"`{show(row)}` mixes `and` with `or`", "add brackets")
     if alternatives[1:] or conjuncts[1:]:
         word, parts = ("or", alternatives) if alternatives[1:] else ("and", conjuncts)
+        if any(is_sign(atom, {*_UNIONS, *_QUANTIFIERS}) for part in parts[:-1] for atom in part):
+            raise Unread(f"it is not clear how far the operator in `{show(row)}` reaches", "add brackets")
         return joined(word, [condition(reading, part) for part in parts])
     listed = statements(row, lambda piece: _is_condition(reading, piece))
     if not listed:
@@ -86,9 +93,13 @@ def holds_relation(row: Row) -> bool:
 
 
 def _quantified(reading: Reading, function: str, row: Row) -> Value:
-    parts = split(row, ":") if split(row, ":")[1:] else split(row, ",")
-    claim = parts[-1]
-    if not parts[1:] or (split(row, ":")[2:]):
+    has_colon = bool(split(row, ":")[1:])
+    *parts, claim = split(row, ":" if has_colon else ",")
+    # In `\forall t, A, B`, the A may be a condition or a claim.
+    is_one = len(parts) == 1 or (
+        not has_colon and (function == "any" or not any(map(holds_relation, parts[1:])))
+    )
+    if not parts or not claim or not is_one:
         raise Unread(f"it is not clear where the variables of `{show(row)}` end", "put one colon after them")
     variables = Variables(reading, "any").read(row[: -len(claim) - 1])
     return variables.generator(function, condition(variables.reading, claim), "bool")
@@ -133,24 +144,15 @@ def _statement(reading: Reading, statement: Statement) -> Value:
 
 
 def _case(reading: Reading, row: Row) -> tuple[Value, Value | None]:
-    words_at = [
-        place for place, atom in enumerate(row) if is_sign(atom, ("if", "for", "when", "otherwise", "else"))
-    ]
-    if words_at and not split(row, "&")[1:]:
-        row = (*row[: words_at[0]], sign("&"), *row[words_at[0] :])
-    value, *test = (_trimmed(cell) for cell in split(row, "&") if _trimmed(cell))
-    words = tuple(atom for cell in test for atom in cell)
+    starts = [place for place, atom in enumerate(row) if is_sign(atom, _CASE_WORDS + _OTHERWISE)]
+    cells = split(row, "&") if split(row, "&")[1:] or not starts else [row[: starts[0]], row[starts[0] :]]
+    value, *tests = [cell for cell in map(_trimmed, cells) if cell] or [()]
+    words = tuple(atom for cell in tests for atom in cell)
     if not words:
         raise Unread(f"the case `{show(row)}` has no condition after `&`")
-    if "".join(atom.text for atom in words).lower().replace(".", "") in (
-        "otherwise",
-        "else",
-        "ow",
-        "o/w",
-        "elsewhere",
-    ):
+    if "".join(atom.text for atom in words).lower().replace(".", "") in _OTHERWISE:
         return reading.expression(value), None
-    return reading.expression(value), condition(reading, words[is_sign(words[0], ("if", "for", "when")) :])
+    return reading.expression(value), condition(reading, words[is_sign(words[0], _CASE_WORDS) :])
 
 
 def _trimmed(row: Row) -> Row:
@@ -160,10 +162,10 @@ def _trimmed(row: Row) -> Row:
 
 
 def _are_opposite(one: Value, other: Value) -> bool:
-    words, others = one.text.split(), other.text.split()
-    differences = [tuple(sorted(pair)) for pair in zip(words, others, strict=False) if pair[0] != pair[1]]
-    is_alike = one.rank == other.rank == RELATION and len(words) == len(others) and "(" not in one.text
-    return is_alike and len(differences) == 1 and differences[0] in _OPPOSITES and len(words) == 3
+    """Whether they differ only in their one relation, as `x < 0` and `x >= 0` do."""
+    parts, others = (_RELATION.split(each.text) for each in (one, other))
+    is_alike = one.rank == other.rank == RELATION and len(parts) == 3 and parts[::2] == others[::2]
+    return is_alike and tuple(sorted((parts[1], others[1]))) in _OPPOSITES
 
 
 def cases(reading: Reading, atom: Atom) -> Value:

@@ -12,27 +12,26 @@ from regretproof.latex.formulas.atoms import (
     Row,
     inside,
     is_large,
+    is_numeral,
     is_sign,
     rows_within,
     show,
     split,
-    texts,
 )
 from regretproof.latex.formulas.commands import TIMES
 from regretproof.latex.formulas.fences import bracketed, constructed, not_read, with_scripts
 from regretproof.latex.formulas.functions import Scripted
-from regretproof.latex.formulas.names import declared_symbol, named, record
+from regretproof.latex.formulas.names import declared_symbol, named
 from regretproof.latex.formulas.patterns import matched
 from regretproof.latex.formulas.reading import Cursor, Reading, Stop
-from regretproof.latex.formulas.symbols import ALIAS, usual_symbol
-from regretproof.latex.formulas.values import ONE, POWER, PRODUCT, SUM, Factor, Value, built, of_sort
+from regretproof.latex.formulas.undeclared import undeclared
+from regretproof.latex.formulas.values import POWER, PRODUCT, SUM, Factor, Value, built, of_sort
 from regretproof.latex.tokens import Unread
 
 _MAX_TERMS = 200
 _MAX_FACTORS = 5_000
 _MAX_TEXT = 50_000
 _ITALIC_WORDS = ("exp", "log", "ln", "min", "max", "sup", "inf", "sin", "cos", "det", "Pr", "Var")
-LANDAU = ("O", "o", r"\Omega", r"\Theta")
 
 
 @dataclass(frozen=True)
@@ -93,19 +92,16 @@ class Reader(Reading):
     def _denominator(self, cursor: Cursor) -> Value:
         start = cursor.place
         # The brackets of 1/(2 n) x would be needless if the denominator went on.
-        is_whole = (
-            len(first := inside(cursor.rest[:1], ROUND) or ()) > 1 and not split(first, "+", "-", "/")[1:]
-        )
+        first = inside(cursor.rest[:1], ROUND) or ()
+        is_whole = len(first) > 1 and not split(first, "+", "-", "/")[1:]
 
         def stops(atom: Atom) -> bool:
             advice = r"put brackets around the denominator or the quotient, or write \frac"
             question = cursor.row[start - 1 : cursor.place + 1]
             return is_whole or is_sign(atom, TIMES) or self.attempt.choose(question, (False, True), advice)
 
-        was_enclosed, cursor.enclosed = cursor.enclosed, True
-        value = self._signed(cursor, stops)
-        cursor.enclosed = was_enclosed
-        return value
+        with cursor.within("denominator"):
+            return self._signed(cursor, stops)
 
     def _factor(self, cursor: Cursor) -> Value:
         self.attempt.depth += 1
@@ -133,8 +129,8 @@ class Reader(Reading):
         match atom.kind:
             case "letter" | "word":
                 return self._symbol(atom, cursor)
-            case "numeral" if functions.function_name(atom) or functions.is_indicator(atom, cursor):
-                return functions.function(self, "indicator", atom, cursor)
+            case "numeral" if _is_indicator(atom, cursor):
+                return functions.indicator(self, atom, cursor)
             case "numeral" if not atom.font or atom.text == "0" or atom.font == r"\mathrm":
                 return Value(atom.text, "real" if "." in atom.text else "nat"), atom.scripts
             case "brackets":
@@ -154,60 +150,16 @@ class Reader(Reading):
         is_command = atom.kind == "word" and not atom.font
         if not is_command and (symbol := declared_symbol(self, atom)):
             return named(self, symbol, atom, cursor)
-        following = cursor.peek()
-        has_brackets = following is not None and following.text == ROUND
-        name = usual_symbol(atom).name
-        if self.declares(f"{name}_bare") and not atom.script("_"):
-            bare = usual_symbol(atom)._replace(name=f"{name}_bare")
-            record(self, bare, None, (atom,))
-            return named(self, bare, atom, cursor)
-        if name == "e" and not atom.script("_"):
-            powers = [row for _, row in atom.scripts]
-            exponent = of_sort(self.expression(powers[0]), "real", "an exponent") if powers else ONE
-            if powers[1:]:
-                raise Unread("`e` has a second exponent", "add brackets")
-            return self.built_in("exp", "real", exponent), ()
-        if name == "pi" and not atom.script("_") and not has_brackets:
-            return Value("pi"), atom.scripts
-        if name in ("I", "I_bf", "Id", "I_bb") and self._is_identity(atom, following):
-            self.refuse_hidden("I")
-            return Value("I", "mat"), tuple(script for script in atom.scripts if script[0] == "^")
-        is_indicator = conditions.holds_relation(atom.script("_") or cursor.rest[:1])
-        if (function := functions.function_name(atom)) and (name != "I" or is_indicator):
-            return functions.function(self, function, atom, cursor)
-        if result := functions.called(self, atom, cursor):
-            return result
-        if atom.text in LANDAU and has_brackets:
-            raise Unread(f"`{show((atom,))}(...)` hides a constant", "write the bound with a named constant")
-        if name in ("argmin", "argmax", "arg"):
-            raise Unread(
-                f"`{name}` is a set, which may have several members",
-                r"state it as `%@ assume x in argmin(...)`",
-            )
-        if name == "Gamma" and has_brackets:
-            raise Unread(
-                "the language has no gamma function", r"write a factorial, or declare your own `Gamma`"
-            )
-        if name.endswith("_prime") and has_brackets and self.declares(plain := name.removesuffix("_prime")):
-            advice = (
-                f"for a derivative, add `%@ read {show((atom,))}(#1) as grad({plain}, #1)`; else declare it"
-            )
-            raise Unread(f"`{name}` is not declared", advice)
-        if is_command or (atom.font == ALIAS and name == "dim"):
-            if atom.font:
-                return Value("dim", "nat"), atom.scripts
-            raise not_read(atom)
-        raise Unread(f"`{name}` is not declared", f"add `%@ fix {name}: SORT`, or define it with `%@ let`")
+        return undeclared(self, atom, cursor)
 
-    def _is_identity(self, atom: Atom, following: Atom | None) -> bool:
-        """`I` or `I_d`, where there are matrices or vectors and no condition follows."""
-        size = "".join(texts(atom.script("_") or ()))
-        has_arrays = any(each.result.endswith(("vec", "mat")) for each in self.scope.names.values())
-        is_indicator = following is not None and conditions.holds_relation((following,))
-        is_size = not atom.script("_") or size == (
-            self.scope.dim or size if size in ("d", "n", "p") else self.scope.dim
-        )
-        return has_arrays and is_size and not is_indicator
+
+def _is_indicator(atom: Atom, cursor: Cursor) -> bool:
+    """A 1 in a font of its own, or with a condition."""
+    if atom.text != "1" or functions.function_name(atom):
+        return atom.text == "1"
+    # In `= 1 (n > 0)`, the condition is a remark.
+    is_remark = any(each.apart or (each.text == ROUND and len(cursor.row) == 2) for each in cursor.rest[:1])
+    return conditions.holds_relation(atom.script("_") or (() if is_remark else cursor.rest[:1]))
 
 
 def _refuse_italic_word(cursor: Cursor) -> None:
@@ -223,8 +175,8 @@ def _refuse_false_product(before: Atom, atom: Atom) -> None:
     """Two things side by side that are no product, or may be none."""
     if atom.apart:
         raise Unread(f"a wide space stands before `{show((atom,))}`", r"if it is a factor, write \cdot")
-    is_numeral = before.kind == "numeral" and not before.scripts and not before.font
-    if is_numeral and atom.text == r"\frac" and all("".join(texts(part)).isdigit() for part in atom.parts):
+    follows_numeral = before.kind == "numeral" and not before.scripts and not before.font
+    if follows_numeral and atom.text == r"\frac" and all(map(is_numeral, atom.parts)):
         raise Unread(f"`{show((before, atom))}` may be a sum or a product", r"write + or \cdot between them")
     if atom.kind == "numeral" and not atom.font and not atom.scripts:
         rows = (
@@ -233,5 +185,5 @@ def _refuse_false_product(before: Atom, atom: Atom) -> None:
         last = rows[-1][-1] if rows else before
         if last.kind == "numeral":
             raise Unread(f"`{show((before, atom))}` may be meant as one number", r"add braces or \cdot")
-    elif is_numeral and atom.kind == "numeral" and not atom.font:
+    elif follows_numeral and atom.kind == "numeral" and not atom.font:
         raise Unread(f"`{show((before, atom))}` may be meant as one number", r"write \cdot between them")

@@ -44,7 +44,7 @@ def not_read(atom: Atom) -> Unread:
 
 def _norm(reading: Reading, atom: Atom) -> Scripted:
     value, lower = reading.expression(atom.parts[0]), atom.script("_") or ()
-    powers = tuple(script for script in atom.scripts if script[0] == "^")
+    powers = atom.powers
     if value.sort not in ("vec", "row"):
         advice = "declare a vec, or say which norm it is in a `%@ read` line"
         raise Misfit(f"`{value.text}` has a norm, but is {value.noun}", advice)

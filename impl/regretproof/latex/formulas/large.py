@@ -49,7 +49,7 @@ def operand(outer: Reading, inner: Reading, cursor: Cursor, names: Sequence[str]
     A factor without the variable may stand outside, which matters unless the operator is linear.
     """
     row, start, attempt = cursor.row, cursor.place, outer.attempt
-    head, is_enclosed = row[start - 1], cursor.enclosed
+    head, role = row[start - 1], cursor.role
     if start == len(row):
         raise Misfit(f"nothing follows `{show((head,))}`")
     lasts = {name: last_mention(row, name, start) for name in names}
@@ -73,7 +73,8 @@ def operand(outer: Reading, inner: Reading, cursor: Cursor, names: Sequence[str]
             return False
         if _repeats(head, cursor.rest[is_sign(atom, (*TIMES, "/")) :]):
             return True
-        if is_linear and not is_enclosed:
+        is_set_off = atom.kind in ("sign", "word")
+        if is_linear and not (role == "denominator" or (role and is_set_off)):
             return False
         advice = f"put brackets around what `{show((head,))}` runs over, or move the last factors before it"
         return attempt.choose((head, row[start : cursor.place + 1]), (False, True), advice)
@@ -112,12 +113,14 @@ def over_range(reading: Reading, atom: Atom, cursor: Cursor) -> Value:
         if not variables.is_finite:
             raise Unread("the language has no infinite product")
         return variables.generator("prod", body, body.sort)
-    finite, infinite = EXTREMES[atom.text]
-    return (
-        variables.generator(finite, body, body.sort)
-        if variables.is_finite
-        else variables.generator(infinite, body, "real")
-    )
+    return extreme_over(variables, atom.text, body)
+
+
+def extreme_over(variables: Variables, name: str, body: Value) -> Value:
+    finite, infinite = EXTREMES[name]
+    if variables.is_finite:
+        return variables.generator(finite, body, body.sort)
+    return variables.generator(infinite, body, "real")
 
 
 def _differential(row: Row, place: int) -> str | None:

@@ -9,7 +9,8 @@ from regretproof.latex.formulas.reading import Reading
 from regretproof.latex.formulas.values import NUMBERS, Value
 from regretproof.latex.tokens import Unread
 
-HOLE = re.compile(r"#(\d)")
+MAX_HOLES = 9
+HOLE = re.compile(r"#([1-9])")
 _WHOLE_ARGUMENT = re.compile(r"(?<=[(\[,])\s*#(\d)(?=\s*[)\],])")
 _RESULTS = {
     **dict.fromkeys(("floor", "ceil"), "int"),
@@ -69,7 +70,7 @@ def _sort(reading: Reading, node: ast.expr, local: Mapping[str, str]) -> str:
     head, count = given_count(node)
     name = head.id if isinstance(head, ast.Name) else ""
     if name in local:
-        return "real" if count and local[name] in ("vec", "mat") else local[name]
+        return "real" if count and local[name] in ("vec", "mat") else local[name].removeprefix("-> ")
     if declared := reading.declared(name):
         return "real" if count > len(declared.arguments) else reading.variable(name).sort
     match node:
@@ -104,7 +105,7 @@ def _is_random(node: ast.AST, random: set[str]) -> bool:
 
 
 def meaning_value(reading: Reading, meaning: str, holes: Mapping[str, Value] | None = None) -> Value:
-    """The text with the values written in. A hole is named as in `parsed`."""
+    """The text with the values written in. A hole is named as in `parsed`; a function has a sort "-> S"."""
     holes, tree = holes or {}, parsed(meaning)
     own = own_variables(tree)
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - set(own) - set(holes)

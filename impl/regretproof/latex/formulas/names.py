@@ -83,7 +83,7 @@ def _usage(reading: Reading, symbol: Symbol) -> Usage | None:
     return usage if is_own and isinstance(usage, Usage) else None
 
 
-def record(reading: Reading, symbol: Symbol, layout: tuple[str, ...] | None, written: Row) -> None:
+def _record(reading: Reading, symbol: Symbol, layout: tuple[str, ...] | None, written: Row) -> None:
     if symbol.name in reading.bound or symbol.spelling[0] == ALIAS:
         return
     usage = _usage(reading, symbol)
@@ -164,15 +164,16 @@ def applied(
     layout = _chosen(reading, symbol, head, sorts, atom, cursor)
     if layout is None:
         bare = symbol._replace(name=f"{symbol.name}_bare")
-        record(reading, bare, None, (atom,))
         return named(reading, bare, atom, cursor)
     brackets = [cursor.take() for _ in range(layout.brackets)]
-    if not brackets and _looks_like_argument(cursor.rest[:1]):
+    # In f_k(x + y), a subscript is unlikely to be the point at which f is taken.
+    takes_point = sorts and sorts[-1] not in WHOLE and any(each.text == ROUND for each in cursor.rest[:1])
+    if not brackets and (takes_point or _looks_like_argument(cursor.rest[:1])):
         reason = (
             f"`{show((atom, cursor.rest[0]))}` looks like a call, but the sort of `{symbol.name}` is full"
         )
         raise Misfit(reason, r"give it one more argument, or write a product with \cdot")
-    record(reading, symbol, layout.places, (atom, *cursor.row[start : cursor.place]))
+    _record(reading, symbol, layout.places, (atom, *cursor.row[start : cursor.place]))
     if brackets and layout.powers:
         _refuse_iterate(atom, layout.powers[0][1], head.sort == sorts[-1] if sorts else False)
     arguments = [
@@ -193,6 +194,10 @@ def applied(
         and (texts(layout.powers[0][1]) != ["2"] or atom.scripts[0][0] == "^")
     ):
         raise Unread(f"`{show((atom,))}` may be a power of an entry or an entry of a power", "add brackets")
+    if layout.is_entry_first:
+        letter = show((atom._replace(scripts=()),))
+        advice = f"if so, add `%@ read {letter}_{{#1,#2}} as {symbol.name}[#2][#1 - 1]`"
+        raise Unread(f"the first subscript of `{show((atom,))}` may be the entry", advice)
     if layout.entry:
         value = entry(value, [reading.expression(row) for _, row in layout.entry])
     return value, layout.powers + (brackets[-1].scripts if brackets else ())
@@ -239,7 +244,7 @@ def partial(reading: Reading, atom: Atom) -> tuple[Value, tuple[str, ...]] | Non
         place == "^" and row[0].kind == "numeral" for place, row in slots
     ):
         return None
-    record(reading, symbol, None, (atom,))
+    _record(reading, symbol, None, (atom,))
     arguments = [
         of_sort(reading.expression(row), sort, f"an argument of `{symbol.name}`")
         for (_, row), sort in zip(slots, declared.arguments, strict=False)

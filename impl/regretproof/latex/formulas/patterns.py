@@ -18,7 +18,14 @@ from regretproof.latex.formulas.atoms import (
 from regretproof.latex.formulas.commands import INFIX
 from regretproof.latex.formulas.conditions import holds_relation
 from regretproof.latex.formulas.layout import lay_out
-from regretproof.latex.formulas.meanings import HOLE, given_count, meaning_value, own_variables, parsed
+from regretproof.latex.formulas.meanings import (
+    HOLE,
+    MAX_HOLES,
+    given_count,
+    meaning_value,
+    own_variables,
+    parsed,
+)
 from regretproof.latex.formulas.names import applied, partial
 from regretproof.latex.formulas.reading import Cursor, Reading
 from regretproof.latex.formulas.statements import mentions
@@ -139,7 +146,7 @@ def _rewritten(row: Row, patterns: Sequence[tuple[Row, str]]) -> Row:
                 if meaning.isidentifier():
                     atom = Atom("word", meaning, (), scripts, ALIAS, apart=atom.apart)
                 else:
-                    parts = [holes.get(f"#{number}", ()) for number in range(1, 10)]
+                    parts = [holes.get(f"#{number}", ()) for number in range(1, MAX_HOLES + 1)]
                     letters = " ".join(
                         variable_name((each._replace(scripts=()),)) or "" for each in every_atom(wanted)
                     )
@@ -156,8 +163,9 @@ def _rewritten(row: Row, patterns: Sequence[tuple[Row, str]]) -> Row:
 
 def _hole(reading: Reading, row: Row) -> Value:
     """An expression, a condition, or a function such as `p` or `p_t`."""
-    if len(row) == 1 and (function := partial(reading, row[0])):
-        return function[0]._replace(sort="real" if function[0].sort in ("vec", "mat") else function[0].sort)
+    is_bare = reading.declares(f"{variable_name(row)}_bare")
+    if len(row) == 1 and not is_bare and (function := partial(reading, row[0])):
+        return function[0]._replace(sort=f"-> {function[0].sort}")
     if holds_relation(row):
         return reading.condition(row)
     if (value := reading.expression(row)).sort == "row":

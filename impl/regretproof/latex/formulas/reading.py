@@ -1,11 +1,12 @@
 """What is known while a formula is read, and the search through its readings."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
-from regretproof.latex.formulas.atoms import TOO_DEEP, Atom, Misfit, Row
+from regretproof.latex.formulas.atoms import GROUPING, TOO_DEEP, Atom, Misfit, Row, show
 from regretproof.latex.formulas.values import Value, call
 from regretproof.latex.scope import MAX_READINGS, Declared, Scope
 from regretproof.latex.tokens import Unread
@@ -60,7 +61,13 @@ class Attempt:
 class Cursor:
     def __init__(self, row: Row) -> None:
         self.row, self.place = row, 0
-        self.enclosed = False  # Whether it is in a denominator or an argument that has no brackets.
+        self.role = ""  # "denominator" or "argument", within one that has no brackets.
+
+    @contextmanager
+    def within(self, role: Literal["denominator", "argument"]) -> Iterator[None]:
+        outer, self.role = self.role, role
+        yield
+        self.role = outer
 
     def peek(self, ahead: int = 0) -> Atom | None:
         return self.row[self.place + ahead] if self.place + ahead < len(self.row) else None
@@ -74,6 +81,17 @@ class Cursor:
     @property
     def rest(self) -> Row:
         return self.row[self.place :]
+
+    @property
+    def brackets(self) -> Atom | None:
+        """The next atom, if it is brackets that only group."""
+        atom = self.peek()
+        return atom if atom and atom.text in GROUPING else None
+
+    def take_brackets(self, function: Atom) -> Atom:
+        if not self.brackets:
+            raise Misfit(f"`{show((function,))}` has no argument in brackets")
+        return self.take()
 
 
 Stop = Callable[[Atom], bool]  # Whether a product ends before this atom.

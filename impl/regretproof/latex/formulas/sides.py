@@ -12,7 +12,7 @@ from regretproof.latex.formulas.implied import with_variables
 from regretproof.latex.formulas.layout import lay_out
 from regretproof.latex.formulas.patterns import with_patterns
 from regretproof.latex.formulas.reading import Attempt, Outcome, Usage, explore
-from regretproof.latex.formulas.symbols import ALIAS, Symbol, symbols, usual_symbol, variable_name
+from regretproof.latex.formulas.symbols import ALIAS, Symbol, numbered_symbol, usual_symbol, variable_name
 from regretproof.latex.formulas.values import SUM, Value, joined
 from regretproof.latex.formulas.variables import Variables
 from regretproof.latex.scope import Condition, Head, Scope, Side
@@ -124,15 +124,6 @@ def _refuse_misfit(side: Sequence[Token], scope: Scope, variables: Variables) ->
         return
 
 
-def name_of(tokens: Sequence[Token]) -> str:
-    row = lay_out(tokens)
-    if len(row) == 1 and row[0].is_symbol and not (symbol := usual_symbol(row[0])).scripts:
-        return symbol.name
-    if name := variable_name(row):
-        return name
-    raise Unread(f"`{show(row)}` is not a name")
-
-
 def head_name(tokens: Sequence[Token]) -> str | None:
     """The name with which a side starts."""
     with suppress(Unread):
@@ -170,22 +161,17 @@ def read_head(tokens: Sequence[Token], scope: Scope) -> Head:
     advice = "define it with `%@ let`, and pass over the display with `%@ skip`"
     if not row or not row[0].is_symbol or not (row[0].kind == "letter" or row[0].font):
         raise Unread(f"`{show(row)}` is not a name with parameters", advice)
-    numbered = (each for each in symbols(row[0]) if each.label and each.label[0].kind == "numeral")
-    symbol = usual_symbol(row[0])
-    symbol = (
-        next((each for each in numbered if each.spelling[-1] == "_"), symbol) if not symbol.label else symbol
-    )
+    symbol = numbered_symbol(row[0])
     slots = _slots(symbol, row[1:])
     names = [variable_name(item) for _, item in slots]
     if not all(names) or len(set(names)) < len(names):
         raise Unread(f"the parameters of `{show(row)}` are not single letters that differ", advice)
-    parameters = []
-    for (place, _), name in zip(slots, filter(None, names), strict=True):
-        is_sequence = name in scope.names and scope.names[name].arguments
-        parameters.append((f"{name}_bare" if is_sequence else name, _parameter_sort(scope, place, name)))
-    defined = symbol.name
-    if not slots and defined in scope.names and scope.names[defined].arguments:
-        defined += "_bare"
+    reader = Reader(scope, Attempt())
+    parameters = [
+        (reader.variable_for(name), _parameter_sort(scope, place, name))
+        for (place, _), name in zip(slots, filter(None, names), strict=True)
+    ]
+    defined = symbol.name if slots else reader.variable_for(symbol.name)
     if symbol.spelling[0] != ALIAS:
         scope.spellings[defined] = Usage(symbol.spelling, tuple(place for place, _ in slots), show(row))
     return Head(defined, tuple(parameters))

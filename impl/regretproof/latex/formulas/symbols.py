@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from regretproof.latex.formulas.atoms import Atom, Row, Script, is_sign, sign, split, texts
+from regretproof.latex.formulas.atoms import Atom, Row, Script, is_numeral, is_sign, sign, split, texts
 from regretproof.latex.formulas.commands import ACCENTS, FONTS, MARKS
 
 ALIAS = "alias"  # The font of a name that a `%@ read` line gives.
@@ -91,12 +91,16 @@ def usual_symbol(atom: Atom) -> Symbol:
     return next(labelled, plain)
 
 
+def numbered_symbol(atom: Atom) -> Symbol:
+    """As `usual_symbol`, but `c_1` is one name."""
+    usual = usual_symbol(atom)
+    numbered = (each for each in symbols(atom) if each.spelling[-1] == "_" and is_numeral(each.label))
+    return usual if usual.label else next(numbered, usual)
+
+
 def variable_name(row: Row) -> str | None:
     """The name, if the row is one symbol that could be a variable: `i`, `i'` or `i_1`."""
     if len(row) != 1 or not row[0].is_symbol or not (row[0].kind == "letter" or row[0].font):
         return None
-    for symbol in symbols(row[0]):
-        is_numbered = symbol.spelling[-1] == "_" and "".join(texts(symbol.label)).isdigit()
-        if not symbol.scripts and (not symbol.label or is_numbered):
-            return symbol.name
-    return None
+    symbol = numbered_symbol(row[0])
+    return None if symbol.scripts else symbol.name

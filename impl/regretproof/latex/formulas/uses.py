@@ -14,17 +14,25 @@ from regretproof.latex.formulas.atoms import (
     every_atom,
     inside,
     is_large,
+    is_numeral,
     is_sign,
     split,
     texts,
 )
 from regretproof.latex.formulas.conditions import holds_relation
-from regretproof.latex.formulas.expressions import LANDAU
 from regretproof.latex.formulas.functions import function_name
 from regretproof.latex.formulas.names import declared_symbol
 from regretproof.latex.formulas.reading import Reading
 from regretproof.latex.formulas.statements import SUCH_THAT, binds, statements, unfolded
-from regretproof.latex.formulas.symbols import ALIAS, stem, symbols, usual_symbol, variable_name
+from regretproof.latex.formulas.symbols import (
+    ALIAS,
+    numbered_symbol,
+    stem,
+    symbols,
+    usual_symbol,
+    variable_name,
+)
+from regretproof.latex.formulas.undeclared import LANDAU
 
 UNSETTLED = "?"
 _NEVER_FIXED = ("R_bb", "N_bb", "Z_bb", "Gamma", "O", "O_cal", "O_tilde", "O_cal_tilde", "argmin", "argmax")
@@ -71,7 +79,7 @@ class Uses:
             stem(atom)
             for row in rows
             for atom in every_atom(row)
-            if atom.is_symbol and any(at == "_" and not _is_numeral(each) for at, each in atom.scripts)
+            if atom.is_symbol and any(at == "_" and not is_numeral(each) for at, each in atom.scripts)
         }
 
     def name(self, atom: Atom) -> str | None:
@@ -79,12 +87,7 @@ class Uses:
         is_word = atom.kind == "word" and (atom.font in ("", ALIAS) or atom.text in _JOINING_WORDS)
         if not atom.is_symbol or is_word or declared_symbol(self.reading, atom):
             return None
-        if stem(atom) not in self._sequences:
-            numbered = (
-                each for each in symbols(atom) if each.spelling[-1] == "_" and _is_numeral(each.label)
-            )
-            return next(numbered, usual_symbol(atom)).name
-        return usual_symbol(atom).name
+        return (usual_symbol if stem(atom) in self._sequences else numbered_symbol)(atom).name
 
     def note(self, atom: Atom, sort: str) -> None:
         if (name := self.name(atom)) and name in self.names:
@@ -176,7 +179,3 @@ class Uses:
             found.sorts.add("nat")
         if not all(_may_count(each) for index in indices for each in index):
             found.sorts.add(UNSETTLED)
-
-
-def _is_numeral(row: Row) -> bool:
-    return "".join(texts(row)).isdigit()

@@ -10,6 +10,7 @@ from regretproof.latex.formulas.atoms import Misfit
 CHOICE, OR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(9)
 WHOLE = ("nat", "int")
 NUMBERS = (*WHOLE, "real")
+ARRAYS = ("vec", "mat", "row")
 _NOUNS = {"vec": "a vector", "row": "a transposed vector", "mat": "a matrix", "bool": "a condition"}
 _OFFSET = re.compile(r"(.*) ([-+]) (\d+)")
 
@@ -61,7 +62,7 @@ def common_sort(left: Value, right: Value, verb: str) -> str:
     if left.sort in NUMBERS and right.sort in NUMBERS:
         return max(left.sort, right.sort, key=NUMBERS.index)
     for one, other in ((left, right), (right, left)):
-        if one.sort in ("vec", "mat", "row") and fits(other, one.sort):
+        if one.sort in ARRAYS and fits(other, one.sort):
             return one.sort
     raise Misfit(f"it {verb} `{left.text}`, which is {left.noun}, and `{right.text}`, which is {right.noun}")
 
@@ -113,9 +114,9 @@ def _times(left: Value, right: Value) -> Value:
             return call("inner", "real", left, right)
         case "vec", "row":
             return call("outer", "mat", left, right)
-    if left.sort in NUMBERS and right.sort in ("vec", "mat", "row"):
+    if left.sort in NUMBERS and right.sort in ARRAYS:
         sort = right.sort
-    elif right.sort in NUMBERS and left.sort in ("vec", "mat", "row"):
+    elif right.sort in NUMBERS and left.sort in ARRAYS:
         sort = left.sort
     elif left.sort == right.sort == "vec":
         raise Misfit(f"it multiplies the vectors `{left.text}` and `{right.text}`", r"write a^\top b")
@@ -126,7 +127,7 @@ def _times(left: Value, right: Value) -> Value:
     return built(f"{left.at(PRODUCT)} * {right.at(POWER)}", sort, PRODUCT, left, right)
 
 
-Factor = tuple[str, Value]  # with the sign before it, or ""
+Factor = tuple[str, Value]  # With the sign before it, or "".
 
 
 def _folded(factors: Sequence[Factor]) -> Value:
@@ -136,41 +137,43 @@ def _folded(factors: Sequence[Factor]) -> Value:
     return result
 
 
+def _vector_places(factors: Sequence[Factor]) -> list[int]:
+    return [place for place, (_, value) in enumerate(factors) if value.sort in ("vec", "row")]
+
+
+def _undotted(factors: Sequence[Factor]) -> Sequence[Factor]:
+    """With `a \\cdot b` as `a^T b`, if these are the only vectors."""
+    places = _vector_places(factors)
+    if len(places) != 2 or any(factors[place][1].sort == "row" for place in places):
+        return factors
+    dots = [place for place in range(places[0] + 1, places[1] + 1) if factors[place][0] == r"\cdot"]
+    if not dots:
+        return factors
+    start = next(place for place, (_, value) in enumerate(factors) if value.sort in ARRAYS)
+    row = transposed(_folded(factors[start : dots[-1]]))
+    return [*factors[:start], (factors[start][0], row), *factors[dots[-1] :]]
+
+
 def multiply(factors: Sequence[Factor]) -> Value:
     """Numbers stay outside an inner or outer product, so that `2 a^T A b` is `2 * inner(a, A @ b)`."""
+    factors = _undotted(factors)
+    vectors = _vector_places(factors)
     done: list[Factor] = []
     for place, (sign, value) in enumerate(factors):
-        arrays = [at for at, (_, each) in enumerate(done) if each.sort not in NUMBERS]
-        vectors = [at for at in arrays if done[at][1].sort != "mat"]
-        if sign == r"\times" and vectors and value.sort == "vec":
-            raise Misfit(r"`\times` stands between vectors")
-        start = vectors[-1] if vectors and sign != "/" else len(done)
-        if value.sort == "vec" and done[start:] and done[start][1].sort == "row":
-            between = done[start + 1 :]
+        earlier = _vector_places(done) if place in vectors and sign != "/" else []
+        if not earlier:
+            done.append((sign, value))
+            continue
+        (own_sign, last), *between = done[earlier[-1] :]
+        if (last.sort, value.sort) == ("row", "vec"):
             right = _folded([*(each for each in between if each[1].sort == "mat"), ("", value)])
             numbers = [each for each in between if each[1].sort != "mat"]
-            done[start:] = [(done[start][0], _times(done[start][1], right)), *numbers]
-        elif value.sort == "vec" and done[start:] and _is_dotted(factors, place):
-            cut = max(
-                at for at in range(start + 1, len(done) + 1) if [*done, (sign, value)][at][0] == r"\cdot"
-            )
-            left = transposed(_folded(done[arrays[0] : cut]))
-            done[arrays[0] :] = [(done[arrays[0]][0], _times(left, _folded([*done[cut:], ("", value)])))]
-        elif value.sort == "row" and start == len(done) - 1 and _ends_vectors(factors, place):
-            done[start] = (done[start][0], _times(done[start][1], value))
+            done[earlier[-1] :] = [(own_sign, _times(last, right)), *numbers]
+        elif value.sort == "row" and not between and place == vectors[-1]:
+            done[-1] = (own_sign, _times(last, value))
         else:
             done.append((sign, value))
     return _folded(done)
-
-
-def _ends_vectors(factors: Sequence[Factor], place: int) -> bool:
-    return all(value.sort not in ("vec", "row") for _, value in factors[place + 1 :])
-
-
-def _is_dotted(factors: Sequence[Factor], place: int) -> bool:
-    """Whether this is the second of just two vectors, with a dot between them."""
-    vectors = [at for at, (_, value) in enumerate(factors) if value.sort in ("vec", "row")]
-    return vectors[1:] == [place] and any(sign == r"\cdot" for sign, _ in factors[vectors[0] + 1 : place + 1])
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -195,13 +198,8 @@ def entry(value: Value, indices: Sequence[Value]) -> Value:
 def joined(word: str, conditions: Sequence[Value]) -> Value:
     if len(conditions) == 1:
         return conditions[0]
-    rank = AND if word == "and" else OR
-    return built(
-        f" {word} ".join(each.at(AND if word == "and" else NOT) for each in conditions) or "True",
-        "bool",
-        rank,
-        *conditions,
-    )
+    text = f" {word} ".join(each.at(AND if word == "and" else NOT) for each in conditions)
+    return built(text or "True", "bool", AND if word == "and" else OR, *conditions)
 
 
 def denied(condition: Value) -> Value:
