@@ -14,7 +14,7 @@ from regretproof.evaluation.outcomes import TooLong
 from regretproof.evaluation.scalar import Arithmetic, Code, Rule, Scope, definite, pointwise
 from regretproof.evaluation.shapes import cost, loose_indices
 from regretproof.evaluation.values import Value
-from regretproof.logic.terms import INT, Term
+from regretproof.logic.terms import INT, Term, subterms, term_cache
 
 _MAX_EXACT = 20_000  # of n in an exact n!
 _MAX_IN_FLOATS = 170
@@ -102,11 +102,24 @@ def _binomial(walk: Any, n: Value, k: Value) -> int:
     return math.comb(n, k)
 
 
+@term_cache
+def _has_corners(function: Term) -> bool:
+    """An estimate of the error can miss a corner. A filter that a series starts with makes none."""
+    body = function.args[0]
+    is_filtered = (
+        function.inputs == (INT,) and body.op == "ite" and body.args[0].op in ("le", "lt", "ge", "gt")
+    )
+    parts = subterms(*(body.args[1:] if is_filtered else [body]))
+    return any(part.loose and part.op in ("ite", "abs", "min", "max", "floor", "mod") for part in parts)
+
+
 def _in_floats(method: _Find) -> _Find:
-    def find(cells: Any, _: Term, __: Scope, at: _Find, *ends: float) -> float | None:
+    def find(cells: Any, function: Term, _: Scope, at: _Find, *ends: float) -> float | None:
+        cells.guessed |= _has_corners(function)
         try:
             value: float = method(cells, at, *ends)
         except quadrature.Diverges:
+            cells.guessed = True
             return None
         return value
 

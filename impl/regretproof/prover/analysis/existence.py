@@ -7,11 +7,13 @@ from regretproof.logic.substitution import call
 from regretproof.logic.terms import REAL, Term, eq
 from regretproof.prover.analysis import continuity, convergence
 from regretproof.prover.analysis.asymptotics import Asymptotics
-from regretproof.prover.context import Context, Search
+from regretproof.prover.context import Context, Search, Table
 from regretproof.prover.facts import Fact, by_z3, detached, flipped
 from regretproof.prover.normal.core import equal
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.side_conditions import by_lemma, evident
+
+_SHOWN: Table[Term, Fact] = Table()
 
 
 def _of_sequence(context: Context, claim: Term) -> Fact | None:
@@ -59,8 +61,13 @@ def of_function(context: Context, claim: Term, prove: Search = by_nearby_facts) 
     """None for any other claim."""
     if claim.op not in _WAYS:
         return None
+    if found := next(filter(None, (_SHOWN.of(outer).get(claim) for outer in context.lineage())), None):
+        return found
     home = context.home(claim)
     if prove is by_nearby_facts and home is not context and (found := evident(home, claim)):
         return found
     with context.session.pending((claim, prove is by_nearby_facts)) as is_allowed:
-        return _WAYS[claim.op](context, claim, prove) if is_allowed else None
+        found = _WAYS[claim.op](context, claim, prove) if is_allowed else None
+    if found:
+        _SHOWN.of(context)[claim] = found
+    return found

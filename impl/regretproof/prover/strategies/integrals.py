@@ -25,15 +25,18 @@ from regretproof.prover.analysis.continuity import slope_of
 from regretproof.prover.analysis.passing import Passage, change
 from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, by_z3, chain
+from regretproof.prover.formulas import denial, difference, is_comparison
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import equal, normal
-from regretproof.prover.normal.extents import Extent, turning_points
+from regretproof.prover.normal.extents import Extent
 from regretproof.prover.operator_kinds import BRANCHING
+from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.known_facts import enter
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.side_conditions import by_lemma, evident
 from regretproof.prover.strategies import cases
+from regretproof.prover.strategies.suggested import zeros
 
 _X = Symbol("#integrand", REAL)
 
@@ -45,11 +48,27 @@ def _strictly_inside(context: Context, extent: Extent) -> tuple[Context, Symbol]
     return inner, x
 
 
+def _corners(body: Term, x: Symbol) -> list[Term]:
+    """The conditions on which the body branches, outermost first."""
+    branching = (
+        node for node in subterms(body) if node.op in BRANCHING and x in node.symbols and not node.loose
+    )
+    return [node.args[0] if node.op == "ite" else le(*(ZERO, *node.args)[-2:]) for node in branching]
+
+
+def _on_one_branch(inner: Context, body: Term, x: Symbol, prove: Search) -> Term:
+    """The body, with each branching that goes one way throughout replaced by that way."""
+    for condition in _corners(body, x):
+        for case in (condition, denial(condition)):
+            if inner.is_plausible(case) and (holds := prove(inner, case)):
+                inner = inner.knowing(holds)
+                break
+    return normal(inner, body).right if _corners(body, x) else body
+
+
 def _antiderivative(inner: Context, body: Term, x: Symbol) -> Term | None:
     """SymPy's, with each logarithm turned so that it has a value."""
-    if any(node.op in BRANCHING and x in node.symbols for node in subterms(body)):
-        body = normal(inner, body).right
-    if continuity(body, x)[1] or any(node.op in BRANCHING and x in node.symbols for node in subterms(body)):
+    if continuity(body, x)[1] or _corners(body, x):
         return None
     from regretproof.symbolic.suggestions import antiderivative
 
@@ -57,7 +76,17 @@ def _antiderivative(inner: Context, body: Term, x: Symbol) -> Term | None:
         is_negative = node.op == "ln" and x in node.symbols and by_nearby_facts(inner, lt(node.args[0], ZERO))
         return make("ln", -node.args[0]) if is_negative else None
 
-    found = antiderivative(body, x, bool(evident(inner, lt(ZERO, x()))))
+    def as_power(node: Term, _: int) -> Term | None:
+        """The normal form writes a power as an exp, in which SymPy does not see it."""
+        logs = (
+            [atom for atom in polynomial(node.args[0]).atoms if atom.op == "ln"] if node.op == "exp" else []
+        )
+        for log in (each for each in logs if x in each.symbols):
+            exponent, rest = split_off(polynomial(node.args[0]), log)
+            return log.args[0] ** exponent.term * make("exp", rest.term)
+        return None
+
+    found = antiderivative(transform(body, as_power), x, bool(evident(inner, lt(ZERO, x()))))
     return found and function_of([x], transform(found, turned))
 
 
@@ -85,14 +114,16 @@ def evaluated(context: Context, whole: Term, prove: Search) -> Fact | None:
     """An equation that gives the integral a closed form, or cuts it where its body has a corner."""
     extent, f = Extent.of(whole), whole.args[-1]
     inner, x = _strictly_inside(context, extent)
-    body = call(f, x())
     if found := _from_the_library(context, whole):
         return found
+    body = _on_one_branch(inner, call(f, x()), x, prove)
     if F := _antiderivative(inner, body, x):
         return change(context, extent, f, F, prove)
-    for corner in turning_points(normal(inner, body).right, x):
+    gaps = (difference(each) for each in _corners(body, x) if is_comparison(each))
+    for corner in Limit.EDGE_CASES.first(root for gap in gaps for root in zeros(gap, x())):
+        corner = normal(context, corner).right
         order = [le(extent.ends[0], corner), *(le(corner, b) for b in extent.ends[1:])]
-        if corner not in extent.ends and (inside := by_nearby_facts(context, conjunction(*order))):
+        if corner not in extent.ends and (inside := by_saturation(context, conjunction(*order))):
             informed = context.knowing(inside)
             cut = context.library.apply(
                 f"{whole.op}_split", partial(prove, informed), **extent.values, c=corner, f=f
@@ -104,7 +135,7 @@ def evaluated(context: Context, whole: Term, prove: Search) -> Fact | None:
     return None
 
 
-def _potentials(rest: Term, extent: Extent, x: Symbol) -> Iterator[Term]:
+def _potentials(weighted: list[tuple[Term, Term]], rest: Term, extent: Extent, x: Symbol) -> Iterator[Term]:
     """Functions whose change between the ends may be what the goal has beside its integrals."""
     a, b = extent.ends[0], extent.ends[1] if extent.ends[1:] else None
     yield ZERO
@@ -117,7 +148,8 @@ def _potentials(rest: Term, extent: Extent, x: Symbol) -> Iterator[Term]:
                     moved = replace(rest, {atom: polynomial((x() - offset.term) / slope.term, False).term})
                     yield moved if is_upper else -moved
     if b is not None and rest is not ZERO:
-        yield rest * x() / (b - a)
+        yield polynomial(rest / (b - a)).term * x()
+        yield from (-total([c * call(f, end) for c, f in weighted]) * x() for end in (a, b))
 
 
 def _below(
@@ -152,18 +184,21 @@ def _weighted(poly: Poly, extent: Extent) -> tuple[list[tuple[Term, Term]], Poly
     return weighted, poly
 
 
-def _attempt(goal: Goal, extent: Extent, weighted: list[tuple[Term, Term]], F: Term) -> Fact | None:
-    context = goal.context
+def _bound(
+    context: Context, extent: Extent, weighted: list[tuple[Term, Term]], F: Term, prove: Search
+) -> Fact | None:
     if extent.op == "riemann":
-        return goal.using(_below(context, extent, weighted, F, goal.prove))
-    far = Passage(context, [make("improper", *extent.ends, f) for _, f in weighted], goal.prove)
+        return _below(context, extent, weighted, F, prove)
+    far = Passage(context, [make("improper", *extent.ends, f) for _, f in weighted], prove)
     inner = far.inner.knowing(by_z3(le(extent.ends[0], far.x), [far.inner.known[le(far.start, far.x)]]))
-    bound = far.at_least_zero(
-        _below(inner, Extent("riemann", (*extent.ends, far.x)), weighted, F, goal.prove)
-    )
-    return bound and (
-        goal.using(bound) or goal.using(bound, goal.prove(context, le(bound.right, goal.poly.term)))
-    )
+    return far.at_least_zero(_below(inner, Extent("riemann", (*extent.ends, far.x)), weighted, F, prove))
+
+
+def _attempt(goal: Goal, extent: Extent, weighted: list[tuple[Term, Term]], F: Term) -> Fact | None:
+    bound = _bound(goal.context, extent, weighted, F, goal.prove)
+    if bound is None or (found := goal.using(bound)):
+        return bound and found
+    return goal.using(bound, goal.prove(goal.context, le(bound.right, goal.poly.term)))
 
 
 def inside(goal: Goal) -> Fact | None:
@@ -180,7 +215,7 @@ def inside(goal: Goal) -> Fact | None:
             is_open = cases.is_undecided(context, le(*extent.ends))
             return cases.on(context, goal.claim, le(*extent.ends), goal.prove) if is_open else None
         (weighted, rest), x = _weighted(goal.poly, extent), extent.open(context)[1]
-        for potential in dict.fromkeys(_potentials(rest.term, extent, x)):
+        for potential in dict.fromkeys(_potentials(weighted, rest.term, extent, x)):
             try:
                 if found := _attempt(goal, extent, weighted, function_of([x], potential)):
                     return found

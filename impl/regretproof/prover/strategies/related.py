@@ -12,14 +12,14 @@ from regretproof.prover.analysis.convergence import offsets
 from regretproof.prover.analysis.envelopes import envelope
 from regretproof.prover.analysis.passing import change
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact
+from regretproof.prover.facts import Fact, detached, rewritten
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal
 from regretproof.prover.normal.extents import Extent, totals_in, turning_points
 from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.side_conditions import by_lemma, evident
-from regretproof.prover.strategies.series import stated_totals
+from regretproof.prover.strategies.series import closed_form, stated_totals
 
 _K, _X = Symbol("#related", INT), Symbol("#related", REAL)
 
@@ -41,6 +41,7 @@ def _first_terms(goal: Goal, totals: list[Term]) -> Iterator[Fact | None]:
     counts += [m for whole in series for m in offsets(call(whole.args[0], _K()), _K)] + [ONE] * (
         len(series) > 1
     )
+    counts += [ONE, number(2)] if any(term.op == "factorial" for term in subterms(*series)) else []
     for whole in series:
         (f,) = whole.args
         for m in Limit.INDICES.first(dict.fromkeys(counts)):
@@ -141,10 +142,12 @@ def _integral_test(goal: Goal, whole: Term) -> Iterator[Fact | None]:
     for a in map(number, (-1, 0) if whole.symbols else (0, Limit.WRITTEN_OUT.most - 1)):
         if evident(context, make("integrable_from", f, a)):
             falls = monotone(context, f, a, None, by_saturation, falls=True)
-            yield falls and by_lemma(context, "improper_of_falling", falls, a=a, f=f)
-            yield by_lemma(
-                context, "series_split", f=whole.args[0], m=a + 1 if a.data < 0 else number(a.data + 1)
-            )
+            bounds = falls and by_lemma(context, "series_by_integral", falls, a=a, f=f)
+            value = bounds and closed_form(context, make("improper", a, f), goal.prove)
+            if bounds and value and value.claim.op == "eq":
+                yield detached(rewritten(bounds.claim, [value]), bounds)
+            else:
+                yield bounds
 
 
 def compared(goal: Goal) -> Fact | None:
@@ -152,7 +155,13 @@ def compared(goal: Goal) -> Fact | None:
         return None
     found = Limit.SUMS.first(_in_sight(goal))
     facts = [fact for whole in found for fact in _with_bounds_for_unknowns(goal, whole) if fact]
-    facts += [fact for whole in found if whole.op == "series" for fact in _integral_test(goal, whole) if fact]
+    facts += [
+        fact
+        for whole in totals_in(goal.poly.term)
+        if whole.op == "series"
+        for fact in _integral_test(goal, whole)
+        if fact
+    ]
     if not facts:
         return None
     return goal.using(*facts) or goal.prove(goal.context.apart("compared totals").knowing(*facts), goal.claim)

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from regretproof.logic.substitution import call, forall, function_of, replace, substitute
+from regretproof.logic.substitution import call, forall, function_of, replace, substitute, transform
 from regretproof.logic.terms import INT, REAL, ZERO, Symbol, Term, implies, le, make, subterms
-from regretproof.prover.algebra.polynomials import Stuck
+from regretproof.prover.algebra.polynomials import Stuck, polynomial, split_off
 from regretproof.prover.analysis.asymptotics import THREE, Asymptotics
 from regretproof.prover.analysis.convergence import bounds_on, by_partial_sums
 from regretproof.prover.analysis.passing import Passage, up_to
@@ -14,6 +14,7 @@ from regretproof.prover.facts import Fact, by_z3, detached, rewritten, specialis
 from regretproof.prover.formulas import difference, is_comparison
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
+from regretproof.prover.normal.core import normal
 from regretproof.prover.normal.extents import EXISTENCE, Extent, totals_in
 from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.strategies.integrals import evaluated
@@ -24,7 +25,16 @@ _CLOSED_FORMS: Table[Term, Fact] = Table()
 
 
 def _telescoped(context: Context, whole: Term, prove: Search) -> Fact | None:
-    member = call(whole.args[0], _N())
+    def as_power(node: Term, _: int) -> Term | None:
+        """SymPy finds the ratio of r**k, and not that of exp(c * k)."""
+        if node.op != "exp" or node.loose or _N not in node.symbols:
+            return None
+        rate, rest = split_off(polynomial(node.args[0]), _N())
+        return (
+            None if rest or _N in rate.term.symbols else normal(context, make("exp", rate.term)).right ** _N()
+        )
+
+    member = transform(call(whole.args[0], _N()), as_power)
     if not is_hypergeometric(member, _N):
         return None
     from regretproof.symbolic.suggestions import antidifference
@@ -37,7 +47,7 @@ def _telescoped(context: Context, whole: Term, prove: Search) -> Fact | None:
     return context.library.apply("series_telescope", partial(prove, context), limit, **values)
 
 
-def _closed_form(context: Context, whole: Term, prove: Search) -> Fact | None:
+def closed_form(context: Context, whole: Term, prove: Search) -> Fact | None:
     known = _CLOSED_FORMS.of(context)
     try:
         if whole not in known and (
@@ -60,11 +70,13 @@ def with_closed_forms(goal: Goal) -> Fact | None:
     if any(outer.purpose == "closed forms" for outer in context.lineage()):
         return None
     written = [whole for whole in totals_in(goal.claim) if whole.op != "series"]
-    found = {whole: _closed_form(context, whole, goal.prove) for whole in Limit.SUMS.first(written)}
+    found = {whole: closed_form(context, whole, goal.prove) for whole in Limit.SUMS.first(written)}
     rest = replace(goal.claim, {whole: ZERO for whole, fact in found.items() if fact})
     if totals_in(rest) or not written:
-        others = Limit.SUMS.first(totals_in(goal.poly.term) or stated_totals(goal))
-        found |= {whole: _closed_form(context, whole, goal.prove) for whole in others}
+        others = Limit.SUMS.first(totals_in(goal.poly.term))
+        found |= {whole: closed_form(context, whole, goal.prove) for whole in others}
+    stated = (whole for whole in Limit.SUMS.first(stated_totals(goal)) if whole not in found)
+    found |= {whole: closed_form(context, whole, goal.prove) for whole in stated}
     facts = list(filter(None, found.values()))
     if not facts:
         return None
@@ -74,7 +86,7 @@ def with_closed_forms(goal: Goal) -> Fact | None:
 def _with_values(goal: Goal, facts: list[Fact]) -> Fact | None:
     """Proves the goal with each total replaced by its value."""
     equations = [part for whole in facts for part in parts_of(whole) if part.left.op in EXISTENCE]
-    context = goal.context.knowing(*facts) if not totals_in(goal.poly.term) else goal.context
+    context = goal.context.knowing(*(each for each in equations if each.left in stated_totals(goal)))
     assert goal.normal_form
     for start in (difference(goal.claim), goal.poly.term):
         steps = [rewritten(start, equations)]
