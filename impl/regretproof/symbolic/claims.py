@@ -44,7 +44,15 @@ _TRANSLATED = ("real", "integer", *_SIGNS, *_REMAINDERS)
 _GRAMMAR = ("sum", "prod", "all", "any", "expect", "bounded", "range", "paths", "bool", "nat", "int", "real")
 _RESERVED = {*(GUARDED - {"KL", "entropy"}), *_GRAMMAR, *keyword.kwlist}
 # How these are read depends on the other assumptions.
-_DEPENDENT = (sympy.Sum, sympy.Product, sympy.Piecewise, sympy.Indexed, AppliedUndef, *COUNTED)
+_DEPENDENT = (
+    sympy.Sum,
+    sympy.Product,
+    sympy.Integral,
+    sympy.Piecewise,
+    sympy.Indexed,
+    AppliedUndef,
+    *COUNTED,
+)
 _Relation = tuple[Expression, tuple[Expression, ...]]  # with the limits over which it is said to hold
 
 
@@ -195,7 +203,7 @@ class _Reader(Conversion):
             guards = [le(self.integer(ends[0]), variable())]
         else:
             guards = [in_range(variable(), self.integer(ends[0]), self.after(ends[1]))]
-        with self.binding(index, variable), self.knowing(*guards):
+        with self.binding(index, variable()), self.knowing(*guards):
             return _for_all(variable, conjunction(*guards) if guards else None, self.for_all(relation, inner))
 
     def declared(self, term: Term) -> Term:

@@ -63,8 +63,8 @@ _MEANINGS: dict[tuple[Any, int], Callable[..., Term]] = {
 }
 _TOTALS = {sympy.Sum: "sum", sympy.Product: "prod"}
 _K = sympy.Symbol("k")
-# Of a natural number n, these are a total over k from 1 to n.
-COUNTED = {sympy.factorial: ("prod", _K), sympy.harmonic: ("sum", 1 / _K)}
+# SymPy gives these a value at other numbers too, and the language only at integers, the first at least 0.
+COUNTED = (sympy.factorial, sympy.binomial, sympy.harmonic)
 _CONNECTIVES = (sympy.Not, sympy.And, sympy.Or, sympy.Implies, sympy.Equivalent, sympy.Xor, sympy.ITE)
 _LINEAR_EFFORT = 200_000
 _MAX_STEPS = 20_000
@@ -141,9 +141,9 @@ class Conversion:
                 self.facts.remove(fact)
 
     @contextmanager
-    def binding(self, index: Expression, variable: Symbol) -> Iterator[None]:
+    def binding(self, index: Expression, value: Term) -> Iterator[None]:
         outer = self.terms
-        self.terms = {**outer, index: variable()}
+        self.terms = {**outer, index: value}
         try:
             yield
         finally:
@@ -168,9 +168,7 @@ class Conversion:
 
     def integer(self, expression: Expression) -> Term:
         if expression.is_infinite:
-            raise Untranslatable(
-                f"a range ends at {brief(expression)}, and only finite ranges are translated"
-            )
+            raise Untranslatable(f"a range ends at {brief(expression)}, and only a Sum may end at oo")
         term = Integers().needed(self.term(expression))
         if term.sort is not INT:
             advice = "declare its symbols with integer=True, or take its floor"
@@ -205,6 +203,8 @@ class Conversion:
             return number(_fraction(expression))
         if expression is sympy.E:
             return make("exp", ONE)
+        if expression is sympy.pi:
+            return make("pi")
         if kind is sympy.Add:
             parts = sorted(map(self.term, args), key=lambda t: (opposite(t) is not None, t.op == "number"))
             return make("add", *parts)
@@ -216,12 +216,17 @@ class Conversion:
             return self._cases(expression, args)
         if kind in _TOTALS:
             return self._total(_TOTALS[kind], expression.function, expression.limits)
-        if kind in COUNTED and len(args) == 1:
-            if (n := self.term(args[0])).sort is not INT or not self.is_known(le(ZERO, n)):
+        if kind is sympy.Integral:
+            return self._integral(expression.function, expression.limits)
+        if kind in COUNTED and (kind is sympy.binomial or len(args) == 1):
+            counts = [Integers().evident(self.term(arg)) for arg in args]
+            if any(count.sort is not INT for count in counts) or not self.is_known(le(ZERO, counts[0])):
                 raise Untranslatable(
-                    f"{brief(expression)} is translated only for an integer that is at least 0"
+                    f"{brief(expression)} is translated only for integers, the first at least 0"
                 )
-            return self._total(*COUNTED[kind], ((_K, sympy.S.One, args[0]),))
+            if kind is sympy.harmonic:
+                return self._total("sum", 1 / _K, ((_K, sympy.S.One, args[0]),))
+            return make(kind.__name__, *counts)
         if (kind, len(args)) in _MEANINGS:
             return _MEANINGS[kind, len(args)](*map(self.term, args))
         if (op := _OPERATORS.get(kind)) in ("min", "max"):
@@ -284,11 +289,13 @@ class Conversion:
         if not limits:
             return self.term(body)
         *inner, (index, first, last) = limits
+        if op == "sum" and last is sympy.oo:
+            return self._series(index, self.integer(first), partial(self._total, op, body, tuple(inner)))
         low, high = self.integer(first), self.after(last)
 
         def over(start: Term, end: Term) -> Term:
             variable = self.variable(index)
-            with self.binding(index, variable), self.knowing(in_range(variable(), start, end)):
+            with self.binding(index, variable()), self.knowing(in_range(variable(), start, end)):
                 member = self._total(op, body, tuple(inner))
             return make(op, start, end, function_of([variable], member, named=True))
 
@@ -296,6 +303,38 @@ class Conversion:
             return over(low, high)
         # By Karr's convention, a range that runs backwards takes away the members between its ends.
         return make("sub" if op == "sum" else "div", over(low, high), over(high, low))
+
+    def _series(self, index: Expression, low: Term, member: Callable[[], Term]) -> Term:
+        """One that may start below 0 is shifted, since a filter could only leave terms out."""
+        k, is_late = self.variable(index), self.is_known(le(ZERO, low))
+        with (
+            self.binding(index, k() if is_late else k() + low),
+            self.knowing(le(low if is_late else ZERO, k())),
+        ):
+            body = ite(make("ge", k(), low), member(), ZERO) if is_late and low is not ZERO else member()
+        return make("series", function_of([k], body, named=True))
+
+    def _integral(self, body: Expression, limits: tuple[Expression, ...]) -> Term:
+        """One from minus infinity is read in the mirror, and one over the whole line is cut at 0."""
+        if not limits:
+            return self.term(body)
+        *inner, (index, *ends) = limits
+        if len(ends) != 2 or ends[0] is sympy.oo or ends[1] is -sympy.oo:
+            raise Untranslatable(
+                f"an integral over {brief(index)} needs two ends, with any -oo first and any oo last"
+            )
+
+        def over(*finite: Expression, way: int = 1) -> Term:
+            x = self.variable(index)._replace(result=REAL)
+            with self.binding(index, x() if way > 0 else -x()):
+                function = function_of([x], self._integral(body, tuple(inner)), named=True)
+            return make("riemann" if finite[1:] else "improper", *map(self.term, finite), function)
+
+        if ends[0] is not -sympy.oo:
+            return over(ends[0]) if ends[1] is sympy.oo else over(*ends)
+        if ends[1] is not sympy.oo:
+            return over(-ends[1], way=-1)
+        return over(sympy.S.Zero, way=-1) + over(sympy.S.Zero)
 
     def after(self, last: Expression) -> Term:
         """The end of the range whose last member this is."""

@@ -10,7 +10,8 @@ _MP = MPContext()
 _MP.dps = 20
 _SAFETY, _LEAST_ERROR = 1000, 1e-12
 _STARTS = (40, 160)  # of the terms that are extrapolated
-_FAR = (10**9, 10**18)
+_FAR = (10**6, 10**9)
+_NEGLIGIBLE = 1e-200
 
 Function = Callable[[Fraction], Any]  # gives a fraction or an interval
 Estimate = tuple[Any, Any]  # a value and its error
@@ -40,8 +41,13 @@ def diverges(function: Function) -> bool:
 def integral(function: Function, start: Any, end: Any | None) -> Estimate:
     """The ends are fractions or intervals, and None stands for infinity."""
     low = _in_floats(lambda _: start)(0)
-    points = [low, low + 1, low + 100, _MP.inf] if end is None else [low, _in_floats(lambda _: end)(0)]
-    return _estimate(*_MP.quad(_in_floats(function), points, error=True, maxdegree=5))
+    at = _in_floats(function)
+    if end is not None:
+        points = [low, _in_floats(lambda _: end)(0)]
+    else:  # a function that falls fast cannot be evaluated very far out
+        last = next((low + far for far in (1000, *_FAR) if abs(at(low + far)) < _NEGLIGIBLE), _MP.inf)
+        points = [low, low + 1, low + 10, low + 100, last]
+    return _estimate(*_MP.quad(at, points, error=True, maxdegree=5))
 
 
 def series(function: Function) -> Estimate | None:

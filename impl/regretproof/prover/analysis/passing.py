@@ -48,13 +48,11 @@ class Passage(Asymptotics):
         return self.lemma(name, limit, self.from_start(pointwise), **values)
 
 
-def change(context: Context, extent: Extent, f: Term, F: Term, prove: Search) -> Fact | None:
+def change(context: Context, extent: Extent, f: Term, F: Term, prove: Search, *given: Fact) -> Fact | None:
     """The integral of f, by the fundamental theorem, if F is its antiderivative."""
+    apply = partial(context.library.apply, f"{extent.op}_fundamental", partial(prove, context), *given)
     if extent.op == "riemann":
-        return context.library.apply(
-            "riemann_fundamental", partial(prove, context), **extent.values, f=f, F=F
-        )
+        return apply(**extent.values, f=f, F=F)
     far = Asymptotics(context, far_start(ZERO, context.fresh(REAL), *extent.ends), prove)
     limit = far.limit(call(F, far.x))
-    values = {"f": f, "F": F, "L": limit.right, **extent.values} if limit else {}
-    return limit and context.library.apply("improper_fundamental", partial(prove, context), limit, **values)
+    return limit and apply(limit, **extent.values, f=f, F=F, L=limit.right)

@@ -21,7 +21,7 @@ from regretproof.logic.terms import (
     subterms,
 )
 from regretproof.prover.algebra.polynomials import Poly, Stuck, factors_of, polynomial, split_off, total
-from regretproof.prover.analysis.continuity import slope_of
+from regretproof.prover.analysis.continuity import is_gradient, slope_of
 from regretproof.prover.analysis.passing import Passage, change
 from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, by_z3, chain
@@ -42,10 +42,9 @@ _X = Symbol("#integrand", REAL)
 
 
 def _strictly_inside(context: Context, extent: Extent) -> tuple[Context, Symbol]:
-    inner, x = extent.open(context)
-    if extent.op == "improper" or evident(context, le(*extent.ends)):
-        return enter(inner, conjunction(lt(extent.ends[0], x()), *(lt(x(), b) for b in extent.ends[1:]))), x
-    return inner, x
+    x, ends = context.fresh(REAL), extent.ends
+    bounds = (lt(make("min", *ends), x()), lt(x(), make("max", *ends))) if ends[1:] else (lt(ends[0], x()),)
+    return enter(context.fixing(x), conjunction(*bounds)), x
 
 
 def _corners(body: Term, x: Symbol) -> list[Term]:
@@ -56,14 +55,14 @@ def _corners(body: Term, x: Symbol) -> list[Term]:
     return [node.args[0] if node.op == "ite" else le(*(ZERO, *node.args)[-2:]) for node in branching]
 
 
-def _on_one_branch(inner: Context, body: Term, x: Symbol, prove: Search) -> Term:
-    """The body, with each branching that goes one way throughout replaced by that way."""
+def _on_one_branch(inner: Context, body: Term, x: Symbol, prove: Search) -> Context:
+    """The context that knows the way of each branching that goes one way throughout."""
     for condition in _corners(body, x):
         for case in (condition, denial(condition)):
             if inner.is_plausible(case) and (holds := prove(inner, case)):
                 inner = inner.knowing(holds)
                 break
-    return normal(inner, body).right if _corners(body, x) else body
+    return inner
 
 
 def _antiderivative(inner: Context, body: Term, x: Symbol) -> Term | None:
@@ -116,9 +115,12 @@ def evaluated(context: Context, whole: Term, prove: Search) -> Fact | None:
     inner, x = _strictly_inside(context, extent)
     if found := _from_the_library(context, whole):
         return found
-    body = _on_one_branch(inner, call(f, x()), x, prove)
+    body = call(f, x())
+    inner = _on_one_branch(inner, body, x, prove)
+    body = normal(inner, body).right if _corners(body, x) else body
     if F := _antiderivative(inner, body, x):
-        return change(context, extent, f, F, prove)
+        slope = is_gradient(inner, make("is_gradient", F, x(), call(f, x())), prove)
+        return slope and change(context, extent, f, F, prove, inner.closed(slope, context))
     gaps = (difference(each) for each in _corners(body, x) if is_comparison(each))
     for corner in Limit.EDGE_CASES.first(root for gap in gaps for root in zeros(gap, x())):
         corner = normal(context, corner).right
