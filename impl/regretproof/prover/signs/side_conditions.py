@@ -10,7 +10,7 @@ from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.facts import Fact, by_example, by_schema, by_z3, detached, flipped, same
 from regretproof.prover.formulas import denial, difference, has_parts, is_comparison
 from regretproof.prover.operator_kinds import PROPERTIES
-from regretproof.prover.signs import bounded
+from regretproof.prover.signs import bounded, definite
 from regretproof.prover.signs.arithmetic import NEGATIVE, NOT_ZERO, RELATION_SIGNS, combined, is_within
 from regretproof.prover.signs.conditioning import prove_known
 from regretproof.prover.signs.known_facts import description, enter, hypotheses_about, indices
@@ -58,6 +58,8 @@ def evident(context: Context, claim: Term) -> Fact | None:
         return bounded.prove(context, claim)
     if claim.op == "known":
         return prove_known(context, claim)
+    if claim.op in ("psd", "pd"):
+        return definite.prove(context, claim)
     if claim.op == "not" and inner.op == "forall":
         domain = binding(claim).domain
         starts = [domain.low] if isinstance(domain, Range) else []

@@ -5,18 +5,22 @@ from functools import partial
 from itertools import combinations, permutations, product
 
 from regretproof.logic.substitution import forall
-from regretproof.logic.terms import MAT, VEC, Term, eq, make, subterms
+from regretproof.logic.terms import MAT, VEC, ZERO, Term, eq, le, make, subterms
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, chain, flipped
+from regretproof.prover.facts import Fact, chain, detached, flipped, rewritten
 from regretproof.prover.formulas import operators_in
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
-from regretproof.prover.normal.core import normal
+from regretproof.prover.normal.combinations import coefficients
+from regretproof.prover.normal.core import equal, normal
+from regretproof.prover.signs.definite import order_sides
 from regretproof.prover.signs.known_facts import hypotheses_about
-from regretproof.prover.signs.side_conditions import by_lemma
+from regretproof.prover.signs.side_conditions import by_lemma, evident
 from regretproof.prover.strategies.unfolding import has_entries
 
 _OF_MATRICES = frozenset(("matvec", "trace", "det", "eigmin", "eigmax", "psd", "pd"))
+# For each claim, a lemma that adds a known order to a rest, with what it asks of the rest.
+_ADDED_ORDERS = {"psd": [("psd_of_parts", "psd")], "pd": [("pd_of_first_part", "psd"), ("pd_of_rest", "pd")]}
 
 
 def is_matrix_equation(goal: Goal) -> bool:
@@ -43,7 +47,9 @@ def multiplied_through(goal: Goal) -> Fact | None:
     left, right = normal(context, x), normal(context, y)
     for inverse in _closed([left.right, right.right], "inv"):
         A = inverse.args[0]
-        cleared = goal.prove(context.knowing(left, right), eq(A @ left.right, A @ right.right))
+        if "inv" in operators_in(normal(context, A @ (left.right - right.right)).right):
+            continue
+        cleared = goal.prove(context, eq(A @ left.right, A @ right.right))
         found = cleared and by_lemma(context, "eq_of_matvec_eq", cleared, A=A, x=left.right, y=right.right)
         if found:
             return chain(left, found, flipped(right))
@@ -60,10 +66,33 @@ def _stated_orders(context: Context, claims: Sequence[Term]) -> list[Fact]:
     return [fact for fact in facts if fact.claim.op in ("psd", "pd") and fact.claim.args[0].op == "plus"]
 
 
-def _sides(order: Fact) -> tuple[Term, Term] | None:
-    """A and B, if the order was written as A <= B."""
-    larger, rest = order.claim.args[0].args
-    return (rest.args[1], larger) if rest.op == "scale" and rest is -rest.args[1] else None
+def is_order(goal: Goal) -> bool:
+    return goal.claim.op in ("psd", "pd")
+
+
+def by_stated_orders(goal: Goal) -> Fact | None:
+    """Takes a multiple of a known order out of the matrix, until what is left is plainly definite."""
+    context, op, (matrix,) = goal.context, goal.claim.op, goal.claim.args
+    equation = normal(context, matrix)
+    restated, own = rewritten(goal.claim, [equation]), coefficients(equation.right)
+    if found := evident(context, restated.right):
+        return detached(flipped(restated), found)
+    for order in _Sight(context, [goal.claim]).orders(_stated_orders(context, [goal.claim])):
+        gap = order.claim.args[0]
+        parts = coefficients(normal(context, gap).right)
+        for atom in [atom for atom in parts if atom in own and atom.op != "identity"][:1]:
+            c = normal(context, own[atom] / parts[atom]).right
+            rest = normal(context, matrix - c * gap).right
+            with context.session.pending(order.claim) as is_new:
+                for name, needed in _ADDED_ORDERS[op] if is_new and evident(context, le(ZERO, c)) else ():
+                    left = goal.prove(context, make(needed, rest))
+                    split = left and equal(context, matrix, c * gap + rest)
+                    found = split and by_lemma(
+                        context.knowing(order), name, left, split, M=matrix, c=c, A=gap, B=rest
+                    )
+                    if found:
+                        return found
+    return None
 
 
 class _Sight:
@@ -93,7 +122,7 @@ class _Sight:
         ]
         found = [*stated, *filter(None, extremes)]
         for order in found[:] if "inv" in self.operators else ():
-            if (sides := _sides(order)) and (
+            if (sides := order_sides(order.claim)) and (
                 turned := self.lemma("inv_le_inv", order, A=sides[0], B=sides[1])
             ):
                 found.append(turned)
@@ -107,7 +136,7 @@ class _Sight:
             words = (term.args[0] for term in self.terms("trace") if term.args[0].op == "matmul")
             for letter in dict.fromkeys(letter for word in words for letter in word.args):
                 yield self.lemma("trace_matmul_nonneg", order, A=letter, B=gap)
-        if sides := _sides(order):
+        if sides := order_sides(order.claim):
             A, B = sides
             if "det" in self.operators:
                 yield self.lemma("det_le_det", order, A=A, B=B)
