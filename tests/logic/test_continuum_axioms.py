@@ -95,6 +95,10 @@ def setting(name):
         return {(REAL,): [-1, 0, 2], (REAL, REAL): functions}, lambda _: Model(
             windows={REAL: grid(2)}, own=own
         )
+    if name == "bounded_above":
+        own = {"bounded": lambda f: f(10**6) < 1000}
+        unbounded = {(PARAMETER, REAL): [lambda w: w % 2, lambda w: w]}
+        return unbounded, lambda values: Model(windows={PARAMETER: [0, 1, 10**6]}, own=own)
     if name == "independent_split":
         return PLANE | {(INT,): [0, 2]}, lambda values: Model()
     return PLANE, lambda values: Model(own={"integrable": lambda *_: True})  # all of PLANE's functions are
@@ -125,7 +129,7 @@ def test_the_model_notices_a_dropped_condition(name):
     guards, conclusion = parts(AXIOMS[name])
     for place, guard in enumerate(guards):
         # Every function that these models try is bounded and can be integrated.
-        if guard.op not in ("bounded", "integrable"):
+        if guard.op not in ("bounded", "integrable") or name == "bounded_above":
             weaker = implies(make("and", *guards[:place], *guards[place + 1 :]), conclusion)
             assert not all(truths(name, weaker))
 
