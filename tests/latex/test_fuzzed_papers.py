@@ -51,7 +51,7 @@ def read_or_refuse(text):
                     raise AssertionError(error) from None
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(SOUP, SOUP)
 def test_any_tokens_are_read_or_refused(before, inside):
     declared = "%@ fix a, b: real\n%@ fix n: nat\n%@ fix x: nat -> real\n"

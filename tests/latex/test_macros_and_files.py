@@ -43,6 +43,7 @@ def test_macros_expand_as_text(preamble, left, expected):
         r"\newif\ifshort \ifshort \def\ln{\exp} \fi",
         r"\ifdefined\x \def\ln{\exp} \else \fi",
         r"\ifthenelse{\boolean{x}}{\renewcommand{\ln}{\exp}}{}",
+        r"\expandafter\def\expandafter\ln\expandafter{\ln 2}",
         r"\AtBeginDocument{\renewcommand{\ln}{\exp}}",
         r"\makeatletter \def\ln{\@ifstar\a\ln} \makeatother",
         r"\def\maybe{\ifx\a\b \def\ln{\exp}\fi} \maybe",
@@ -77,7 +78,13 @@ def test_a_macro_or_an_environment_may_open_a_display():
 
 @pytest.mark.parametrize(
     "text",
-    [r"\def\f{\f}", r"\def\f{a\f\f}", r"\def\f{\g{a}}\def\g#1{\g{#1#1}}", r"\def\f{\csname\f\endcsname}"],
+    [
+        r"\def\f{\f}",
+        r"\def\f{\expandafter\f}",
+        r"\def\f{a\f\f}",
+        r"\def\f{\g{a}}\def\g#1{\g{#1#1}}",
+        r"\def\f{\csname\f\endcsname}",
+    ],
 )
 def test_a_macro_that_never_stops_is_refused(text):
     with pytest.raises(InputError, match=r"paper.tex:5: .* does not stop expanding within the limit"):

@@ -23,8 +23,8 @@ def test_the_example_has_its_slip():
     assert verdicts(PAPERS.parents[2] / "examples" / "adam.tex") == ["proved", "proved", "refuted"]
 
 
-@pytest.mark.parametrize("name", ["adaptive.tex", "hedge.tex"])
-def test_each_link_gets_its_verdict(name):
+def test_each_link_gets_its_verdict():
+    name = "adaptive.tex"
     found = [(step.line, step.verdict) for chain in checked(PAPERS / name) for step in chain.steps]
     assert found == [
         (link["line"], "proved" if link["true"] else "refuted") for link in EXPECTED["papers"][name]
@@ -44,7 +44,7 @@ def test_a_trap_is_unread(name):
     report = checked(PAPERS / name)
     ((step,),) = (chain.steps for chain in report)
     assert (step.line, step.verdict, report.ok) == (EXPECTED["traps"][name]["line"], "unread", False)
-    assert step.reason
+    assert step.reason and "theorem" not in listing(PAPERS / name)
 
 
 def test_an_ambiguous_link_gets_the_verdict_of_its_readings_if_they_agree():

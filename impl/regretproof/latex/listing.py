@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from regretproof.errors import file_name
-from regretproof.latex.paper import Chain, Link, Paper
+from regretproof.latex.paper import Chain, Paper
 from regretproof.latex.reader import read_paper
 from regretproof.latex.texts import Text
 from regretproof.latex.theorems import Part, Theorems, readable_name
@@ -14,10 +14,6 @@ from regretproof.latex.tokens import Token
 def _comment(place: Token, text: str = "") -> str:
     words = f"{file_name(place.file)}:{place.line}" + (f": {text}" if text else "")
     return "# " + "".join(sign if sign.isprintable() else " " for sign in words)
-
-
-def is_plain(link: Link) -> bool:
-    return len(link.readings) == 1
 
 
 def _rows(text: Text) -> Iterator[str]:
@@ -31,16 +27,22 @@ def _remarks(chain: Chain) -> Iterator[str]:
         if not link.readings:
             yield _comment(link.place, f"unread: {link.source}")
             yield _comment(link.place, link.reason)
-        elif not is_plain(link):
+        elif link.updates:
+            yield _comment(link.place, f"unread unless proved: {link.readings[0]}")
+            yield _comment(
+                link.place, "this may state the algorithm; if so, put `%@ assume` above its display"
+            )
+        elif not link.is_plain:
             yield _comment(link.place, f"ambiguous: {link.source}")
             yield from (_comment(link.place, f"may read as {reading}") for reading in link.readings)
             yield _comment(link.place, link.reason)
-        elif link.updates:
-            yield _comment(
-                link.place, "the link below may state the algorithm; if so, put `%@ assume` above it"
-            )
         elif link.hedge:
             yield _comment(link.place, f"a counterexample would not count, since {link.hedge}")
+        elif link.follows:
+            yield _comment(
+                link.place,
+                f"a counterexample would not count until the rule of {link.follows[0].updates} is assumed",
+            )
 
 
 def _missing(paper: Paper) -> Iterator[str]:

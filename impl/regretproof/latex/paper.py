@@ -56,6 +56,11 @@ class Link:
     updates: str = ""  # The name whose rule it may state.
     follows: Sequence[Link] = ()  # The links that may state the rule of a name that it uses.
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a claim with one reading."""
+        return len(self.readings) == 1 and not self.updates
+
 
 @dataclass(eq=False)
 class Chain:

@@ -55,9 +55,9 @@ def parts_of(chain: Chain) -> Iterator[Part]:
     if chain.have:
         yield Part(chain)
     for link in chain.links:
-        if len(link.readings) == 1 and run and run.takes(link.readings[0]):
+        if link.is_plain and run and run.takes(link.readings[0]):
             run.links.append((link, link.readings[0]))
-        elif len(link.readings) == 1:
+        elif link.is_plain:
             yield (run := Part(chain, [(link, link.readings[0])]))
         else:
             run = None

@@ -12,7 +12,7 @@ from regretproof.checking.results import Note, Opinion, TheoremResult
 from regretproof.checking.steps import StepResult, Verdict
 from regretproof.evaluation.witnesses.witness import Witness
 from regretproof.language.syntax import Entry
-from regretproof.latex.paper import Chain, Link
+from regretproof.latex.paper import Chain, Declaration, Link
 from regretproof.latex.texts import Text, place_seen_from
 from regretproof.latex.theorems import Part
 from regretproof.logic.statements import Claim, Statement
@@ -43,11 +43,30 @@ def _listed(steps: Sequence[LinkResult]) -> str:
     return ", or ".join(f"as {step.text}, which is {step.verdict}" for step in steps)
 
 
+def _with_examples_shared(checked: Mapping[Part, Checked]) -> dict[Part, Checked]:
+    """Values that meet the hypotheses of one part, even as its counterexample, also meet any fewer."""
+
+    def hypotheses(part: Part) -> frozenset[Declaration]:
+        return frozenset(line for line in part.chain.setting.lines if line.keyword == "assume")
+
+    met: dict[frozenset[Declaration], Witness] = {}
+    for part, (_, _, result) in checked.items():
+        refuting = (step.counterexample for step in result.steps if step.verdict == "refuted")
+        if witness := result.example or next(refuting, None):
+            met.setdefault(hypotheses(part), replace(witness, at={}, left=None, right=None))
+    shared = dict(checked)
+    for part, each in checked.items():
+        if each.result.hypotheses and not each.result.example:
+            example = next((witness for lines, witness in met.items() if hypotheses(part) <= lines), None)
+            shared[part] = each._replace(result=replace(each.result, example=example))
+    return shared
+
+
 class Judge:
     """Judges the chains in the order of the paper."""
 
     def __init__(self, checked: Mapping[Part, Checked]) -> None:
-        self._checked = checked
+        self._checked = _with_examples_shared(checked)
         self._names = {name: part.chain.name for part in checked for name in (part.name, part.name_for_all)}
         self._proved: set[Link] = set()
 
@@ -133,7 +152,9 @@ class Judge:
         last = max((claim.line for claim in result.hypotheses), default=0)
         failed = tuple(line for line in result.failed_examples if line > last)
         verdict = "proved" if any(result.steps) else result.verdict
-        notes = list(replace(result, failed_examples=failed, verdict=verdict).cautions)
+        # `dim` comes from the reading of a norm, and never from a forgotten `fix`.
+        built_ins = tuple(name for name in result.built_ins if name != "dim")
+        notes = list(replace(result, failed_examples=failed, verdict=verdict, built_ins=built_ins).cautions)
         if (witness := result.counterexample) and witness.line:
             notes.append(
                 Note(result.file, witness.line, f"this hypothesis can be undefined: {witness}", True)

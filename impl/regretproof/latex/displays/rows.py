@@ -147,11 +147,7 @@ class _Cutter:
         ):
             run = self._start(gap or "space")
             (run.trailer if is_prose else run.items).append(item)
-        elif (
-            item.kind == "relation"
-            and (prose := prose_of(_tokens(run.trailer))).is_reason
-            and not prose.formulas
-        ):
+        elif item.kind == "relation" and _is_plain_reason(run.trailer):
             self._start("space").items.append(item)
         else:
             run.trailer += [*(each for each in self._between if each.kind not in ("tab", "column")), item]
@@ -167,6 +163,11 @@ class _Cutter:
 
 def _tokens(items: Sequence[Item]) -> list[Token]:
     return [token for item in items for token in item.tokens]
+
+
+def _is_plain_reason(trailer: Sequence[Item]) -> bool:
+    """Whether it is a few words with no formula, so that a relation after it belongs to the chain."""
+    return len(trailer) < 10 and (prose := prose_of(_tokens(trailer))).is_reason and not prose.formulas
 
 
 def _stands_alone(item: Item, ahead: Sequence[Item]) -> bool:

@@ -205,8 +205,9 @@ class Expander:
         if first and first[0].text in (*DEFINERS, *_COPIERS):
             stream.take("\\expandafter")
             self._set(stream.word(), UNCERTAIN, False)
-        self._emit(call)
-        return None
+            return None
+        self._emit(call)  # It leaves a formula unread, since the order of expansion is not followed.
+        return first
 
     def _turn(self, call: Token, stream: Stream) -> None:
         if not self._conditionals.turn(call.text, stream):
