@@ -53,6 +53,9 @@ def test_layouts_of_one_chain(display):
         (r"a &= b - \\ &- c", ["?"]),
         (r"a = b \quad c = d", ["?", "?"]),
         (r"a, b \le c", ["?"]),
+        (r"a \le b \addtocounter{equation}{1}\tag{\theequation}", ["a <= b"]),
+        (r"\max(\lvert a {\rvert}, b) \le c", ["max(abs(a), b) <= c"]),
+        (r"&a + b & a &\le 1 \\ && b &\le 1", ["~a <= 1", "~b <= 1"]),
         (r"a \le b. \qquad \blacksquare", ["a <= b"]),
         (r"u := a^2, \qquad a > 0", ["~a > 0"]),
         (r"a &< b \\ &\vdots \\ c &< d", ["a < b", "c < d"]),
@@ -91,6 +94,7 @@ def test_rows_breaks_and_text(rows, expected):
         (r", \qquad \text{for all } t \in [n] .", ["1 <= t <= n"]),
         (r"\text{ for every $t \in [n]$ and $a > 0$}", ["1 <= t <= n", "a > 0"]),
         (r", \quad t = 1, \dots, n", ["1 <= t <= n"]),
+        (r", \; t = 1, \ldots, n,", ["1 <= t <= n"]),
         (r"&& \mbox{whenever } t \ge n \quad \text{(by induction)}", ["t >= n"]),
     ],
 )

@@ -230,6 +230,8 @@ class _Builder:
             self._extend(self._last, self._left_out)
         for prefix in self._prefixes:
             self._lost(prose_of(prefix.tokens)) if self._holds_claim(prefix) else None
+        if self.chains and not self.chains[0].signs:
+            self._hedge = self._hedge or "beside a formula with no relation sign, it may be a constraint"
         # A condition that opens or ends the display may be meant for all its chains.
         outer = [each for chain in self.chains[:1] for each in chain.restrictions if not each.sign]
         outer += (each for chain in self.chains[-1:] for each in chain.restrictions)

@@ -37,10 +37,11 @@ def cleaned(tokens: Sequence[Token]) -> list[Token]:
     stream, kept = Stream(tokens), list[Token]()
     while stream.waiting:
         token = stream.pop()
-        if token.text in signs.SILENT_WITH_ARGUMENT:
+        if token.text in signs.SILENT_WITH_ARGUMENTS:
             stream.take("*")
             stream.optional()
-            stream.argument()
+            for _ in range(signs.SILENT_WITH_ARGUMENTS[token.text]):
+                stream.argument()
         elif token.text in signs.SILENT_WITH_OPTION:
             stream.optional()
         elif token.text == "\\hspace":

@@ -209,8 +209,9 @@ class _Scanner:
 
 def _bracket(item: Item) -> int:
     """1 for an opening bracket and -1 for a closing one."""
-    first, last = item.tokens[0].text, item.tokens[-1].text
-    if item.kind != "atom" or (item.tokens[1:] and first not in signs.SIZES):
+    tokens = item.tokens[1:2] if len(item.tokens) == 3 and item.tokens[0].text == "{" else item.tokens
+    first, last = tokens[0].text, tokens[-1].text
+    if item.kind != "atom" or (tokens[1:] and first not in signs.SIZES):
         return 0
     if first in signs.SIZES and last not in signs.OPENERS | signs.CLOSERS | {"."}:
         is_left, is_right = (

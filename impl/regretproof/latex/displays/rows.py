@@ -85,7 +85,7 @@ class _Cutter:
             elif printed_sign(item) in _END_OF_PROOF and self._break() and place == last:
                 continue
             elif not (_is_blank(item) and (self._between or not self.runs[-1].items)):
-                self._place(item, items[place + 1 : place + 4])
+                self._place(item, items[place + 1 : place + 20])
                 self._between = []
         self.runs[-1].is_closed = any(item.kind in ("comma", "stop") for item in self._between)
 
@@ -115,6 +115,8 @@ class _Cutter:
     def _place(self, item: Item, ahead: Sequence[Item]) -> None:
         run, gap = self.runs[-1], self._break()
         is_set_off = gap is not None or any(each.kind == "comma" for each in self._between)
+        if gap is None and is_set_off and not run.trailer and _starts_range(ahead) and run.has_relation:
+            gap = "comma"
         is_prose = starts_prose(item, is_set_off)
         if is_prose and prose_of(item.tokens).words.lower() == "and" and (gap or not run.trailer):
             self._start("list")
@@ -163,6 +165,12 @@ class _Cutter:
 
 def _tokens(items: Sequence[Item]) -> list[Token]:
     return [token for item in items for token in item.tokens]
+
+
+def _starts_range(ahead: Sequence[Item]) -> bool:
+    """Whether what follows a letter makes it `i = 1, \\dots, n` or `i \\in [n]`."""
+    texts = [item.tokens[0].text for item in ahead if item.kind != "space"]
+    return texts[:1] == ["\\in"] or (texts[:3:2] == ["=", ","] and any("dots" in text for text in texts))
 
 
 def _is_plain_reason(trailer: Sequence[Item]) -> bool:

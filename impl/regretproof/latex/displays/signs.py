@@ -53,6 +53,10 @@ SILENT = _commands(
     """nonumber notag qedhere qed displaystyle textstyle scriptstyle scriptsize footnotesize small
     tiny normalsize allowbreak nobreak IEEEnonumber IEEEyesnumber IEEEyessubnumber QED QEDhere"""
 )
-SILENT_WITH_ARGUMENT = _commands("color phantom hphantom vphantom vspace noalign raisetag index")
+SILENT_WITH_ARGUMENTS = {
+    **dict.fromkeys(_commands("color phantom hphantom vphantom vspace noalign raisetag index"), 1),
+    **dict.fromkeys(_commands("stepcounter refstepcounter"), 1),
+    **dict.fromkeys(_commands("addtocounter setcounter"), 2),
+}
 SILENT_WITH_OPTION = _commands("displaybreak allowdisplaybreaks MoveEqLeft")
 WRAPPERS = _commands("boxed Aboxed lefteqn shoveleft shoveright mathrel mathrlap mathllap mathclap")
