@@ -104,6 +104,7 @@ class Context:
         rewrites: bool | None = None,
         purpose: str | None = None,
         unfolded: frozenset[str] = frozenset(),
+        keeps_squares: bool = False,
     ) -> None:
         self.session, self.parent, self.variable, self.assumption = session, parent, variable, assumption
         self.library, self.purpose = session.library, purpose
@@ -112,6 +113,8 @@ class Context:
         self.rewrites: bool = rewrites if rewrites is not None else parent is None or parent.rewrites
         # The operators that the normal form replaces by their definitions.
         self.unfolded: frozenset[str] = unfolded | parent.unfolded if parent else unfolded
+        # Whether the normal form leaves the square of a norm as one atom.
+        self.keeps_squares: bool = keeps_squares or bool(parent and parent.keeps_squares)
         self.variables: tuple[Symbol, ...] = parent.variables if parent else ()
         self.variables += (variable,) if variable else ()
         self.known: dict[Term, Fact] = dict(parent.known) if parent else {}
@@ -155,6 +158,9 @@ class Context:
     def unfolding(self, operators: frozenset[str]) -> Context:
         new = operators - self.unfolded
         return self._child(("unfolding", new), rewrites=self.rewrites, unfolded=new) if new else self
+
+    def keeping_squares(self) -> Context:
+        return self._child("keeping squares", rewrites=self.rewrites, keeps_squares=True)
 
     def apart(self, purpose: str) -> Context:
         """A context that knows the same, and shares no normal forms with this one."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from regretproof.logic.algebra import is_arithmetic
-from regretproof.logic.terms import BOOL, INT, REAL, VEC, Symbol, Term, subterms, term_cache
+from regretproof.logic.terms import ARRAYS, BOOL, INT, REAL, VEC, Symbol, Term, subterms, term_cache
 from regretproof.prover.algebra.polynomials import Stuck, numeral, polynomial
 from regretproof.prover.formulas import is_known_to_solver
 from regretproof.prover.limits import Limit
@@ -21,7 +21,7 @@ def _atoms(term: Term) -> tuple[Term, ...]:
 
 def is_series(atom: Term) -> bool:
     """Whether a sum or a product reads no sequence, so that its terms depend on the index alone."""
-    return not any(symbol.domain for symbol in atom.symbols)
+    return not any(symbol.domain or symbol.result in ARRAYS for symbol in atom.symbols)
 
 
 def atoms_in(*terms: Term) -> list[Term]:

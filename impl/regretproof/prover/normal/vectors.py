@@ -36,6 +36,8 @@ def _place(vector: Term) -> tuple[object, ...]:
 
 def _inner(context: Context, term: Term, normal: Normalise) -> Fact | None:
     left, right = term.args
+    if left is right and context.keeps_squares and coefficients(left):
+        return _of_multiple(context, left, "inner_self_of_multiple", normal)
     if is_combination(left):
         return spread(left, partial(_law, context, right))
     if _place(right) < _place(left):
@@ -46,11 +48,15 @@ def _inner(context: Context, term: Term, normal: Normalise) -> Fact | None:
 
 
 def _norm(context: Context, term: Term, normal: Normalise) -> Fact | None:
-    """Takes out the factors that all coefficients share, and the number in the first."""
     (vector,) = term.args
-    factored = {atom: factorised(factor) for atom, factor in coefficients(vector).items()}
-    if not factored:
+    if not coefficients(vector):
         return by_lemma(context, "norm_zero")
+    return _of_multiple(context, vector, "norm_of_multiple", normal)
+
+
+def _of_multiple(context: Context, vector: Term, lemma: str, normal: Normalise) -> Fact | None:
+    """Takes out the factors that all coefficients share, and the number in the first."""
+    factored = {atom: factorised(factor) for atom, factor in coefficients(vector).items()}
     content, first = next(iter(factored.values()))
     powers = [dict(factors) for _, factors in factored.values()]
     shared = monomial_of(
@@ -66,7 +72,7 @@ def _norm(context: Context, term: Term, normal: Normalise) -> Fact | None:
     )
     rest = combination(vector.sort, parts)
     given = by_normal_forms(context, vector, scale * rest, normal)
-    return given and by_lemma(context, "norm_of_multiple", given, a=rest, b=vector, c=scale)
+    return given and by_lemma(context, lemma, given, a=rest, b=vector, c=scale)
 
 
 STEPS: dict[str, Step] = {"inner": _inner, "norm": _norm}

@@ -47,9 +47,11 @@ def _within_reach(facts: list[Fact], unknowns: set[Term]) -> tuple[list[Fact], s
 
 
 def _laws(context: Context, atoms: list[Term], unknowns: set[Term]) -> Iterator[Fact]:
-    """The polynomial equations that hold among roots and among exps."""
+    """The polynomial equations that hold among roots, among norms and among exps."""
     roots = (atom for atom in atoms if atom.op == "sqrt" and atom in unknowns)
     yield from filter(None, (by_lemma(context, "sqrt_square", x=root.args[0]) for root in roots))
+    norms = (normal(context, atom * atom) for atom in atoms if atom.op == "norm" and atom in unknowns)
+    yield from (law for law in norms if _unknowns(law.right) <= unknowns)
     exps = [atom for atom in atoms if atom.op == "exp" and atom in unknowns]
     merged = (normal(context, a * b) for a, b in combinations_with_replacement(exps, 2))
     yield from (law for law in merged if _unknowns(law.right) <= unknowns)

@@ -1,6 +1,6 @@
 """Goes inside all the sums over one range at once, and spreads what is left over among the points."""
 
-from regretproof.logic.terms import INT, ZERO, Term, ite, le, make
+from regretproof.logic.terms import ARRAYS, INT, ZERO, Term, ite, le, make
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import Poly, Stuck, leading_quotient, polynomial, split_off
 from regretproof.prover.facts import Fact
@@ -39,7 +39,7 @@ def at_each_point(goal: Goal, domain: Domain, body: Term, telescoped: Fact | Non
 def termwise(goal: Goal) -> Fact | None:
     """A bound on a sum of terms that are not negative bounds each, as a probability is at most 1."""
     context = goal.context
-    sequences = {symbol for symbol in goal.claim.symbols if symbol.domain}
+    sequences = {symbol for symbol in goal.claim.symbols if symbol.domain or symbol.result in ARRAYS}
     board = goal.board
     stated = atoms_in(*(claim for constraint, claim in board.sources.items() if board.is_assumed(constraint)))
     sums = [atom for atom in stated if atom.op == "sum" and not sequences.isdisjoint(atom.symbols)]

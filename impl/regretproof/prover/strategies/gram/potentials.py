@@ -24,28 +24,25 @@ from regretproof.prover.saturation.sum_pointwise_facts import split_over
 from regretproof.prover.signs.side_conditions import by_lemma
 from regretproof.prover.strategies import induction, inside
 from regretproof.prover.strategies.gram.questions import Part, Question, has_norm, stated
-
-
-def _iterates(context: Context) -> list[Symbol]:
-    stepped = sorted(induction.stepped_symbols(context))
-    return [each for each in stepped if each.result is VEC and [s.carrier for s in each.domain] == [INT]]
-
-
-def _times(terms: Sequence[Term], iterates: Sequence[Symbol]) -> list[Term]:
-    calls = (term for term in subterms(*terms) if term.op == "apply" and term.data in iterates)
-    return list(dict.fromkeys(call.args[0] for call in calls if not call.loose))
+from regretproof.prover.strategies.iterates import iterates_in, times_in
 
 
 def _domains(goal: Goal) -> list[Domain]:
     """The ranges of the goal's sums, or else the steps up to an iterate that it has."""
-    iterates, atoms = _iterates(goal.context), goal.poly.atoms
-    if goal.normal_form is None or goal.claim.op != "le" or not iterates or induction.is_step(goal):
+    iterates, atoms = iterates_in(goal.context), goal.poly.atoms
+    if (
+        goal.normal_form is None
+        or goal.claim.op != "le"
+        or not iterates
+        or goal.context.keeps_squares
+        or induction.is_step(goal)
+    ):
         return []
     if sums := [atom for atom in atoms if atom.op == "sum" and has_vectors(atom)]:
         return list(dict.fromkeys(Domain("sum", atom.args[:2]) for atom in sums))
-    known = _times([goal.claim, *(fact.claim for fact in goal.context.ground)], iterates)
+    known = times_in([goal.claim, *(fact.claim for fact in goal.context.ground)], iterates)
     start = next((time for time in known if time.op == "number"), ZERO)
-    return [Domain("sum", (start, time)) for time in _times([goal.claim], iterates) if time.symbols]
+    return [Domain("sum", (start, time)) for time in times_in([goal.claim], iterates) if time.symbols]
 
 
 def has_iterates(goal: Goal) -> bool:
@@ -54,7 +51,7 @@ def has_iterates(goal: Goal) -> bool:
 
 def _candidates(board: Blackboard, domain: Domain, point: Symbol) -> tuple[list[Term], list[Term]]:
     """The inner products of the iterates, and the other atoms that read them at an end, such as f(x[t])."""
-    iterates = _iterates(board.context)
+    iterates = iterates_in(board.context)
     moving = [iterate(point()) for iterate in iterates]
     vectors = [*atomic_vectors(board), *(t for t in subterms(*board.written) if t.sort is VEC and not t.args)]
     fixed = [v for v in dict.fromkeys(vectors) if v.op == "apply" and not v.args]
@@ -72,8 +69,8 @@ def _part(
     context: Context, written: Sequence[Term], goal: Poly, others: Sequence[Poly], times: Sequence[Term]
 ) -> Part:
     """With the facts on the iterates at these times."""
-    board, iterates = gathered_about(context, written, goal, others), _iterates(context)
-    facts = (fact for fact in stated(board) if set(times).issuperset(_times(fact.poly.atoms, iterates)))
+    board, iterates = gathered_about(context, written, goal, others), iterates_in(context)
+    facts = (fact for fact in stated(board) if set(times).issuperset(times_in(fact.poly.atoms, iterates)))
     return Part(board, goal, [fact for fact in facts if not has_norm(fact.poly)], others=others)
 
 
@@ -111,7 +108,7 @@ def _found(context: Context, claim: Term, normal_form: Term, domain: Domain) -> 
     point = context.fresh(INT)
     products, values = _candidates(gathered_for(context, claim), domain, point)
     plain = [*products, *values]
-    growing = [[*plain, *(point() * value for value in values)]] if values else []
+    growing = [[*plain, *(point() * term for term in terms)] for terms in (values, plain) if terms]
     found = (
         _potential(context, claim, polynomial(normal_form), domain, terms) for terms in (plain, *growing)
     )

@@ -48,7 +48,13 @@ def _vectors(poly: Poly) -> set[Term]:
 
 
 def has_inner_products(goal: Goal) -> bool:
-    if goal.normal_form is None or goal.claim.op == "eq" or "inner" in goal.context.unfolded:
+    context = goal.context
+    if (
+        goal.normal_form is None
+        or goal.claim.op == "eq"
+        or "inner" in context.unfolded
+        or context.keeps_squares
+    ):
         return False
     return any(map(is_product, (*goal.poly.atoms, *goal.board.by_atom)))
 
