@@ -116,6 +116,7 @@ def _late(applies: Callable[[Goal], bool]) -> Callable[[Goal], bool]:
 
 RULES = (
     Rule("sum of squares", DIRECT, _is_quadratic, gram.by_squares),
+    Rule("keep distances whole", SAFE, iterates.sums_distances, iterates.with_whole_squares, reads_text=True),
     Rule("square the norms", SAFE, gram.compares_norms, transforms.square),
     Rule("compare the parts that differ", SAFE, _is_comparison, structure.congruent, reads_text=True),
     Rule("use the induction's hypothesis", SAFE, induction.is_step, transitivity.shrinking, reads_text=True),
@@ -162,7 +163,6 @@ RULES = (
     Rule("any point for a supremum", SAFE, _has("sup"), suprema.at_any_point),
     Rule("condition on a time", TRY, towers.applies, towers.by_conditioning, reads_text=True),
     Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS), inside.inside),
-    Rule("leave distances whole", TRY, iterates.sums_distances, iterates.with_whole_squares, reads_text=True),
     Rule("find a potential", TRY, potentials.has_iterates, potentials.by_potential),
     Rule("bound a filtered sum by a count", TRY, _has("sum"), inside.filtered),
     Rule("use a hypothesis", TRY, _is_comparison, transitivity.by_hypothesis),

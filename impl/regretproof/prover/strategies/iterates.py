@@ -55,12 +55,13 @@ def unrolled(goal: Goal) -> Fact | None:
 
 
 def sums_distances(goal: Goal) -> bool:
-    """Whether the goal adds up norms of compound vectors, and has no other inner product."""
+    """Whether the goal adds up the distances of the next iterates, and has no inner product."""
     operators = operators_in(goal.claim)
     if goal.normal_form is None or goal.context.keeps_squares or not {"norm", "sum"} <= operators:
         return False
     norms = (term for term in subterms(goal.claim) if term.op == "norm")
-    return "inner" not in operators and any(is_combination(norm.args[0]) and norm.loose for norm in norms)
+    vectors = (atom for norm in norms if is_combination(norm.args[0]) for atom in coefficients(norm.args[0]))
+    return "inner" not in operators and any(arg.op == "add" and arg.loose for v in vectors for arg in v.args)
 
 
 def with_whole_squares(goal: Goal) -> Fact | None:
