@@ -3,8 +3,8 @@
 from collections import ChainMap
 from collections.abc import Iterator, MutableMapping
 
-from regretproof.language.tags import Tag
-from regretproof.logic.terms import ZERO, Symbol, Term, lt, make, subterms
+from regretproof.language.tags import Tag, conjuncts
+from regretproof.logic.terms import PARAMETER, ZERO, Symbol, Term, lt, make, subterms
 from regretproof.prover.facts import (
     Fact,
     assumed,
@@ -36,11 +36,18 @@ def _conjuncts(fact: Fact) -> list[Fact]:
     return [_projection(fact, place) for place in range(len(claim.args))] if claim.op == "and" else [fact]
 
 
-def joins_equations(claim: Term) -> bool:
-    """Whether an `all` holds an equation among other things. Only by itself can that be unfolded."""
+def is_taken_apart(claim: Term) -> bool:
+    """Whether an `all` joins claims of which one serves only by itself: an equation that may be unfolded,
+    or a claim on random variables, which may have an `all` over the outcomes of its own."""
+
+    def stands_alone(part: Term) -> bool:
+        if part.op == "forall":
+            return part.args[0].inputs == (PARAMETER,)
+        return part.op in ("known", "independent") or (part.op == "eq" and part.args[0].op == "apply")
+
     while claim.op in ("forall", "lambda", "implies"):
         claim = claim.args[-1]
-    return claim.op == "and" and any(part.op == "eq" and part.args[0].op == "apply" for part in claim.args)
+    return claim.op == "and" and any(map(stands_alone, conjuncts(claim.args)))
 
 
 def _weaker_comparisons(fact: Fact) -> list[Fact]:
@@ -60,7 +67,7 @@ def parts_of(fact: Fact) -> Iterator[Fact]:
     """The fact in its simplest pieces."""
     claim = fact.claim
     inner: list[Fact] = []
-    if claim.op == "and" or (claim.op == "forall" and joins_equations(claim)):
+    if claim.op == "and" or (claim.op == "forall" and is_taken_apart(claim)):
         inner = _conjuncts(fact)
     elif claim.op == "not" and claim.args[0].op == "forall":
         inner = [at_counterexample(fact)]

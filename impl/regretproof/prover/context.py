@@ -11,7 +11,7 @@ from functools import wraps
 from typing import Any, Generic, TypeVar, TypeVarTuple
 
 from regretproof.logic.terms import Sort, Symbol, Term
-from regretproof.prover.consequences import consequences_of, joins_equations
+from regretproof.prover.consequences import consequences_of, is_taken_apart
 from regretproof.prover.facts import Fact, assumed, discharged, generalised
 from regretproof.prover.lemmas import Lemma, Library
 from regretproof.prover.limits import Limit
@@ -129,7 +129,7 @@ class Context:
         self.ground += tuple(fact for fact in self.new if fact.claim.op != "forall")
         self.quantified: tuple[Fact, ...] = parent.quantified if parent else ()
         self.quantified += tuple(
-            f for f in self.new if f.claim.op == "forall" and not joins_equations(f.claim)
+            f for f in self.new if f.claim.op == "forall" and not is_taken_apart(f.claim)
         )
         # A context that only speaks of its newest variable leaves other terms to the context before it.
         inherited = parent.subject if parent and rewrites is None else None

@@ -32,7 +32,7 @@ _INDEXED = (
 )
 _INDEXED += ("factorial", "binomial", "riemann", "improper", "integrable", "integrable_from")
 _INDEXED += ("inner", "norm", "entry", "grad", "proj", "differentiable_at")
-_INDEXED += CONDITIONAL_MEANS
+_INDEXED += ("known", *CONDITIONAL_MEANS)
 
 
 @term_cache

@@ -99,7 +99,7 @@ def _normal(context: Context, term: Term) -> Fact | Stuck | None:
 
 def without_equations(context: Context, term: Term) -> Fact:
     """The normal form of an operation, short of replacing the whole by what a hypothesis equates it with."""
-    if found := at_agreeing_outcome(context, term):
+    if found := means.at_earlier_outcome(context, term):
         return chain(found, normal(context, found.right))
     if term.op in context.unfolded and (found := by_definition(context, term)):
         return chain(found, normal(context, found.right))

@@ -4,20 +4,21 @@ Sums leave a mean, and an inner conditional mean gives way to the outer one. Whe
 value of a conditional mean, that value takes the place of the variable.
 """
 
-from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import INT, ONE, PARAMETER, ZERO, Term, eq, le, lt, make
+from regretproof.logic.substitution import call, function_of, replace
+from regretproof.logic.terms import INT, MAT, ONE, PARAMETER, ZERO, Term, eq, le, lt, make, subterms
+from regretproof.prover.algebra.constraints import ring_identity
 from regretproof.prover.algebra.polynomials import Monomial, monomial_term, polynomial, times
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, by_z3, chain, deferred, flipped, same
-from regretproof.prover.formulas import operators_in
+from regretproof.prover.formulas import indicator, operators_in
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal import binders, independence, vector_means
 from regretproof.prover.normal.averaging import Averaging
 from regretproof.prover.normal.domains import Domain, body_at
-from regretproof.prover.normal.stated_means import stated_value
+from regretproof.prover.normal.stated_means import stated_ranges, stated_value
 from regretproof.prover.normal.steps import Normalise, Step
-from regretproof.prover.operator_kinds import CONDITIONAL_MEANS, MEANS
-from regretproof.prover.signs.conditioning import conditional_means, stated_times
+from regretproof.prover.operator_kinds import CONDITIONAL_MEANS, MEANS, RANGE_TOTALS
+from regretproof.prover.signs.conditioning import at_agreeing_outcome, conditional_means, stated_times
 from regretproof.prover.signs.known_facts import enter
 from regretproof.prover.signs.of_terms import identity
 from regretproof.prover.signs.side_conditions import by_lemma, evident
@@ -46,12 +47,31 @@ def _of_sum(over: Averaging, body: Term, _: Normalise) -> Fact | None:
     if scale is not ONE:
         moved = by_lemma(over.inner, "sum_scale", a=low, b=high, c=scale, f=f)
         pointwise = moved and chain(identity(over.inner, body, moved.left), moved)
-    if pointwise is None:
-        return None
-    i = over.inner.fresh(INT)
+    return pointwise and _term_by_term(over, pointwise)
+
+
+def _term_by_term(over: Averaging, pointwise: Fact) -> Fact | None:
+    """The mean of a body that equals a sum."""
+    (low, high, _), body, i = pointwise.right.args, pointwise.left, over.inner.fresh(INT)
     term = body_at(pointwise.right, i())
     values = {"F": function_of([i, over.point], term), "p": function_of([i], over.mean(term))}
     return over.lemma("given_sum", evident, pointwise, a=low, b=high, f=over.function(body), **values)
+
+
+def _by_values(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
+    """Sums over the values of a random index, if a hypothesis gives the probability of each."""
+    calls = (term for term in subterms(body) if term.op == "apply")
+    indices = (
+        arg for term in calls for arg in term.args if arg.sort is INT and not arg.loose and over.varies(arg)
+    )
+    i = over.inner.fresh(INT)
+    for index in dict.fromkeys(indices):
+        for low, high in stated_ranges(over.context, index):
+            term = indicator(eq(index, i())) * replace(body, {index: i()})
+            whole = normal(over.inner, make("sum", low, high, function_of([i], term)))
+            if whole.right is body:
+                return _term_by_term(over, flipped(whole))
+    return None
 
 
 def _has_dependence_facts(context: Context) -> bool:
@@ -137,7 +157,15 @@ def _conditioned(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
     return None
 
 
-_LAWS = (_of_two_sums, _of_sum, _absorbed, independence.factored, _conditioned, vector_means.extracted)
+_LAWS = (
+    _by_values,
+    _of_two_sums,
+    _of_sum,
+    _absorbed,
+    independence.factored,
+    _conditioned,
+    vector_means.extracted,
+)
 
 
 def _mean(context: Context, term: Term, normal: Normalise) -> Fact | None:
@@ -150,6 +178,18 @@ def _mean(context: Context, term: Term, normal: Normalise) -> Fact | None:
     return stated_value(context, term, normal) or next(
         filter(None, (law(over, body, normal) for law in _LAWS)), None
     )
+
+
+def at_earlier_outcome(context: Context, term: Term) -> Fact | None:
+    """Inside a conditional mean, a known term is fixed, and so is a sum or a product but for its last term."""
+    if found := at_agreeing_outcome(context, term):
+        return found
+    if term.op not in (*RANGE_TOTALS, "total") or term.sort is MAT:
+        return None
+    (low, high, f), last = term.args, polynomial(term.args[1] - 1, False).term
+    if not at_agreeing_outcome(context, make(term.op, low, last, f)):
+        return None
+    return by_lemma(context, f"{term.op}_last", ring_identity(high, last + 1), a=low, b=high, k=last, f=f)
 
 
 STEPS: dict[str, Step] = {**dict.fromkeys(MEANS, _mean), **vector_means.STEPS}

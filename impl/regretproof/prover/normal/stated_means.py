@@ -9,10 +9,10 @@ from regretproof.prover.consequences import parts_of
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, chain, flipped, rewritten
 from regretproof.prover.formulas import operators_in
-from regretproof.prover.instances import instance
+from regretproof.prover.instances import instance, shape_of
 from regretproof.prover.normal.combinations import coefficients
 from regretproof.prover.normal.steps import Normalise
-from regretproof.prover.operator_kinds import CONDITIONAL_MEANS
+from regretproof.prover.operator_kinds import CONDITIONAL_MEANS, MEANS
 from regretproof.prover.signs.conditioning import conditional_rules
 from regretproof.prover.signs.known_facts import hypotheses_about
 from regretproof.prover.signs.side_conditions import evident
@@ -74,3 +74,22 @@ def stated_value(context: Context, mean: Term, normal: Normalise) -> Fact | None
         if back.right is mean and mean not in subterms(value.right):
             return chain(flipped(chain(vanished, back)), value)
     return None
+
+
+def stated_ranges(context: Context, index: Term) -> list[tuple[Term, Term]]:
+    """The ranges of values i for which a hypothesis gives the probability of `index == i`."""
+    found = []
+    for shape in (shape_of(rule.claim) for rule in context.quantified):
+        means = (term for term in subterms(shape.body) if term.op in MEANS) if shape.body.op == "eq" else ()
+        events = (body.args[0] for mean in means if (body := mean.args[-1].args[0]).op == "ite")
+        for event in (event for event in events if event.op == "eq"):
+            for drawn, value in (event.args, event.args[::-1]):
+                if drawn.op == "apply" and drawn.data == index.data and value.data in shape.variables:
+                    found += [
+                        (guard.args[0].args[0], guard.args[1].args[1])
+                        for guard in shape.guards
+                        if guard.op == "and" and [part.op for part in guard.args] == ["le", "lt"]
+                        if guard.args[0].args[1] is value
+                        and guard.symbols & set(shape.variables) == {value.data}
+                    ]
+    return found

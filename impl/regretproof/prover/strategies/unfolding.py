@@ -15,6 +15,7 @@ from regretproof.prover.signs.side_conditions import by_lemma
 _OF_ENTRIES = frozenset((*ENTRIES, *(space.builder for space in SPACES.values())))
 _EUCLIDEAN = frozenset(("inner", "norm"))
 _DEFINED = frozenset(name for name, row in OPERATORS.items() if row.defined_as)
+_READ_AS_STATED = ("known", "agree", "bounded_entries")  # the normal form and `evident` use these
 
 
 @remembered(frozenset())
@@ -68,7 +69,7 @@ def _defined_operators(goal: Goal) -> frozenset[str]:
 
 def _stated_meanings(context: Context) -> Iterator[Fact]:
     for fact in context.ground if not _DEFINED.isdisjoint(_stated_operators(context)) else ():
-        meaning = by_definition(context, fact.claim)
+        meaning = None if fact.claim.op in _READ_AS_STATED else by_definition(context, fact.claim)
         if meaning and meaning.right not in context.known:
             yield detached(meaning, fact)
 

@@ -134,4 +134,6 @@ def by_bounds(goal: Goal) -> Fact | None:
                 context, goal.claim, *facts, *([] if claim is goal.claim else [goal.normal_form])
             ):
                 return whole
+            if not goal.reach.uses_library:  # which the proof of this bound may have lacked
+                return None
     return None

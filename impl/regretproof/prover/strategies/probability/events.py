@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from regretproof.logic.binders import Range, binding
@@ -30,7 +30,7 @@ from regretproof.prover.normal.domains import Domain, body_at
 from regretproof.prover.operator_kinds import EXTREMES, MEANS
 from regretproof.prover.signs.side_conditions import by_lemma
 from regretproof.prover.strategies.probability import martingales, tails
-from regretproof.prover.strategies.probability.stated import Bound, facts_near, solved_for
+from regretproof.prover.strategies.probability.stated import Bound, facts_near, facts_on_means, solved_for
 
 
 class _Cover(NamedTuple):
@@ -118,7 +118,7 @@ def _in_sight(over: Averaging, event: Term, target: Term, prove: Search) -> Iter
                 yield _Cover(each.function(each.body(atom).args[0]), bound)
 
     yield from own(over, target)
-    for fact in facts_near(context, over.mean(indicator(event)), spare=[over.outcome]):
+    for fact in facts_on_means(over, over.mean(indicator(event))):
         yield from _stated_covers(over, fact, prove)
     rules = (rule.claim for rule in context.quantified if {"ite", over.domain.op} <= operators_in(rule.claim))
     stated = ((rule, binding(rule).domain) for rule in rules)
@@ -214,8 +214,11 @@ def chance_bounds(over: Averaging, event: Term, target: Term, prove: Search) -> 
         yield from tails.by_means_in_sight(over, event, target, prove)
         return
     yield from tails.by_means_in_sight(over, event, target, prove)
-    sharp = (by_parts, tails.by_exponential_moments(over, event, target, prove))
+    sharp = chain(by_parts, tails.by_exponential_moments(over, event, target, prove))
     crude = tails.by_low_moments(over, event, prove)
-    is_exponential = any(atom.op in ("exp", "ln", "pow") for atom in atoms_in(target, event))
-    for stream in (*sharp, crude) if is_exponential else (crude, *sharp):
-        yield from stream
+    if not any(atom.op in ("exp", "ln", "pow", *EXTREMES) for atom in atoms_in(target, event)):
+        yield from chain(crude, sharp)
+    elif first := next(sharp, None):
+        yield from chain([first], sharp)
+    else:
+        yield from crude

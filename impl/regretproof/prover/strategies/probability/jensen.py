@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from regretproof.logic.calculus import derivative
 from regretproof.logic.substitution import call, forall, function_of, replace
-from regretproof.logic.terms import REAL, ZERO, Symbol, Term, conjunction, implies, le, subterms
+from regretproof.logic.terms import REAL, ZERO, SortError, Symbol, Term, conjunction, implies, le, subterms
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.facts import Fact
@@ -21,7 +21,10 @@ _X, _Y = Symbol("#value", REAL), Symbol("#centre", REAL)
 
 def _by_tangent(goal: Goal, over: Averaging, mean: Term, z: Term, way: int) -> Fact | None:
     """The mean's body is a function of z. With `way` 1 it is at least that function of z's mean."""
-    curve = replace(over.body(mean), {z: _X()})
+    try:
+        curve = replace(over.body(mean), {z: _X()})
+    except SortError:  # z is an index there
+        return None
     slope = derivative(curve, _X, [])
     if over.varies(curve) or slope is None or derivative(slope, _X, []) is None:
         return None

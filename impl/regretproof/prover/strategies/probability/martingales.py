@@ -55,7 +55,8 @@ def maximal_bounds(
     for process, level in dict.fromkeys(_processes(over, ends, family)):
         for start in starts:
             end = last if evident(context, le(start, last)) else ends[1]
-            for name, time in (("given_ville", start), ("given_doob", end))[: 2 if level else 1]:
+            ways = [("given_ville", start), ("given_doob", end)][: 2 if level else 1]
+            for name, time in ways if end.symbols.isdisjoint(target.symbols) else reversed(ways):
                 mean = over.mean(call(process, time, over.point()))
                 top = bound_without(context, normal_poly(context, mean)[0], lambda atom: atom.op in MEANS)
                 least = level or quotient(top.term if top else mean, target)

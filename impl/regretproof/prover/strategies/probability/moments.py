@@ -1,15 +1,15 @@
 """Upper bounds on the mean of an exp: from a hypothesis, from a range, or term by term over a sum."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
 from typing import NamedTuple
 
 from regretproof.logic.substitution import call, function_of, replace, substitute
-from regretproof.logic.terms import INT, ONE, REAL, ZERO, Symbol, Term, le, lt, make, subterms
+from regretproof.logic.terms import INT, ONE, REAL, ZERO, Symbol, Term, le, lt, make, number, subterms
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import normal_indices
-from regretproof.prover.algebra.polynomials import Poly, expanded, factorised, polynomial
+from regretproof.prover.algebra.polynomials import Poly, Stuck, expanded, factorised, polynomial
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, assumed, detached
 from regretproof.prover.formulas import operators_in
@@ -23,7 +23,7 @@ from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.saturation.sum_pointwise_facts import split_over
 from regretproof.prover.signs.conditioning import stated_times
 from regretproof.prover.signs.side_conditions import by_lemma, evident
-from regretproof.prover.strategies.probability.stated import Bound, bound_without, solved_for
+from regretproof.prover.strategies.probability.stated import Bound, bound_without, has_mean, solved_for
 
 _RATE = Symbol("#rate", REAL)
 
@@ -46,9 +46,13 @@ def is_log_moment(term: Term) -> bool:
 
 def _shifted(over: Averaging, exponent: Term, shift: Poly, known: Moment, *aids: Fact) -> Iterator[Moment]:
     """From the bound for the exponent less the shift. The means in it are bounded first."""
-    context = over.context
-    level = normal_poly(context, known.level + shift.term)[0]
-    sharper = bound_without(context, level, lambda atom: atom.op in MEANS)
+    context = reduce(Context.assuming, known.conditions, over.context)
+    over = Averaging(context, over.domain)
+    try:
+        level = normal_poly(context, known.level + shift.term)[0]
+    except Stuck:
+        return
+    sharper = bound_without(context, level, has_mean)
 
     def proof(value: Term) -> Fact | None:
         if (bound := known.proof()) is None:
@@ -137,11 +141,11 @@ def _of_bounded(over: Averaging, exponent: Term, whole: Poly) -> Iterator[Moment
     if low and high:
         yield from by("given_hoeffding", rate * mean + rate**2 * (high - low) ** 2 / 8, a=low, b=high)
     if not (top := _extreme(over, x - mean, 1)) or any(atom.op in MEANS for atom in atoms_in(top)):
-        above = top and bound_without(over.context, polynomial(top), lambda atom: atom.op in MEANS)
+        above = top and bound_without(over.context, polynomial(top), has_mean)
         top = above.term if above else None
     if top and evident(over.context, le(ZERO, rate)):
         spread = rate**2 * over.mean((x - mean) ** 2) / (ONE - rate * top / 3) / 2
-        yield from by("given_bernstein", rate * mean + spread, lt(rate * top, ONE * 3), b=top)
+        yield from by("given_bernstein", rate * mean + spread, lt(rate * top, number(3)), b=top)
     if low and high and (low, high) in ((ZERO, ONE), (-ONE, ZERO)):
         rate, x = (rate, x) if high is ONE else (polynomial(-rate).term, polynomial(-x).term)
         yield from by("given_moment_of_unit", (make("exp", rate) - 1) * over.mean(x))
@@ -173,7 +177,8 @@ def _as_series(over: Averaging, whole: Poly) -> Iterator[_Series]:
         process = function_of([i], replace(part.term, moved))
         others = (index for index in indices if index is not high)
         for low in (*others, *([over.time] if over.domain.arguments else []), ZERO):
-            if telescoped := by_lemma(inner, "sum_telescope", a=low, b=high, f=process):
+            is_long = not polynomial(high - low, False).is_constant and evident(inner, le(over.time, low))
+            if is_long and (telescoped := by_lemma(inner, "sum_telescope", a=low, b=high, f=process)):
                 rest = whole - normal_poly(inner, telescoped.right)[0]
                 if not over.split(rest)[0]:
                     terms = function_of([i, over.point], body_at(telescoped.left, i()))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from regretproof.logic.terms import Term, le
+from regretproof.logic.terms import PARAMETER, Term, le
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import ring_identity
 from regretproof.prover.algebra.polynomials import (
@@ -23,12 +23,16 @@ from regretproof.prover.algebra.polynomials import (
 from regretproof.prover.consequences import parts_of
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_z3
-from regretproof.prover.formulas import difference, is_comparison
+from regretproof.prover.formulas import difference, is_comparison, operators_in
+from regretproof.prover.instances import instance, shape_of
 from regretproof.prover.limits import Limit
+from regretproof.prover.normal.averaging import Averaging
 from regretproof.prover.normal.core import normal_poly
+from regretproof.prover.operator_kinds import MEANS
 from regretproof.prover.signs.arithmetic import direction
 from regretproof.prover.signs.known_facts import description, instances_for
 from regretproof.prover.signs.of_terms import sign
+from regretproof.prover.signs.side_conditions import evident
 
 
 class Bound(NamedTuple):
@@ -36,6 +40,25 @@ class Bound(NamedTuple):
 
     value: Term
     proof: Callable[[], Fact | None]
+
+
+def has_mean(term: Term) -> bool:
+    return not operators_in(term).isdisjoint(MEANS)
+
+
+def facts_on_means(over: Averaging, term: Term) -> list[Fact]:
+    """The hypotheses that have a mean in them: at this outcome, and at the term's indices."""
+    context = over.context
+    plain = (
+        rule
+        for rule in context.quantified
+        if [v.result for v in shape_of(rule.claim).variables] == [PARAMETER]
+    )
+    there = (
+        instance(rule, [over.outcome], partial(evident, context)) for rule in plain if has_mean(rule.claim)
+    )
+    facts = (*facts_near(context, term, spare=[over.outcome]), *context.ground, *there)
+    return list({fact.claim: fact for fact in facts if has_mean(fact.claim)}.values())
 
 
 def facts_near(context: Context, *terms: Term, spare: Sequence[Term] = ()) -> list[Fact]:

@@ -1,6 +1,7 @@
 """Bounds the probability of a comparison by a mean that is large wherever the comparison holds."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from regretproof.logic.calculus import derivative
@@ -13,12 +14,12 @@ from regretproof.prover.facts import Fact, by_z3, discharged, specialised
 from regretproof.prover.formulas import difference, indicator, is_comparison
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.averaging import Averaging
-from regretproof.prover.normal.core import normal_poly
+from regretproof.prover.normal.core import equal, normal_poly
 from regretproof.prover.normal.domains import Domain
 from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.strategies.probability.moments import Moment, moment_bounds
-from regretproof.prover.strategies.probability.stated import Bound, facts_near, quotient, solved_for
+from regretproof.prover.strategies.probability.stated import Bound, facts_on_means, quotient, solved_for
 from regretproof.prover.strategies.suggested import zeros
 
 
@@ -38,15 +39,14 @@ def by_means_in_sight(over: Averaging, event: Term, target: Term, prove: Search)
     """The target is a multiple of a mean, or of a hypothesis's bound on one. That gives the level."""
 
     def is_mean(atom: Term) -> bool:
-        shared = atom.symbols & event.symbols
-        return Domain.of(atom) == over.domain and any(symbol.domain for symbol in shared)
+        return Domain.of(atom) == over.domain and over.body(atom).op != "ite"
 
     written = [(atom, atom) for atom in atoms_in(target) if is_mean(atom)]
-    facts = facts_near(over.context, over.mean(indicator(event)), spare=[over.outcome])
+    facts = facts_on_means(over, over.mean(indicator(event)))
     stated = [(atom, top.value) for fact in facts for atom, way, top in solved_for(fact, is_mean) if way > 0]
     for atom, top in Limit.STATED_MEANS.first([*written, *stated]):
         level = quotient(top, target)
-        if over.body(atom).op != "ite" and level and atom not in atoms_in(level):
+        if level and atom not in atoms_in(level):
             yield from _markov(over, event, over.body(atom), level, target, prove)
 
 
@@ -70,7 +70,6 @@ def by_low_moments(over: Averaging, event: Term, prove: Search) -> Iterator[Boun
 
 def _rates(found: Moment, rate: Symbol, others: list[Term]) -> Iterator[Term]:
     """Values of the rate at which the bound may be least, or at which a condition is tight."""
-    yield from others
     if slope := derivative(found.level, rate, []):
         at_zero = {rate: ZERO}
         for term in (
@@ -86,6 +85,7 @@ def _rates(found: Moment, rate: Symbol, others: list[Term]) -> Iterator[Term]:
                     values = zeros(factor, growth, asks_sympy=False) if term is slope else []
                     for value in (value for value in values if rate not in value.symbols):
                         yield from zeros(growth.args[0] - make("ln", value), rate(), asks_sympy=False)
+    yield from others
     for condition in found.conditions:
         for part in condition.args if condition.op == "and" else [condition]:
             if part.op == "le" and is_comparison(part):
@@ -99,31 +99,28 @@ def by_exponential_moments(over: Averaging, event: Term, target: Term, prove: Se
     own = substitute(event, {over.point: general.point()})
     exponent = rate() * difference(own)
 
-    def proof(found: Moment, best: Term) -> Fact | None:
+    def proof(found: Moment, best: Term, level: Term) -> Fact | None:
         values = {"A": general.function(own), "f": general.function(difference(own)), "r": rate()}
         bound = general.lemma("given_chernoff", by_saturation, found.proof(), **values, p=found.level)
         if bound is None:
             return None
-        guard = conjunction(le(ZERO, rate()), *found.conditions)
         for condition in found.conditions:
             bound = discharged(condition, bound)
         rule = specialised(general.context.closed(bound, context), best)
-        guard, claim = substitute(guard, {rate: best}), le(over.mean(indicator(event)), value(found, best))
-        if met := prove(context, guard):
-            return by_z3(claim, [rule, met])
-        trivial = prove(context, implies(negation(guard), le(ONE, claim.args[1])))
-        whole = over.lemma("chance_le_one", prove, A=over.function(event))
-        return trivial and whole and by_z3(claim, [rule, trivial, whole])
-
-    def value(found: Moment, best: Term) -> Term:
-        return make("exp", substitute(found.level, {rate: best}))
+        guard = substitute(conjunction(le(ZERO, rate()), *found.conditions), {rate: best})
+        claim, guarded = le(over.mean(indicator(event)), make("exp", level)), context.assuming(guard)
+        tidied = equal(guarded, substitute(found.level, {rate: best}), level)
+        facts = [rule, tidied and guarded.closed(tidied, context), prove(context, guard)]
+        if facts[-1] is None:
+            facts[-1] = prove(context, implies(negation(guard), le(ONE, claim.args[1])))
+            facts.append(over.lemma("chance_le_one", prove, A=over.function(event)))
+        return by_z3(claim, filter(None, facts)) if all(facts) else None
 
     for found in moment_bounds(general, exponent):
         named = sorted(target.symbols - found.level.symbols - event.symbols)
         free = [symbol() for symbol in named if symbol.result is REAL and not symbol.domain]
-        try:
-            rates = Limit.RATES.first(dict.fromkeys(_rates(found, rate, free)))
-        except Stuck:
-            continue
-        for best in (best for best in rates if best is not ZERO):
-            yield Bound(value(found, best), partial(proof, found, best))
+        with suppress(Stuck):
+            for best in Limit.RATES.first(dict.fromkeys(_rates(found, rate, free))):
+                level = quotient(substitute(found.level, {rate: best}), ONE)
+                if level and best is not ZERO:
+                    yield Bound(make("exp", level), partial(proof, found, best, level))

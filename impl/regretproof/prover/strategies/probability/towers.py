@@ -8,6 +8,7 @@ from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.averaging import Averaging
+from regretproof.prover.normal.core import equal
 from regretproof.prover.normal.domains import Domain
 from regretproof.prover.operator_kinds import CONDITIONAL_MEANS, MEANS
 from regretproof.prover.saturation.sum_pointwise_facts import split_over
@@ -47,7 +48,8 @@ def by_conditioning(goal: Goal) -> Fact | None:
         over = Averaging(context, domain)
         body, rest = split_over(context, goal.poly, domain, over.point)
         for conditioned in _conditioned(goal, over, body):
-            for share in dict.fromkeys([rest.term, ZERO]):
+            is_same = equal(context, over.mean(conditioned), over.mean(body.term))
+            for share in dict.fromkeys([rest.term, ZERO]) if is_same else ():
                 if found := at_each_point(goal, domain, conditioned + share, None):
                     return found
     return None
