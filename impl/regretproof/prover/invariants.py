@@ -25,7 +25,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact
-from regretproof.prover.formulas import operators_in
+from regretproof.prover.formulas import SOME_OUTCOME, operators_in
 from regretproof.prover.instances import Shape, applications, instance, partial_matches, shape_of
 from regretproof.prover.limits import Limit
 from regretproof.prover.search import prove, with_effort
@@ -119,6 +119,7 @@ def _signs_of_bounds(context: Context, rule: Fact) -> Iterator[Fact]:
     bounds = (symbol() for symbol in free if symbol.result is REAL and not symbol.domain)
     unsigned = [bound for bound in bounds if not direction(sign(context, bound).signs)]
     starts = {part.args[1]: part.args[0] for part in subterms(*shape.guards) if part.op == "le"}
+    starts |= {variable(): SOME_OUTCOME for variable in shape.variables if variable.result is PARAMETER}
     values = [starts[variable()] for variable in shape.variables if variable() in starts]
     if (
         unsigned

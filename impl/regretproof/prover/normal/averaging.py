@@ -11,7 +11,7 @@ from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import Term, make, number, subterms
 from regretproof.prover.algebra.polynomials import Poly
 from regretproof.prover.context import Context, Search
-from regretproof.prover.facts import Fact, detached, discharged, flipped, rewritten
+from regretproof.prover.facts import Fact, chain, detached, discharged, flipped, rewritten
 from regretproof.prover.formulas import SOME_OUTCOME, has_parts
 from regretproof.prover.normal.domains import Domain, body_at
 from regretproof.prover.operator_kinds import CONDITIONAL_MEANS
@@ -28,7 +28,11 @@ def _unconditional(context: Context, claim: Term) -> Fact | None:
         for mean in means
         if mean.args[0] is _BEFORE_START
     ]
-    return rewritten(claim, list(filter(None, equations))) if all(equations) else None
+    if not all(equations):
+        return None
+    outer = rewritten(claim, list(filter(None, equations)))
+    inner = _unconditional(context, outer.right) if equations else outer
+    return inner and chain(outer, inner)
 
 
 def _premise(context: Context, claim: Term, known: Mapping[Term, Fact], prove: Search) -> Fact | None:

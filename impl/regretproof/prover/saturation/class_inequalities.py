@@ -140,6 +140,7 @@ class _Function:
                 yield self.lemma("smooth_above_minimum", fact, self.smooth, L=output(self.smooth), z=x, x=y)
 
     def changes(self) -> _Facts:
+        yield self.smooth and self.lemma("smooth_nonneg", self.smooth, L=output(self.smooth))
         for fact in self.sight.of("lipschitz", self.f):
             _, G, K = fact.claim.args
             for x, y in combinations(self.points, 2):
@@ -175,7 +176,6 @@ class _Function:
         curved = self.smooth and derived(self.context, "strongly_convex", self.f, everywhere(self.space))
         if self.smooth and curved:
             constants = {"mu": output(curved), "L": output(self.smooth)}
-            yield self.lemma("smooth_nonneg", self.smooth, L=output(self.smooth))
             yield self.lemma("strongly_convex_le_smooth", curved, self.smooth, **constants)
             for x, y in permutations(self.points, 2):
                 yield self.lemma("smooth_interpolation", curved, self.smooth, x=x, y=y, **constants)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from regretproof.language.tags import Tag
 from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import INT, PARAMETER, ZERO, Symbol, Term, eq, make
+from regretproof.logic.terms import INT, PARAMETER, VEC, ZERO, Symbol, Term, eq, make
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import Constraint
 from regretproof.prover.algebra.polynomials import Poly, Stuck, factors_of, monomial_term, polynomial, times
@@ -121,6 +121,8 @@ def sum_pointwise_facts(board: Blackboard, gather: Callable[[Blackboard], None])
         try:
             goal = split_over(context, board.goal, domain, point)[0]
             below = Blackboard(inner, written, goal, board.prove, board.depth + 1)
+            if domain.op in MEANS:  # a random point is compared with the fixed ones in sight
+                below.atoms |= dict.fromkeys(a for a in board.atoms if VEC in (arg.sort for arg in a.args))
             for view, way in Limit.POINTWISE_NEEDS.first(needs):
                 body = body_at(view, point())
                 # A hypothesis on a conditional mean bounds the mean too.

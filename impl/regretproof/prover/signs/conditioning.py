@@ -177,7 +177,9 @@ def conditional_rules(context: Context, mean: Term, outcome: Term) -> Sequence[t
     for rule in rules:
         shape = shape_of(rule.claim)
         reals = (ONE / 2,) if any(variable.result is REAL for variable in shape.variables) else ()
-        for values in assignments(rule.claim, applications(body), spare + reals, False):
+        matched = assignments(rule.claim, applications(body), spare + reals, False)
+        is_plain = [variable.result for variable in shape.variables] == [PARAMETER]
+        for values in [(outcome,)] if is_plain else matched:
             table = dict(zip(shape.variables, values, strict=True))
             if any(
                 not _calls(call(each.args[2], outcome), outcome).isdisjoint(_calls(body, outcome))

@@ -10,6 +10,7 @@ from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.domains import Domain
+from regretproof.prover.operator_kinds import MEANS
 from regretproof.prover.saturation.sum_pointwise_facts import split_over
 from regretproof.prover.signs.arithmetic import NULL, POSITIVE, direction
 from regretproof.prover.signs.of_terms import sign
@@ -132,6 +133,10 @@ def distributions(goal: Goal, domain: Domain, point: Symbol, body: Poly, rest: P
     if domain.op != "sum":
         yield from ((share, None) for share in (ZERO, rest.term))
         yield from ((share, None) for share in _weights(goal, domain, point, body, rest))
+        # A mean keeps constants, so what a multiple of a hypothesis leaves over can go inside too.
+        for _, weight, value in _totals(goal, domain, point) if domain.op in MEANS else ():
+            if not value.is_constant and (multiple := leading_quotient(rest, value)):
+                yield (rest - multiple * (weight + value)).term, None
         return
     each, unspread = _spread(domain, rest)
     yield each.term, None

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from regretproof.logic.substitution import replace
-from regretproof.logic.terms import ONE, ZERO, Term, conjunction, le, make, negation, subterms
+from regretproof.logic.terms import ONE, ZERO, Term, le, make, negation, subterms
 from regretproof.prover.algebra.polynomials import Poly, polynomial, split_off
 from regretproof.prover.context import Context, Search
-from regretproof.prover.facts import Fact, by_z3, discharged
+from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import difference, operators_in
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
@@ -20,13 +20,24 @@ from regretproof.prover.signs.of_terms import sign
 from regretproof.prover.signs.side_conditions import by_lemma, by_monotonicity
 from regretproof.prover.solving import linear
 from regretproof.prover.strategies.probability.events import chance_bounds, is_chance, together
-from regretproof.prover.strategies.probability.moments import Moment, is_log_moment, is_moment, moment_bounds
+from regretproof.prover.strategies.probability.maxima import greatest_bounds, is_mean_of_greatest
+from regretproof.prover.strategies.probability.moments import (
+    Moment,
+    is_log_moment,
+    is_moment,
+    met,
+    moment_bounds,
+)
 from regretproof.prover.strategies.probability.stated import Bound
+
+
+def _is_bounded_whole(term: Term) -> bool:
+    return is_chance(term) or is_moment(term) or is_log_moment(term) or is_mean_of_greatest(term)
 
 
 def _has_bounds(term: Term) -> bool:
     return not operators_in(term).isdisjoint(MEANS) and any(
-        is_chance(part) or is_moment(part) for part in subterms(term)
+        _is_bounded_whole(part) for part in subterms(term)
     )
 
 
@@ -46,15 +57,12 @@ def _of_moment(context: Context, atom: Term, prove: Search) -> Iterator[Bound]:
     over = Averaging.of(context, mean)
 
     def proof(found: Moment) -> Fact | None:
-        met = prove(context, conjunction(*found.conditions))
-        rule = met and found.proof()
-        if met is None or rule is None:
-            return None
-        claim = rule.claim
-        for condition in found.conditions:
-            rule = discharged(condition, rule)
-        bound = by_z3(claim, [rule, met])
-        return bound if atom is mean else by_lemma(context, "ln_le_of_le_exp", bound, x=mean, y=found.level)
+        bound = met(context, found, prove)
+        return (
+            bound
+            if atom is mean or bound is None
+            else by_lemma(context, "ln_le_of_le_exp", bound, x=mean, y=found.level)
+        )
 
     for found in moment_bounds(over, over.body(mean).args[0]):
         yield Bound(make("exp", found.level) if atom is mean else found.level, partial(proof, found))
@@ -77,6 +85,8 @@ def _of_sum(context: Context, atom: Term, target: Term, prove: Search) -> Iterat
 def _upper(context: Context, atom: Term, target: Term, prove: Search) -> Iterator[Bound]:
     if atom.op == "sum":
         return _of_sum(context, atom, target, prove)
+    if is_mean_of_greatest(atom):
+        return greatest_bounds(context, atom, target, prove)
     if not is_chance(atom):
         return _of_moment(context, atom, prove)
     over = Averaging.of(context, atom)
@@ -99,10 +109,7 @@ def _replacements(context: Context, gap: Poly, prove: Search) -> Iterator[dict[T
     weights = {
         atom: split_off(gap, atom)[0]
         for atom in gap.atoms
-        if is_chance(atom)
-        or is_moment(atom)
-        or is_log_moment(atom)
-        or (atom.op == "sum" and _has_bounds(atom))
+        if _is_bounded_whole(atom) or (atom.op == "sum" and _has_bounds(atom))
     }
     ways = {atom: direction(sign(context, weight.term).signs) for atom, weight in weights.items() if weight}
     upper = [atom for atom, way in ways.items() if way < 0]

@@ -2,16 +2,29 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from regretproof.logic.substitution import call, function_of, replace, substitute
-from regretproof.logic.terms import INT, ONE, REAL, ZERO, Symbol, Term, le, lt, make, number, subterms
+from regretproof.logic.terms import (
+    INT,
+    ONE,
+    REAL,
+    ZERO,
+    Symbol,
+    Term,
+    conjunction,
+    le,
+    lt,
+    make,
+    number,
+    subterms,
+)
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import normal_indices
 from regretproof.prover.algebra.polynomials import Poly, Stuck, expanded, factorised, polynomial
-from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, assumed, detached
+from regretproof.prover.context import Context, Search
+from regretproof.prover.facts import Fact, assumed, by_z3, detached, discharged
 from regretproof.prover.formulas import operators_in
 from regretproof.prover.instances import applications, assignments, instance
 from regretproof.prover.normal.averaging import Averaging
@@ -22,6 +35,7 @@ from regretproof.prover.operator_kinds import MEANS
 from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.saturation.sum_pointwise_facts import split_over
 from regretproof.prover.signs.conditioning import stated_times
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.side_conditions import by_lemma, evident
 from regretproof.prover.strategies.probability.stated import Bound, bound_without, has_mean, solved_for
 
@@ -233,6 +247,32 @@ def _of_independent_parts(over: Averaging, whole: Poly) -> Iterator[Moment]:
             yield Moment(one.level + other.level, one.conditions + other.conditions, proof)
 
 
+def _of_abs(over: Averaging, varying: Poly) -> Iterator[Moment]:
+    """An abs is one of two values, so the mean is at most the sum of their means."""
+    for atom in (atom for atom in varying.atoms if atom.op == "abs" and len(varying) == 1):
+        cases = [replace(varying.term, {atom: case}) for case in (atom.args[0], -atom.args[0])]
+        for one, other in zip(*(moment_bounds(over, case) for case in cases), strict=False):
+
+            def proof(one: Moment = one, other: Moment = other, cases: list[Term] = cases) -> Fact | None:
+                f, g, h = map(over.function, (*cases, varying.term))
+                given = one.proof(), other.proof()
+                return over.lemma("moment_of_either", by_nearby_facts, *given, f=f, g=g, h=h, p=one.level)
+
+            if one.level is other.level:
+                yield Moment(make("ln", number(2)) + one.level, one.conditions + other.conditions, proof)
+
+
+def met(context: Context, found: Moment, prove: Search) -> Fact | None:
+    """The bound, with a proof of its conditions."""
+    conditions = prove(context, conjunction(*found.conditions))
+    bound = rule = conditions and found.proof()
+    if conditions is None or bound is None or rule is None:
+        return None
+    for condition in found.conditions:
+        rule = discharged(condition, rule)
+    return by_z3(bound.claim, [rule, conditions])
+
+
 def moment_bounds(over: Averaging, exponent: Term) -> Iterator[Moment]:
     whole = normal_poly(over.inner, exponent)[0]
     if not over.split(whole)[0]:
@@ -241,6 +281,6 @@ def moment_bounds(over: Averaging, exponent: Term) -> Iterator[Moment]:
     for series in _as_series(over, whole):
         for found in _term_by_term(over, series):
             yield from _shifted(over, exponent, series.shift, found, *series.aids)
-    for found in _of_independent_parts(over, whole):
+    for found in chain(_of_independent_parts(over, whole), _of_abs(over, over.split(whole)[0])):
         yield from _shifted(over, exponent, over.split(whole)[1], found)
     yield from _of_bounded(over, exponent, whole)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from regretproof.logic.terms import PARAMETER, Term, le
+from regretproof.logic.terms import PARAMETER, REAL, ZERO, Term, le
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import ring_identity
 from regretproof.prover.algebra.polynomials import (
@@ -141,3 +141,9 @@ def quotient(top: Term, bottom: Term) -> Term | None:
         return expanded(*factorised(top / bottom)).term
     except Stuck:
         return None
+
+
+def stated_rates(context: Context, target: Term, subject: Term) -> list[Term]:
+    """The real variables that only the target has, if they are not negative."""
+    named = (symbol() for symbol in sorted(target.symbols - subject.symbols) if not symbol.domain)
+    return [rate for rate in named if rate.sort is REAL and evident(context, le(ZERO, rate))]

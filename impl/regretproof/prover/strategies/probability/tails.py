@@ -18,8 +18,14 @@ from regretproof.prover.normal.core import equal, normal_poly
 from regretproof.prover.normal.domains import Domain
 from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.side_conditions import evident
-from regretproof.prover.strategies.probability.moments import Moment, moment_bounds
-from regretproof.prover.strategies.probability.stated import Bound, facts_on_means, quotient, solved_for
+from regretproof.prover.strategies.probability.moments import Moment, met, moment_bounds
+from regretproof.prover.strategies.probability.stated import (
+    Bound,
+    facts_on_means,
+    quotient,
+    solved_for,
+    stated_rates,
+)
 from regretproof.prover.strategies.suggested import zeros
 
 
@@ -116,11 +122,18 @@ def by_exponential_moments(over: Averaging, event: Term, target: Term, prove: Se
             facts.append(over.lemma("chance_le_one", prove, A=over.function(event)))
         return by_z3(claim, filter(None, facts)) if all(facts) else None
 
+    def at_stated_rate(found: Moment, r: Term) -> Fact | None:
+        values = {"A": over.function(event), "f": over.function(difference(event)), "p": found.level}
+        return over.lemma("given_chernoff", by_saturation, met(context, found, prove), r=r, **values)
+
+    is_general = False
     for found in moment_bounds(general, exponent):
-        named = sorted(target.symbols - found.level.symbols - event.symbols)
-        free = [symbol() for symbol in named if symbol.result is REAL and not symbol.domain]
+        is_general, free = True, stated_rates(context, target, found.level + indicator(event))
         with suppress(Stuck):
             for best in Limit.RATES.first(dict.fromkeys(_rates(found, rate, free))):
                 level = quotient(substitute(found.level, {rate: best}), ONE)
                 if level and best is not ZERO:
                     yield Bound(make("exp", level), partial(proof, found, best, level))
+    for r in () if is_general else stated_rates(context, target, event):
+        for found in moment_bounds(over, r * difference(event)):
+            yield Bound(make("exp", found.level), partial(at_stated_rate, found, r))
