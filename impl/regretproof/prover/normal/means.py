@@ -181,7 +181,7 @@ def _mean(context: Context, term: Term, normal: Normalise) -> Fact | None:
 
 
 def at_earlier_outcome(context: Context, term: Term) -> Fact | None:
-    """Inside a conditional mean, a known term is fixed, and so is a sum or a product but for its last term."""
+    """Inside a conditional mean, a known term is fixed, and so may be a sum or product less its last term."""
     if found := at_agreeing_outcome(context, term):
         return found
     if term.op not in (*RANGE_TOTALS, "total") or term.sort is MAT:
