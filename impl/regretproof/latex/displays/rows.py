@@ -122,7 +122,9 @@ class _Cutter:
             self._start("list")
         elif not run.items and not run.trailer:
             run.column += sum(each.kind == "column" for each in self._between)
-            run.is_left_of_tab = all(each.kind != "tab" for each in self._between)
+            run.is_left_of_tab = [each.kind for each in self._between if each.kind in ("tab", "column")][
+                -1:
+            ] != ["tab"]
             run.is_indented = any(each.width >= signs.QUAD for each in self._between)
             (run.trailer if is_prose else run.items).append(item)
         elif run.trailer:

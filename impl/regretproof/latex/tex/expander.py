@@ -71,7 +71,7 @@ class Expander:
             "\\ensuremath": lambda call, stream: stream.push(stream.argument() or ()),
             "\\begingroup": lambda call, stream: self._meanings.open(),
             "\\endgroup": lambda call, stream: self._meanings.close(),
-            "\\endinput": lambda call, stream: self._conditionals.is_in_doubt or stream.waiting.clear(),
+            "\\endinput": self._end_input,
         }
         tokens = self.inputs.tokens(paper, text)
         self._is_in_preamble = bool(
@@ -294,6 +294,10 @@ class Expander:
             # Under a conditional, as under `\IfFileExists`, the author may know that it can be missing.
             is_optional = self._is_in_preamble or self._conditionals.is_in_doubt
             self._read(self.inputs.source(name, call, is_optional))
+
+    def _end_input(self, call: Token, stream: Stream) -> None:
+        if not self._conditionals.is_in_doubt:
+            stream.waiting.clear()
 
     def _use_packages(self, call: Token, stream: Stream) -> None:
         stream.optional()
