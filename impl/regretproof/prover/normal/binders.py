@@ -49,9 +49,9 @@ def last_index(low: Term, high: Term) -> Term | None:
 def _at_the_ends(context: Context, term: Term) -> Fact | None:
     low, high, f = term.args
     last = last_index(low, high)
-    return last and by_lemma(
-        context, f"{term.op}_last", identity(context, high, last + 1), a=low, b=high, k=last, f=f
-    )
+    if last is None:
+        return None
+    return by_lemma(context, f"{term.op}_last", identity(context, high, last + 1), a=low, b=high, k=last, f=f)
 
 
 def _first_label(context: Context, term: Term) -> Fact | None:

@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
 Variable = int | Entry  # an int is the weight of the fact in that place
 Affine = dict[Variable | None, Number]  # in the free variables; None has the constant term
-Column = Mapping[Hashable, Number]  # the coefficient of each unknown
+Column = Mapping[Any, Number]  # the coefficient of each unknown
 
 
 def entry(block: int, row: int, column: int) -> Entry:

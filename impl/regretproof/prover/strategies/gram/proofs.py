@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 from flint import fmpq
 
@@ -91,14 +91,15 @@ class Proof:
                 if square is None:
                     raise _Unsigned(None)
                 poly, equation = normal_poly(context, square.right)
-                yield weight / common**2, Constraint(poly, "le", (square, equation).__iter__)  # type: ignore[arg-type]
+                yield weight / common**2, Constraint(poly, "le", partial(tuple, [square, equation]))
 
     def _signed(self, factor: Term, wanted: Signs) -> Sign | None:
         context, claim = self.goal.context, sign_claim(wanted, factor)
         found = by_nearby_facts(context, claim) or by_saturation(context, claim)
-        if found:
-            note_sign(context, factor, Sign(wanted, found))
-        return found and Sign(wanted, found)
+        if found is None:
+            return None
+        note_sign(context, factor, Sign(wanted, found))
+        return Sign(wanted, found)
 
     def _factor(self, factor: Poly, power: int, relation: str) -> Sign:
         """What must be known of one factor of a weight. It is positive at the samples."""
