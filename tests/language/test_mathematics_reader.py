@@ -106,6 +106,7 @@ def test_a_claim_prints_as_it_is_written(claim):
     [
         ("inner(c, 2) + norm(c) > 0", "c * 2 + abs(c) > 0"),
         ("x in K", "K(x)"),
+        ("x + y in (lambda v: norm(v) <= 1)", "norm(x + y) <= 1"),
         ("z[t, 0] == A[0][1]", "z[t][0] == A[0, 1]"),
         ("A <= B", "psd(B - A)"),
         ("A > 0", "pd(A - 0)"),

@@ -47,6 +47,7 @@ class DefUses:
     folds: bool = False  # whether a use may become a `let` here
     recurring: Symbol | None = None  # the `rec` being read, whose calls a `let` must not hide
     is_inside: bool = False  # whether a use is being written out
+    has_applied_lambda: bool = False  # which may have left an `after`, as in `x in (lambda y: ...)`
     steps: int = 0  # taken in writing out the present use
     made: list[tuple[Line, Def]] = field(default_factory=list)  # each use, with its line
     retries: Counter[Line] = field(default_factory=Counter)  # readings of a lambda with another sort
@@ -70,7 +71,7 @@ class DefUses:
         self, written: Iterable[Definition | Recursion], claims: Iterable[Term]
     ) -> list[Definition | Recursion]:
         """The written definitions and the `let`s that they and the claims need, each before its first use."""
-        if not self.made:
+        if not self.made and not self.has_applied_lambda:
             return list(written)
         ordered: dict[Symbol, Definition | Recursion] = {}
 

@@ -75,6 +75,7 @@ def _needing(arguments: Sequence[Argument], value: Term) -> Term:
 def applied(caller: Reading, function: Closure, arguments: Sequence[Argument]) -> Term:
     node = function.node
     if isinstance(node, ast.Lambda):
+        caller.def_uses.has_applied_lambda = True
         values = dict(zip(function.scope.parameters(node), arguments, strict=True))
         return _needing(arguments, _entered(caller, function.scope, values).term(node.body))
     # No user can write these names.
