@@ -10,7 +10,6 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-import pytest
 from regretproof.errors import InputError
 from regretproof.evaluation.witnesses.judging import judged
 from regretproof.language.mathml import formula
@@ -24,9 +23,11 @@ LETS = {"scaled": ("r", "E(r * Y) + X"), "Z": ("", "X * M[N]")}
 HEAD = "\n".join(
     [
         *(f"def {name}({parameter}) = {body}" for name, (parameter, body) in DEFS.items()),
-        "theorem t:\nfix c: real\nfix t: nat\nfix x: vec\nfix A: mat\nfix X, Y: random real\nfix N: random nat",
+        "theorem t:\nfix c: real\nfix t: nat\nfix x: vec\nfix A: mat",
+        "fix X, Y: random real\nfix N: random nat",
         "fix M: nat -> random real\nfix V: random vec\nfix B: random bool",
-        "fix f: vec -> real\nfix g: nat, vec -> real\nfix h: real -> real\nfix K: vec -> bool\nfix J: real -> bool",
+        "fix f: vec -> real\nfix g: nat, vec -> real\nfix h: real -> real",
+        "fix K: vec -> bool\nfix J: real -> bool",
         "let scaled(r: real) = E(r * Y) + X\nlet Z = X * M[N]\n",
     ]
 )
@@ -41,25 +42,29 @@ LEAVES = {
     "⑦": ["K"],
 }
 FORMS = {
-    "①": """① + ①; ① - ①; ① * ①; -①; (①); (① if ③ else ①); E(①); E(①, given=②); P(③); P(③, given=②); Var(①);
-        Var(①, given=②); M[N]; M[②]; (④)[0]; (⑤)[0, 1]; inner(④, ④); inner(①, ①); norm(①); trace(⑤); centred(①);
-        twice(①); later(①); scaled(①); sum(① for t in range(N)); sum(① for t in range(2) if ③)""",
-    "③": """① < ①; ① == ①; ① <= ① <= ①; ③ and ③; ③ or ③; not ③; (③); implies(③, ③); always(③); known(①, ②);
-        known(③, ②); known(④, ②); all(③ for t in range(2)); all(③ for t in range(N) if ③); any(③ for t in range(2));
-        ④ == ④; ④ != 0; ⑤ <= ⑤; 0 < ⑤; independent(①, ①); independent(③, ④, ①);
-        independent(① for t in range(2))""",
-    "④": """④ + ④; ④ - ④; -④; (①) * ④; ④ * 2; ④ / 2; (④); ⑤ @ ④; (④ if ③ else 0); E(④); E(④, given=②); centred(④);
-        sum(④ for t in range(N)); vector(① for t in range(dim))""",
-    "⑤": "⑤ + ⑤; ⑤ - ⑤; -⑤; 2 * ⑤; ⑤ @ ⑤; (⑤).T; outer(④, ④); E(⑤); matrix(① for t in range(dim) for c in range(dim))",
+    "①": """① + ①; ① - ①; ① * ①; -①; (①); (① if ③ else ①); E(①); E(①, given=②); P(③); P(③, given=②);
+        Var(①); Var(①, given=②); M[N]; M[②]; (④)[0]; (⑤)[0, 1]; inner(④, ④); inner(①, ①); norm(①);
+        trace(⑤); centred(①); twice(①); later(①); scaled(①); sum(① for t in range(N));
+        sum(① for t in range(2) if ③)""",
+    "③": """① < ①; ① == ①; ① <= ① <= ①; ③ and ③; ③ or ③; not ③; (③); implies(③, ③); always(③);
+        known(①, ②); known(③, ②); known(④, ②); all(③ for t in range(2)); all(③ for t in range(N) if ③);
+        any(③ for t in range(2)); ④ == ④; ④ != 0; ⑤ <= ⑤; 0 < ⑤; independent(①, ①);
+        independent(③, ④, ①); independent(① for t in range(2))""",
+    "④": """④ + ④; ④ - ④; -④; (①) * ④; ④ * 2; ④ / 2; (④); ⑤ @ ④; (④ if ③ else 0); E(④); E(④, given=②);
+        centred(④); sum(④ for t in range(N)); vector(① for t in range(dim))""",
+    "⑤": """⑤ + ⑤; ⑤ - ⑤; -⑤; 2 * ⑤; ⑤ @ ⑤; (⑤).T; outer(④, ④); E(⑤);
+        matrix(① for t in range(dim) for c in range(dim))""",
 }
 # Python has no value for these, so they are only printed.
 ENDLESS = {
-    "①": """f(④); norm(④); norm(④, ⑤); sup(① for x in K if ③); inf(① for c in real if ③); sup(① for t in nat);
-        sup(① for c in J for x in K); integral(① for c in interval(①, ①)); integral(① for c in interval(①, inf));
-        sum(① for t in nat if ③); grad(lambda c: ①, ①); bregman(⑥, ④, ④); binomial(②, N); eigmin(⑤)""",
-    "③": """convex(⑥); convex(⑦); convex(⑥, ⑦); closed(J); smooth(⑥, ①); lipschitz(h, ①, J); (④) in K; (④) not in K;
-        (④) in argmin(① for x in K); (②) in argmax(① for t in range(N) if ③); all(③ for x in K); any(③ for x in K if ③);
-        bounded(④); converges(① for t in nat); martingale(lambda t: ①); all(((①) + X)(w) > 0 for w in W)""",
+    "①": """f(④); norm(④); norm(④, ⑤); sup(① for x in K if ③); inf(① for c in real if ③);
+        sup(① for t in nat); sup(① for c in J for x in K); integral(① for c in interval(①, ①));
+        integral(① for c in interval(①, inf)); sum(① for t in nat if ③); grad(lambda c: ①, ①);
+        bregman(⑥, ④, ④); binomial(②, N); eigmin(⑤)""",
+    "③": """convex(⑥); convex(⑦); convex(⑥, ⑦); closed(J); smooth(⑥, ①); lipschitz(h, ①, J); (④) in K;
+        (④) not in K; (④) in argmin(① for x in K); (②) in argmax(① for t in range(N) if ③);
+        all(③ for x in K); any(③ for x in K if ③); bounded(④); converges(① for t in nat);
+        martingale(lambda t: ①); all(((①) + X)(w) > 0 for w in W)""",
     "④": "grad(⑥, ④); proj(⑦, ④); inv(⑤) @ ④",
     "⑥": "lambda x: ①",
     "⑦": "lambda x: ③",
@@ -91,7 +96,7 @@ def claims(random, count, depth, *tables):
 
 
 class ByOutcome(ast.NodeTransformer):
-    """Every value is taken at the outcome `w`, and a form that takes a random variable gets a function of it."""
+    """Every value is taken at the outcome `w`. A form that takes a random variable gets a function of it."""
 
     def visit(self, node):
         match node:
@@ -105,9 +110,8 @@ class ByOutcome(ast.NodeTransformer):
                 ast.Name("E" | "P" | "Var" | "always" | "independent" as name), arguments, keywords
             ):
                 given = [f"cell=cell(w, {self.source(keyword.value)})" for keyword in keywords]
-                return parsed(
-                    f"{name}({', '.join([*(f'cache(lambda w: {self.source(a)})' for a in arguments), *given])})"
-                )
+                variables = [f"cache(lambda w: {self.source(argument)})" for argument in arguments]
+                return parsed(f"{name}({', '.join(variables + given)})")
             case ast.Call(ast.Name("known"), [argument, time]):
                 return parsed(f"known(cache(lambda w: {self.source(argument)}), {self.source(time)})")
             case ast.Call(ast.Name("scaled"), [argument]):
@@ -171,14 +175,16 @@ def by_python(claim, values, weights, rows):
         return all(chance(*pairs) == prod(map(chance, pairs)) for pairs in choices)
 
     names = {
-        "cache": cache, "compare": compare, "cell": cell, "E": mean, "P": mean, "independent": independent, "dim": 2,
+        "cache": cache, "compare": compare, "cell": cell,
+        "E": mean, "P": mean, "independent": independent, "dim": 2,
         "Var": lambda X, cell=outcomes: mean(lambda w: X(w) ** 2, cell) - mean(X, cell) ** 2,
         "always": lambda A: all(map(A, outcomes)), "implies": lambda p, q: not p or q,
         "known": lambda X, time: all(compare("Eq", X(w), X(v)) for w in outcomes for v in cell(w, time)),
         "inner": lambda a, b: np.sum(a * b), "norm": abs, "trace": np.trace, "I": array([[1, 0], [0, 1]]),
         "outer": lambda a, b: np.outer(a + array([0, 0]), b + array([0, 0])),
         "times": lambda A, b: A @ (b if np.ndim(b) else array([0, 0])),
-        "vector": lambda entries: array(list(entries)), "matrix": lambda entries: array(list(entries)).reshape(2, 2),
+        "vector": lambda entries: array(list(entries)),
+        "matrix": lambda entries: array(list(entries)).reshape(2, 2),
     }  # fmt: skip
     source = ByOutcome().source(parsed(claim))
     try:

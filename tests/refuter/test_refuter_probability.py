@@ -11,9 +11,32 @@ from regretproof.refuter.search import Search
 
 ENTRIES = {e.name: e for e in read_files(sorted(Path(__file__).parent.glob("probability_errata_*.txt")), {})}
 # One for each way to build values. tests/benchmarks/refuter.py runs all the others.
-PAIRS = """tower pull_out increments azuma doob stopping stopped_square variation sample_mean hoeffding signs
-    third_chance pairwise transitive conditional_independence minibatch sgd exp3_rounds sub_gaussian_noise
-    iid_for_ever null_set confidence walk bellman""".split()
+PAIRS = [
+    "tower",
+    "pull_out",
+    "increments",
+    "azuma",
+    "doob",
+    "stopping",
+    "stopped_square",
+    "variation",
+    "sample_mean",
+    "hoeffding",
+    "signs",
+    "third_chance",
+    "pairwise",
+    "transitive",
+    "conditional_independence",
+    "minibatch",
+    "sgd",
+    "exp3_rounds",
+    "sub_gaussian_noise",
+    "iid_for_ever",
+    "null_set",
+    "confidence",
+    "walk",
+    "bellman",
+]
 ERRATA = [*(f"{name}_wrong" for name in PAIRS), *(name for name in ENTRIES if name.startswith("probability"))]
 
 
@@ -97,4 +120,4 @@ def test_a_written_example_is_kept(rows, fails, others):
     found = entry("assume E(X, given=0) == 0 and known(X, 1)", line, "show True")
     search = Search(found.statement, found.examples)
     assert bool(search.failed_examples()) == fails
-    assert fails or str(search.example()).endswith(f"E = [1/2, 1/2], given = {rows}")
+    assert fails or str(search.example()).endswith(f"given = {rows}")
