@@ -1,9 +1,11 @@
 """Values that are built to meet hypotheses on random variables, and the judge of such values."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from regretproof.checking.second_opinion import _counterexample
 from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.language.reader import read_entries, read_files
 from regretproof.language.source import split_blocks
@@ -121,3 +123,14 @@ def test_a_written_example_is_kept(rows, fails, others):
     search = Search(found.statement, found.examples)
     assert bool(search.failed_examples()) == fails
     assert fails or str(search.example()).endswith(f"given = {rows}")
+
+
+@pytest.mark.parametrize("name", ["pull_out_wrong", "increments_wrong", "pairwise_wrong", "transitive_wrong"])
+def test_a_second_library_confirms_a_counterexample_and_no_other_values(name):
+    statement = ENTRIES[name].statement
+    witness = Search(statement).refute(statement.conclusion.term, thorough=True).witness
+    constant = replace(witness, values=dict.fromkeys(witness.values, "0"))
+    answers = [
+        _counterexample(statement, statement.conclusion.term, each, False) for each in (witness, constant)
+    ]
+    assert answers == [True, False]

@@ -80,6 +80,7 @@ def _counterexample(statement: Statement, claim: Term, witness: Witness, is_unde
     values |= {symbol: read(witness.at[symbol.name.strip("#")], symbol) for symbol in freed}
     prior = [read(weight, Symbol("E", REAL)) for weight in witness.prior]
     intervals = Intervals(statement, values, prior)
+    intervals.revealed = witness.given
     given = [promise for symbol in statement.variables for promise in sort_claims(symbol, bounded=False)]
     given += [*(le(ZERO, weight) for weight in prior), eq(make("add", *prior), number(1))] if prior else []
     if witness.line:

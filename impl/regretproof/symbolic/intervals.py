@@ -186,6 +186,7 @@ class Intervals:
         self._values = {symbol: plain(value) for symbol, value in values.items()}
         self._known: dict[Term, Value] = {}
         self._steps = 0
+        self.revealed: Sequence[Sequence[int]] = ()  # what each point of W shows at each time
 
     def holds(self, claim: Term) -> bool:
         """Raises `Unknown` or `NoValue`."""
@@ -316,6 +317,10 @@ class Intervals:
                 return True if op == "bounded" else mean
             case "riemann" | "improper" | "series" | "converges":
                 return self._estimated(term)
+            case "given" | "known":
+                return self._at_time(term)
+            case "independent":
+                return self._independent(*args)
             case "possible":
                 labels, size = self._value(args[2]), self._value(args[1])
                 return all(
@@ -329,6 +334,39 @@ class Intervals:
                 if is_complete or not holds:
                     return holds
         raise Unknown
+
+    def _agreeing(self, outcome: Term, time: Term) -> list[tuple[Term, Term]]:
+        rows = self.revealed[: max(_whole(self._value(time)) + 1, 0)]
+        shown = [[row[place] for row in rows] for place in range(len(self._prior))]
+        own = shown[_whole(self._value(outcome))]
+        return [pair for pair, theirs in zip(self._points(), shown, strict=True) if theirs == own]
+
+    def _at_time(self, term: Term) -> Value:
+        """A negative time is left open, as only the text says whether it is allowed."""
+        time, body = term.args[0], term.args[-1]
+        if _sign(self._value(time)) < 0:
+            raise Unknown
+        if term.op == "known":
+            pairs = ((w, v) for w, _ in self._points() for v, _ in self._agreeing(w, time))
+            return self._every(make("eq", call(body, w), call(body, v)) for w, v in pairs)
+        cell = self._agreeing(term.args[1], time)
+        total = make("add", *(weight * call(body, at) for at, weight in cell))
+        return self._value(total / make("add", *(weight for _, weight in cell)))
+
+    def _independent(self, low: Term, high: Term, alike: Term) -> bool:
+        """At each outcome, the chance that all members take its values is the product of their chances."""
+
+        def chance(outcome: Term, members: Sequence[Term]) -> Term:
+            kept = (
+                p for at, p in self._points() if self._every(call(alike, i, outcome, at) for i in members)
+            )
+            return make("add", *kept)
+
+        members = self._range(low, high)
+        return self._every(
+            make("eq", chance(w, members), make("mul", *(chance(w, [i]) for i in members)))
+            for w, _ in self._points()
+        )
 
     def _estimated(self, term: Term) -> Value:
         *ends, body = term.args
