@@ -56,11 +56,6 @@ def lines(claim, *assuming):
         (Le(Sum(2**i, (i, 0, sp.oo)), 3, evaluate=False), [], "undefined"),
         (Le(sp.Integral(x, (x, 1, 0)), 0, evaluate=False), [], "proved"),
         (Le(sp.Integral(sp.exp(x), (x, -sp.oo, 1)), 2, evaluate=False), [], "refuted"),
-        (
-            Le(sp.Integral(sp.exp(-(x**2)), (x, -sp.oo, sp.oo)), sp.Rational(7, 4), evaluate=False),
-            [],
-            "refuted",
-        ),
         (x > 5, [x > 1, x < 0], "vacuous"),
         (Ge(-sp.Mod(k, 3), 0, evaluate=False), [], "refuted"),
         (Le(-sp.Mod(k, 3) / a, 0, evaluate=False), [], "proved"),
@@ -270,3 +265,9 @@ def test_an_easy_check_does_not_import_sympy():
     text = "theorem t:\n fix x: real\n show exp(x) >= x"
     script = f"import sys, regretproof; assert regretproof.check({text!r}); assert 'sympy' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True, timeout=600)
+
+
+def test_an_integral_over_the_whole_line_is_cut_at_zero():
+    whole = sp.Integral(sp.exp(-((x - 1) ** 2)), (x, -sp.oo, sp.oo))
+    report = prove(Le(whole, sp.Rational(7, 4), evaluate=False))
+    assert report["claim"].counterexample.left == "~1.77245"

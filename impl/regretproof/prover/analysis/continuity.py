@@ -1,20 +1,23 @@
 """Shows that a function is continuous, has a given derivative, or is monotone."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from regretproof.logic import kernel
 from regretproof.logic.building import BUILDER
 from regretproof.logic.calculus import derivative
 from regretproof.logic.notation import plain
-from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import REAL, Symbol, Term, conjunction, eq, implies, le, make
+from regretproof.logic.substitution import call, function_of, substitute
+from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, conjunction, eq, implies, le, make
+from regretproof.prover.algebra.polynomials import Stuck
 from regretproof.prover.context import Context, Search
-from regretproof.prover.facts import Fact, by_z3, detached, established, specialised
-from regretproof.prover.normal.core import equal
+from regretproof.prover.facts import Fact, by_z3, detached, established, flipped, specialised
+from regretproof.prover.normal.core import equal, normal
 from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.known_facts import enter, hypotheses_about
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.side_conditions import by_lemma
 from regretproof.prover.witnesses import as_written
 
 _X = Symbol("#slope", REAL)
@@ -42,6 +45,37 @@ def _from_hypotheses(context: Context, claim: Term, prove: Search) -> Iterator[F
             for fact in stated(context, claim) if inner is not _X() else ():
                 if fact.left is values["f"]:
                     yield apply("continuous_of_call", premise, fact, S=fact.right, **values)
+        with suppress(Stuck):
+            yield from _by_normal_form(context, claim, prove)
+
+
+def line_through(point: Term, t: Symbol) -> tuple[Term, Term]:
+    """x and d, such that the vector may be x + t * d."""
+    start, end = (substitute(point, {t: value}) for value in (ZERO, ONE))
+    return start, end - start
+
+
+def moduli(context: Context, function: Term) -> list[Term]:
+    """Each L for which the function is said to be smooth."""
+    return [fact.right for fact in stated(context, make("smooth", function, ZERO)) if fact.left is function]
+
+
+def _by_normal_form(context: Context, claim: Term, prove: Search) -> Iterator[Fact | None]:
+    """An inner product is split, and one with the gradient of a smooth function is followed along a line."""
+    (f, K), t = claim.args, context.fresh(REAL)
+    inner, body = enter(context.fixing(t), call(K, t())), call(f, t())
+    if body.op != "inner":
+        return
+    apply = partial(context.library.apply, "continuous_congr", partial(prove, context), g=f, K=K)
+    for grad, v in (body.args, body.args[::-1]):
+        if grad.op == "grad" and t not in v.symbols | grad.args[0].symbols:
+            x, d = line_through(grad.args[1], t)
+            for L in moduli(context, grad.args[0]):
+                along = by_lemma(context, "continuous_slope_along", f=grad.args[0], L=L, x=x, d=d, v=v, K=K)
+                agrees = along and equal(inner, call(along.left, t()), body)
+                yield along and agrees and apply(along, inner.closed(agrees, context), f=along.left)
+    if (equation := normal(inner, body)).right is not body:
+        yield apply(inner.closed(flipped(equation), context), f=function_of([t], equation.right))
 
 
 def continuous(context: Context, claim: Term, prove: Search) -> Fact | None:

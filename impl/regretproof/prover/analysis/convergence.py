@@ -108,17 +108,27 @@ def _by_parts(context: Context, extent: Extent, f: Term, prove: Search) -> Fact 
     """Each part of a sum has a value, as it is written or in normal form."""
     inner, point = extent.open(context)
     body = call(f, point())
-    parts = linear_parts(context, normal(inner, body).right, point)
+    equation = normal_body(inner, body, point, normal)
+    parts = linear_parts(context, equation.right, point)
     options = [(ONE, body.args[0], total([*body.args[1:]]))] if body.op == "add" else []
     if parts and parts != [(ONE, body)]:
         options.append((*parts[0], total([c * part for c, part in parts[1:]])))
     for c, first, rest in options if parts else [(ONE, ZERO, ZERO)]:
-        pointwise = equal(inner, body, c * first + rest)
+        agrees = equal(inner, body, c * first + rest) or equal(inner, equation.right, c * first + rest)
+        pointwise = agrees and by_z3(eq(body, c * first + rest), [agrees, equation])
         values = {"f": function_of([point], first), "g": function_of([point], rest), "h": f, "c": c}
         given = pointwise and inner.closed(pointwise, context)
         apply = partial(context.library.apply, f"{extent.op}_sum_exists", partial(prove, context), given)
         if given and (found := apply(**values, **extent.values)):
             return found
+    return None
+
+
+def _by_tail(context: Context, extent: Extent, f: Term, prove: Search) -> Fact | None:
+    k = context.fresh(INT)
+    for m in turning_points(call(f, k()), k) if extent.op == "series" else ():
+        if m.sort is INT and m is not ZERO:
+            return context.library.apply("converges_of_tail", partial(prove, context), f=f, m=m)
     return None
 
 
@@ -206,6 +216,7 @@ def converges(context: Context, claim: Term, prove: Search) -> Fact | None:
         *multiples,
         _by_growth,
         _by_stated_bounds,
+        _by_tail,
         _by_parts,
         _by_comparison,
     ]

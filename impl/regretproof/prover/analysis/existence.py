@@ -30,6 +30,8 @@ def _approaches(context: Context, claim: Term, prove: Search) -> Fact | None:
         (fact, _of_sequence(context, fact.claim)) for fact in context.ground if fact.claim.op == "tends_to"
     )
     far.know(detached(meaning, fact) for fact, meaning in sequences if meaning)
+    summable = (fact.left for fact in context.ground if fact.claim.op == "converges")
+    far.know(filter(None, (by_lemma(context, "terms_vanish", f=f) for f in summable)))
     found = far.limit(call(function, far.x))
     agrees = found and (equal(context, found.right, claimed) or prove(context, eq(found.right, claimed)))
     return found and agrees and by_z3(claim, [found, agrees])

@@ -1,23 +1,26 @@
 """Laws of series and of integrals on the reals. Each is split as far as its parts have values."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from flint import fmpq
 
-from regretproof.logic.substitution import call, function_of
+from regretproof.logic.substitution import call, function_of, substitute
 from regretproof.logic.terms import INT, ONE, ZERO, Symbol, Term, eq, le, lt, make
 from regretproof.prover.algebra.polynomials import (
     Monomial,
     Poly,
     Stuck,
     factors_of,
+    inverse,
     monomial_term,
     polynomial,
     split_off,
     total,
 )
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, by_z3, chain, deferred, rewritten
+from regretproof.prover.facts import Fact, by_z3, chain, deferred, rewritten, same
+from regretproof.prover.formulas import has_parts
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.binders import by_normal_form, separated
 from regretproof.prover.normal.extents import EXISTENCE, Extent, turning_points
@@ -25,22 +28,54 @@ from regretproof.prover.normal.steps import Normalise, Step
 from regretproof.prover.signs.arithmetic import POSITIVE, Sign
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.of_terms import identity, note_sign
-from regretproof.prover.signs.side_conditions import by_lemma, evident
+from regretproof.prover.signs.side_conditions import by_lemma, evident, introduce
+
+
+def _offsets_parted(inner: Context, body: Term, k: Symbol) -> Iterator[Fact | None]:
+    """r**(k + m) is r**k * r**m, so that the second can leave a series."""
+    for power in (atom for atom in polynomial(body).atoms if atom.op == "pow" and atom.args[1].sort is INT):
+        base, exponent = power.args
+        slope, offset = split_off(polynomial(exponent, False), k())
+        if slope and offset.term.symbols and k not in (base + offset.term).symbols:
+            own = (slope * polynomial(k())).term
+            split = identity(inner, exponent, own + offset.term)
+            yield by_lemma(inner, "pow_add", split, x=base, m=own, n=offset.term, k=exponent)
+
+
+def _ratios_joined(inner: Context, body: Term, k: Symbol, normal: Normalise) -> Iterator[Fact | None]:
+    """r**k * s**k is (r * s)**k. If the bases are positive, the normal form has joined their exps."""
+    for monomial, value in polynomial(body):
+        growth = tuple(pair for pair in monomial if pair[0].op in ("pow", "exp") and k in pair[0].symbols)
+        if all(atom.op == "exp" for atom, _ in growth) or any(power < 0 for _, power in growth):
+            continue
+        whole = monomial_term(growth)
+        r = normal(inner, substitute(whole, {k: ONE})).right
+        if whole.op == "pow" and whole.args[1] is k():
+            continue
+        if joined := inner.library.apply(
+            "power_by_steps", partial(_by_parts, inner, normal=normal), f=function_of([k], whole), r=r, n=k()
+        ):
+            term = Poly.single(monomial, value).term
+            rest = Poly.single(monomial, value).scaled(1, inverse(growth)).term
+            yield chain(identity(inner, term, rest * whole), rewritten(rest * whole, [same(rest), joined]))
+
+
+def _by_parts(context: Context, claim: Term, normal: Normalise) -> Fact | None:
+    if has_parts(claim):
+        return introduce(context, claim, partial(_by_parts, normal=normal))
+    return (
+        _same(context, claim.args[0], claim.args[1], normal) if claim.op == "eq" else evident(context, claim)
+    )
 
 
 def normal_body(inner: Context, body: Term, point: Symbol, normal: Normalise) -> Fact:
-    """The normal form, in which r**(k + m) is r**k * r**m, so that the second can leave a series."""
-    equation, steps = normal(inner, body), []
-    for power in (atom for atom in polynomial(equation.right).atoms if atom.op == "pow"):
-        base, exponent = power.args
-        offset = polynomial(exponent - point(), False).term if exponent.sort is INT else point()
-        if offset.symbols and point not in (base + offset).symbols:
-            split = identity(inner, exponent, point() + offset)
-            steps.append(by_lemma(inner, "pow_add", split, x=base, m=point(), n=offset, k=exponent))
-    if not any(steps):
-        return equation
-    parted = rewritten(equation.right, list(filter(None, steps)))
-    return chain(equation, parted, normal(inner, parted.right))
+    """The normal form, and for a series, with its powers in the form of the geometric series."""
+    equation = normal(inner, body)
+    for step in (_offsets_parted, partial(_ratios_joined, normal=normal)) if point.result is INT else ():
+        if steps := list(filter(None, step(inner, equation.right, point))):
+            changed = rewritten(equation.right, steps)
+            equation = chain(equation, changed, normal(inner, changed.right))
+    return equation
 
 
 def linear_parts(context: Context, body: Term, point: Symbol) -> list[tuple[Term, Term]]:

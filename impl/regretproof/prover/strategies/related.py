@@ -1,30 +1,29 @@
 """Facts that tie a series or an integral to others, and to finite sums."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import permutations
+from itertools import product
 
 from regretproof.logic.substitution import call, function_of, replace
-from regretproof.logic.terms import INT, ONE, REAL, SortError, Symbol, Term, le, make, number, subterms
-from regretproof.prover.algebra.polynomials import Stuck, factors_of
-from regretproof.prover.analysis.continuity import monotone, slope_of
+from regretproof.logic.terms import INT, ONE, REAL, VEC, Symbol, Term, number, subterms
+from regretproof.prover.algebra.polynomials import Stuck, factors_of, polynomial, split_off
+from regretproof.prover.analysis.continuity import line_through, moduli, monotone, slope_of
 from regretproof.prover.analysis.convergence import offsets
-from regretproof.prover.analysis.envelopes import envelope
 from regretproof.prover.analysis.passing import change
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, detached, rewritten
+from regretproof.prover.facts import Fact
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.core import normal
 from regretproof.prover.normal.extents import Extent, totals_in, turning_points
 from regretproof.prover.saturation.loop import by_saturation
-from regretproof.prover.signs.side_conditions import by_lemma, evident
-from regretproof.prover.strategies.series import closed_form, stated_totals
+from regretproof.prover.signs.side_conditions import by_lemma
+from regretproof.prover.strategies.series import stated_totals
 
 _K, _X = Symbol("#related", INT), Symbol("#related", REAL)
 
 
-def _in_sight(goal: Goal) -> list[Term]:
+def in_sight(goal: Goal) -> list[Term]:
     """The totals of the goal and of the hypotheses, in normal form."""
     found = totals_in(goal.poly.term)
     for whole in Limit.STATED_SUMS.first(stated_totals(goal)):
@@ -59,19 +58,27 @@ def _first_terms(goal: Goal, totals: list[Term]) -> Iterator[Fact | None]:
             yield by_lemma(context, "series_split", f=function_of([_K], body.args[1]), m=m)
 
 
-def _joined_intervals(context: Context, totals: list[Term]) -> Iterator[Fact | None]:
-    for whole, part in permutations((each for each in totals if each.op != "series"), 2):
+def _joined_intervals(context: Context, totals: list[Term], written: list[Term]) -> Iterator[Fact | None]:
+    """Cuts an integral at the ends of the others of its function, and at those that the goal names."""
+    for whole, part in product(totals, dict.fromkeys([*totals, *written])):
         extent = Extent.of(whole)
-        for c in part.args[:-1] if whole.args[-1] is part.args[-1] else ():
+        for c in (
+            part.args[:-1] if extent.ends and (whole.args[-1] is part.args[-1] or part in written) else ()
+        ):
             if c not in extent.ends:
                 yield by_lemma(context, f"{whole.op}_split", **extent.values, c=c, f=whole.args[-1])
+
+
+def _kinds(whole: Term) -> set[Term]:
+    """The exponentials in the body, which a derivative keeps."""
+    return {term for term in subterms(whole.args[-1]) if term.op == "exp" and term.loose}
 
 
 def _by_parts(context: Context, totals: list[Term]) -> Iterator[Fact | None]:
     """Integrals over one interval may be the terms of the derivative of a product."""
     for whole in (each for each in totals if each.op != "series"):
         extent, body = Extent.of(whole), call(whole.args[-1], _X())
-        if sum(Extent.of(other) == extent for other in totals) < 2:
+        if sum(Extent.of(other) == extent and _kinds(other) == _kinds(whole) for other in totals) < 2:
             continue
         bases = (factor.args[0] for factor, _ in factors_of(body) if factor.op == "pow")
         for multiplier in dict.fromkeys([ONE, _X(), *bases]):
@@ -95,73 +102,48 @@ def _against_sums(goal: Goal, totals: list[Term]) -> Iterator[Fact | None]:
                 break
 
 
-def _once(goal: Goal, purpose: str) -> bool:
-    return all(outer.purpose != purpose for outer in goal.context.lineage())
-
-
-def totals(goal: Goal) -> Fact | None:
-    if not _once(goal, "related totals"):
-        return None
-    context, found = goal.context, _in_sight(goal)
-    sources = _first_terms(goal, found), _joined_intervals(context, found), _against_sums(goal, found)
-    facts = [fact for source in (*sources, _by_parts(context, found)) for fact in source if fact]
-    if not facts:
-        return None
-    return goal.using(*facts) or goal.prove(context.apart("related totals").knowing(*facts), goal.claim)
-
-
-def _with_bounds_for_unknowns(goal: Goal, whole: Term) -> Iterator[Fact | None]:
-    """Replaces an unknown sequence or function by a bound on it."""
-    context, extent = goal.context, Extent.of(whole)
-    inner, point = extent.open(context)
-    body = call(whole.args[-1], point())
-    unknowns = (
-        t for t in subterms(body) if t.op == "apply" and t.args and point in t.symbols and not t.loose
-    )
-    for unknown in Limit.STATED_TOTALS.first(unknowns):
-        lows, highs = envelope(inner, unknown)
-        for bound in Limit.INDICES.first(dict.fromkeys([*lows, *highs])):
-            other = replace(body, {unknown: bound})
-            for pair in ((body, other), (other, body)):
-                if inner.is_plausible(le(*pair)) and (order := by_saturation(inner, le(*pair))):
-                    f, g = (function_of([point], each) for each in pair)
+def _along_segments(context: Context, totals: list[Term]) -> Iterator[Fact | None]:
+    """The fundamental theorem, for a smooth function of a vector."""
+    for whole in (each for each in totals if each.op == "riemann"):
+        for grad in subterms(call(whole.args[-1], _X())):
+            if grad.op == "grad" and grad.sort is VEC and _X in grad.args[1].symbols and not grad.loose:
+                x, d = line_through(grad.args[1], _X)
+                for L in moduli(context, grad.args[0]):
                     yield by_lemma(
-                        context, f"{whole.op}_le", inner.closed(order, context), **extent.values, f=f, g=g
+                        context, "riemann_along", **Extent.of(whole).values, f=grad.args[0], L=L, x=x, d=d
                     )
 
 
-def _integral_test(goal: Goal, whole: Term) -> Iterator[Fact | None]:
-    """Bounds a series of falling terms by integrals, from its start and after its first terms."""
-    context, body = goal.context, call(whole.args[0], _K())
-    if any(term.op == "apply" and term.args and _K in term.symbols for term in subterms(body)):
-        return
-    try:
-        f = function_of([_X], replace(body, {_K(): _X()}))
-    except SortError:
-        return
-    for a in map(number, (-1, 0) if whole.symbols else (0, Limit.WRITTEN_OUT.most - 1)):
-        if evident(context, make("integrable_from", f, a)):
-            falls = monotone(context, f, a, None, by_saturation, falls=True)
-            bounds = falls and by_lemma(context, "series_by_integral", falls, a=a, f=f)
-            value = bounds and closed_form(context, make("improper", a, f), goal.prove)
-            if bounds and value and value.claim.op == "eq":
-                yield detached(rewritten(bounds.claim, [value]), bounds)
-            else:
-                yield bounds
+def _substituted(context: Context, totals: list[Term]) -> Iterator[Fact | None]:
+    """An unknown function of c * x + d."""
+    for whole in (each for each in totals if each.op == "riemann"):
+        body = call(whole.args[-1], _X())
+        moving = [arg for arg in body.args if _X in arg.symbols] if body.op == "apply" else []
+        if len(moving) == 1 and moving[0] is not _X():
+            c, d = (part.term for part in split_off(polynomial(moving[0], False), _X()))
+            if _X not in (c + d).symbols:
+                f = function_of([_X], replace(body, {moving[0]: _X()}))
+                yield by_lemma(context, "riemann_substitution", **Extent.of(whole).values, f=f, c=c, d=d)
 
 
-def compared(goal: Goal) -> Fact | None:
-    if not _once(goal, "compared totals"):
+def with_facts(goal: Goal, purpose: str, source: Iterable[Fact | None]) -> Fact | None:
+    """The goal from the source's facts. The subgoals do not ask the same source again."""
+    if any(outer.purpose == purpose for outer in goal.context.lineage()):
         return None
-    found = Limit.SUMS.first(_in_sight(goal))
-    facts = [fact for whole in found for fact in _with_bounds_for_unknowns(goal, whole) if fact]
-    facts += [
-        fact
-        for whole in totals_in(goal.poly.term)
-        if whole.op == "series"
-        for fact in _integral_test(goal, whole)
-        if fact
-    ]
+    facts = list(filter(None, source))
     if not facts:
         return None
-    return goal.using(*facts) or goal.prove(goal.context.apart("compared totals").knowing(*facts), goal.claim)
+    return goal.using(*facts) or goal.prove(goal.context.apart(purpose).knowing(*facts), goal.claim)
+
+
+def _facts(goal: Goal) -> Iterator[Fact | None]:
+    context, found = goal.context, in_sight(goal)
+    yield from _first_terms(goal, found)
+    yield from _joined_intervals(context, found, totals_in(goal.claim))
+    yield from _against_sums(goal, found)
+    for source in (_by_parts, _along_segments, _substituted):
+        yield from source(context, found)
+
+
+def totals(goal: Goal) -> Fact | None:
+    return with_facts(goal, "related totals", _facts(goal))
