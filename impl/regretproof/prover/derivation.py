@@ -12,9 +12,9 @@ from regretproof.logic.statements import Claim
 from regretproof.logic.substitution import call
 from regretproof.logic.terms import Symbol, Term
 from regretproof.prover import search
-from regretproof.prover.analysis.existence import of_function
+from regretproof.prover.analysis.existence import gradient, of_function
 from regretproof.prover.context import Context, Session
-from regretproof.prover.convexity.properties import gradient, has_property
+from regretproof.prover.convexity.properties import has_property
 from regretproof.prover.explanation import Explanation, explanation
 from regretproof.prover.facts import Fact, assumed, by_z3, checked, discharged, generalised, specialised
 from regretproof.prover.formulas import denial

@@ -8,7 +8,9 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from inspect import CO_GENERATOR
 from itertools import count
+from types import FrameType
 
 import sympy
 from sympy.concrete.gosper import gosper_normal, gosper_term
@@ -38,8 +40,9 @@ def _counted_calls() -> Iterator[None]:
     """Leaves the block once it has made too many calls. `solve` can rewrite an equation for ever."""
     calls, usual = count(), sys.gettrace()
 
-    def on_call(*_: object) -> None:
-        if next(calls) > _MAX_CALLS:
+    def on_call(frame: FrameType, *_: object) -> None:
+        # An exception is swallowed in a generator that is being closed, and the counting would then stop.
+        if next(calls) > _MAX_CALLS and not frame.f_code.co_flags & CO_GENERATOR:
             raise _OutOfCalls
 
     clear_cache()  # so that the count does not depend on earlier questions
@@ -157,7 +160,9 @@ def antiderivative(body: Term, x: Symbol, is_positive: bool) -> Term | None:
         point = sympy.Dummy(positive=True) if is_positive else unknown
         found = None
         with _counted_calls():
-            found = sympy.integrate(whole.xreplace({unknown: point}), point, conds="none", meijerg=False)
+            found = sympy.integrate(
+                whole.xreplace({unknown: point}), point, conds="none", meijerg=False, heurisch=False
+            )
         if found is not None:  # of the cases in a `Piecewise`, the first is the usual one
             yield found.replace(sympy.Piecewise, lambda usual, *_: usual[0]).xreplace({point: unknown})
 

@@ -9,11 +9,12 @@ from regretproof.logic.building import BUILDER
 from regretproof.logic.calculus import derivative
 from regretproof.logic.notation import plain
 from regretproof.logic.substitution import call, function_of, substitute
-from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, conjunction, eq, implies, le, make
+from regretproof.logic.terms import ONE, REAL, ZERO, Sort, Symbol, Term, conjunction, eq, implies, le, make
 from regretproof.prover.algebra.polynomials import Stuck
 from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, by_z3, detached, established, flipped, specialised
 from regretproof.prover.normal.core import equal, normal
+from regretproof.prover.normal.extents import turning_points
 from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.known_facts import enter, hypotheses_about
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
@@ -163,3 +164,17 @@ def monotone(
         or prove(inner, order)
     )
     return found and inner.closed(found, context)
+
+
+def radii(claim: Term) -> list[Term]:
+    """For `any(0 < d and all(P(y) for y in real if abs(y - x) < d) ...)`, as a gradient's function needs:
+    1, and half the distance from x to where a linear condition in P changes."""
+    y = Symbol("#near", REAL)
+    body = call(claim.args[0].args[0], _X()).args if claim.args[0].args[0].inputs == (REAL,) else ()
+    match [(part.op, *part.args) for part in (body[0].args if body else ())]:
+        case [("lt", low, _), ("forall", Term(inputs=(Sort.REAL,)) as holds)] if low is ZERO:
+            near = call(holds, y())
+            centres = turning_points(near.args[0], y)[:1] if near.op == "implies" else []
+            gaps = (make("abs", x - edge) / 2 for x in centres for edge in turning_points(near.args[1], y))
+            return [ONE, *gaps]
+    return []

@@ -8,6 +8,7 @@ from regretproof.logic.terms import REAL, Term, eq
 from regretproof.prover.analysis import continuity, convergence
 from regretproof.prover.analysis.asymptotics import Asymptotics
 from regretproof.prover.context import Context, Search, Table
+from regretproof.prover.convexity import properties
 from regretproof.prover.facts import Fact, by_z3, detached, flipped
 from regretproof.prover.normal.core import equal
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
@@ -73,3 +74,13 @@ def of_function(context: Context, claim: Term, prove: Search = by_nearby_facts) 
     if found:
         _SHOWN.of(context)[claim] = found
     return found
+
+
+def gradient(context: Context, term: Term) -> Fact | None:
+    """`grad(f, x) ==` what the library's rules make of it, or else its derivative."""
+    if found := properties.gradient(context, term):
+        return found
+    f, x = term.args
+    is_formula = f.inputs == (REAL,) and f.args[0].op != "apply"
+    slope = continuity.gradient(context, f, x, by_nearby_facts) if is_formula else None
+    return slope and by_lemma(context, "grad_eq_real", slope, f=f, x=x, g=slope.claim.args[2])

@@ -102,8 +102,7 @@ def _facts(goal: Goal) -> Iterator[Fact | None]:
         yield from _by_hypotheses(goal.context, whole)
     for whole in totals_in(goal.poly.term):
         if whole.op == "series" and not _unknowns(call(whole.args[0], _K()), _K):
-            yield from _ratio_test(goal, whole)
-            yield from _integral_test(goal, whole)
+            yield from list(filter(None, _ratio_test(goal, whole))) or _integral_test(goal, whole)
 
 
 def compared(goal: Goal) -> Fact | None:

@@ -18,6 +18,7 @@ from regretproof.logic.terms import (
     negation,
 )
 from regretproof.prover.algebra.atoms import atoms_in, spare_terms
+from regretproof.prover.analysis.continuity import radii
 from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import (
     Fact,
@@ -68,7 +69,7 @@ def _by_example(context: Context, claim: Term, prove: Search) -> Fact | None:
     """One of the candidates is an example, or Z3 sees that not all of them can fail."""
     hints = [fact.claim for fact in context.ground if not fact.claim.symbols.isdisjoint(claim.symbols)]
     quantified, values = claim.args[0], spare_terms(context.variables, [claim, *hints])
-    values = list(dict.fromkeys([*stated_examples(claim, context.known), *values]))
+    values = list(dict.fromkeys([*stated_examples(claim, context.known), *radii(claim), *values]))
     if searched := _searched(claim):
         (low, high), length = searched[1].arguments, searched[1].length
         is_short = length.is_constant and Limit.WRITTEN_OUT.allows(length[()])
