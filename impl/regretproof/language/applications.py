@@ -8,7 +8,7 @@ from regretproof.language.folders import is_bundled
 from regretproof.language.forms import built_in
 from regretproof.language.randomness import OUTCOME, at_outcome, is_random
 from regretproof.language.reading import Closure, Reading
-from regretproof.language.vocabulary import FUNCTIONS, GUARDED
+from regretproof.language.vocabulary import BUILT_IN, FUNCTIONS, GUARDED
 from regretproof.logic.terms import HISTORY, INT, MAT, PARAMETER, VEC, Term, make
 
 _ENTRIES = {VEC: ("entry", 1), MAT: ("matrix_entry", 2)}
@@ -58,7 +58,7 @@ def application(scope: Reading, node: ast.expr) -> Term:
         case ast.Name(name) if scope.declares(name):
             return _declared(scope, node, name, given)
         case ast.Name(name) if given and not any(not row.arguments for row in FUNCTIONS.get(name, ())):
-            return _built_in(scope, node, name, [each.node for each in given], [])
+            return _in_square_brackets(scope, node, name, [each.node for each in given])
         case ast.Name(name):
             value = _built_in(scope, head, name, [], [])
         case ast.Call(ast.Name(name), arguments, keywords):
@@ -80,6 +80,20 @@ def _built_in(
     if not is_generator:
         scope.calls.setdefault(name, []).append((scope.line, len(given)))
     return built_in(scope, node, name, given, keywords)
+
+
+def _in_square_brackets(scope: Reading, node: ast.expr, name: str, given: list[ast.expr]) -> Term:
+    """`E[X]` is a mean, but `E[t]` and `norm[t]` are entries of sequences that were never declared."""
+    is_call = name in GUARDED or name not in BUILT_IN or isinstance(given[0], ast.GeneratorExp)
+    if not is_call and not (name in ("E", "P", "Var") and _is_of_chance(scope, given[0])):
+        advice = f"declare it with `fix` first, or write {name}(...) for the built-in one"
+        raise scope.error(node, f"unknown name {name}: {advice}")
+    return _built_in(scope, node, name, given, [])
+
+
+def _is_of_chance(scope: Reading, node: ast.expr) -> bool:
+    names = (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+    return any(scope.names.get(name) in scope.random for name in names)
 
 
 def _declared(scope: Reading, node: ast.expr, name: str, given: list[_Given]) -> Term:

@@ -62,6 +62,8 @@ def array_operation(op: str, left: Term, right: Term) -> Term:
 def matrix_product(left: Term, right: Term) -> Term:
     if left is ZERO and right.sort in ARRAYS:
         left = BUILDER.zero(MAT)
+    if left.sort is MAT and right is ZERO:
+        right = BUILDER.zero(VEC)
     if left.sort is MAT and right.sort in ARRAYS:
         return left @ right
     raise SortError(_PRODUCTS.get((left.sort, right.sort), "write * for a product with a number"))

@@ -18,6 +18,13 @@ from regretproof.logic.terms import ARRAYS, HISTORY, INT, REAL, TRUE, ZERO, Sort
 
 # So that one text can speak of vectors and of numbers.
 _OF_NUMBERS = {"inner": "mul", "norm": "abs"}
+_INSTEAD = {
+    ("norm", "vec", "number"): "norm(x) is Euclidean; write any other as a sum or max over range(dim)",
+    ("norm", "mat"): "write sqrt(trace(A.T @ A)) or sqrt(eigmax(A.T @ A)) for a norm of a matrix",
+    ("inner", "mat", "mat"): "write trace(A.T @ B)",
+    ("abs", "vec"): "write norm(x), or vector(abs(x[i]) for i in range(dim))",
+    ("len", "vec"): "write dim",
+}
 
 
 def built_in(
@@ -61,6 +68,8 @@ def _by_rows(scope: Reading, node: ast.expr, name: str, given: list[ast.expr]) -
     rows = [row for row, count in zip(FUNCTIONS[name], counts, strict=True) if len(given) in count]
     if not rows:
         nearest = min((each for count in counts for each in count), key=lambda each: abs(each - len(given)))
+        if name == "grad":
+            raise scope.error(node, "write grad(f, x), with the function and the point")
         raise scope.miscounted(node, name, len(given), nearest)
     row = rows[-1]
     shapes = row.arguments[: len(given)]
@@ -70,6 +79,9 @@ def _by_rows(scope: Reading, node: ast.expr, name: str, given: list[ast.expr]) -
     if len(values) < len(given):
         sorts = _spaces(scope, node, row, given, values)
         return first_reading(scope, sorts, lambda sort: _over(scope, rows, given, values, sort))
+    shown = (name, *("number" if REAL.accepts(value.sort) else value.sort for value in values.values()))
+    if shown in _INSTEAD and ZERO not in values.values():
+        raise scope.error(node, f"cannot read `{scope.text(node)}`: {_INSTEAD[shown]}")
     if row.name in _OF_NUMBERS and all(value.sort not in ARRAYS for value in values.values()):
         return make(_OF_NUMBERS[row.name], *map(scope.as_sort, values.values(), given, [REAL] * len(given)))
     return make(row.name, *map(scope.as_sort, values.values(), given, shapes))

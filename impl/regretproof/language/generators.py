@@ -161,10 +161,10 @@ def _parts(
         has_member = generator(inner, "any", ast.Constant(True), clauses[1:])
         conditions += [has_member] if variable in has_member.symbols else []
     is_series = name in ("sum", "converges") and variable.result is NAT and kind == "sort"
-    if is_series and (is_inner or clauses[1:] or body.sort in ARRAYS):
-        raise scope.error(
-            clauses[0].iter, "a series has one `for`, and adds numbers: nest one sum in another"
-        )
+    if is_series and body.sort in ARRAYS:
+        raise scope.error(element, "a series adds numbers: write it for each entry")
+    if is_series and (is_inner or clauses[1:]):
+        raise scope.error(clauses[0].iter, "a series has one `for`: nest one sum in another")
     return found, conditions, body
 
 

@@ -16,7 +16,7 @@ _SUM, _ALL = "sum(x[i] for i in range(N))", "all(... for i in range(N))"
 # What mathematicians type, and how the language says it.
 _HABITS = {
     r"\^": "**",
-    r"\|\|(?=[^|]*\|\|)|[‖∥]|\\\||\\[lr]?Vert": "norm(x)",
+    r"\|\|(?:[^|]+)\|\||[‖∥]|\\\||\\[lr]?Vert": "norm(x)",
     r"\|+|∣": "abs(x), or `or`, or E(X, given=t)",
     r"&+": "`and`",
     r"<=>|<->|[⇔⟺↔]|\\iff": "(p) == (q)",

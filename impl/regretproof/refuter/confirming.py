@@ -7,7 +7,7 @@ from regretproof.evaluation.witnesses.judging import Judge, judged
 from regretproof.logic.terms import TRUE, Term
 from regretproof.refuter.exact_values import exact_values
 from regretproof.refuter.exploring import Case, Explorer
-from regretproof.refuter.probability.merging import with_fewer_outcomes
+from regretproof.refuter.merging import with_fewer_outcomes
 from regretproof.refuter.samples import Sample
 from regretproof.refuter.shrinking import shrunk
 

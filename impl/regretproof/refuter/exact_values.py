@@ -30,10 +30,11 @@ from regretproof.logic.terms import (
     ite,
     number,
 )
+from regretproof.refuter.finite_prior import POINTS, WEIGHT
 from regretproof.refuter.formula_text import formula_at
 from regretproof.refuter.plans.entries import entries_of, owner
 from regretproof.refuter.plans.families import POINT_SORTS, Template
-from regretproof.refuter.samples import POINTS, WEIGHT, Sample
+from regretproof.refuter.samples import Sample
 from regretproof.refuter.sorts import VALUES
 from regretproof.refuter.sorts.others import OTHER_HISTORY
 from regretproof.refuter.sorts.reals import rounded

@@ -13,11 +13,12 @@ from regretproof.logic.terms import ARRAYS, PARAMETER, REAL
 from regretproof.refuter.choices import PLAIN_SCALE, Choices
 from regretproof.refuter.confirming import CONFIRMING_WORK, confirmed, solved
 from regretproof.refuter.exploring import Case, Effort, Explorer
+from regretproof.refuter.finite_prior import WEIGHT
 from regretproof.refuter.plans.families import CONSTANT
 from regretproof.refuter.plans.plan import Plan
 from regretproof.refuter.plans.policies import policy
 from regretproof.refuter.plans.templates import FAMILIES
-from regretproof.refuter.samples import WEIGHT, Sample
+from regretproof.refuter.samples import Sample
 from regretproof.refuter.stages import STAGES
 from regretproof.refuter.uniform import with_constant_functions
 from regretproof.refuter.valid_samples import ValidSamples
@@ -32,8 +33,8 @@ _CONSTANT_TRIES = 4
 def completed(valid: ValidSamples, example: Example) -> Witness | None:
     if len(example.values) == len(valid.statement.variables):
         values = {symbol.name: write(value) for symbol, value in example.values.items()}
-        stored = {"values": values, "prior": list(map(show, example.prior)), "dim": example.dim}
-        stored["given"] = list(map(list, example.given))
+        prior, rows = list(map(show, example.prior)), [list(row) for row in example.given]
+        stored = {"values": values, "prior": prior, "dim": example.dim, "given": rows}
         if witness := judged(valid.statement, stored, Judge.example):
             return witness
     for explorer, case in islice(valid.completions(example, _FOR_EXAMPLES), _FOR_EXAMPLES.confirmations):
@@ -76,7 +77,7 @@ def usual_examples(valid: ValidSamples) -> Iterator[Witness]:
         values = (sample[key] for key in keys if key in sample)
         sizes = (len(value) if isinstance(value, tuple) else value for value in values)
         away = sum(size - 2 if size >= 2 else _TRIVIAL * (2 - size) for size in sizes)
-        away += abs(sample.tree.count - 2) if sample.tree else 0
+        away += abs(sample.tree.size - 2) if sample.tree else 0
         return away + _TRIVIAL * _zeros(sample)
 
     explorer = valid.explorer(STAGES[0], valid.statement.conclusion.term)

@@ -10,28 +10,23 @@ from typing import Any
 
 from regretproof.evaluation.floats import DOMAIN_ERRORS, FLOATS, Floats, Key
 from regretproof.evaluation.outcomes import TooLong, Undefined
-from regretproof.evaluation.probability import Rows, cells_at
 from regretproof.evaluation.scalar import Scope
 from regretproof.evaluation.shapes import equation_at
 from regretproof.language.syntax import POINT, POINT_NUMBER
 from regretproof.logic.statements import Recursion
 from regretproof.logic.terms import ARRAYS, INT, NAT, PARAMETER, REAL, Sort, Symbol
-from regretproof.refuter.chance import Mix
 from regretproof.refuter.choices import EXTENT, Choices, Wanted
-from regretproof.refuter.compiled_rules import CELL_COST, CompiledRules, compiled_rules
+from regretproof.refuter.compiled_rules import CompiledRules, compiled_rules
+from regretproof.refuter.finite_prior import POINTS, WEIGHT, FinitePrior
 from regretproof.refuter.plans.clauses import Rule
 from regretproof.refuter.plans.entries import entries_of, owner
+from regretproof.refuter.plans.probability import trees
 from regretproof.refuter.plans.targets import RAW
 from regretproof.refuter.plans.templates import LEADING
-from regretproof.refuter.probability import trees
 from regretproof.refuter.sorts import VALUES
 from regretproof.refuter.sorts.values import Bounds, Role, Values
-from regretproof.refuter.violation import Measured
 
-POINTS, WEIGHT = ("#points",), "#weight"  # of W
 _SETTINGS = {POINTS[0]: INT, EXTENT[0]: INT, WEIGHT: REAL, **trees.SETTINGS}
-_MAX_POINTS = 5
-_WEIGHTS = Mix({1.0: 3, 2.0: 1, 3.0: 1, 0.1: 1, 0.0: 1})
 _NAMED_PROBES = 3  # real variables at whose values a claim about all reals is tried too
 _FAR_INDEX = 24  # at which a formula is tried too, as it need not settle where a table does
 _REPEATS = 0.05  # the chance that a real value is the one before it again
@@ -45,7 +40,7 @@ class _Circular(Exception):
     """A rule needs a value that is being made."""
 
 
-class Sample(Measured):
+class Sample(FinitePrior):
     """Adds to its choices the values that it draws. With a `stride`, it copies them from so far back."""
 
     makes_choices = True
@@ -59,16 +54,11 @@ class Sample(Measured):
         floats: Floats = FLOATS,
     ) -> None:
         """`variables` are those of an opened claim."""
-        super().__init__(limit)
-        self.choices, self.plan, self.random, self.locals = choices, choices.plan, random, variables
-        self.floats, self.stride = floats, 0
-        self.free: dict[Key, Any] = {}  # the values that no equation settles
+        super().__init__(choices, random, limit)
+        self.locals, self.floats, self.stride = variables, floats, 0
         self.sources: dict[Key, Rule] = {}  # for a value that equals a rule's bound
         self.exact: dict[Key, int | Fraction] = {}  # values that a witness takes in place of the floats
         self._making: set[Key] = set()
-        self._weights: list[float] = []
-        self.tree: trees.Tree | None = None  # if the outcomes are the leaves of one
-        self.rows: Rows | None = None  # of the filtration, once something has asked for them
         self._compiled: dict[str, CompiledRules] = self.plan.compiled.setdefault(floats, {})
 
     def fork(self, random: Random, limit: int, variables: Mapping[str, Symbol]) -> Sample:
@@ -93,56 +83,6 @@ class Sample(Measured):
 
     def values_of(self, key: Key) -> Values:
         return VALUES[_SETTINGS[key[0]]] if key[0] in _SETTINGS else self._rules(key[0]).values
-
-    def _setting(self, key: Key, drawn: Any, least: Any) -> Any:
-        wanted: Any = self.choices.wanted.setdefault(key, drawn)
-        self.free[key] = value = max(wanted, least)
-        return value
-
-    def weights(self) -> Sequence[float]:
-        if not self._weights:
-            if self.plan.example and self.plan.example.prior:
-                self._weights = [FLOATS.code(weight)(self, ()) for weight in self.plan.example.prior]
-            elif self.plan.laws.layout:
-                sizes = [n for name in self.plan.outline.sizes if type(n := self.free.get((name,))) is int]
-                wishes = self.plan.laws.layout, max(sizes, default=0), self.plan.laws.odds
-                self.tree, self._weights = trees.drawn_tree(*wishes, self._setting, self.random)
-                self.spend(CELL_COST * self.tree.count)
-            else:
-                count = self._setting(
-                    POINTS, self.random.randint(1, min(self.choices.scale.size + 1, _MAX_POINTS)), 1
-                )
-                self.spend(CELL_COST * count)
-                drawn = [1.0, *(_WEIGHTS.pick(self.random) for _ in range(count - 1))]
-                weights = [self._setting((WEIGHT, w), weight, 0.0) for w, weight in enumerate(drawn)]
-                total = sum(weights)
-                self._weights = [weight / total for weight in weights]
-        return self._weights
-
-    def revealed(self) -> Rows:
-        if self.rows is None:
-            weights = self.weights()
-            if self.plan.example and self.plan.example.given:
-                self.rows = self.plan.example.given
-            else:
-                time = min((FLOATS.code(time)(self, ()) for time in self.plan.laws.times), default=0)
-                steps = self.tree.steps() if self.tree else trees.steps_among(weights)
-                self.rows = trees.drawn_rows(
-                    steps, time, bool(self.tree and self.tree.is_textbook), self._setting, self.random
-                )
-        return self.rows
-
-    def _of_outcomes(self, symbol: Symbol, args: Key) -> int:
-        count = len(self.weights())
-        if symbol is trees.COUNT:
-            return count
-        if symbol is trees.BRANCH:
-            return self.tree.branch(*args) if self.tree else int(args[0])
-        if symbol is trees.FIRST:
-            return cells_at(self, args[0])[args[1]][0]
-        return (
-            (self.tree.alike if symbol is trees.ALIKE else self.tree.moved)(*args) if self.tree else args[1]
-        )
 
     def _extent(self, sort: Sort) -> int:
         if sort.carrier is not INT or not self.plan.outline.endless:

@@ -17,9 +17,9 @@ from regretproof.refuter.plans.entries import entries_of, for_entries
 from regretproof.refuter.plans.families import Template
 from regretproof.refuter.plans.outline import Outline
 from regretproof.refuter.plans.policies import Policy
+from regretproof.refuter.plans.probability.laws import Laws
 from regretproof.refuter.plans.roles import is_geometric
 from regretproof.refuter.plans.targets import RAW, Adjustment, Target, rules_for, targets_in
-from regretproof.refuter.probability.laws import Laws
 
 
 class _Merit:

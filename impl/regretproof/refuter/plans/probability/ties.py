@@ -18,24 +18,25 @@ from regretproof.logic.terms import (
     ite,
     le,
     lt,
+    make,
     negation,
     number,
     subterms,
 )
 from regretproof.refuter.plans.clauses import Clause, Rule, Variable, rules
-from regretproof.refuter.probability.trees import ALIKE, FIRST, MOVED, Layout
+from regretproof.refuter.plans.probability.trees import ALIKE, FIRST, MOVED, Layout
 
 _MEMBER, HERE, _THERE = Symbol("#member", INT), Symbol("#here", PARAMETER), Symbol("#there", PARAMETER)
 _LATEST_STOP = 4
 
 
 def outcome_of(application: Term) -> Term:
-    return application.args[application.data.domain.index(PARAMETER)]
+    return next(arg for arg in application.args if arg.sort is PARAMETER)
 
 
 def at_other(application: Term, outcome: Term) -> Term:
     args = (outcome if arg.sort is PARAMETER else arg for arg in application.args)
-    return application.data(*args)
+    return make("apply", *args, data=application.data)
 
 
 def representative(application: Term, copies: Sequence[Rule]) -> Term:

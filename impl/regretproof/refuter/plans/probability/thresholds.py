@@ -8,7 +8,7 @@ from regretproof.logic.statements import Statement
 from regretproof.logic.substitution import call, function_of, substitute
 from regretproof.logic.terms import INT, ONE, PARAMETER, REAL, TRUE, ZERO, Symbol, Term, eq, make, subterms
 from regretproof.refuter.plans.clauses import Clause, Rule, rules
-from regretproof.refuter.probability.trees import COUNT
+from regretproof.refuter.plans.probability.trees import COUNT
 
 REACHED = Symbol("#reached", PARAMETER)  # the outcome at which the threshold is met
 _INDEX = Symbol("#index", INT)

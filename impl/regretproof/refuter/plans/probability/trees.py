@@ -69,7 +69,7 @@ class Tree(NamedTuple):
     is_textbook: bool  # a fair draw for each member of a range, each revealed just after its time
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         return int(self.width**self.depth)
 
     def _stride(self, draw: int) -> int:
@@ -79,7 +79,7 @@ class Tree(NamedTuple):
         return outcome // self._stride(draw) % self.width if 0 <= draw < self.depth else 0
 
     def steps(self) -> list[tuple[int, ...]]:
-        return [tuple(w // self._stride(draw) for w in range(self.count)) for draw in range(self.depth)]
+        return [tuple(w // self._stride(draw) for w in range(self.size)) for draw in range(self.depth)]
 
     def weights(self, odds: Callable[[Key], Any]) -> list[Any]:
         """In the arithmetic of the odds."""
@@ -106,7 +106,7 @@ class Tree(NamedTuple):
         draws = [
             draw
             for draw in range(self.depth)
-            if 0 <= source < self.count - 1 and self.count - 1 - source >> draw & 1
+            if 0 <= source < self.size - 1 and self.size - 1 - source >> draw & 1
         ]
         parity = sum(self._digit(draw, outcome) for draw in draws) % 2
         return parity and self._stride(draws[-1])

@@ -7,7 +7,7 @@ from regretproof.evaluation.sub_gaussian import moment_bound
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, eq, le, make, number
 from regretproof.refuter.plans.clauses import Clause
-from regretproof.refuter.probability.ties import with_outcome
+from regretproof.refuter.plans.probability.ties import with_outcome
 
 
 def _product(a: Term, b: Term) -> Term:

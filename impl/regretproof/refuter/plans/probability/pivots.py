@@ -8,8 +8,8 @@ from regretproof.logic.substitution import call, transform
 from regretproof.logic.terms import PARAMETER, REAL, Symbol, Term, eq, ite, le, negation, number, subterms
 from regretproof.refuter.plans.clauses import Clause, Rule, rules
 from regretproof.refuter.plans.isolation import polynomial_degree
-from regretproof.refuter.probability.ties import at_other, outcome_of, representative, with_outcome
-from regretproof.refuter.probability.trees import FIRST
+from regretproof.refuter.plans.probability.ties import at_other, outcome_of, representative, with_outcome
+from regretproof.refuter.plans.probability.trees import FIRST
 
 _VALUE = Symbol("#pivot", REAL)
 

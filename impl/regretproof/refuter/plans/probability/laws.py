@@ -8,13 +8,13 @@ from regretproof.logic.substitution import call, function_of, inputs_of, substit
 from regretproof.logic.terms import ARRAYS, INT, PARAMETER, ZERO, Symbol, Term, in_range, subterms
 from regretproof.refuter.plans.clauses import Clause, Rule, Variable
 from regretproof.refuter.plans.entries import entries_of
+from regretproof.refuter.plans.probability.atoms import add_atoms, add_switches, event_of
+from regretproof.refuter.plans.probability.moments import sufficient
+from regretproof.refuter.plans.probability.pivots import Pivot, candidates, closed_means, reachable_means
+from regretproof.refuter.plans.probability.thresholds import REACHED, tight_threshold
+from regretproof.refuter.plans.probability.ties import Ties, layouts
+from regretproof.refuter.plans.probability.trees import COUNT, FIRST, SYMBOLS, Layout, Odds
 from regretproof.refuter.plans.targets import Adjustment
-from regretproof.refuter.probability.atoms import add_atoms, add_switches, event_of
-from regretproof.refuter.probability.moments import sufficient
-from regretproof.refuter.probability.pivots import Pivot, candidates, closed_means, reachable_means
-from regretproof.refuter.probability.thresholds import REACHED, tight_threshold
-from regretproof.refuter.probability.ties import Ties, layouts
-from regretproof.refuter.probability.trees import COUNT, FIRST, SYMBOLS, Layout, Odds
 
 _STRUCTURE = ("known", "independent")
 _TIMED = frozenset(("known", "given", "given_mean", "agree"))
@@ -28,7 +28,7 @@ def _operators(statement: Statement) -> set[str]:
 
 def _first_times(statement: Statement, clauses: Sequence[Clause]) -> list[Term]:
     """The times that means are given, at the start of each range."""
-    times = []
+    times: list[Term] = []
     for variables, _, atom in (*clauses, Clause((), (), statement.meaning(statement.conclusion.term))):
         firsts = {v.symbol: v.ends[0] if v.ends else ZERO for v in variables if v.symbol.result is INT}
         means = (term for term in subterms(atom) if term.op in ("given", "given_mean"))

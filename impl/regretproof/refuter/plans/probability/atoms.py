@@ -7,8 +7,8 @@ from itertools import permutations
 from regretproof.logic.substitution import call, function_of, inputs_of
 from regretproof.logic.terms import ONE, PARAMETER, TRUE, ZERO, Symbol, Term, eq, make, number, subterms
 from regretproof.refuter.plans.clauses import Clause, Rule
-from regretproof.refuter.probability.ties import HERE, Ties, with_outcome
-from regretproof.refuter.probability.trees import BRANCH, Odds
+from regretproof.refuter.plans.probability.ties import HERE, Ties, with_outcome
+from regretproof.refuter.plans.probability.trees import BRANCH, Odds
 
 
 def event_of(atom: Term) -> Term | None:
