@@ -14,6 +14,7 @@ from regretproof.logic.terms import Symbol, Term
 from regretproof.prover import search
 from regretproof.prover.analysis.existence import gradient, of_function
 from regretproof.prover.context import Context, Session
+from regretproof.prover.convexity.ceilings import claimed_ceilings
 from regretproof.prover.convexity.properties import has_property
 from regretproof.prover.explanation import Explanation, explanation
 from regretproof.prover.facts import Fact, assumed, by_z3, checked, discharged, generalised, specialised
@@ -144,7 +145,9 @@ class Derivation:
         return self.searcher.learn(context, *self.searcher.run(context, "invariants", [], invariants))
 
     def _with_distributions(self, context: Context, claim: Term) -> Context:
-        laws = [law for law in laws_of_probability(claim) if law not in context.known]
+        laws = [
+            law for law in (*laws_of_probability(claim), *claimed_ceilings(claim)) if law not in context.known
+        ]
         return (
             self.searcher.learn(context, *self.searcher.run(context, "laws", laws, prove_each))
             if laws

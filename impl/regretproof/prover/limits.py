@@ -108,6 +108,7 @@ class Limit(Enum):
     SAMPLES = 48, "points at which a linear programme fits multipliers"
     DRAWS = 12, "tries to draw a value that meets the hypotheses"
     PARAMETERS = 2, "real variables that a multiplier may depend on"
+    CEILINGS = 6, "bounds that are tried for a supremum"
     SUMS = 6, "sums that Cauchy-Schwarz is tried with"
     COUNTERS = 2, "variables, and starts for each, that an induction is tried on"
     CURVE_VARIABLES = 3, "variables in which a goal is differentiated"

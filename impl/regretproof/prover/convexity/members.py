@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import VEC, ZERO, Symbol, Term, make, subterms
+from regretproof.logic.terms import ONE, VEC, ZERO, Symbol, Term, make, subterms
 from regretproof.prover.algebra.polynomials import Stuck
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.convexity.mixtures import as_mean, as_mix
 from regretproof.prover.convexity.spaces import by_twin
-from regretproof.prover.facts import Fact
+from regretproof.prover.facts import Fact, detached, flipped
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import matches
-from regretproof.prover.normal.core import equal, normal
+from regretproof.prover.normal.core import equal, normal, normal_formula
 from regretproof.prover.signs.known_facts import hypotheses_about
 from regretproof.prover.signs.side_conditions import evident
 
@@ -22,8 +22,18 @@ def _is_named(K: Term) -> bool:
     return K.args[0].op == "apply" and K.args[0].args[-1:] == (make("bound", data=(0, K.inputs[0])),)
 
 
+def _worked_out(context: Context, claim: Term) -> Fact | None:
+    if found := evident(context, claim):
+        return found
+    equation = normal_formula(context, claim)
+    found = evident(context, equation.right)
+    return found and detached(flipped(equation), found)
+
+
 def member(context: Context, K: Term, point: Term) -> Fact | None:
-    return evident(context, call(K, point)) or (None if _is_named(K) else _derived(context, K, point))
+    if _is_named(K):
+        return evident(context, call(K, point))
+    return _worked_out(context, call(K, point)) or _derived(context, K, point)
 
 
 def derived_member(context: Context, claim: Term) -> Fact | None:
@@ -49,14 +59,14 @@ def stated_members(context: Context, K: Term, near: Sequence[Term] = ()) -> dict
 def some_member(context: Context, K: Term) -> tuple[Term, Fact] | None:
     space = K.inputs[0]
     named = (t for t in subterms(K) if not t.loose and not t.inputs and space.accepts(t.sort))
-    zero = [make("zero_vector")] if space is VEC else [ZERO] if space.accepts(ZERO.sort) else []
+    zero = [make("zero_vector")] if space is VEC else [ZERO, ONE] if space.accepts(ZERO.sort) else []
     starts = [general for general in context.quantified if K.symbols & general.claim.symbols]
     sequences = (s for fact in starts for s in sorted(fact.claim.symbols) if s.result is space and s.domain)
     firsts = [s(ZERO) for s in sequences if len(s.domain) == 1 and s.domain[0].accepts(ZERO.sort)]
     for point in Limit.POINTS.first(
         dict.fromkeys([*stated_members(context, K, [K]), *zero, *named, *firsts])
     ):
-        if found := evident(context, call(K, point)):
+        if found := _worked_out(context, call(K, point)):
             return point, found
     return None
 

@@ -4,6 +4,7 @@ Some properties have an argument that is found on the way: a gradient, a modulus
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
 from regretproof.language.tags import Tag, conjuncts, is_variable
@@ -11,10 +12,11 @@ from regretproof.logic.substitution import call, function_of, substitute
 from regretproof.logic.terms import BOOL, ONE, VEC, SortError, Term, le, make
 from regretproof.prover.algebra.polynomials import Poly, Stuck, monomial_term, numeral, polynomial
 from regretproof.prover.context import Context, remembered
+from regretproof.prover.convexity.ceilings import bounded_above
 from regretproof.prover.convexity.members import derived_member, some_member
 from regretproof.prover.convexity.spaces import by_twin, everywhere
-from regretproof.prover.facts import Fact
-from regretproof.prover.formulas import has_parts, is_comparison
+from regretproof.prover.facts import Fact, by_example, by_z3
+from regretproof.prover.formulas import denial, has_parts, is_comparison
 from regretproof.prover.lemmas import LemmaRule
 from regretproof.prover.matching import Values, matches
 from regretproof.prover.normal.core import equal, normal
@@ -80,9 +82,13 @@ def _from_hypotheses(context: Context, op: str, inputs: tuple[Term, ...]) -> Ite
     for fact in stated(context, "convex", f) if op == "strongly_convex" else ():
         flat = by_twin(context, "strongly_convex_of_convex", f.inputs[0], fact, f=f, K=fact.right)
         yield flat and _restated(context, flat, *inputs)
+    if op == "bounded_above":
+        yield bounded_above(context, f, inputs[1], by_nearby_facts)
     if op == "differentiable_at":
         claim = make(op, *inputs)
-        yield from (fact for fact in hypotheses_about(context, claim) if fact.claim is claim)
+        for fact in (*context.ground, *hypotheses_about(context, claim)):
+            if fact.claim.op == op and fact.left is f and (same := equal(context, fact.right, inputs[1])):
+                yield by_z3(claim, [fact, same])
 
 
 def _plainly(context: Context, claim: Term) -> Fact | None:
@@ -141,18 +147,20 @@ def _in_two_parts(poly: Poly, point: Term) -> Term:
             return numeral(value) * monomial_term(fixed) * monomial_term(varying)
         if varying[1:]:
             return monomial_term(varying[:1]) * monomial_term(varying[1:])
+        for atom, power in (pair for pair in varying if abs(pair[1]) > 2 or pair[1] == -2):
+            step = 1 if power > 0 else -1
+            return monomial_term(((atom, step),)) * monomial_term(((atom, power - step),))
     return ONE * point if poly.term is point else poly.term
 
 
-def _reshaped(context: Context, f: Term) -> Term | None:
-    """An equal function that more rules fit."""
+def _reshaped(context: Context, f: Term) -> Iterator[Term]:
+    """Equal functions that more rules fit: with the parts as they are written, and then in normal form."""
     point = context.fresh(f.inputs[0])
-    try:
-        body = normal(context.fixing(point), call(f, point())).right
-    except Stuck:
-        return None
-    other = function_of([point], _in_two_parts(polynomial(body), point()))
-    return None if other is f else other
+    body = call(f, point())
+    with suppress(Stuck):
+        yield function_of([point], _in_two_parts(polynomial(body), point()))
+        body = normal(context.fixing(point), body).right
+        yield function_of([point], _in_two_parts(polynomial(body), point()))
 
 
 def _derivations(context: Context, op: str, inputs: tuple[Term, ...]) -> Iterator[Fact | None]:
@@ -161,7 +169,7 @@ def _derivations(context: Context, op: str, inputs: tuple[Term, ...]) -> Iterato
     rules = context.library.with_head(Tag.INTRO, op)
     general = [rule for rule in rules if is_variable(rule.lemma.conclusion.args[0])]
     yield from (_by_rule(context, rule, inputs) for rule in rules if rule not in general)
-    if op in _RESTATED and (other := _reshaped(context, inputs[0])):
+    for other in _reshaped(context, inputs[0]) if op in _RESTATED else ():
         found = derived(context, op, other, *inputs[1:])
         yield found and _restated(context, found, *inputs)
     yield from (_by_rule(context, rule, inputs) for rule in general)
@@ -177,7 +185,11 @@ def derived(context: Context, op: str, *inputs: Term) -> Fact | None:
 
 
 def has_property(context: Context, claim: Term) -> Fact | None:
-    """A property as it is claimed, or that a point is in a set."""
+    """A property as it is claimed, that a point is in a set, or that a set has a member."""
+    if claim.op == "not":
+        predicate = claim.args[0].args[0]
+        member = some_member(context, make("lambda", denial(predicate.args[0]), data=predicate.data))
+        return member and by_example(claim, member[:1], partial(evident, context.knowing(member[1])))
     if claim.op not in PROPERTIES:
         return derived_member(context, claim)
     found = derived(context, claim.op, *_inputs(claim))

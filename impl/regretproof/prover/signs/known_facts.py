@@ -101,12 +101,19 @@ def _steps_back(claim: Term, values: tuple[Term, ...]) -> bool:
     return is_step and any(value.sort is INT and polynomial(value, False)[()] < 0 for value in values)
 
 
+def _members(context: Context) -> list[Term]:
+    """The vectors that the hypotheses put in a set."""
+    claims = (fact.claim for fact in context.ground if fact.claim.op == "apply" and fact.claim.args)
+    return Limit.POINTS.first(claim.args[-1] for claim in claims if claim.args[-1].sort is VEC)
+
+
 def instances_for(
     context: Context, terms: Sequence[Term], spare: Sequence[Term], *, sparingly: bool = False
 ) -> Iterator[Fact]:
     """The quantified facts, at the values that the terms suggest."""
     targets = tuple(dict.fromkeys(found for term in terms for found in applications(term)))
     quantified = list(context.quantified)
+    spare = [*spare, *(point for point in _members(context) if point not in spare)] if spare else spare
     for general in quantified:
         found = assignments(general.claim, targets, tuple(spare), sparingly or context.rewrites)
         for values in found or (() if sparingly else on_parameters(general.claim, terms, context.variables)):

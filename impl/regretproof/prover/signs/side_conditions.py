@@ -63,6 +63,8 @@ def evident(context: Context, claim: Term) -> Fact | None:
     if claim.op == "not" and inner.op == "forall":
         domain = binding(claim).domain
         starts = [domain.low] if isinstance(domain, Range) else []
+        if domain in (VEC, REAL) and (found := context.session.has_property(context, claim)):
+            return found
         return by_example(claim, [*starts, *indices(context, inner)], partial(evident, context))
     for fact in (*hypotheses_about(context, inner), *description(context, inner)):
         if fact.claim is claim:

@@ -10,6 +10,7 @@ from regretproof.logic.terms import (
     ONE,
     REAL,
     TRUE,
+    VEC,
     ZERO,
     Symbol,
     Term,
@@ -183,16 +184,22 @@ def over_all_states(goal: Goal) -> Fact | None:
 
 
 def for_every_comparator(goal: Goal) -> Fact | None:
-    """A real that no hypothesis names may be needed at other values in the step, as in being the leader."""
+    """A point that the hypotheses at most put in a set may be needed at other values in the step, as in
+    being the leader."""
     context, claim = goal.context, goal.claim
-    named = frozenset().union(*(fact.symbols for fact in context.known))
-    arguments = (arg for term in applications(claim) if term.op == "apply" for arg in term.args)
-    free = [arg.data for arg in dict.fromkeys(arguments) if arg.sort is REAL and arg.op == "apply"]
+    memberships = [fact.claim for fact in context.ground if fact.claim.op == "apply" and fact.claim.args]
+    named = frozenset().union(
+        *(fact.symbols for fact in context.known if fact not in memberships and fact.op != "and")
+    )
+    arguments = (arg for term in applications(claim) if term.op in ("apply", "inner") for arg in term.args)
+    free = [arg.data for arg in dict.fromkeys(arguments) if arg.sort in (REAL, VEC) and arg.op == "apply"]
     free = [symbol for symbol in free if not symbol.domain and symbol not in named]
     if not free:
         return None
     ends = [term.args[1] for term in subterms(claim) if term.op in RANGE_TOTALS]
-    proof = _on_integer_in(Goal.of(context, forall(free, claim), goal.reach, goal.prove), ends)
+    guards = [each for each in memberships if not each.symbols.isdisjoint(free)]
+    general = forall(free, implies(conjunction(*guards), claim) if guards else claim)
+    proof = _on_integer_in(Goal.of(context, general, goal.reach, goal.prove), ends)
     return proof and instance(proof, [symbol() for symbol in free], partial(evident, context))
 
 

@@ -10,6 +10,7 @@ from regretproof.logic.terms import ZERO, Term, implies, le, lt, subterms
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import polynomial, split_off
 from regretproof.prover.context import Context
+from regretproof.prover.convexity.ceilings import bounded_above
 from regretproof.prover.convexity.spaces import by_twin
 from regretproof.prover.facts import Fact, by_example
 from regretproof.prover.formulas import difference, operators_in
@@ -70,3 +71,12 @@ def approached(goal: Goal) -> Fact | None:
             if found := by_example(goal.claim, [kernel.counterexample(some.left)], there):
                 return found
     return None
+
+
+def is_boundedness(goal: Goal) -> bool:
+    return goal.claim.op == "bounded_above"
+
+
+def by_ceiling(goal: Goal) -> Fact | None:
+    f, K = goal.claim.args
+    return bounded_above(goal.context, f, K, goal.prove)
