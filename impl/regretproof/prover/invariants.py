@@ -12,6 +12,7 @@ from regretproof.logic.terms import (
     ONE,
     PARAMETER,
     REAL,
+    VEC,
     ZERO,
     Symbol,
     Term,
@@ -101,6 +102,27 @@ def _conjectures(rule: Term, rules: Sequence[Fact], is_timed: bool) -> Iterator[
         ]
 
 
+def _memberships(context: Context) -> Iterator[Term]:
+    """That a sequence of points which starts in a set stays there, as far as a rule gives its next point."""
+    for claim in (fact.claim for fact in context.ground if fact.claim.op == "apply" and fact.claim.args):
+        first = claim.args[-1]
+        if (
+            first.op != "apply"
+            or first.sort not in (VEC, REAL)
+            or [arg.op for arg in first.args] != ["number"]
+        ):
+            continue
+        for shape in (shape_of(rule.claim) for rule in context.quantified):
+            counter = shape.variables[0]
+            if (
+                len(shape.variables) == 1
+                and counter.result is INT
+                and first.data(counter() + 1) in shape.triggers
+            ):
+                later = replace(claim, {first: first.data(counter())})
+                yield _everywhere(shape.guards, counter(), [counter], later)
+
+
 def _by_induction(context: Context, claim: Term) -> Fact | None:
     if found := evident(context, claim):
         return found
@@ -155,4 +177,6 @@ def invariants(context: Context) -> list[Fact]:
         for group in _conjectures(rule.claim, context.quantified, is_timed):
             found = next(filter(None, (_by_induction(informed, claim) for claim in group)), None)
             informed = informed.knowing(found) if found else informed
+    for claim in dict.fromkeys(_memberships(context)):
+        informed = informed.knowing(*filter(None, [_by_induction(informed, claim)]))
     return informed.facts_since(context)

@@ -83,6 +83,8 @@ class _Function:
         taken = sight.arguments(f, sight.terms) or (sight.plain(f) if f.args[0].op != "apply" else [])
         named = [*(fact.left for fact in self.minimisers), *(fact.right for fact in self.subgradients)]
         self.points = sight.normal([*taken, *self.with_gradient, *named])
+        flat = (fact.left for fact in self.minimisers if fact.claim.args[2] is everywhere(self.space))
+        self.bases = sight.normal([*self.with_gradient, *flat])  # where a tangent brings no new gradient
         self.smooth = derived(self.context, "smooth", f)
 
     def lemma(self, name: str, /, *given: Fact | None, **values: Term) -> Fact | None:
@@ -219,7 +221,7 @@ def add_class_inequalities(board: Blackboard) -> None:
         board.learn(_projections(found[0]), are_assumed=True)
         for f in found[1]:
             for facts in (
-                f.tangents(f.with_gradient),
+                f.tangents(f.bases),
                 f.above_subgradients(),
                 f.optimality(),
                 f.changes(),

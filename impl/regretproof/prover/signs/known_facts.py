@@ -6,7 +6,7 @@ from functools import partial
 from regretproof.language.tags import Tag
 from regretproof.logic import kernel
 from regretproof.logic.algebra import skeleton
-from regretproof.logic.terms import DIM, INT, ZERO, Term, le, make, term_cache
+from regretproof.logic.terms import DIM, INT, VEC, ZERO, Term, le, make, term_cache
 from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.consequences import consequences_of, parts_of
 from regretproof.prover.context import Context, remembered
@@ -89,7 +89,8 @@ def _instance_parts(context: Context, general: Fact, values: tuple[Term, ...]) -
     pieces: list[Fact] = []
     for part in consequences_of(found, context.library, context.known):
         released = _released(context, part)
-        pieces += consequences_of(released, context.library, context.known) if released else [part]
+        pieces += consequences_of(released, context.library, context.known) if released else ()
+        pieces += [part] if released is None or part.claim.op == "argmin" else ()
     return tuple(pieces)
 
 
