@@ -1,7 +1,7 @@
 """Turns entries into lemmas. A lemma's own proof is found only when a finished proof rests on it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
 
 from regretproof.language import bundled
@@ -32,7 +32,7 @@ class _Named(Mapping[str, Lemma]):
     def __getitem__(self, name: str) -> Lemma:
         if name not in self._names:
             raise KeyError(name)
-        return self._store.lemma(bundled.standard(name))
+        return self._store.standard(name)
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
@@ -56,13 +56,19 @@ class LemmaStore:
         self.origins[theorem] = entry
         return theorem
 
-    def lemma(self, entry: Entry) -> Lemma:
-        if entry not in self._lemmas:
-            statement, derive = entry.statement, cache(lambda: self._derived(entry))
+    def _lemma(self, stated: Entry, whole: Callable[[], Entry]) -> Lemma:
+        if stated not in self._lemmas:
+            statement, derive = stated.statement, cache(lambda: self._derived(whole()))
             conclusion = statement.meaning(statement.conclusion.term)
-            uses = {tag: usages(tag, statement) for tag in map(Tag, entry.tags)}
-            self._lemmas[entry] = Lemma(entry.name, statement.premises, conclusion, derive, uses)
-        return self._lemmas[entry]
+            uses = {tag: usages(tag, statement) for tag in map(Tag, stated.tags)}
+            self._lemmas[stated] = Lemma(stated.name, statement.premises, conclusion, derive, uses)
+        return self._lemmas[stated]
+
+    def standard(self, name: str) -> Lemma:
+        return self._lemma(bundled.standard_statement(name), partial(bundled.standard, name))
+
+    def lemma(self, entry: Entry) -> Lemma:
+        return self.standard(entry.name) if bundled.is_standard(entry) else self._lemma(entry, lambda: entry)
 
     def library_for(self, entry: Entry, proved: Iterable[Entry]) -> Library:
         """The standard lemmas, of which one may use only those before it, and the tagged ones of `proved`."""

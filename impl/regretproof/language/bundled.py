@@ -1,6 +1,7 @@
 """The statements and proofs that come with the package."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from regretproof.language.cues import Cues, cues
 from regretproof.language.folders import PROOFS, thm_files
 from regretproof.language.folders import SPEC as SPEC
 from regretproof.language.reader import read_entries, read_files
-from regretproof.language.source import Block, read_blocks
+from regretproof.language.source import STEPS, Block, read_blocks
 from regretproof.language.syntax import Entry
 from regretproof.language.tags import axiom_tags
 from regretproof.logic import axioms as logic_axioms
@@ -61,6 +62,21 @@ def standard(name: str) -> Entry:
     return _axiom(name, defining_claim(name) if name in DEFINITIONS else logic_axioms.AXIOMS[name])
 
 
+def _without_proof(block: Block) -> Block:
+    """A chain may be the conclusion, so it stays where there is no `show`."""
+    has_show = any(line.keyword == "show" for line in block.lines)
+    dropped = set(STEPS) - {"show"} if has_show else {"use"}
+    return replace(block, lines=[line for line in block.lines if line.keyword not in dropped])
+
+
+@cache
+def standard_statement(name: str) -> Entry:
+    """The same without its proof, which takes most of the reading and which a search seldom needs."""
+    if len(blocks := _library_blocks().get(name, ())) != 1:
+        return standard(name)
+    return read_entries([[_without_proof(blocks[0])]], {})[0]
+
+
 def is_standard(entry: Entry) -> bool:
     return standard_files().get(entry.name) == entry.file and standard(entry.name) is entry
 
@@ -81,6 +97,9 @@ class _Standard(Mapping[str, Entry]):
     def __getitem__(self, name: str) -> Entry:
         return standard(name)
 
+    def __contains__(self, name: object) -> bool:
+        return name in standard_files()
+
     def __iter__(self) -> Iterator[str]:
         return iter(standard_files())
 
@@ -93,6 +112,9 @@ class Usable(_Standard):
 
     def __getitem__(self, name: str) -> Entry:
         return standard(name) if name in standard_files() else specification()[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in standard_files() or name in specification()
 
     def __iter__(self) -> Iterator[str]:
         return iter({**standard_files(), **specification()})

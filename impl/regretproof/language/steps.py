@@ -198,11 +198,14 @@ class StepReader:
         scope, tree = outer.parsed(f"use({arguments if bracket else ')'}", line)
         named = (lemmas[each] for each in alike_names(name, self.twin_sort) if each in lemmas)
         fitting, faults = [], []
-        for lemma in (each for each in named if each.file == lemmas[name].file):
+        for lemma in (each for each in named if self.twin_sort or each.file == lemmas[name].file):
             try:
                 fitting.append(self.use(line, scope, tree, lemma))
             except InputError as fault:
                 faults.append(fault)
+                continue
+            if len(fitting[-1].values) >= len(lemma.statement.variables):
+                break
         if not fitting and not self.twin_sort:
             raise faults[0]
         return [max(fitting, key=lambda use: len(use.values))] if fitting else []

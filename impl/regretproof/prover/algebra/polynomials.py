@@ -268,6 +268,16 @@ def _from_flint(atoms: tuple[Term, ...], poly: Any) -> Poly:
 
 def cancelled(poly: Poly, partly: bool = False) -> Poly:
     """Cancels a group against the terms over it where it divides them, or `partly`, leaving a remainder."""
+    products = {atom for atom in poly.atoms if atom.op == "inner"}
+    if products and any(map(is_group, poly.atoms)):
+        # The coefficient of each inner product is a fraction of its own.
+        shares: dict[Monomial, list[tuple[Monomial, fmpq]]] = {}
+        for m, a in poly:
+            key = tuple(pair for pair in m if pair[0] in products)
+            shares.setdefault(key, []).append((times(m, inverse(key)), a))
+        return Poly(
+            pair for key, share in shares.items() for pair in cancelled(Poly(share), partly).scaled(1, key)
+        )
     for group in filter(is_group, poly.atoms):
         lowest, divisor = min(dict(m).get(group, 0) for m in poly.coefficients), polynomial(group)
         over = Poly((m, a) for m, a in poly if (group, lowest) in m)
