@@ -12,6 +12,7 @@ from regretproof.checking.run import load
 from regretproof.errors import InputError
 from regretproof.evaluation.evaluator import Evaluator
 from regretproof.evaluation.outcomes import Undefined
+from regretproof.language.def_uses import template
 from regretproof.language.reader import read_entries
 from regretproof.language.source import split_blocks
 from regretproof.language.text import statement_lines
@@ -151,7 +152,13 @@ def test_a_random_statement_reads_back_as_itself(seed):
 
 def test_each_bundled_statement_reads_back_as_itself():
     for entry in load():
-        assert content(printed_and_read(entry.statement)) == content(entry.statement), entry.name
+        (*again, owed_again), (*first, owed) = map(
+            content, (printed_and_read(entry.statement), entry.statement)
+        )
+        assert again == first, entry.name
+        # A `def` is printed written out, so its arguments no longer need a value by themselves.
+        has_def = any(template(symbol) for symbol in entry.statement.defined)
+        assert all(map(set.issubset if has_def else set.__eq__, owed_again, owed)), entry.name
 
 
 DEFS = {
