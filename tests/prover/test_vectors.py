@@ -32,6 +32,10 @@ MECHANISMS = {
     "strict": f"{COCOERCIVE} and 0 < eta < 2 / L and g != 0; show norm(x - eta * g - u) < norm(x - u)",
     "tight rate": f"{DESCENT.format(2)}; show f(v[2]) - f(u) <= L * norm(v[0] - u)**2 / 10",
     "potential": f"{DESCENT.format('T')} and T >= 1; show f(v[T]) - f(u) <= L * norm(v[0] - u)**2 / (2 * T)",
+    "squares by a matrix": "fix V: mat; assume psd(V)"
+    "; show norm(x + y, V)**2 <= 2 * norm(x, V)**2 + 2 * norm(y, V)**2",
+    "squares in a sum": "assume sum(inner(v[t], v[t] - eta * d[t]) for t in range(T)) <= 0"
+    "; show sum(norm(v[t])**2 for t in range(T)) <= eta**2 * sum(norm(d[t])**2 for t in range(T))",
     "definition": "assume all(f(z) >= f(x) + inner(g, z - x) for z in vec); show subgradient(f, x, g)",
 }
 NEAR_MISSES = {

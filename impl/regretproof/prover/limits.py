@@ -119,6 +119,7 @@ class Limit(Enum):
     MULTIPLIED_TERMS = 10, "terms of a fact on inner products that is multiplied"
     MULTIPLIED_NORMS = 8, "bounds on norms that are multiplied in pairs"
     ITERATES = 12, "steps of an iteration on vectors that are unfolded, and points of a function"
+    GRAM_FORMS = 4, "matrices, or sums, whose inner products have squares of their own"
     GRAM_VECTORS = 24, "vectors in a sum of squares"
     NEAR_FACTS = 16, "facts on the goal's own vectors that are tried before all are"
     GRAM_PARAMETERS = 10, "parameters that the weights of a sum of squares may depend on"

@@ -91,7 +91,11 @@ class Part:
         self.board, self.goal, self.facts = board, goal, connected([goal, *others], facts)
         self.polys = [goal, *others, *(fact.poly for fact in self.facts)]
         atoms = set(leaves(atom for poly in self.polys for atom in poly.atoms))
-        self.forms = [*(self._narrowed(form, atoms) for find in FORMS for form in find(board)), *forms]
+        found = [form for find in FORMS for form in find(board)]
+        # What a square of one form brings in, a square of another may cancel.
+        for form in [self._narrowed(form, atoms) for form in found[1:]]:
+            atoms.update(atom for v in form.basis for atom in self._poly(form.product(v, v)).atoms)
+        self.forms = [*(self._narrowed(form, atoms) for form in found), *forms]
         self.entries = {
             Entry(block, k, m): self._poly(form.product(a, b)).scaled(1 if k == m else 2)
             for block, form in enumerate(self.forms)
