@@ -33,6 +33,10 @@ class FloatNumbers:
         return 1 if gap > 0 else -1 if gap else 0
 
     @staticmethod
+    def effort(value: float) -> int:
+        return 1
+
+    @staticmethod
     def pivot(column: Mapping[int, float]) -> int | None:
         place = max(column, key=lambda place: abs(column[place]), default=None)
         return place if place is not None and column[place] else None

@@ -107,6 +107,12 @@ class Numbers:
     def dot(self, a: Iterable[Number], b: Iterable[Number]) -> Number:
         return self.total(map(self.mul, a, b))
 
+    def effort(self, value: Number) -> int:
+        """How many plain operations one with this number counts for."""
+        if isinstance(value, RATIONAL):
+            return 1 + ((value.numerator.bit_length() + value.denominator.bit_length()) // 400) ** 2
+        return len(value.terms) ** 2 if isinstance(value, ClosedForm) else 1
+
     def pivot(self, column: Mapping[int, Number]) -> int | None:
         """The place of an entry that is not 0; None if all are."""
         place = next((place for place, entry in column.items() if sign(entry)), None)

@@ -16,7 +16,7 @@ from regretproof.refuter.sorts.tensors import Dimensions
 from regretproof.refuter.sorts.values import Role, Values
 
 CELL_COST, _DEFINED_CELL_COST = 45, 15  # of making one value, beside a node evaluated
-_DIMENSIONS = Dimensions()
+_OF_VECTORS, _OF_MATRICES = Dimensions(largest=128), Dimensions(largest=8)
 _Compiled = tuple[Code, Code, Rule]  # the guard and the bound of a rule
 
 
@@ -50,9 +50,10 @@ def compiled_rules(plan: Plan, symbol: Symbol, floats: Floats) -> CompiledRules:
     is_table = not definition and symbol not in plan.formulas
     endless = plan.endless.get(symbol, ())
     terms = [*functions[-1:], *(term for _, _, rule in rules for term in (rule.guard, rule.bound))]
+    dimensions = _OF_MATRICES if plan.outline.has_matrices or plan.templates else _OF_VECTORS
     return CompiledRules(
         symbol,
-        _DIMENSIONS if symbol is DIM else VALUES[symbol.result],
+        dimensions if symbol is DIM else VALUES[symbol.result],
         _role(plan, symbol),
         naturals=[place for place, sort in enumerate(symbol.domain, 1) if sort is NAT],
         folded=[

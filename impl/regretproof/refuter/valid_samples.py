@@ -25,8 +25,8 @@ from regretproof.refuter.violation import Tolerance
 
 _EFFORT = Effort(work=60_000, case_work=15_000, largest=6, plans=4, patience=8)
 _ENOUGH, _FEW = 36, 12  # samples; the second will do once the usual work is spent
-_PATIENCE = 4  # times the usual work, where fewer are found
-_FAMILY_PLANS, _FUNCTION_COST = 6, 4
+_MAX_WORK = 4 * _EFFORT.work
+_FAMILY_PLANS, _FUNCTION_COST, _MOST_FOR_FUNCTIONS = 6, 4, 3_000_000
 _JUDGE_WORK = 200_000
 _STEADY = 0.01  # the share of a violation that exaggerated rounding may change
 _CLEARLY = Tolerance(1e-7, 1e-7, 1)
@@ -35,6 +35,8 @@ _TEST_WORK = 15_000
 
 def _for_functions(effort: Effort) -> Effort:
     """A case with functions or sets of points is dearer, and even a quick search must try some families."""
+    if effort.plans >= _FAMILY_PLANS:
+        return effort._replace(work=min(effort.work, _MOST_FOR_FUNCTIONS))
     return effort._replace(
         work=effort.work * _FUNCTION_COST, case_work=2 * effort.case_work, plans=_FAMILY_PLANS
     )
@@ -49,7 +51,7 @@ class ValidSamples:
         self._reliable: dict[int, bool] = {}
 
     def explorer(self, effort: Effort, claim: Term = TRUE) -> Explorer:
-        if self.outline.functions and effort.plans < _FAMILY_PLANS:
+        if self.outline.functions:
             effort = _for_functions(effort)
         self.plans += [Plan(self.outline, policy(number)) for number in range(len(self.plans), effort.plans)]
         return Explorer(self.plans[: effort.plans], effort, *opened(claim))
@@ -73,7 +75,7 @@ class ValidSamples:
         cases = [
             case for example in self.examples for _, case in islice(self.completions(example, _EFFORT), 1)
         ]
-        for case in explorer.fresh(_PATIENCE * explorer.effort.work):
+        for case in explorer.fresh(max(_MAX_WORK, 2 * explorer.effort.work)):
             if not case.shortfall:
                 cases.append(case)
             if explorer.is_valid(case):

@@ -25,6 +25,12 @@ def order_of(space: Space, a: Entry, b: Entry = 0) -> int:
     return order
 
 
+def _subtract(space: Space, row: Row, factor: Entry, other: Row) -> None:
+    """Exact entries grow as rows are combined, and the work with them."""
+    space.charge(2 * len(other) * (space.numbers.effort(factor) - 1))
+    add_multiple(space, row, space.numbers.neg(factor), other)
+
+
 class _Reduced(NamedTuple):
     """Each pivot's row is scaled to 1 there, and is kept without it. No other row has that column."""
 
@@ -49,7 +55,7 @@ def _reduced(space: Space, rows: Sequence[Row]) -> _Reduced:
         row = {j: numbers.div(x, pivot) for j, x in rest.pop(place).items()}
         for other in (*rest, *found.rows.values()):
             if column in other:
-                add_multiple(space, other, numbers.neg(other.pop(column)), row)
+                _subtract(space, other, other.pop(column), row)
         found.rows[column] = row
         found.factors.append(numbers.neg(pivot) if place % 2 else pivot)
     return found
@@ -90,7 +96,7 @@ def least_sign(space: Space, a: Matrix) -> int:
         least = min(least, sign)
         for k, x in row.items() if sign else ():
             later = {j: y for j, y in row.items() if j >= k}
-            add_multiple(space, rows[k], numbers.neg(numbers.div(x, pivot)), later)
+            _subtract(space, rows[k], numbers.div(x, pivot), later)
     return least
 
 

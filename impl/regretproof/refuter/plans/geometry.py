@@ -54,13 +54,17 @@ class Advice(NamedTuple):
     always: tuple[Clause, ...] = ()  # about the coefficients that the ways bring in
 
 
+def _says_symmetric(equation: Term) -> bool:
+    return any(a.op == "transpose" and a.args[0] is b for a, b in (equation.args, equation.args[::-1]))
+
+
 def urgency(clause: Clause) -> int:
     """The less freedom a clause leaves, the sooner it picks its symbol."""
     atom = clause.atom
     if atom.op in ("psd", "pd"):
         return 3 if atom.args[0].op == "apply" else 2
     if atom.op == "eq":
-        return 4 if atom.args[1] is TRUE or atom.args[1].op == "transpose" else 0
+        return 4 if atom.args[1] is TRUE or _says_symmetric(atom) else 0
     return 1 if atom.op in ("argmin", "subgradient", "is_gradient", "is_nearest") else 5
 
 
@@ -200,13 +204,14 @@ class Geometry:
         return Advice([self._set_to(clause, x, t.proj(members, self._drawn(sort, clause, x)()))], [])
 
     def _equation(self, clause: Clause) -> Advice:
-        left, right = clause.atom.args
+        left, right = sorted(clause.atom.args, key=lambda side: side.op != "matmul")
         written = clause._replace(atom=self._written_out(clause.atom))
         if left.sort not in ARRAYS:
             return Advice([], [written])
-        if right.op == "transpose" and right.args[0] is left:
-            half = self._drawn(MAT, clause, left)()
-            return Advice([self._set_to(clause, left, half + t.transpose(half))], [])
+        if _says_symmetric(clause.atom):
+            matrix = min(left, right, key=lambda side: side.size)
+            half = self._drawn(MAT, clause, matrix)()
+            return Advice([self._set_to(clause, matrix, half + t.transpose(half))], [])
         if (
             right.op == "identity"
             and left.op == "matmul"
@@ -216,6 +221,14 @@ class Geometry:
             return Advice(
                 [self._set_to(clause, orthogonal, reflection(self._drawn(VEC, clause, left)()))], []
             )
+        if left.op == "matmul" and left.args == (right, right):
+            mirror, level = (
+                reflection(self._drawn(VEC, clause, right)()),
+                self._drawn(REAL, clause, right, INT),
+            )
+            kept = diagonal(lambda i: ite(lt(level(i), ONE), ZERO, ONE))
+            basis = self._drawn(MAT, clause, right)() if self.is_bold else mirror  # then it is oblique
+            return Advice([self._set_to(clause, right, basis @ kept @ t.inv(basis))], [])
         sides, coordinates = written.atom.args, Coordinates(self.tensors)
         entries = _over_axes(
             clause, index_sorts(left.sort), lambda *at: eq(*(coordinates.at(side, *at) for side in sides))

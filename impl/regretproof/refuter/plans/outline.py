@@ -7,7 +7,7 @@ from regretproof.language.syntax import DIM
 from regretproof.logic.operators import OPERATORS, Over
 from regretproof.logic.statements import Claim, Definition, Recursion, Statement
 from regretproof.logic.substitution import call, transform
-from regretproof.logic.terms import HISTORY, INT, REAL, ZERO, Symbol, Term, subterms
+from regretproof.logic.terms import HISTORY, INT, MAT, REAL, ZERO, Symbol, Term, subterms
 from regretproof.refuter.plans.clauses import Clause, clauses
 from regretproof.refuter.plans.roles import functions_of_points, is_geometric
 
@@ -68,6 +68,7 @@ class Outline:
         times = [term.args[0] for term in subterms(*written) if term.op.startswith(("given", "known"))]
         self.sizes = self._names([*range_ends(*written), *counters, *times])
         self.is_geometric = is_geometric(*written)
+        self.has_matrices = any(term.sort is MAT for term in subterms(*written))
         self.functions = functions_of_points(statement.variables, map(statement.meaning, written))
         self.sizes |= (
             {DIM.name} if any(term.op in ("dim", "trace", "det") for term in subterms(*written)) else set()

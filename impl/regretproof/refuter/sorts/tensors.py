@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any
 
+from regretproof.evaluation.closed_forms import ClosedForm
 from regretproof.evaluation.linear.tensors import Matrix, Vector, matrix_of
 from regretproof.evaluation.outcomes import Undecided
 from regretproof.evaluation.values import Value
@@ -15,6 +16,7 @@ from regretproof.refuter.sorts.values import Bounds, DrawScale, Role, Values
 
 _ENTRIES = Reals()
 _DIMENSIONS = Mix({1: 7, 2: 8, 3: 3, None: 2})  # None: as large as the sample's other sizes
+_MAX_TERMS, _MAX_DEPTH = 16, 2  # of an entry's closed form; each projection on a ball nests it once more
 # By depth. Each row repeats as often as the dimension asks.
 _PROBES = (
     ((0.0,), (0.3, -1.7, 0.6), (-1.1, -0.4, 2.0), (40.0, 9.0, -25.0)),
@@ -24,7 +26,15 @@ _PROBES = (
 
 
 class Dimensions(Naturals):
+    """Only a hypothesis takes the dimension past `largest`, as the exact work grows quickly with it."""
+
     own_bounds = Bounds(low=1)
+
+    def __init__(self, largest: int) -> None:
+        self.largest = largest
+
+    def fitted(self, wanted: int, bounds: Bounds, digits: int) -> tuple[int, None]:
+        return super().fitted(min(wanted, self.largest), bounds, digits)
 
     def drawn(self, random: Random, scale: DrawScale, role: Role, bounds: Bounds) -> int:
         return _DIMENSIONS.pick(random) or scale.size
@@ -49,6 +59,10 @@ class _Tensors(Values):
 
 class Vectors(_Tensors):
     def text(self, value: Value) -> Written:
+        forms = [entry.terms for entry in value if isinstance(entry, ClosedForm)]
+        depths = [atom.depth for terms in forms for product in terms for atom, _ in product]
+        if max(map(len, forms), default=0) > _MAX_TERMS or max(depths, default=0) > _MAX_DEPTH:
+            raise Undecided("an entry has no short closed form")
         return without_repeats(list(map(_ENTRIES.text, value)))
 
     def standing_for_all(self, extent: int, depth: int) -> Sequence[Vector]:
