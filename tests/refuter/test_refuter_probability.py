@@ -125,6 +125,21 @@ def test_a_written_example_is_kept(rows, fails, others):
     assert fails or str(search.example()).endswith(f"given = {rows}")
 
 
+@pytest.mark.parametrize(
+    ("claim", "ending"),
+    [
+        (
+            "E(sqrt(X)) >= 0",
+            "E = [1]; at the outcome = 0; sqrt(X) is undefined: square root of a negative number",
+        ),
+        ("implies(X >= 0, E(X) >= 0)", "E = [1/4, 3/4]; at the outcome = 0; left side -3/4, right side 0"),
+    ],
+)
+def test_a_witness_speaks_as_the_text_does_and_avoids_null_outcomes(claim, ending):
+    statement = entry(f"show {claim}").statement
+    assert str(Search(statement).refute(statement.conclusion.term, thorough=False).witness).endswith(ending)
+
+
 @pytest.mark.parametrize("name", ["pull_out_wrong", "increments_wrong", "pairwise_wrong", "transitive_wrong"])
 def test_a_second_library_confirms_a_counterexample_and_no_other_values(name):
     statement = ENTRIES[name].statement

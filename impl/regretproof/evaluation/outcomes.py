@@ -1,5 +1,6 @@
 """The ways in which an evaluation ends without a value."""
 
+from regretproof.language.randomness import OUTCOME
 from regretproof.logic.substitution import call
 from regretproof.logic.terms import Symbol, Term, make
 
@@ -39,4 +40,5 @@ class Undefined(Exception):
             while name in self.indices:
                 name += "'"
             self.indices = {name: argument, **self.indices}
-            self.term = call(make("lambda", self.term, data=function.data), Symbol(name, sort)())
+            variable = OUTCOME if f"{name}#" == OUTCOME.name else Symbol(name, sort)
+            self.term = call(make("lambda", self.term, data=function.data), variable())

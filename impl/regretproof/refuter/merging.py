@@ -68,6 +68,10 @@ def _smaller(statement: Statement, stored: Stored, keeps_values: bool) -> Iterat
         has_weight = any([w] in likely for group in groups for w in group)
         if has_weight and keeps_values < len(groups) < len(outcomes):
             yield _merged(statement, stored, groups)
+    if len(likely) < len(outcomes):  # an outcome of probability 0 convinces less
+        for share in map(Fraction, ("1/2", "1/10")):
+            weights = (share / len(outcomes) + (1 - share) * Fraction(weight) for weight in stored["prior"])
+            yield stored | {"prior": list(map(str, weights))}
     if rows and not keeps_values:
         yield stored | {"given": _rows(rows[:-1], outcomes)}
 

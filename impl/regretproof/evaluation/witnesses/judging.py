@@ -129,7 +129,7 @@ class Judge:
 
     def _undefined(self, error: Undefined, line: int | None = None) -> Finding:
         term = error.term
-        named = {symbol.name for symbol in term.symbols} if term else set()
+        named = {symbol.name.removesuffix("#") for symbol in term.symbols} if term else set()
         at = {name: _shown(value) for name, value in error.indices.items() if name in named}
         subterm = show(term) if term else None
         witness = replace(
