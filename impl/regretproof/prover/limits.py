@@ -89,6 +89,7 @@ class Limit(Enum):
     POINTWISE_NEEDS = 12, "sums over one range whose terms are bounded"
     POINTWISE_FACTS = 70, "pointwise facts that are added up over one range"
     UNKNOWNS = 9, "unknowns in a polynomial question"
+    CONSTANT_ROOTS = 4, "roots of constants in a polynomial question"
     POLYNOMIAL_TERMS = 12, "terms of a fact in a polynomial question"
     POLYNOMIAL_SIZE = 48, "as the degree times the unknowns of a polynomial question"
 

@@ -8,20 +8,16 @@ from collections.abc import Callable, Iterable
 from functools import partial, reduce
 from typing import NamedTuple, TypeVar
 
-from regretproof.logic import kernel
-from regretproof.logic.algebra import denominator, literal_exponent, skeleton
-from regretproof.logic.substitution import call, function_of, replace
-from regretproof.logic.terms import INT, ONE, REAL, ZERO, Term, eq, implies, le, lt, make, negation, number
-from regretproof.prover.algebra.polynomials import Stuck, polynomial, product, total
+from regretproof.logic.algebra import literal_exponent, skeleton
+from regretproof.logic.substitution import call, function_of
+from regretproof.logic.terms import INT, ONE, ZERO, Term, eq, implies, le, lt, make, negation, number
+from regretproof.prover.algebra.polynomials import polynomial, product, total
 from regretproof.prover.analysis.envelopes import majorants, stated_constants
+from regretproof.prover.analysis.far import Far
 from regretproof.prover.context import Context, Search
-from regretproof.prover.facts import Fact, by_z3, flipped, rewritten, same, schema_variables
+from regretproof.prover.facts import Fact, by_z3, flipped, rewritten, same
 from regretproof.prover.limits import Limit
-from regretproof.prover.normal.core import normal
-from regretproof.prover.signs.arithmetic import NULL
-from regretproof.prover.signs.known_facts import enter
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
-from regretproof.prover.signs.of_terms import identity, sign
 from regretproof.prover.signs.side_conditions import by_lemma, introduce
 
 THREE = number(3)
@@ -29,7 +25,7 @@ _Found = TypeVar("_Found")
 _Parts = dict[Term, Term]  # each with its coefficient, which does not vary
 
 
-def minus(first: Term, second: Term = ZERO) -> Term:
+def minus(first: Term, second: Term) -> Term:
     """As an instance of a lemma's `u - v` reads, in which no numeral is worked out."""
     return first + make("mul", number(-1), second)
 
@@ -44,18 +40,12 @@ class Order(NamedTuple):
         return self.fact.right
 
 
-class Asymptotics:
-    """For formulas in `x`, which is at least `start`. `prove` gives bounds that no hypothesis states."""
+class Asymptotics(Far):
+    """`prove` gives bounds that no hypothesis states."""
 
     def __init__(self, context: Context, start: Term, prove: Search) -> None:
-        self.context, self.start, self._prove = context, start, prove
-        self.variable = context.fresh(REAL)
-        self.x = x = self.variable()
-        self.inner = enter(context.fixing(self.variable), le(start, x))
-        if start.sort is INT:
-            self.inner = self.inner.knowing(
-                by_z3(le(start, make("floor", x)), [self.inner.known[le(start, x)]])
-            )
+        super().__init__(context, start)
+        self._prove, x = prove, self.x
         self.log = make("ln", make("max", x, THREE))
         self.log_log = make("ln", self.log)
         self._bases = {x: "x", make("floor", x): "floor", self.log: "lg", self.log_log: "ln_lg"}
@@ -71,47 +61,11 @@ class Asymptotics:
             if order := self._rule("like_of_limit", fact, f=term, L=fact.right):
                 self._leaves[term] = order
 
-    def lemma(self, name: str, /, *given: Fact | None, **values: Term) -> Fact | None:
-        """A function among the values is given as a formula in x."""
-        library = self.context.library
-        if name not in library.named or None in given:
-            return None
-        symbols = library.named[name].symbols
-        closed = {
-            key: function_of([self.variable], value) if REAL in symbols[key].domain else value
-            for key, value in values.items()
-        }
-        return library.apply(name, partial(by_nearby_facts, self.context), *given, **closed)
-
-    def from_start(self, pointwise: Fact | None) -> Fact | None:
-        return pointwise and self.inner.closed(pointwise, self.context)
-
     def _rule(self, name: str, /, *given: Fact | None, **values: Term) -> Order | None:
         if (fact := self.lemma(name, *given, **values)) is None:
             return None
         term, scale = call(fact.left, self.x).args
         return Order(term, scale.args[0], fact)
-
-    def _varies(self, term: Term) -> bool:
-        return self.variable in term.symbols
-
-    def _is_opaque(self, quotient: Term) -> bool:
-        divisor = denominator(quotient)
-        return bool(divisor and (self._varies(divisor) or sign(self.context, divisor).signs & NULL))
-
-    def rearranged(self, left: Term, right: Term) -> Fact:
-        """An identity in which a quotient by what may be 0 stays whole."""
-        quotients = list(filter(self._is_opaque, skeleton(left, right)))
-        table = dict(zip(quotients, schema_variables(quotients), strict=True))
-        general = identity(self.context, replace(left, table), replace(right, table))
-        values = tuple((variable.data, quotient) for quotient, variable in table.items())
-        return Fact(eq(left, right), lambda: kernel.instantiate(general.theorem(), values))
-
-    def _tidied(self, value: Term) -> Fact:
-        try:
-            return normal(self.context, value)
-        except Stuck:
-            return same(value)
 
     def _as(self, order: Order | None, term: Term, equation: Fact | None = None) -> Order | None:
         """The order of an equal term, with its value in normal form."""
@@ -122,14 +76,6 @@ class Asymptotics:
         pointwise = self.from_start(equation or self.rearranged(order.term, term))
         values = {"f": order.term, "g": term, "u": order.gauge, "K": order.value, "L": value.right}
         return self._rule("like_congr", order.fact, value, pointwise, a=self.start, **values)
-
-    def limit_as(self, limit: Fact | None, equation: Fact, *, tidy: bool = True) -> Fact | None:
-        """From the limit of an equation's left side, that of its right side."""
-        if limit is None:
-            return None
-        value = self._tidied(limit.right) if tidy else same(limit.right)
-        values = {"F": equation.left, "G": equation.right, "K": limit.right, "L": value.right}
-        return self.lemma("approaches_congr", limit, value, self.from_start(equation), a=self.start, **values)
 
     def _once(
         self, table: dict[Term, _Found | None], term: Term, find: Callable[[], _Found | None]

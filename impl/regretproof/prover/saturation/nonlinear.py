@@ -75,6 +75,9 @@ def by_polynomial_solver(board: Blackboard, claim: Term) -> Fact | None:
         return None
     if not (Limit.UNKNOWNS.allows(len(unknowns)) and Limit.POLYNOMIAL_SIZE.allows(degree * len(unknowns))):
         return None
+    # Each root of a numeral doubles the degree of Z3's numbers, and it does not count the work on them.
+    if not Limit.CONSTANT_ROOTS.allows(sum(atom.op == "sqrt" and not atom.symbols for atom in unknowns)):
+        return None
     context.session.spend(150)
     trace.current().tries[_RULE] += 1
     found = nonlinear(claim, chosen, Limit.POLYNOMIAL_EFFORT)
