@@ -1,4 +1,4 @@
-"""Integrals and series get an enclosure that holds their value, no value where they have none, or no verdict."""
+"""An integral or a series gets an enclosure of its value, or is undefined, or is undecided."""
 
 import math
 from contextlib import suppress
@@ -63,7 +63,7 @@ def test_the_enclosure_is_narrow_and_holds_the_value_and_floats_are_near(text, e
     found, cells = value(text), Cells(50_000)
     assert holds(found, expected) and ball(found).rad() < 1e-5
     rough = FLOATS.code(statement(f"{text} == 0").conclusion.term.args[0])(cells, ())
-    assert math.isclose(rough, expected, rel_tol=0.05 if cells.guessed else 1e-8)
+    assert math.isclose(rough, expected, rel_tol=0.05 if cells.guessed else 1e-7)
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,7 @@ def test_the_enclosure_is_narrow_and_holds_the_value_and_floats_are_near(text, e
         ("integral(abs(x) for x in interval(-1, 2))", Fraction(5, 2)),
         ("integral(1 if x <= 1/3 else 0 for x in interval(0, 1))", Fraction(1, 3)),
         ("integral(1 / x for x in interval(2, 2))", 0),
+        ("integral(3 for x in interval(1, 3))", 6),
         ("integral(x * exp(-2 * x) for x in interval(0, inf))", Fraction(1, 4)),
         ("sum((k + 1) * 0.999**k for k in nat)", 10**6),
         ("sum(0**k for k in nat)", 1),

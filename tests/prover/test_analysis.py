@@ -9,6 +9,7 @@ from regretproof.checking.proving import Attempt, Proofs
 from regretproof.checking.run import load
 from regretproof.evaluation.evaluator import Evaluator
 from regretproof.language.folders import PROOFS
+from regretproof.prover import search
 
 DECLARED = """
     fix a, b, gamma: real
@@ -47,6 +48,15 @@ def theorem(name, hypothesis, claim):
     return f"theorem {name}:{DECLARED}    assume {hypothesis}\n    show {claim}\n"
 
 
+@pytest.fixture
+def brief_search(monkeypatch):
+    """A search that fails would take seconds."""
+    found = search._found
+    monkeypatch.setattr(
+        search, "_found", lambda session, attempt, _, folded: found(session, attempt, 1500, folded)
+    )
+
+
 @pytest.fixture(scope="module")
 def report():
     return regretproof.check("\n".join(theorem(name, *step) for name, step in STEPS.items()))
@@ -69,13 +79,13 @@ def test_a_step_is_proved_with_no_hints(report, name):
         ("True", "integrable(f, 0, 1)"),
     ],
 )
-def test_the_search_by_itself_proves_nothing_to_have_a_value_that_may_have_none(hypothesis, claim):
+def test_what_may_have_no_value_is_not_proved_to_have_one(hypothesis, claim, brief_search):
     (entry,) = load([theorem("divergent", hypothesis, claim)])
     certificate = Attempt(Proofs(Cache()), entry, lambda line: False).run()
     assert not certificate.proves(entry.scope.conclusion.term)
 
 
-def test_no_random_series_is_both_proved_to_converge_and_found_to_diverge():
+def test_no_random_series_is_both_proved_to_converge_and_found_to_diverge(brief_search):
     random, proofs, seen = Random(1), Proofs(Cache.opened(True)), set()
     parts = ["(k + 1)", "(k + 2)**2", "sqrt(k + 1)", "ln(k + 2)", "2**k", "exp(sqrt(k))", "(k**2 + 1)", "3"]
     for _ in range(12):

@@ -91,6 +91,11 @@ def _near_totals(goal: Goal) -> bool:
     return _has(*EXISTENCE)(goal) or (_is_comparison(goal) and bool(series.stated_totals(goal)))
 
 
+def _has_useful_meaning(goal: Goal) -> bool:
+    """That a limit exists is never shown by searching for it."""
+    return goal.claim.op not in EXISTENCE.values() and unfolding.is_defined_claim(goal)
+
+
 def _is_about_function(goal: Goal) -> bool:
     return existence.is_about_function(goal.claim)
 
@@ -144,7 +149,7 @@ RULES = (
     Rule("a curve above its tangents", SAFE, curvature.is_convexity, curvature.as_curve),
     Rule("restate", DIRECT, _is_other, connectives.restated),
     Rule("add up orders between matrices", SAFE, matrices.is_order, matrices.by_stated_orders),
-    Rule("what a predicate means", DIRECT, unfolding.is_defined_claim, unfolding.by_meaning),
+    Rule("what a predicate means", DIRECT, _has_useful_meaning, unfolding.by_meaning),
     Rule("apply both matrices to a vector", SAFE, matrices.is_matrix_equation, matrices.by_action),
     Rule("clear an inverse", SAFE, matrices.has_inverse, matrices.multiplied_through),
     Rule("no distance between vectors", SAFE, unfolding.is_vector_equation, unfolding.at_no_distance),

@@ -9,7 +9,7 @@ from mpmath.ctx_mp import MPContext
 _MP = MPContext()
 _MP.dps = 20
 _SAFETY, _LEAST_ERROR = 1000, 1e-12
-_STARTS = (40, 160)  # of the terms that are extrapolated
+_STARTS = (6, 12)  # of the terms that are extrapolated
 _FAR = (10**6, 10**9)
 _NEGLIGIBLE = 1e-200
 
@@ -51,9 +51,9 @@ def integral(function: Function, start: Any, end: Any | None) -> Estimate:
 
 
 def series(function: Function) -> Estimate | None:
-    """None if the terms begin too late to be extrapolated."""
+    """None if the terms begin or end too late to be extrapolated."""
     at = _in_floats(function)
-    if not at(_STARTS[0]) and any(at(2**power) for power in range(6, 40)):
+    if len({not at(2**power) for power in range(3, 24, 2)}) > 1:
         return None
     first, second = (_MP.fsum(map(at, range(n))) + _MP.nsum(at, [n, _MP.inf], method="r+l") for n in _STARTS)
     return _estimate(second, abs(second - first))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import cmp_to_key, partial, reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,7 +24,6 @@ _MAX_HALVINGS = 40
 _SPAN_COST = 20  # for each operation, beside a step of plain evaluation
 _MAX_BITS = 256
 _MAX_CALLS = 20_000
-_MARGIN = Fraction(1, 2**40)  # the share at each end that is bounded crudely, where Arb cannot reach the end
 
 
 class Piece(NamedTuple):
@@ -51,8 +49,13 @@ def _on_complex(curve: Value, z: acb, analytic: bool) -> acb:
                 values[node] = a * b
             case "div", [a, b]:
                 values[node] = a / b
+            case "pow", [a, b] if type(node.args[1]) is int:
+                values[node] = a ** node.args[1]
+            case "pow", [a, b] if not analytic and a.contains(0) and b.imag.is_zero() and b.real > 0:
+                size = arb(0, (a.abs_upper() ** b.real).upper())  # Arb gives no bound here
+                values[node] = acb(size, size)
             case "pow", [a, b]:
-                values[node] = a ** node.args[1] if type(node.args[1]) is int else a.pow(b, analytic=analytic)
+                values[node] = a.pow(b, analytic=analytic)
             case "exp", [a]:
                 values[node] = a.exp()
             case "ln", [a]:
@@ -75,9 +78,6 @@ class Integrand:
 
     def _order(self, a: Number, b: Number) -> int:
         return known_sign(self.numbers.sub(a, b))
-
-    def _between(self, low: Number, high: Number, share: Fraction = Fraction(1, 2)) -> Number:
-        return self.numbers.add(low, self.numbers.mul(share, self.numbers.sub(high, low)))
 
     def _span(self, curve: Value, low: Number, high: Number) -> Span:
         self.walk.spend(_SPAN_COST * len(list(nodes(curve))))
@@ -105,7 +105,7 @@ class Integrand:
         except TooLong:
             raise
         except Undecided:
-            middle = self._between(low, high)
+            middle = self.numbers.div(self.numbers.add(low, high), 2)
             self.at(middle)
             if halvings == _MAX_HALVINGS:
                 simple = simplest(midpoint(ball(middle)).limit_denominator(10**4))
@@ -164,13 +164,7 @@ class Integrand:
         if (terms := self.forms.of(curve)) is not None:
             antiderivative = self.forms.antiderivative(terms)
             return self.numbers.sub(*(self.forms.value(antiderivative, end) for end in (high, low)))
-        if (area := self._enclosed(curve, low, high)).is_finite():
-            return area
-        start, end = self._between(low, high, _MARGIN), self._between(low, high, 1 - _MARGIN)
-        area = self._enclosed(curve, start, end)
-        for a, b in ((low, start), (end, high)):
-            least, most = map(ball, self._span(curve, a, b))
-            area += least.union(most) * ball(self.numbers.sub(b, a))
+        area = self._enclosed(curve, low, high)
         if not area.is_finite():
             raise Undecided("an integral is not known to any precision")
         return area

@@ -30,7 +30,7 @@ def _rule(find: _Find, answer: Callable[..., Value] = lambda value, *_: value, e
 
     def rule(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
         ((function, body),) = ((arg, code) for arg, code in zip(term.args, args, strict=True) if arg.inputs)
-        plain = [code for code in args if code is not body]
+        plain = [code for arg, code in zip(term.args, args, strict=True) if not arg.inputs]
         used, each = loose_indices(function), cost(function.args[0])
 
         def code(state: Any, scope: Scope) -> Value:
