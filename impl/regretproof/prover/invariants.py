@@ -25,14 +25,16 @@ from regretproof.logic.terms import (
     subterms,
 )
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact
+from regretproof.prover.facts import Fact, assumed, detached, specialised
 from regretproof.prover.formulas import SOME_OUTCOME, operators_in
 from regretproof.prover.instances import Shape, applications, instance, partial_matches, shape_of
 from regretproof.prover.limits import Limit
 from regretproof.prover.search import prove, with_effort
 from regretproof.prover.signs.arithmetic import direction
+from regretproof.prover.signs.conditioning import has_conditional_facts
+from regretproof.prover.signs.known_facts import enter
 from regretproof.prover.signs.of_terms import sign
-from regretproof.prover.signs.side_conditions import evident
+from regretproof.prover.signs.side_conditions import by_monotonicity, evident
 from regretproof.prover.strategies.induction import over_all
 
 
@@ -168,6 +170,26 @@ def prove_each(context: Context, *claims: Term) -> list[Fact | None]:
     return [prove(context, claim, Limit.INVARIANT_EFFORT.most) for claim in claims]
 
 
+def _in_the_mean(context: Context, rule: Fact) -> Fact | None:
+    """An inequality on a conditional mean or on a sum, which holds at every outcome, holds in the mean."""
+    shape = shape_of(rule.claim)
+    if shape.body.op != "le" or operators_in(shape.body).isdisjoint(("given", "sum")):
+        return None
+    inner = context
+    while rule.claim.op == "implies" or (rule.claim.op == "forall" and rule.left.inputs != (PARAMETER,)):
+        if rule.claim.op == "implies":
+            inner = enter(inner, rule.left)
+            rule = detached(rule, assumed(rule.left))
+        else:
+            inner = inner.fixing(variable := inner.fresh(rule.left.inputs[0]))
+            rule = specialised(rule, variable())
+    if rule.claim.op != "forall" or rule.left.args[0].op != "le":
+        return None
+    sides = (make("integral", make("lambda", side, data=rule.left.data)) for side in rule.left.args[0].args)
+    found = by_monotonicity(inner, le(*sides), rule)
+    return found and inner.closed(found, context)
+
+
 def invariants(context: Context) -> list[Fact]:
     informed = context.knowing(
         *(fact for rule in context.quantified for fact in _signs_of_bounds(context, rule))
@@ -179,4 +201,5 @@ def invariants(context: Context) -> list[Fact]:
             informed = informed.knowing(found) if found else informed
     for claim in dict.fromkeys(_memberships(context)):
         informed = informed.knowing(*filter(None, [_by_induction(informed, claim)]))
-    return informed.facts_since(context)
+    averaged = [_in_the_mean(informed, rule) for rule in context.quantified if has_conditional_facts(context)]
+    return informed.knowing(*filter(None, averaged)).facts_since(context)

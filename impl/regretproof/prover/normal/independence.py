@@ -5,12 +5,24 @@ from dataclasses import dataclass
 from functools import partial
 
 from regretproof.logic.substitution import call, function_of, substitute
-from regretproof.logic.terms import DIM, INT, PARAMETER, ZERO, Symbol, Term, eq, in_range, make
+from regretproof.logic.terms import (
+    DIM,
+    INT,
+    PARAMETER,
+    ZERO,
+    Symbol,
+    Term,
+    eq,
+    in_range,
+    make,
+    negation,
+    subterms,
+)
 from regretproof.prover.algebra.constraints import normal_indices
 from regretproof.prover.algebra.polynomials import Poly, polynomial, product, total
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, assumed, by_z3, chain, discharged, flipped
-from regretproof.prover.formulas import has_parts, operators_in
+from regretproof.prover.facts import Fact, assumed, by_z3, chain, discharged, flipped, same
+from regretproof.prover.formulas import has_parts, indicator, operators_in
 from regretproof.prover.instances import instance
 from regretproof.prover.matching import Fit, matches
 from regretproof.prover.normal.averaging import Averaging
@@ -147,10 +159,30 @@ def splits(over: Averaging, pieces: Sequence[Term], join: str) -> Iterator[tuple
                     yield joined(first), joined(second), found
 
 
-def _as_product(over: Averaging, body: Term) -> Term | None:
-    """The body as a product over a range, if it is one or is the exp of sums over one range."""
+def _indicator_as_product(over: Averaging, body: Term) -> Fact | None:
+    """Of an `all` over a range, or of the `all` by which the kernel writes an `any`."""
+    for name, term in (
+        ("indicator_all_prod", body),
+        ("indicator_any_prod", indicator(negation(body.args[0]))),
+    ):
+        lemma = over.context.library.named.get(name)
+        for values in matches(lemma.conclusion.args[0], term, lemma.unknowns) if lemma else ():
+            if lemma and (found := lemma.at(values, partial(by_nearby_facts, over.inner))):
+                whole = next(part for part in subterms(found.right) if part.op == "prod")
+                return by_z3(eq(body, whole), [found])
+    return None
+
+
+def _as_product(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
+    """`body == a product over a range`."""
     if body.op != "exp":
-        return body if body.op == "prod" else None
+        return (
+            same(body)
+            if body.op == "prod"
+            else _indicator_as_product(over, body)
+            if body.op == "ite"
+            else None
+        )
     i, ends, terms = over.inner.fresh(INT), set(), []
     for monomial, value in polynomial(body.args[0]):
         varying = [pair for pair in monomial if over.varies(pair[0])]
@@ -159,18 +191,24 @@ def _as_product(over: Averaging, body: Term) -> Term | None:
         ends.add(varying[0][0].args[:2])
         scale = Poly.single(tuple(pair for pair in monomial if pair not in varying), value)
         terms.append(scale.term * body_at(varying[0][0], i()))
-    return make("prod", *ends.pop(), function_of([i], make("exp", total(terms)))) if len(ends) == 1 else None
-
-
-def _rewritten_body(over: Averaging, body: Term, rule: Fact, normal: Normalise) -> Fact | None:
-    """The rule is about the mean of a term whose normal form is the body."""
-    equation = normal(over.inner, over.body(rule.left))
-    if equation.right is not body:
+    if len(ends) != 1:
         return None
-    if equation.left is body:
-        return rule
-    pointwise = over.inner.closed(flipped(equation), over.context)
-    step = by_monotonicity(over.context, eq(over.mean(body), rule.left), pointwise)
+    return _from_normal_form(
+        over, body, make("prod", *ends.pop(), function_of([i], make("exp", total(terms)))), normal
+    )
+
+
+def _from_normal_form(over: Averaging, body: Term, other: Term, normal: Normalise) -> Fact | None:
+    equation = normal(over.inner, other)
+    return flipped(equation) if equation.right is body else None
+
+
+def _through(over: Averaging, pointwise: Fact | None, rule: Fact | None) -> Fact | None:
+    """The rule is about the mean of a term that equals the body."""
+    if pointwise is None or rule is None or pointwise.left is pointwise.right:
+        return pointwise and rule
+    claim = eq(over.mean(pointwise.left), rule.left)
+    step = by_monotonicity(over.context, claim, over.inner.closed(pointwise, over.context))
     return step and chain(step, rule)
 
 
@@ -185,13 +223,13 @@ def factored(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
         )
         pieces += parts or [Poly.single(((atom, power),)).term]
     for _, _, rule in splits(over, pieces, "mul") if pieces[1:] else ():
-        return _rewritten_body(over, body, rule, normal)
-    if (whole := _as_product(over, body)) and not any(map(over.varies, whole.args[:2])):
+        return _through(over, _from_normal_form(over, body, over.body(rule.left), normal), rule)
+    if (equation := _as_product(over, body, normal)) and not any(map(over.varies, equation.right.args[:2])):
+        low, high, f = equation.right.args
         i = over.inner.fresh(INT)
-        rule_for_all = product_rule(
-            context, *whole.args[:2], function_of([i, over.point], body_at(whole, i()))
+        return _through(
+            over, equation, product_rule(context, low, high, function_of([i, over.point], call(f, i())))
         )
-        return rule_for_all and _rewritten_body(over, body, rule_for_all, normal)
     return _of_inner(over, body) if body.op == "inner" and all(map(over.varies, body.args)) else None
 
 

@@ -5,11 +5,22 @@ value of a conditional mean, that value takes the place of the variable.
 """
 
 from regretproof.logic.substitution import call, function_of, replace
-from regretproof.logic.terms import INT, MAT, ONE, PARAMETER, ZERO, Term, eq, le, lt, make, subterms
+from regretproof.logic.terms import INT, MAT, ONE, PARAMETER, ZERO, Term, eq, le, lt, make, number, subterms
+from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import ring_identity
 from regretproof.prover.algebra.polynomials import Monomial, monomial_term, polynomial, times
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, by_z3, chain, deferred, flipped, same
+from regretproof.prover.facts import (
+    Fact,
+    assumed,
+    by_z3,
+    chain,
+    deferred,
+    discharged,
+    flipped,
+    rewritten,
+    same,
+)
 from regretproof.prover.formulas import indicator, operators_in
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal import binders, independence, vector_means
@@ -19,9 +30,9 @@ from regretproof.prover.normal.stated_means import stated_ranges, stated_value
 from regretproof.prover.normal.steps import Normalise, Step
 from regretproof.prover.operator_kinds import CONDITIONAL_MEANS, MEANS, RANGE_TOTALS
 from regretproof.prover.signs.conditioning import at_agreeing_outcome, conditional_means, stated_times
-from regretproof.prover.signs.known_facts import enter
+from regretproof.prover.signs.known_facts import enter, hypotheses_about
 from regretproof.prover.signs.of_terms import identity
-from regretproof.prover.signs.side_conditions import by_lemma, evident
+from regretproof.prover.signs.side_conditions import by_lemma, by_monotonicity, evident
 
 
 def _factors(body: Term) -> Monomial:
@@ -71,6 +82,28 @@ def _by_values(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
             whole = normal(over.inner, make("sum", low, high, function_of([i], term)))
             if whole.right is body:
                 return _term_by_term(over, flipped(whole))
+    return None
+
+
+def _by_two_values(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
+    """A function of a variable that has two values is a straight line in it."""
+    inner = over.inner
+    for x in (
+        atom for atom in atoms_in(body) if atom.op == "apply" and over.varies(atom) and atom is not body
+    ):
+        for listed in (fact for fact in hypotheses_about(inner, x) if fact.claim.op == "or"):
+            cases = listed.claim.args
+            if [(case.op, case.args[0], case.args[-1].op) for case in cases] != [("eq", x, "number")] * 2:
+                continue
+            a, b = (case.args[1] for case in cases)
+            first, second = (replace(body, {x: value}) for value in (a, b))
+            line = normal(inner, first + (second - first) * (x - a) / number(b.data - a.data or 1)).right
+            gaps = [rewritten(body - line, [assumed(case)]) for case in cases]
+            zeros = [chain(gap, normal(inner, gap.right)) for gap in gaps]
+            if line is not body and all(zero.right is ZERO for zero in zeros):
+                pointwise = by_z3(eq(body, line), [listed, *map(discharged, cases, zeros)])
+                claim = eq(over.mean(body), over.mean(line))
+                return by_monotonicity(over.context, claim, inner.closed(pointwise, over.context))
     return None
 
 
@@ -159,6 +192,7 @@ def _conditioned(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
 
 _LAWS = (
     _by_values,
+    _by_two_values,
     _of_two_sums,
     _of_sum,
     _absorbed,

@@ -72,7 +72,14 @@ class _Agreeing(Outcomes):
             time, stop = sorted(term.args, key=lambda arg: self.new in arg.symbols)
             if self.new not in time.symbols:
                 stopped = function_of([self.new], term)
-                yield apply("known_min", evident, t=time, tau=function_of([self.new], stop), f=stopped)
+                yield apply(
+                    "known_min",
+                    evident,
+                    s=self.agreement.args[2],
+                    t=time,
+                    tau=function_of([self.new], stop),
+                    f=stopped,
+                )
 
     def stated(self, context: Context, term: Term) -> Fact | None:
         tidy = normal_indices(term)

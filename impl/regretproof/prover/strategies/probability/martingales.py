@@ -5,7 +5,7 @@ from functools import partial
 
 from regretproof.logic.substitution import call, function_of, replace
 from regretproof.logic.terms import INT, ZERO, Term, le, make, subterms
-from regretproof.prover.algebra.polynomials import polynomial
+from regretproof.prover.algebra.polynomials import Poly, polynomial
 from regretproof.prover.context import Search
 from regretproof.prover.facts import Fact
 from regretproof.prover.formulas import difference, operators_in
@@ -23,6 +23,7 @@ from regretproof.prover.strategies.probability.stated import (
     facts_near,
     quotient,
     solved_for,
+    stated_rates,
 )
 
 
@@ -38,6 +39,12 @@ def _processes(over: Averaging, ends: Sequence[Term], family: Term) -> Iterator[
             squared = normal_poly(each.inner, x**2)[0].term
             options = [(squared, level**2)] if "abs" in operators_in(x) else [(x, level)]
             yield from ((function_of([i, each.point], process), least) for process, least in options)
+        # A boundary that moves with the time may be that of an exponential supermartingale.
+        steady = Poly(pair for pair in fixed if all(i not in atom.symbols for atom, _ in pair[0]))
+        exponents = (rule.claim for rule in over.context.quantified if "exp" in operators_in(rule.claim))
+        for rate in dict.fromkeys(r for claim in exponents for r in stated_rates(over.context, claim, ZERO)):
+            growth = make("exp", rate * (varying + fixed - steady).term)
+            yield function_of([i, each.point], growth), make("exp", -rate * steady.term)
     for fact in facts_near(each.inner, event, spare=[each.point()]):
         for mean, way, (value, _) in solved_for(fact, lambda atom: atom.op == "given"):
             if way > 0 and mean.args[:2] == (i(), each.point()) and each.varies(value):

@@ -23,6 +23,7 @@ from regretproof.logic.terms import (
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import normal_indices
 from regretproof.prover.algebra.polynomials import Poly, Stuck, expanded, factorised, polynomial
+from regretproof.prover.consequences import parts_of
 from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, assumed, by_z3, detached, discharged
 from regretproof.prover.formulas import operators_in
@@ -37,7 +38,13 @@ from regretproof.prover.saturation.sum_pointwise_facts import split_over
 from regretproof.prover.signs.conditioning import stated_times
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.side_conditions import by_lemma, evident
-from regretproof.prover.strategies.probability.stated import Bound, bound_without, has_mean, solved_for
+from regretproof.prover.strategies.probability.stated import (
+    Bound,
+    bound_without,
+    has_mean,
+    quotient,
+    solved_for,
+)
 
 _RATE = Symbol("#rate", REAL)
 
@@ -93,39 +100,44 @@ def _as_moment(context: Context, atom: Term, stated: Bound) -> Moment:
     return Moment(make("ln", value), (), lambda: by_lemma(context, "le_exp_ln", bound, x=atom, y=value))
 
 
-def _read(over: Averaging, rule: Fact, values: tuple[Term, ...]) -> tuple[Term, Moment] | None:
-    """The exponent for which this instance of a hypothesis gives a bound, and that bound."""
+def _read(over: Averaging, rule: Fact, values: tuple[Term, ...]) -> Iterator[tuple[Term, Moment]]:
+    """Each exponent for which this instance of a hypothesis gives a bound, and that bound."""
     fact, conditions = instance(rule, values, partial(evident, over.context)), []
     while fact.claim.op == "implies":
         conditions.append(fact.left)
         fact = detached(fact, assumed(fact.left))
-    fact = detached(normal_indices(fact.claim), fact)
-    for atom, way, bound in solved_for(fact, lambda term: is_moment(term) or is_log_moment(term)):
-        mean = atom.args[0] if atom.op == "ln" else atom
-        if way > 0 and Domain.of(mean) == over.domain:
-            found = _as_moment(over.context, atom, bound)
-            return over.body(mean).args[0], found._replace(conditions=tuple(conditions))
-    return None
+    for part in parts_of(detached(normal_indices(fact.claim), fact)):
+        for atom, way, bound in solved_for(part, lambda term: is_moment(term) or is_log_moment(term)):
+            mean = atom.args[0] if atom.op == "ln" else atom
+            if way > 0 and Domain.of(mean) == over.domain:
+                found = _as_moment(over.context, atom, bound)
+                yield over.body(mean).args[0], found._replace(conditions=tuple(conditions))
+
+
+def _at_fitting_rates(
+    over: Averaging, rule: Fact, values: tuple[Term, ...], varying: Poly
+) -> list[tuple[Term, ...]]:
+    """The values, with the rate at which an exponent of the hypothesis has this varying part."""
+    if _RATE() not in values:
+        return [values]
+    units = (substitute(exponent, {_RATE: ONE}) for exponent, _ in _read(over, rule, values))
+    rates = (quotient(varying.term, over.split(normal_poly(over.inner, unit)[0])[0].term) for unit in units)
+    fitting = dict.fromkeys(rate for rate in rates if rate and not over.varies(rate))
+    return [tuple(rate if value is _RATE() else value for value in values) for rate in fitting]
 
 
 def _stated(over: Averaging, exponent: Term, whole: Poly) -> Iterator[Moment]:
-    """A hypothesis for every rate is taken at the rate that gives the exponent."""
     context, varying = over.context, over.split(whole)[0]
     for rule in (*context.ground, *context.quantified):
         is_near = {"exp", over.domain.op} <= operators_in(rule.claim)
         if not is_near or rule.claim.symbols.isdisjoint(exponent.symbols):
             continue
         targets, spare = applications(over.mean(exponent)), (_RATE(), over.outcome)
-        for values in assignments(rule.claim, targets, spare, False) if rule.claim.op == "forall" else [()]:
-            found = _read(over, rule, values)
-            if found and _RATE in found[0].symbols:
-                unit = over.split(normal_poly(over.inner, substitute(found[0], {_RATE: ONE}))[0])[0]
-                rate = expanded(*factorised(varying.term / unit.term)).term if unit else over.point()
-                at_rate = tuple(rate if value is _RATE() else value for value in values)
-                found = None if over.varies(rate) else _read(over, rule, at_rate)
-            if found:
-                rest, shift = over.split(whole - normal_poly(over.inner, found[0])[0])
-                yield from () if rest else _shifted(over, exponent, shift, found[1])
+        for start in assignments(rule.claim, targets, spare, False) if rule.claim.op == "forall" else [()]:
+            for values in _at_fitting_rates(over, rule, start, varying):
+                for stated, found in _read(over, rule, values):
+                    rest, shift = over.split(whole - normal_poly(over.inner, stated)[0])
+                    yield from () if rest else _shifted(over, exponent, shift, found)
 
 
 def _extreme(over: Averaging, term: Term, way: int) -> Term | None:

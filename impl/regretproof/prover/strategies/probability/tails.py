@@ -9,12 +9,12 @@ from regretproof.logic.substitution import substitute
 from regretproof.logic.terms import ONE, REAL, ZERO, Symbol, Term, conjunction, implies, le, make, negation
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import Stuck, factorised
-from regretproof.prover.context import Search
+from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, by_z3, discharged, specialised
 from regretproof.prover.formulas import difference, indicator, is_comparison
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.averaging import Averaging
-from regretproof.prover.normal.core import equal, normal_poly
+from regretproof.prover.normal.core import equal, normal_formula, normal_poly
 from regretproof.prover.normal.domains import Domain
 from regretproof.prover.saturation.loop import by_saturation
 from regretproof.prover.signs.side_conditions import evident
@@ -22,6 +22,7 @@ from regretproof.prover.strategies.probability.moments import Moment, met, momen
 from regretproof.prover.strategies.probability.stated import (
     Bound,
     facts_on_means,
+    has_mean,
     quotient,
     solved_for,
     stated_rates,
@@ -74,7 +75,7 @@ def by_low_moments(over: Averaging, event: Term, prove: Search) -> Iterator[Boun
         yield from _markov(over, event, (centred + shift) ** 2, (margin + shift) ** 2, value, prove)
 
 
-def _rates(found: Moment, rate: Symbol, others: list[Term]) -> Iterator[Term]:
+def _rates(context: Context, found: Moment, rate: Symbol, others: list[Term]) -> Iterator[Term]:
     """Values of the rate at which the bound may be least, or at which a condition is tight."""
     if slope := derivative(found.level, rate, []):
         at_zero = {rate: ZERO}
@@ -92,7 +93,7 @@ def _rates(found: Moment, rate: Symbol, others: list[Term]) -> Iterator[Term]:
                     for value in (value for value in values if rate not in value.symbols):
                         yield from zeros(growth.args[0] - make("ln", value), rate(), asks_sympy=False)
     yield from others
-    for condition in found.conditions:
+    for condition in (normal_formula(context, each).right for each in found.conditions):
         for part in condition.args if condition.op == "and" else [condition]:
             if part.op == "le" and is_comparison(part):
                 yield from zeros(difference(part), rate(), asks_sympy=False)
@@ -126,11 +127,14 @@ def by_exponential_moments(over: Averaging, event: Term, target: Term, prove: Se
         values = {"A": over.function(event), "f": over.function(difference(event)), "p": found.level}
         return over.lemma("given_chernoff", by_saturation, met(context, found, prove), r=r, **values)
 
+    for r in stated_rates(context, target, event) if has_mean(target) else ():
+        growth = make("exp", r * difference(event))
+        yield from _markov(over, event, growth, ONE, over.mean(growth), prove)
     is_general = False
     for found in moment_bounds(general, exponent):
         is_general, free = True, stated_rates(context, target, found.level + indicator(event))
         with suppress(Stuck):
-            for best in Limit.RATES.first(dict.fromkeys(_rates(found, rate, free))):
+            for best in Limit.RATES.first(dict.fromkeys(_rates(general.context, found, rate, free))):
                 level = quotient(substitute(found.level, {rate: best}), ONE)
                 if level and best is not ZERO:
                     yield Bound(make("exp", level), partial(proof, found, best, level))
