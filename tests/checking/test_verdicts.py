@@ -256,10 +256,10 @@ def test_what_is_missing_is_said_in_the_authors_words(theorem, prover_misses):
     assert "share[arm] > 0 for arm in range(N) if arm != 1" in result.steps[0].needs
 
 
-def test_a_root_under_a_prior_asks_for_its_hypothesis(theorem):
+def test_a_root_under_a_prior_is_integrable_where_it_reaches_zero(theorem):
     mean = "E(sqrt(f(w)) for w in W)"
     result = theorem("fix f: W -> real bounded", "assume all(f(w) >= 0 for w in W)", f"show {mean} == {mean}")
-    assert result.verdict == "open" and "assume `bounded(sqrt(" in result.steps[0].needs[0]
+    assert result.verdict == "proved"
 
 
 def test_a_step_that_follows_from_an_open_one_is_open_and_names_it(theorem, prover_misses):

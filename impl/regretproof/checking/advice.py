@@ -24,14 +24,11 @@ from regretproof.logic.terms import (
     le,
     lt,
     make,
-    subterms,
 )
 from regretproof.prover.definitions import Definitions
 from regretproof.prover.derivation import Derivation, Line
 from regretproof.prover.solving import needed
 from regretproof.refuter.search import Search
-
-_ROOTS = "a root that can reach 0 is not known to be integrable, so assume `bounded(sqrt(...) for w in W)`"
 
 
 def _tidied(term: Term) -> Term:
@@ -75,11 +72,7 @@ def _said(condition: Term, clauses: str = "") -> str:
 
 def plainly(condition: Term) -> str:
     """A condition as one would say it, as in `q[i] > 0 for i in range(N)`."""
-    text = _said(_tidied(condition))
-    integrands = (term for term in subterms(condition) if term.op == "bounded")
-    if any(term.op == "sqrt" and term.loose for term in subterms(*integrands)):
-        return f"{text} ({_ROOTS})"
-    return text
+    return _said(_tidied(condition))
 
 
 def unmet_obligations(

@@ -171,7 +171,7 @@ RULES = (
     Rule("stated members of a min or max", SAFE, _has(*EXTREMES), extremes.at_stated_members),
     Rule("any member for a min or max", TRY, _has(*EXTREMES), extremes.at_any_member),
     Rule("any point for a supremum", SAFE, _has("sup"), suprema.at_any_point),
-    Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS), inside.inside),
+    Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS, "mean", "given_mean"), inside.inside),
     Rule("find a potential", TRY, potentials.has_iterates, potentials.by_potential),
     Rule("bound a filtered sum by a count", TRY, _has("sum"), inside.filtered),
     Rule("use a hypothesis", TRY, _is_comparison, transitivity.by_hypothesis),

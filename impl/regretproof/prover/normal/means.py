@@ -79,7 +79,7 @@ def _by_values(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
     for index in dict.fromkeys(indices):
         for low, high in stated_ranges(over.context, index):
             term = indicator(eq(index, i())) * replace(body, {index: i()})
-            whole = normal(over.inner, make("sum", low, high, function_of([i], term)))
+            whole = normal(over.context.fixing(over.point), make("sum", low, high, function_of([i], term)))
             if whole.right is body:
                 return _term_by_term(over, flipped(whole))
     return None

@@ -22,21 +22,31 @@ from regretproof.prover.saturation.blackboard import Blackboard
 from regretproof.prover.signs.conditioning import stated_times
 from regretproof.prover.signs.side_conditions import by_rule, evident
 
+_OF_VECTORS = {"mean": "integral", "given_mean": "given"}
+
 
 def views(context: Context, atom: Term) -> dict[Domain, Term]:
     """The atom as a binder over each domain that can be made its outermost."""
-    domain = Domain.of(atom) if atom.op in LINEAR_BINDERS else None
-    if domain is None:
-        return {}
+    domain, mean = Domain.of(atom) if atom.op in LINEAR_BINDERS else None, _as_mean(atom)
     others = [exchange.right for exchange in exchanges(context, atom, normal)] if atom.op == "sum" else []
-    found = {Domain(other.op, other.args[:-1]): other for other in others} | {domain: atom}
-    mean = _as_mean(atom) if atom.op == "sum" else None
+    found = {Domain(other.op, other.args[:-1]): other for other in others} | (
+        {domain: atom} if domain else {}
+    )
     return found | ({Domain(mean.op, mean.args[:-1]): mean} if mean else {})
 
 
+def mean_domains(context: Context, poly: Poly) -> list[Domain]:
+    domains = (domain for atom in poly.atoms for domain in views(context, atom))
+    return list(dict.fromkeys(domain for domain in domains if domain.op in MEANS))
+
+
 def _as_mean(atom: Term) -> Term | None:
-    """A sum of means as the mean of a sum, which has it as its normal form."""
-    if atom.op != "sum" or operators_in(atom).isdisjoint(MEANS):
+    """A mean whose normal form is the atom: of a sum for a sum of means, and so for an inner product."""
+    if atom.op == "inner" and (op := _OF_VECTORS.get(atom.args[0].op)):
+        w = Symbol(f"#averaged{atom.size}", PARAMETER)
+        body = make("inner", body_at(atom.args[0], w()), atom.args[1])
+        return make(op, *atom.args[0].args[:-1], function_of([w], body))
+    if atom.op != "sum" or operators_in(atom).isdisjoint((*MEANS, *_OF_VECTORS)):
         return atom if atom.op in MEANS else None
     i, w = Symbol(f"#summed{atom.size}", INT), Symbol(f"#averaged{atom.size}", PARAMETER)
     factors = factors_of(body_at(atom, i()))

@@ -14,7 +14,7 @@ from regretproof.prover.normal.averaging import Averaging
 from regretproof.prover.normal.core import normal_poly
 from regretproof.prover.normal.domains import Domain
 from regretproof.prover.operator_kinds import MEANS
-from regretproof.prover.saturation.sum_pointwise_facts import split_over
+from regretproof.prover.saturation.sum_pointwise_facts import mean_domains, split_over
 from regretproof.prover.signs.conditioning import has_conditional_facts
 from regretproof.prover.signs.side_conditions import evident
 from regretproof.prover.strategies.probability.stated import (
@@ -90,9 +90,7 @@ def may_stop(goal: Goal) -> bool:
 def by_stopping(goal: Goal) -> Fact | None:
     """What the goal averages is read as one process at a random time, and compared with its start."""
     context = goal.context
-    for domain in dict.fromkeys(
-        Domain(atom.op, atom.args[:-1]) for atom in goal.poly.atoms if atom.op in MEANS
-    ):
+    for domain in mean_domains(context, goal.poly):
         over = Averaging(context, domain)
         body, rest = split_over(context, goal.poly, domain, over.point)
         for tau in _random_times(over, body.term)[:1]:

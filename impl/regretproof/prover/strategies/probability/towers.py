@@ -9,9 +9,8 @@ from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.averaging import Averaging
 from regretproof.prover.normal.core import equal
-from regretproof.prover.normal.domains import Domain
-from regretproof.prover.operator_kinds import CONDITIONAL_MEANS, MEANS
-from regretproof.prover.saturation.sum_pointwise_facts import split_over
+from regretproof.prover.operator_kinds import CONDITIONAL_MEANS
+from regretproof.prover.saturation.sum_pointwise_facts import mean_domains, split_over
 from regretproof.prover.signs.conditioning import has_conditional_facts, stated_times
 from regretproof.prover.strategies.inside import at_each_point
 
@@ -22,8 +21,9 @@ def _written_times(goal: Goal) -> list[Term]:
 
 
 def applies(goal: Goal) -> bool:
-    has_mean = any(atom.op in MEANS for atom in goal.poly.atoms)
-    return has_mean and (has_conditional_facts(goal.context) or bool(_written_times(goal)))
+    return goal.normal_form is not None and (
+        has_conditional_facts(goal.context) or bool(_written_times(goal))
+    )
 
 
 def _conditioned(goal: Goal, over: Averaging, body: Poly) -> Iterator[Term]:
@@ -42,9 +42,7 @@ def _conditioned(goal: Goal, over: Averaging, body: Poly) -> Iterator[Term]:
 
 def by_conditioning(goal: Goal) -> Fact | None:
     context = goal.context
-    for domain in dict.fromkeys(
-        Domain(atom.op, atom.args[:-1]) for atom in goal.poly.atoms if atom.op in MEANS
-    ):
+    for domain in mean_domains(context, goal.poly):
         over = Averaging(context, domain)
         body, rest = split_over(context, goal.poly, domain, over.point)
         for conditioned in _conditioned(goal, over, body):
