@@ -9,6 +9,11 @@ def test_every_standard_lemma_is_proved():
     assert [theorem.name for theorem in report.theorems if not theorem.ok] == []
 
 
+def test_the_bounds_of_convex_optimisation_are_proved():
+    report = regretproof.check(SPEC / "convex.thm", PROOFS / "convex.thm")
+    assert [theorem.verdict for theorem in report if theorem.ok] == ["proved"] * 4
+
+
 def test_the_bounds_of_the_games_are_proved():
     report = regretproof.check(SPEC / "games.thm", PROOFS / "games.thm")
     assert [theorem.name for theorem in report if not theorem.ok] == [] and "exp3" in repr(report)

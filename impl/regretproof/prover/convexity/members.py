@@ -6,7 +6,7 @@ from itertools import combinations
 from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import ONE, VEC, ZERO, Symbol, Term, make, subterms
 from regretproof.prover.algebra.polynomials import Stuck
-from regretproof.prover.context import Context, remembered
+from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.convexity.mixtures import as_mean, as_mix
 from regretproof.prover.convexity.spaces import by_twin
 from regretproof.prover.facts import Fact, detached, flipped
@@ -22,18 +22,19 @@ def _is_named(K: Term) -> bool:
     return K.args[0].op == "apply" and K.args[0].args[-1:] == (make("bound", data=(0, K.inputs[0])),)
 
 
-def _worked_out(context: Context, claim: Term) -> Fact | None:
-    if found := evident(context, claim):
+def worked_out(context: Context, claim: Term, prove: Search = evident) -> Fact | None:
+    """The claim as it is written, or else in normal form."""
+    if found := prove(context, claim):
         return found
     equation = normal_formula(context, claim)
-    found = evident(context, equation.right)
+    found = prove(context, equation.right)
     return found and detached(flipped(equation), found)
 
 
 def member(context: Context, K: Term, point: Term) -> Fact | None:
     if _is_named(K):
         return evident(context, call(K, point))
-    return _worked_out(context, call(K, point)) or _derived(context, K, point)
+    return worked_out(context, call(K, point)) or _derived(context, K, point)
 
 
 def derived_member(context: Context, claim: Term) -> Fact | None:
@@ -66,7 +67,7 @@ def some_member(context: Context, K: Term) -> tuple[Term, Fact] | None:
     for point in Limit.POINTS.first(
         dict.fromkeys([*stated_members(context, K, [K]), *zero, *named, *firsts])
     ):
-        if found := _worked_out(context, call(K, point)):
+        if found := worked_out(context, call(K, point)):
             return point, found
     return None
 

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from regretproof.logic.substitution import call, function_of
-from regretproof.logic.terms import INT, ONE, VEC, ZERO, Term, le, make
-from regretproof.prover.algebra.polynomials import Stuck, polynomial
-from regretproof.prover.context import Context, remembered
+from regretproof.logic.terms import INT, ONE, VEC, ZERO, Term, eq, le, make
+from regretproof.prover.algebra.polynomials import Stuck, polynomial, total
+from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.facts import Fact
 from regretproof.prover.normal.combinations import coefficients
 from regretproof.prover.normal.core import equal, normal
@@ -37,11 +37,26 @@ def as_mix(context: Context, point: Term, x: Term, y: Term) -> Mixture | None:
         s = _weight(normal(context, point - y).right, normal(context, x - y).right)
     except Stuck:
         return None
-    if s is None or s in (ZERO, ONE) or not (equation := equal(context, point, s * x + (ONE - s) * y)):
+    if s is None or s in (ZERO, ONE):
+        return None
+    # As the lemmas write it, also where s is a numeral.
+    if not (equation := equal(context, point, s * x + (ONE + make("mul", -ONE, s)) * y)):
         return None
     low = by_nearby_facts(context, le(ZERO, s))
     high = low and by_nearby_facts(context, le(s, ONE))
     return high and Mixture({"z": point, "s": s, "x": x, "y": y}, (equation, low, high))
+
+
+def without_first(context: Context, point: Term) -> Term | None:
+    """For a mixture of three or more vectors, the mixture of all but the first."""
+    shares = list(coefficients(point).items()) if point.sort is VEC else []
+    if len(shares) < 3 or not equal(context, total([share for _, share in shares]), ONE):
+        return None
+    first, share = shares[0]
+    try:
+        return normal(context, (point - share * first) / (ONE - share)).right
+    except Stuck:
+        return None
 
 
 def _factored(term: Term) -> tuple[Term, Term]:
@@ -56,17 +71,19 @@ def _factored(term: Term) -> tuple[Term, Term]:
 
 
 @remembered()
-def as_mean(context: Context, point: Term) -> Mixture | None:
+def as_mean(context: Context, point: Term, prove: Search | None = None) -> Mixture | None:
     """The point as a sum over a range whose weights add up to 1."""
-    outer, total = _factored(point)
-    if total.op not in ("total", "sum"):
+    outer, whole = _factored(point)
+    if whole.op not in ("total", "sum"):
         return None
-    a, b, terms = total.args
+    a, b, terms = whole.args
     index = context.fresh(INT)
     inner, x = _factored(call(terms, index()))
     weight = outer if inner is ONE else inner if outer is ONE else outer * inner
     p, weighted = function_of([index], weight), function_of([index], weight * x)
     is_whole = equal(context, make("sum", a, b, p), ONE)
-    equation = is_whole and equal(context, point, make(total.op, a, b, weighted))
+    if is_whole is None and prove:
+        is_whole = prove(context, eq(make("sum", a, b, p), ONE))
+    equation = is_whole and equal(context, point, make(whole.op, a, b, weighted))
     values = {"z": point, "a": a, "b": b, "p": p, "x": function_of([index], x)}
     return equation and Mixture(values, (is_whole, equation))

@@ -13,7 +13,7 @@ from regretproof.logic.terms import BOOL, ONE, VEC, SortError, Term, le, make
 from regretproof.prover.algebra.polynomials import Poly, Stuck, monomial_term, numeral, polynomial
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.convexity.ceilings import bounded_above
-from regretproof.prover.convexity.members import derived_member, some_member
+from regretproof.prover.convexity.members import derived_member, some_member, worked_out
 from regretproof.prover.convexity.spaces import by_twin, everywhere
 from regretproof.prover.facts import Fact, by_example, by_z3
 from regretproof.prover.formulas import denial, has_parts, is_comparison
@@ -62,13 +62,13 @@ def _restated(context: Context, fact: Fact, *inputs: Term, value: Term | None = 
             k = value or output(fact)
             return lemma(same, equal(context, k, output(fact)), f=f, h=h, x=others[0], g=output(fact), k=k)
         case "strongly_convex":
-            order = by_nearby_facts(context, le(c := value or output(fact), output(fact)))
+            order = _plainly(context, le(c := value or output(fact), output(fact)))
             return lemma(same, order, f=f, h=h, mu=output(fact), c=c, K=claim.args[2], S=others[0])
         case "smooth":
-            order = by_nearby_facts(context, le(output(fact), c := value or output(fact)))
+            order = _plainly(context, le(output(fact), c := value or output(fact)))
             return lemma(same, order, f=f, h=h, L=output(fact), c=c)
         case "lipschitz":
-            order = by_nearby_facts(context, le(output(fact), c := value or output(fact)))
+            order = _plainly(context, le(output(fact), c := value or output(fact)))
             return lemma(same, order, f=f, h=h, G=output(fact), c=c, K=claim.args[2], S=others[0])
         case "continuous" | "bounded_above":
             return lemma(same, f=f, h=h, K=claim.args[1], S=others[0])
@@ -96,7 +96,9 @@ def _plainly(context: Context, claim: Term) -> Fact | None:
         return introduce(context, claim, _plainly)
     if claim.op == "eq" and claim.args[0].sort is VEC:
         return equal(context, *claim.args)
-    return by_nearby_facts(context, claim) if is_comparison(claim) else evident(context, claim)
+    if not is_comparison(claim):
+        return evident(context, claim)
+    return worked_out(context, claim, evident) or worked_out(context, claim, by_nearby_facts)
 
 
 def _premise(context: Context, pattern: Term, values: Values) -> tuple[Fact, Values] | None:

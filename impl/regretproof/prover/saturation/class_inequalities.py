@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from regretproof.logic.substitution import call
 from regretproof.logic.terms import ONE, REAL, VEC, ZERO, Symbol, Term, make, subterms
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.polynomials import Stuck
-from regretproof.prover.context import Context, Table
+from regretproof.prover.context import Context, Search, Table
 from regretproof.prover.convexity.members import member, stated_members
-from regretproof.prover.convexity.mixtures import as_mean, as_mix
+from regretproof.prover.convexity.mixtures import as_mean, as_mix, without_first
 from regretproof.prover.convexity.properties import derived, output
 from regretproof.prover.convexity.spaces import by_twin, everywhere
 from regretproof.prover.facts import Fact
@@ -34,7 +34,9 @@ class _Sight:
         self.context = board.context
         self.facts = [fact for fact in board.stated.values() if fact.claim.op in _CLASSES]
         stated = (atom for each in board.sources if board.is_assumed(each) for atom in each.poly.atoms)
-        self.terms = atoms_in(*board.atoms, *stated)
+        # An equation between vectors is no constraint, and the normal form may have replaced its gradient.
+        equations = (claim for claim in board.stated if claim.op == "eq" and claim.args[0].op == "grad")
+        self.terms = atoms_in(*board.atoms, *stated, *equations)
         self.written = atoms_in(*board.written)
 
     def normal(self, points: Iterable[Term]) -> list[Term]:
@@ -160,18 +162,22 @@ class _Function:
             )
 
     def mixtures(self) -> _Facts:
-        context, written = self.context, self.sight.arguments(self.f, self.sight.written)
-        for K, curved in self.curvatures.items():
-            mu = output(curved)
-            for z in (z for z in self.points if z.op not in ("apply", "proj", "number")):
-                ends = dict.fromkeys(
-                    [*self.points, *(t for t in self.sight.plain(self.f) if t in subterms(z))]
-                )
-                for x, y in combinations(Limit.POINTS.first(end for end in ends if end is not z), 2):
-                    if mix := as_mix(context, z, x, y):
-                        given = curved, *mix.facts, *self._inside(K, x, y)
-                        yield self.lemma("strongly_convex_between", *given, mu=mu, K=K, **mix.values)
-            for mean in filter(None, (as_mean(context, z) for z in dict.fromkeys([*written, *self.points]))):
+        points = list(self.points)
+        for z in (z for z in points if self.curvatures and z.op not in ("apply", "proj", "number")):
+            rest = without_first(self.context, z)
+            points += [rest] if rest and rest not in points else []
+            parts = (t for t in self.sight.plain(self.f) if t in subterms(z))
+            ends = dict.fromkeys([*filter(None, [rest]), *self.points, *parts])
+            pairs = combinations(Limit.POINTS.first(end for end in ends if end is not z), 2)
+            for mix in filter(None, (as_mix(self.context, z, x, y) for x, y in pairs)):
+                for K, curved in self.curvatures.items():
+                    given = curved, *mix.facts, *self._inside(K, mix.values["x"], mix.values["y"])
+                    yield self.lemma("strongly_convex_between", *given, mu=output(curved), K=K, **mix.values)
+
+    def means(self, prove: Search | None = None) -> _Facts:
+        written = self.sight.arguments(self.f, self.sight.written)
+        for K, z in product(self.curvatures, dict.fromkeys([*written, *self.points])):
+            if mean := as_mean(self.context, z, prove):
                 yield self.lemma("convex_jensen", *mean.facts, K=K, **mean.values)
 
     def interpolations(self) -> _Facts:
@@ -226,11 +232,13 @@ def add_class_inequalities(board: Blackboard) -> None:
                 f.optimality(),
                 f.changes(),
                 f.mixtures(),
+                f.means(),
             ):
                 board.learn(facts, are_assumed=True)
 
 
-def add_interpolations(board: Blackboard) -> None:
-    """Between every two points, with the gradients at both."""
+def add_interpolations(board: Blackboard, prove: Search) -> None:
+    """Between every two points, with the gradients at both; and for means whose weights `prove` adds up."""
     for f in (_functions(board) or (None, []))[1]:
         board.learn(f.interpolations() if f.smooth else f.tangents(f.points))
+        board.learn(f.means(prove))

@@ -45,6 +45,10 @@ def _gather_pointwise(board: Blackboard) -> None:
             pass
 
 
+def _interpolate(board: Blackboard) -> None:
+    add_interpolations(board, saturate_with_library)
+
+
 _PRODUCTS = Source("products of facts", multiply)
 _CHEAP = (
     Source("classes of functions and sets", add_class_inequalities),
@@ -53,7 +57,7 @@ _CHEAP = (
     _PRODUCTS,
 )
 _FROM_LIBRARY = (
-    Source("interpolation", add_interpolations, is_repeated=False),
+    Source("interpolation", _interpolate, is_repeated=False),
     Source("split and reindexed sums", reindex_sums),
     Source("bounds on arguments", monotone.want_arguments, is_repeated=False),
     Source("lemmas that match", apply_lemmas),
