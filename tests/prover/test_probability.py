@@ -23,7 +23,8 @@ MECHANISMS = {
     "recursion": f"{FAIR}; rec S(s: nat): random real;   S(0) = 0;   S(s + 1) = S(s) + Z[s]"
     "; show E(S(t) * Z[t]) == 0",
     "functions of independent variables": "assume independent(X, A); show E(X**2 * A) == E(X**2) * P(A)",
-    "uncorrelated terms": f"{FAIR}; show E(sum(Z[s] for s in range(n))**2) == sum(E(Z[s]**2) for s in range(n))",
+    "uncorrelated terms": f"{FAIR}; show E(sum(Z[s] for s in range(n))**2)"
+    " == sum(E(Z[s]**2) for s in range(n))",
     "mean of vectors": "show E(c * U + u) == c * E(U) + u",
     "random index": "show E(Z[tau]**2) >= 0",
     "root that reaches 0": "assume X >= 0; show E(sqrt(X)) <= sqrt(E(X))",
