@@ -8,9 +8,10 @@ _CANCELLED = 1e-12  # beside the size of the terms
 
 
 class FloatNumbers:
-    mul, div, neg = map(staticmethod, (operator.mul, operator.truediv, operator.neg))
-    sqrt, exp, ln, pow = map(staticmethod, (math.sqrt, math.exp, math.log, math.pow))
-    abs, min, max = map(staticmethod, (abs, min, max))
+    mul, div, neg = staticmethod(operator.mul), staticmethod(operator.truediv), staticmethod(operator.neg)
+    sqrt, pow = staticmethod(math.sqrt), staticmethod(math.pow)
+    exp, ln = staticmethod(math.exp), staticmethod(math.log)
+    abs, min, max = staticmethod(abs), staticmethod(min), staticmethod(max)
 
     @staticmethod
     def add(a: float, b: float) -> float:

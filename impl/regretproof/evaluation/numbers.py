@@ -102,7 +102,8 @@ class Numbers:
         return self.mul(a, self._inexact(lambda x: x.power(Fraction(-1)), lambda x: 1 / x, b))
 
     def total(self, values: Iterable[Number]) -> Number:
-        return reduce(self.add, values, 0)
+        zero: Number = 0
+        return reduce(self.add, values, zero)
 
     def dot(self, a: Iterable[Number], b: Iterable[Number]) -> Number:
         return self.total(map(self.mul, a, b))

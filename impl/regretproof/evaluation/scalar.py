@@ -6,7 +6,8 @@ An `Arithmetic` supplies the numbers. A truth value of None means defined, but n
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 from regretproof.evaluation.outcomes import TooLong, Undecided, Undefined
 from regretproof.evaluation.shapes import (
@@ -80,7 +81,8 @@ def pointwise(function: Callable[..., Value]) -> Rule:
     return rule
 
 
-class OwnConditions(NamedTuple):
+@dataclass(frozen=True)
+class OwnConditions:
     """A rule that raises `Undefined` by itself, so that the conditions in its row need not be evaluated."""
 
     rule: Rule

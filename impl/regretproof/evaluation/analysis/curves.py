@@ -2,24 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from regretproof.evaluation.numbers import sign
+from regretproof.evaluation.numbers import Numbers, sign
 from regretproof.evaluation.outcomes import TooLong, Undecided, Undefined
 from regretproof.evaluation.scalar import Scope, all_or_any, definite, known
 from regretproof.evaluation.shapes import as_lambdas, loose_indices
 from regretproof.evaluation.values import Generic, Value
 from regretproof.logic.notation import written_out
 from regretproof.logic.operators import NEUTRAL, OPERATORS
-from regretproof.logic.statements import Definition
+from regretproof.logic.statements import Definition, Statement
 from regretproof.logic.terms import BOOL, NAT, REAL, Symbol, Term
 
-if TYPE_CHECKING:
-    from regretproof.evaluation.walk import Walk
+
+class Pass(Protocol):
+    """What integrals and series need of a rigorous evaluation in progress."""
+
+    statement: Statement
+    values: Mapping[Symbol, Value]
+    numbers: Numbers
+    work: int
+
+    def spend(self, steps: int) -> None: ...
+
+    def span(self, low: Value, high: Value) -> range: ...
+
+    def value(self, term: Term, scope: Scope) -> Value: ...
+
+    def read(self, given: Value, symbol: Symbol, arguments: tuple[Value, ...]) -> Value: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +83,7 @@ def _is_never_zero(curve: Value) -> bool:
     return curve.op == "exp" if isinstance(curve, Curve) else bool(sign(curve))
 
 
-def curve_of(walk: Walk, function: Term, scope: Scope) -> Value:
+def curve_of(walk: Pass, function: Term, scope: Scope) -> Value:
     """Only a call at a point shows that a term is certainly reached, so this never raises `Undefined`."""
     if any(isinstance(value, Generic) for value in scope):
         raise TooLong("a function is read at a generic point")
@@ -79,7 +93,7 @@ def curve_of(walk: Walk, function: Term, scope: Scope) -> Value:
         raise Undecided("a part of a function has no value") from None
 
 
-def _curve(walk: Walk, term: Term, scope: Scope) -> Value:
+def _curve(walk: Pass, term: Term, scope: Scope) -> Value:
     while term.inputs:
         term = term.args[0]
     if not any(isinstance(scope[index], Curve) for index in loose_indices(term)):
@@ -125,7 +139,7 @@ def _natural(number: Value, result: Value) -> Curve:
     return Curve("ite", (Curve("le", (gap(0, number),)), result, Curve("unreadable")))
 
 
-def _application(walk: Walk, symbol: Symbol, args: tuple[Value, ...]) -> Value:
+def _application(walk: Pass, symbol: Symbol, args: tuple[Value, ...]) -> Value:
     definition = walk.statement.defined.get(symbol)
     if symbol in walk.values:
         result = _given(walk, walk.values[symbol], symbol, args)
@@ -142,7 +156,7 @@ def _application(walk: Walk, symbol: Symbol, args: tuple[Value, ...]) -> Value:
     return result
 
 
-def _given(walk: Walk, given: Value, symbol: Symbol, args: tuple[Value, ...]) -> Value:
+def _given(walk: Pass, given: Value, symbol: Symbol, args: tuple[Value, ...]) -> Value:
     if not any(isinstance(arg, Curve) for arg in args):
         return walk.read(given, symbol, args)
     if isinstance(given, Term):

@@ -6,20 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from flint import arb, ctx
 
-from regretproof.evaluation.analysis.curves import has_value_everywhere, nodes, settled
+from regretproof.evaluation.analysis.curves import Pass, has_value_everywhere, nodes, settled
 from regretproof.evaluation.analysis.exponentials import Exponentials
 from regretproof.evaluation.analysis.growth import Growth
 from regretproof.evaluation.analysis.integrals import Integrand
 from regretproof.evaluation.numbers import Number, ball, midpoint, sign
 from regretproof.evaluation.outcomes import TooLong, Undecided
 from regretproof.evaluation.values import Value
-
-if TYPE_CHECKING:
-    from regretproof.evaluation.walk import Walk
 
 _FIRST_START, _STRIDE = 4, 4
 _LAST_START = 2**40
@@ -28,7 +24,7 @@ _GROWTH_COST = 30  # for each operation, beside a step of plain evaluation
 _PROBES = 16
 
 
-def _from_each_start(walk: Walk, curve: Value, first: int, is_whole: bool) -> Iterator[tuple[Growth, Value]]:
+def _from_each_start(walk: Pass, curve: Value, first: int, is_whole: bool) -> Iterator[tuple[Growth, Value]]:
     """The settled curve from ever later starts, where it is known to have a value."""
     start, size = max(first, _FIRST_START), len(list(nodes(curve)))
     for _ in range(_LAST_START.bit_length() // 2):
@@ -46,7 +42,7 @@ def _from_each_start(walk: Walk, curve: Value, first: int, is_whole: bool) -> It
         start *= _STRIDE
 
 
-def _tail(walk: Walk, curve: Value, first: int, is_whole: bool) -> tuple[int, Number | None, Value]:
+def _tail(walk: Pass, curve: Value, first: int, is_whole: bool) -> tuple[int, Number | None, Value]:
     """A start, the series or integral from there on or None if that diverges, and the curve there."""
     forms, best = Exponentials(walk.numbers, is_whole), None
     for growth, plain in _from_each_start(walk, curve, first, is_whole):
@@ -71,7 +67,7 @@ def _tail(walk: Walk, curve: Value, first: int, is_whole: bool) -> tuple[int, Nu
     return best
 
 
-def series(walk: Walk, curve: Value, at: Callable[[int], Number]) -> Number | None:
+def series(walk: Pass, curve: Value, at: Callable[[int], Number]) -> Number | None:
     """None if it diverges."""
     for index in range(_FIRST_START):  # a term with no value is most often among the first
         at(index)
@@ -102,7 +98,7 @@ def improper(integrand: Integrand, low: Number) -> Number | None:
     return None if rest is None else walk.numbers.add(integrand.area(pieces), rest)
 
 
-def limit(walk: Walk, curve: Value, at: Callable[[int], Number], is_whole: bool) -> Number | None:
+def limit(walk: Pass, curve: Value, at: Callable[[int], Number], is_whole: bool) -> Number | None:
     """None if the curve grows beyond every bound. It must have values at the earlier points too."""
     for growth, plain in _from_each_start(walk, curve, 0, is_whole):
         with suppress(Undecided):

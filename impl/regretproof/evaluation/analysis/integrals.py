@@ -6,19 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cmp_to_key, partial, reduce
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from flint import acb, arb, ctx
 
-from regretproof.evaluation.analysis.curves import Curve, X, gap, is_power_of_zero, nodes, settled
+from regretproof.evaluation.analysis.curves import Curve, Pass, X, gap, is_power_of_zero, nodes, settled
 from regretproof.evaluation.analysis.exponentials import Exponentials
 from regretproof.evaluation.analysis.spans import Span, Spans
 from regretproof.evaluation.numbers import Number, ball, known_sign, midpoint, simplest
 from regretproof.evaluation.outcomes import TooLong, Undecided
 from regretproof.evaluation.values import Value
-
-if TYPE_CHECKING:
-    from regretproof.evaluation.walk import Walk
 
 _MAX_HALVINGS = 40
 _SPAN_COST = 20  # for each operation, beside a step of plain evaluation
@@ -72,7 +69,7 @@ def _on_complex(curve: Value, z: acb, analytic: bool) -> acb:
 class Integrand:
     """`at` gives the function's value at a point, and raises `Undefined` where it has none."""
 
-    def __init__(self, walk: Walk, curve: Value, at: Callable[[Number], Number]) -> None:
+    def __init__(self, walk: Pass, curve: Value, at: Callable[[Number], Number]) -> None:
         self.walk, self.numbers, self.curve, self.at = walk, walk.numbers, curve, at
         self.forms = Exponentials(walk.numbers)
 

@@ -14,6 +14,7 @@ from regretproof.evaluation.linear.elimination import order_of
 from regretproof.evaluation.linear.tensors import Vector
 from regretproof.evaluation.scalar import Arithmetic, Code, Rule, Scope
 from regretproof.evaluation.shapes import conjuncts, loose_indices
+from regretproof.evaluation.values import Value
 from regretproof.logic.building import BUILDER
 from regretproof.logic.terms import BOOL, REAL, VEC, Term, conjunction, make, subterms, term_cache
 
@@ -121,12 +122,11 @@ def _every_point(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code |
         return None
     otherwise = arithmetic.endless(term)
 
-    def decided(state: Any, scope: Scope) -> bool | None:
+    def decided(state: Any, scope: Scope) -> Value:
         with suppress(NotSimple):
             if (truth := _holds_everywhere(arithmetic, state, term, scope)) is not None:
                 return truth
-        truth = otherwise(state, scope)
-        return truth
+        return otherwise(state, scope)
 
     return decided
 
