@@ -72,7 +72,7 @@ def _without_proof(block: Block) -> Block:
 @cache
 def standard_statement(name: str) -> Entry:
     """The same without its proof, which takes most of the reading and which a search seldom needs."""
-    if len(blocks := _library_blocks().get(name, ())) != 1:
+    if len(blocks := _library_blocks().get(name, [])) != 1:
         return standard(name)
     return read_entries([[_without_proof(blocks[0])]], {})[0]
 

@@ -15,24 +15,12 @@ from regretproof.prover.limits import Limit
 from regretproof.prover.matching import Fit, Values, matches
 from regretproof.prover.operator_kinds import CONDITIONAL_MEANS
 
-_INDEXED = (
-    "apply",
-    "entry",
-    "matrix_entry",
-    "total",
-    "sum",
-    "prod",
-    "least",
-    "greatest",
-    "expect",
-    "len",
-    "at",
-    "take",
-    "possible",
-)
-_INDEXED += ("factorial", "binomial", "riemann", "improper", "integrable", "integrable_from")
-_INDEXED += ("inner", "norm", "entry", "grad", "proj", "differentiable_at")
-_INDEXED += ("known", *CONDITIONAL_MEANS)
+_INDEXED = {
+    *("apply", "entry", "matrix_entry", "total", "sum", "prod", "least", "greatest"),
+    *("expect", "len", "at", "take", "possible", "known", *CONDITIONAL_MEANS),
+    *("factorial", "binomial", "riemann", "improper", "integrable", "integrable_from"),
+    *("inner", "norm", "grad", "proj", "differentiable_at"),
+}
 
 
 @term_cache

@@ -374,8 +374,8 @@ class Intervals:
         def at(x: Fraction) -> Value:
             return self._value(call(body, number(x)))
 
-        for end in ends:
-            self._value(call(body, end))
+        for edge in ends:
+            self._value(call(body, edge))
         if term.op != "riemann" and quadrature.diverges(at):
             _require(term.op == "converges")
             return False

@@ -47,7 +47,7 @@ def _independent_split() -> Term:
         t.independent(a, b, as_function(alike)),
         t.bounded(f),
         t.bounded(g),
-        is_determined(first, group),
+        is_determined(first, lambda i: group(i)),
         is_determined(second, lambda i: negation(group(i))),
         eq(t.integral(t.each_outcome(lambda v: first(v) * second(v))), t.integral(f) * t.integral(g)),
     )

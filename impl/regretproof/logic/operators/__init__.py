@@ -16,7 +16,7 @@ from regretproof.logic.operators.rows import Operator as Operator
 from regretproof.logic.operators.rows import Over as Over
 
 # In this order, each definition uses only the rows above it.
-OPERATORS = {
+OPERATORS: dict[str, Operator] = {
     row.name: row
     for topic in (scalars, vectors, matrices, convexity, probability, analysis)
     for row in topic.ROWS

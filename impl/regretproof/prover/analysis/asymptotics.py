@@ -119,7 +119,9 @@ class Asymptotics(Far):
         if (order := self.order(argument)) is None:
             return None
         limit = self.lemma("like_ln", order.fact, f=argument, h=log, u=order.gauge, L=order.value)
-        return limit and self._rule("like_of_limit", limit, f=minus(log, order.gauge), L=limit.right)
+        if limit is None:
+            return None
+        return self._rule("like_of_limit", limit, f=minus(log, order.gauge), L=limit.right)
 
     def order(self, term: Term) -> Order | None:
         return self._once(

@@ -25,7 +25,8 @@ def claimed_ceilings(claim: Term) -> list[Term]:
     found = []
     for low, high in [claim.args, *[claim.args[::-1]] * (claim.op == "eq")] if is_comparison(claim) else ():
         if low.op == "sup":
-            found.append(at_most(*low.args, high))
+            f, K = low.args
+            found.append(at_most(f, K, high))
         if high.op == "inf":
             f, K = high.args
             found.append(at_most(make("lambda", -f.args[0], data=f.data), K, -low))

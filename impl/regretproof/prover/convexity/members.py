@@ -92,7 +92,7 @@ def _derivations(context: Context, K: Term, point: Term) -> Iterator[Fact | None
             yield _moved(context, K, fact, other, point)
     if form.op == "apply" or not (is_convex := evident(context, make("convex_set", K))):
         return
-    if mean := as_mean(context, point):
+    if mean := as_mean(context, point, None):
         yield by_twin(context, "convex_set_mean", space, is_convex, *mean.facts, K=K, **mean.values)
     parts = (t for t in subterms(point, form) if t.op == "proj" and not t.loose and t is not form)
     for x, y in combinations(Limit.POINTS.first(dict.fromkeys([*members, *parts])), 2):

@@ -44,7 +44,7 @@ def as_mix(context: Context, point: Term, x: Term, y: Term) -> Mixture | None:
         return None
     low = by_nearby_facts(context, le(ZERO, s))
     high = low and by_nearby_facts(context, le(s, ONE))
-    return high and Mixture({"z": point, "s": s, "x": x, "y": y}, (equation, low, high))
+    return Mixture({"z": point, "s": s, "x": x, "y": y}, (equation, low, high)) if low and high else None
 
 
 def without_first(context: Context, point: Term) -> Term | None:
@@ -71,7 +71,7 @@ def _factored(term: Term) -> tuple[Term, Term]:
 
 
 @remembered()
-def as_mean(context: Context, point: Term, prove: Search | None = None) -> Mixture | None:
+def as_mean(context: Context, point: Term, prove: Search | None) -> Mixture | None:
     """The point as a sum over a range whose weights add up to 1."""
     outer, whole = _factored(point)
     if whole.op not in ("total", "sum"):
@@ -86,4 +86,4 @@ def as_mean(context: Context, point: Term, prove: Search | None = None) -> Mixtu
         is_whole = prove(context, eq(make("sum", a, b, p), ONE))
     equation = is_whole and equal(context, point, make(whole.op, a, b, weighted))
     values = {"z": point, "a": a, "b": b, "p": p, "x": function_of([index], x)}
-    return equation and Mixture(values, (is_whole, equation))
+    return Mixture(values, (is_whole, equation)) if is_whole and equation else None

@@ -106,11 +106,13 @@ def _premise(context: Context, pattern: Term, values: Values) -> tuple[Fact, Val
     unset = frozenset(symbol for symbol in pattern.symbols - values.keys() if symbol not in context.variables)
     if not unset:
         found = _plainly(context, substitute(pattern, values))
-        return found and (found, values)
+        return (found, values) if found else None
     if pattern.op in _FOUND:
         found = derived(context, pattern.op, *(substitute(arg, values) for arg in _inputs(pattern)))
         (symbol,), result = unset, pattern.args[_FOUND[pattern.op]]
-        return found and (found, values | {symbol: function_of([i.data for i in result.args], output(found))})
+        if found is None:
+            return None
+        return found, values | {symbol: function_of([i.data for i in result.args], output(found))}
     if pattern.op == "forall":
         index = context.fresh(pattern.args[0].inputs[0])
         guard, body = call(pattern.args[0], index()).args

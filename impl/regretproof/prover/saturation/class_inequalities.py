@@ -140,8 +140,9 @@ class _Function:
                     yield self.lemma("argmin_growth", curved, *given, mu=output(curved), K=K, x=x, y=y)
             for v in self._directions(x) if is_free else ():
                 yield self.lemma("argmin_flat", fact, x=x, v=v)
-            for y in self.with_gradient if is_free and self.smooth else ():
-                yield self.lemma("smooth_above_minimum", fact, self.smooth, L=output(self.smooth), z=x, x=y)
+            if is_free and (smooth := self.smooth):
+                for y in self.with_gradient:
+                    yield self.lemma("smooth_above_minimum", fact, smooth, L=output(smooth), z=x, x=y)
 
     def changes(self) -> _Facts:
         yield self.smooth and self.lemma("smooth_nonneg", self.smooth, L=output(self.smooth))

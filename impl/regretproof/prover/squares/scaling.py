@@ -40,12 +40,14 @@ def _exponents(program: Program, place: int) -> dict[Variable, int] | None:
     totals = {
         v: sum(a * found.value(k) for k, a in each.items() if k is not None) for v, each in powers.items()
     }
-    return {v: int(total) for v, total in totals.items()} if all(t.q == 1 for t in totals.values()) else None
+    whole = {v: int(total) for v, total in totals.items()}
+    return whole if whole == totals else None
 
 
 def units_of(program: Program, parameters: Sequence[Ratio]) -> dict[Variable, Ratio] | None:
     """What each variable is multiplied by when the parameters are not 1, if that is all that changes."""
-    units = dict.fromkeys(program.columns, program.one)
+    one: Ratio = program.one
+    units = dict.fromkeys(program.columns, one)
     for place, parameter in enumerate(parameters):
         if (exponents := _exponents(program, place)) is None:
             return None

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from regretproof.prover.limits import Limit
-from regretproof.prover.squares.families import Affine, Entry, Family, mixed
+from regretproof.prover.squares.families import Affine, Entry, Family, Variable, mixed
 from regretproof.prover.squares.ratios import Point
 from regretproof.prover.squares.rounding import Spend, solved, unused
 
@@ -46,15 +46,14 @@ def _guesses(family: Family) -> Iterator[list[Affine]]:
     one = family.program.one
     entries = [variable for variable in family.values if isinstance(variable, Entry)]
     diagonal = [each for each in entries if each.row == each.column]
-    for variable in (
-        *reversed(family.weights),
-        *diagonal,
-        *(each for each in entries if each not in diagonal),
-    ):
+    off_diagonal = [each for each in entries if each.row != each.column]
+    variables: list[Variable] = [*reversed(family.weights), *diagonal, *off_diagonal]
+    for variable in variables:
         yield [{variable: one}]
-    for each in entries:
-        for k in {each.row, each.column} if each not in diagonal else ():
-            yield from ([{Entry(each.block, k, k): one, each: one * way}] for way in (1, -1))
+    for each in off_diagonal:
+        for k in sorted({each.row, each.column}):
+            for way in (1, -1):
+                yield [{Entry(each.block, k, k): one, each: one * way}]
 
 
 def _narrowed(family: Family, points: list[Point], spend: Spend) -> Family | None:
@@ -79,7 +78,7 @@ def _narrowed(family: Family, points: list[Point], spend: Spend) -> Family | Non
             narrow(equations)
     while family.free:
         # Where nothing else decides, as between equations that repeat each other, a weight may be zero.
-        last_resorts = ({variable: family.program.one} for variable in family.free)
+        last_resorts: list[Affine] = [{variable: family.program.one} for variable in family.free]
         if not any(narrow([equation]) for equation in (*_discriminants(family), *last_resorts)):
             return None
     return family

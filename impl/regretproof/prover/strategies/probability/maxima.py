@@ -55,10 +55,9 @@ def greatest_bounds(context: Context, mean: Term, target: Term, prove: Search) -
             values = {"x": mean, "m": centre.term, "v": v, "c": c}
 
             def proof(bound: Bound = bound, values: dict[str, Term] = values) -> Fact | None:
-                found = bound.proof()
-                informed = found and context.knowing(general.closed(found, context))
-                return informed and context.library.apply(
-                    "le_at_best_rate", partial(prove, informed), **values
-                )
+                if (found := bound.proof()) is None:
+                    return None
+                informed = context.knowing(general.closed(found, context))
+                return context.library.apply("le_at_best_rate", partial(prove, informed), **values)
 
             yield Bound(centre.term + make("sqrt", v * c * 2), proof)

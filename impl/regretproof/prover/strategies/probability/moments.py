@@ -191,7 +191,7 @@ def _as_series(over: Averaging, whole: Poly) -> Iterator[_Series]:
     """As it is written, or as the sum of a process's increments."""
     inner, varying = over.inner, over.split(whole)[0]
     i = inner.fresh(INT)
-    for ends in dict.fromkeys(atom.args[:2] for atom in varying.atoms if atom.op == "sum"):
+    for ends in dict.fromkeys((atom.args[0], atom.args[1]) for atom in varying.atoms if atom.op == "sum"):
         body, rest = split_over(inner, whole, Domain("sum", ends), i)
         if not over.split(rest)[0] and not any(map(over.varies, ends)):
             yield _Series(*ends, function_of([i, over.point], body.term), rest)

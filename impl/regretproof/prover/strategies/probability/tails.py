@@ -64,7 +64,7 @@ def by_low_moments(over: Averaging, event: Term, prove: Search) -> Iterator[Boun
     centred, margin = x - over.mean(x), level - over.mean(x)
     options = [(x, level), (x**2, level**2), (centred**2, margin**2)]
     if not over.varies(event.args[0]):
-        options.insert(0, event.args[::-1])
+        options.insert(0, (event.args[1], event.args[0]))
     for g, least in options if varying else ():
         if evident(over.context, le(ZERO, least)) or least is not level:
             yield from _markov(over, event, g, least, over.mean(g) / least, prove)
