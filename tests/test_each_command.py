@@ -38,3 +38,8 @@ def test_it_runs(cli, tmp_path, command, status, printed):
     done = cli(*command.split())
     assert done.returncode == status and printed in done.stdout, done.stdout + done.stderr
     assert "Traceback" not in done.stderr and "Warning" not in done.stderr
+
+
+@pytest.mark.parametrize("group", [(), ("run",)])
+def test_no_description_of_a_command_is_cut_short(cli, group):
+    assert "..." not in cli(*group, "--help").stdout.partition("Commands:")[2]

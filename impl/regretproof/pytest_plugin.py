@@ -152,7 +152,11 @@ class PaperFile(pytest.File):
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("regretproof")
     group.addoption("--thm-no-cache", action="store_true", help="Prove .thm files from scratch.")
-    group.addoption("--thm-second-opinion", action="store_true", help="Have other libraries repeat them.")
+    group.addoption(
+        "--thm-second-opinion",
+        action="store_true",
+        help="Have cvc5, SymPy and mpmath repeat the calculations that each verdict rests on.",
+    )
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:

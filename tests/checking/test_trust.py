@@ -110,4 +110,4 @@ def test_hypotheses_that_hold_only_of_an_empty_range_get_a_caution(theorem, end,
 def test_a_step_is_not_proved_by_a_hypothesis_below_it(theorem, step, verdict):
     result = theorem("fix x: real", step, "assume x > 1", "show x + 1 > 1")
     assert [each.verdict for each in (result, *result.steps)] == [verdict, verdict, "proved"]
-    assert ("assumed from line 4 on" in repr(result)) == (verdict == "open")
+    assert ("a hypothesis from line 4 or later" in repr(result)) == (verdict == "open")

@@ -144,7 +144,10 @@ def _gathered(
     if others := [source for source in sources if source not in entries]:
         with closing(_experiments(others, options.jobs or cores())) as findings:
             for source, finding in findings:
-                found[source] = Evidence(source, finding or Finding(False, "Its process died."))
+                found[source] = Evidence(
+                    source,
+                    finding or Finding(False, "The process that ran it died, perhaps for lack of memory."),
+                )
                 progress(len(found), len(sources))
     return found
 

@@ -138,13 +138,17 @@ class TheoremResult(Typeset):
             text = _EXAMPLE_WAIVED if self.example_none else _NO_EXAMPLE
             yield Note(self.file, self.line, text, not self.example_none)
         if self.assumes_conclusion:
-            yield Note(self.file, self.conclusion.line, "the conclusion is merely assumed")
+            yield Note(
+                self.file,
+                self.conclusion.line,
+                "the conclusion is merely assumed: it is one of the hypotheses",
+            )
         if self.bounded_only and self.verdict in ("proved", "vacuous"):
             text = f"this covers only bounded random variables: {', '.join(self.bounded_only)}"
             yield Note(self.file, self.line, text)
         if self.built_ins:
             meanings = ", ".join(f"{name} ({_BUILT_INS[name]})" for name in self.built_ins)
-            yield Note(self.file, self.line, f"it uses the built-in {meanings}")
+            yield Note(self.file, self.line, f"this theorem uses the built-in {meanings}")
         for kind, library, opinion in self._opinions():
             if opinion.disagrees:
                 yield Note(self.file, self.line, f"{library} disagrees with {REPEATED[kind][1]}", True)
@@ -173,7 +177,7 @@ class TheoremResult(Typeset):
         ]
         found += self._general_remarks()
         for _, library, opinion in self._opinions():
-            text = f"{library} could not decide {opinion.unknown} of {sum(astuple(opinion))} obligations"
+            text = f"{library} could not decide {opinion.unknown} of {sum(astuple(opinion))} calculations"
             found += [Note(self.file, self.line, text)] if opinion.unknown else []
         is_explained = self.ok or any(remark.is_fault for remark in found)
         return found if is_explained else [*found, Note(self.file, self.line, self.verdict, True)]

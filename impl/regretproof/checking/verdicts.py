@@ -153,7 +153,8 @@ class Examination:
         if proof is not None:
             self._refuse_both(finding, blank.line)
             if below := self._needed_from_below(line):
-                return replace(blank, needs=(f"what is assumed from line {below[0].line} on: move that up",))
+                needed = f"a hypothesis from line {below[0].line} or later: move that above this step"
+                return replace(blank, needs=(needed,))
             self.theorems += proof
             sources = [self.proofs.sources(theorem) for theorem in proof]
             lemmas, axioms = (tuple(sorted(set[str]().union(*names))) for names in zip(*sources, strict=True))
@@ -201,7 +202,7 @@ class Examination:
         for promise in self._unkept:
             witness = promise.counterexample
             fault = f"is not always a nat ({witness})" if witness else "is not shown to be a nat"
-            yield entry.file, promise.line, f"this {fault}: assume more, or write int"
+            yield entry.file, promise.line, f"this value {fault}: assume more, or give it the sort int"
         for use in entry.uses:
             if use.lemma not in permit.used and not is_standard(use.lemma):
                 yield entry.proof_file, use.line, f"{use.lemma.name} is not proved, so it is not used"

@@ -1,9 +1,11 @@
 """The command line. A command's module imports its engine inside the command, so that --help is quick."""
 
 import gc
+import inspect
 import io
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
@@ -34,15 +36,22 @@ def _group(summary: str) -> typer.Typer:
     )
 
 
-app = _group("Prove, refute and fuzz the bounds of learning theory.")
-for module in (audit, check, read, lemmas, fuzz, replay, volume):
-    app.command(module.__name__.rpartition(".")[2])(module.command)
+def _add(group: typer.Typer, name: str, command: Callable[..., None]) -> None:
+    """A list of commands cuts each description short, unless it is given as `short_help`."""
+    summary = (inspect.getdoc(command) or "").partition("\n\n")[0]
+    group.command(name, short_help=" ".join(summary.split()))(command)
 
-run = _group("Run one inductor on your data, and show its loss beside its bound.")
-run.command("automata")(run_automata.command)
-run.command("programs")(run_programs.command)
-run.command("network")(run_network.command)
-app.add_typer(run, name="run")
+
+app = _group("Prove, refute and fuzz the bounds of learning theory.")
+for module in (check, read, lemmas, audit, fuzz, replay, volume):
+    _add(app, module.__name__.rpartition(".")[2], module.command)
+
+_RUN = "Run one of the bundled learners on your data, and show its loss beside its bound."
+run = _group(_RUN)
+_add(run, "automata", run_automata.command)
+_add(run, "programs", run_programs.command)
+_add(run, "network", run_network.command)
+app.add_typer(run, name="run", short_help=_RUN)
 
 
 def _print_version(is_asked: bool) -> None:

@@ -19,9 +19,12 @@ _PIPED_WIDTH = 200
 _LEAST_WIDTHS = {"evidence": 110, "title": 150}  # a narrower table leaves out the column
 _OWN = "The audit's own theorems"
 _KEY = (
-    "Repaired: false as printed, true as restated. Slip: only in notation or wording.\n"
-    "Scope: proved for all sizes, proved in part, or only checked on small cases.\n"
-    "Least slack: the least room under a bound in the claim's runs; negative where it was broken.\n"
+    "A repaired claim is false as printed, and true after a change. It is a slip if\n"
+    "the fault is only one of notation or wording.\n"
+    "The scope says whether a claim was proved for all sizes, proved in part, or only\n"
+    "checked on small cases.\n"
+    "The least slack is the closest that any test run came to the claim's bound. It is\n"
+    "negative if the bound was broken.\n"
     "--claim ID shows one claim's evidence, and --html FILE writes a full report.\n"
 )
 
@@ -161,18 +164,29 @@ def command(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            help="Ledgers (.toml), .thm files, folders or a .tex paper. With none, the two bundled papers."
+            help="The ledgers (.toml files that list a paper's claims), .thm files, folders or LaTeX paper"
+            " to audit. If you give no path, the two papers that come with regretproof are audited."
         ),
     ] = None,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report as one page.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a full report to FILE, as one web page.")
+    ] = None,
     claim: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Only this claim or paper, in detail. May repeat.")
+        list[str] | None,
+        typer.Option(
+            metavar="ID",
+            help="Audit only this claim or paper, and show its evidence. You may repeat this option.",
+        ),
     ] = None,
     as_json: JsonFlag = False,
     no_cache: NoCacheFlag = False,
     jobs: JobsOption = None,
 ) -> None:
-    """Settle each claim of a paper by proof, counterexample, exhaustive check or fuzzing."""
+    """Check the evidence for each claim of a paper, and report which claims hold.
+
+    The exit status is 0 if all the evidence is confirmed, 1 if some is not, and 2 if the command or a
+    file cannot be read.
+    """
     from regretproof.audit.run import audit
     from regretproof.checking.run import Options
     from regretproof.files import check_output, write_output

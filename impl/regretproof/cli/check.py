@@ -26,36 +26,57 @@ def _watch(paths: list[Path], check: Callable[[], bool]) -> None:
             except InputError as error:
                 typer.echo(f"error: {error}", err=True)
             sys.stdout.flush()
-            typer.echo("Waiting for a change; Ctrl-C stops.\n", err=True)
+            typer.echo("Waiting for a change. Press Ctrl-C to stop.\n", err=True)
 
 
 def command(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            help=".thm files, .tex papers or folders; - is standard input. With none, the bundled proofs."
+            help="The .thm files, LaTeX papers or folders to check. Write - to read standard input."
+            " If you give no path, the proofs that come with regretproof are checked."
         ),
     ] = None,
     as_json: JsonFlag = False,
     no_cache: NoCacheFlag = False,
     jobs: JobsOption = None,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the verdicts to FILE as JUnit XML.")
+    ] = None,
     github: Annotated[
-        bool | None, typer.Option(help="Print GitHub annotations. On by default in GitHub Actions.")
+        bool | None,
+        typer.Option(
+            help="Mark each failing line in a GitHub pull request. This is on by default in GitHub Actions."
+        ),
     ] = None,
     smtlib: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Write the obligations as SMT-LIB.")
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            help="Write the solver's part of each proof to FOLDER, as SMT-LIB scripts for another solver.",
+        ),
     ] = None,
     second_opinion: Annotated[
         bool,
-        typer.Option("--second-opinion", help="Have cvc5, SymPy and mpmath repeat what is trusted."),
+        typer.Option(
+            "--second-opinion",
+            help="Have cvc5, SymPy and mpmath repeat the calculations that each verdict rests on."
+            " This needs the cvc5 extra.",
+        ),
     ] = False,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Show what was tried on each open line, and what stopped it.")
+        bool,
+        typer.Option(
+            "--explain", help="For each line that stays open, show what the search tried and what stopped it."
+        ),
     ] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file is saved.")] = False,
 ) -> None:
-    """Prove or refute each line of a .thm file, and each displayed step of a LaTeX paper."""
+    """Prove or refute each line of a .thm file, and each displayed step of a LaTeX paper.
+
+    The exit status is 0 if everything passes, 1 if something does not, and 2 if the command or a file
+    cannot be read.
+    """
     from regretproof.checking import ci
     from regretproof.checking.run import Options, check_sources
     from regretproof.files import check_output, write_output
@@ -67,7 +88,7 @@ def command(
     if junit:
         check_output(junit, ".xml")
     if not paths:
-        typer.echo("Checking the bundled proofs. For your own, run `regretproof check .`", err=True)
+        typer.echo("Checking the bundled proofs. To check your own, run `regretproof check .`", err=True)
     passed: dict[str, TheoremResult] = {}
 
     def annotate(lines: Iterable[str]) -> None:

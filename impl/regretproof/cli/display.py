@@ -14,14 +14,19 @@ import typer
 from regretproof.errors import InputError
 from regretproof.files import check_output
 
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object on standard output.")]
-NoCacheFlag = Annotated[bool, typer.Option("--no-cache", help="Prove from scratch, and keep nothing.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+NoCacheFlag = Annotated[
+    bool, typer.Option("--no-cache", help="Prove everything afresh, without reading or writing the cache.")
+]
 LabelOption = Annotated[
     str | None,
     typer.Option("--label", metavar="COLUMN", help="The table's column of labels, by heading or by number."),
 ]
 JobsOption = Annotated[
-    int | None, typer.Option("--jobs", "-j", min=1, help="Processes. One a core by default.")
+    int | None,
+    typer.Option(
+        "--jobs", "-j", min=1, metavar="N", help="Use at most N processes. The default is one for each core."
+    ),
 ]
 
 

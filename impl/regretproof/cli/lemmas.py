@@ -9,11 +9,14 @@ from regretproof.cli.display import JsonFlag, print_json
 
 def command(
     words: Annotated[
-        list[str] | None, typer.Argument(help="Words to find in a name, a summary or a statement.")
+        list[str] | None,
+        typer.Argument(
+            help="Show only the lemmas that have all these words in their name, summary or statement."
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """List or search the lemmas that need no import."""
+    """List or search the lemmas that come with regretproof, which any proof can name in a `use` line."""
     from regretproof.checking.catalogue import search
 
     found = search(words or [])
@@ -24,4 +27,4 @@ def command(
         typer.echo(f"{typer.style(lemma.name, bold=True)} ({lemma.topic}) {lemma.summary}".rstrip())
         typer.echo("".join(f"    {line}\n" for line in lemma.statement))
     if not found:
-        typer.echo("No lemma holds all of these words. With no words, all are listed.")
+        typer.echo("No lemma contains all of these words. Give fewer words, or none to list every lemma.")

@@ -35,11 +35,19 @@ def _misplaced(line: Line, block: Block) -> InputError:
     if line.text.startswith(("%", "//", "--")):
         return line.error("a comment starts with #")
     if line.text[0] in "+-*/" or line.keyword in ("and", "or", "for", "if", "else"):
-        return line.error("to continue an expression on the next line, put it in brackets")
+        cause = "this line seems to go on from the one above"
+        return line.error(f"{cause}: to continue an expression on the next line, put it in brackets")
     if line.keyword == "!=":
-        return line.error("a link starts with <, <=, ==, >= or >")
-    close = difflib.get_close_matches(line.keyword, [*_KEYWORDS, "theorem", "theory"], 1)
-    advice = f"did you mean {close[0]}?" if close else f"a line starts with one of {', '.join(_KEYWORDS)}"
+        return line.error("a `calc` chain cannot use !=: a link starts with <, <=, ==, >= or >")
+    if line.text.startswith(("\\", "&")):
+        return line.error(
+            f"cannot read `{line.text[:40]}`: write <=, == or >= with no & and no LaTeX command"
+        )
+    close = difflib.get_close_matches(line.keyword, [*_KEYWORDS, "theorem", "theory"], 1, 0.65)
+    usual = (
+        f"a line starts with one of {', '.join(_KEYWORDS)}, or in a `calc` chain with a relation such as <="
+    )
+    advice = f"did you mean {close[0]}?" if close else usual
     return line.error(f"cannot read `{line.text[:40]}`: {advice}")
 
 
@@ -175,7 +183,7 @@ class Declarations:
     def _add_names(self, symbols: Iterable[Symbol], line: Line) -> None:
         names = {**self.scope.names, **{symbol.name: symbol for symbol in symbols}}
         if len(names) > MAX_NAMES:
-            raise line.error(f"a theorem may declare at most the limit of {MAX_NAMES:,} names")
+            raise line.error(f"this theorem declares more than the limit of {MAX_NAMES:,} names")
         self.scope = replace(self.scope, names=names)
 
     def _declare(self, symbol: Symbol, line: Line, bounded: bool = False, random: bool = False) -> None:
@@ -184,7 +192,9 @@ class Declarations:
                 f"{symbol.name} is already declared on {self.places[symbol.name].seen_from(line)}"
             )
         if random and symbol.domain.count(PARAMETER) > 1:
-            raise line.error("a random variable has its outcome unwritten, and no other argument in W")
+            raise line.error(
+                "a random variable cannot take an argument in W: `random` already gives it its outcome"
+            )
         if bounded and (symbol.domain.count(PARAMETER) != 1 or symbol.result in (PARAMETER, HISTORY)):
             raise line.error("only a numeric function with one argument in W can be bounded")
         if bounded or random or (symbol.result is BOOL and symbol.domain.count(PARAMETER) == 1):
@@ -232,7 +242,7 @@ class Declarations:
     def _fix(self, line: Line) -> None:
         names, colon, sort = line.rest.partition(":")
         if not colon:
-            raise line.error("write `fix NAME: SORT`, as in `fix N: nat`")
+            raise line.error("a variable needs its sort, or type: write `fix NAME: SORT`, as in `fix N: nat`")
         sort, bounded = re.subn(r"\sbounded$", "", sort)
         *inputs, result = sort.split("->")
         if any(group.count("(") != group.count(")") for group in inputs):
@@ -256,7 +266,7 @@ class Declarations:
 
     def _let(self, line: Line) -> None:
         if not EQUALS.search(line.rest):
-            raise line.error("write `let NAME = VALUE` or `let NAME(x: SORT) = VALUE`")
+            raise line.error("a `let` needs a value: write `let NAME = VALUE` or `let NAME(x: SORT) = VALUE`")
         head, value = EQUALS.split(line.rest, 1)
         name, parameters, result = _head(head, line)
         scope, tree = self.scope.parsed(value, line)

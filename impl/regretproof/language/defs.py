@@ -36,7 +36,7 @@ def bound_names(tree: ast.AST) -> set[str]:
 def read_def(line: Line, above: Mapping[str, Def]) -> Def:
     head = _DEF.fullmatch(line.rest)
     if head is None or ":" in (head[2] or ""):
-        raise line.error("write `def NAME(x, y) = VALUE`, with no sorts")
+        raise line.error("cannot read this definition: write `def NAME(x, y) = VALUE`, with no sorts")
     refuse_look_alikes([line])
     name = read_name(head[1], line)
     parameters = tuple(read_name(each, line) for each in head[2].split(",")) if head[2] else ()

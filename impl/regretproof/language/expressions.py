@@ -110,6 +110,12 @@ class Scope(Reading):
                 return self._listed(node)
             case ast.Tuple([_, _, *_]):
                 raise self.error(node, "a comma does not join conditions or digits: write `and`, or 0.5")
+            case ast.Tuple([_]):
+                raise self.error(node, "this expression ends in a comma: delete it")
+            case ast.List([_]):
+                raise self.error(
+                    node, f"`{self.text(node)}` is not part of the language: write round brackets"
+                )
             case ast.GeneratorExp():
                 raise self.error(node, "put all(...), any(...) or sum(...) around an expression with `for`")
             case ast.IfExp(test, then, otherwise):

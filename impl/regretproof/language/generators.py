@@ -86,8 +86,9 @@ def domain(scope: Reading, clause: ast.comprehension) -> Domain:
         case members if arity(scope, members) == 1:
             sorts = declared_inputs(scope, members) or (VEC, REAL)
             return first_reading(scope, sorts, lambda sort: _set(scope, target, sort, members))
-    kinds = "range(n), range(a, b), paths(mu, A, n) or a sort, or over a set or interval(a, b)"
-    raise scope.error(clause.iter, f"a generator runs over {kinds}")
+    kinds = "range(n), range(a, b), a sort, a set, interval(a, b) or paths(mu, A, n)"
+    cause = f"`for` cannot run over `{scope.text(clause.iter)}`"
+    raise scope.error(clause.iter, f"{cause}: a generator runs over {kinds}")
 
 
 def is_member(scope: Reading, value: Term, members: ast.expr, written_in: Reading) -> Term:

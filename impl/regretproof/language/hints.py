@@ -15,9 +15,10 @@ _GIVEN = re.compile(r"\bgiven\s*=")
 _SUM, _ALL = "sum(x[i] for i in range(N))", "all(... for i in range(N))"
 # What mathematicians type, and how the language says it.
 _HABITS = {
+    r"\^\{?(?:\\top\b|⊤)|[⊤ᵀ]|\\top\b": "A.T, or inner(x, y)",
     r"\^": "**",
     r"\|\|(?:[^|]+)\|\||[‖∥]|\\\||\\[lr]?Vert": "norm(x)",
-    r"\|+|∣": "abs(x), or `or`, or E(X, given=t)",
+    r"\|+|∣": "abs(x) for an absolute value, E(X, given=t) for a conditional mean, or `or`",
     r"&+": "`and`",
     r"<=>|<->|[⇔⟺↔]|\\iff": "(p) == (q)",
     r"=>|->|[⇒⟹]|\\implies|\\Rightarrow": "implies(p, q)",
@@ -27,7 +28,7 @@ _HABITS = {
     r"\\cdot|\\times": "*",
     r"\\[dt]?frac|[¼-¾⅐-⅞⁄]": "a / b",
     r"√|\\sqrt": "sqrt(x)",
-    r"∑|\\sum": _SUM,
+    r"∑|\\sum(?:_\{)?|\bsum_\{": _SUM,
     r"∏|\\prod": "prod(x[i] for i in range(N))",
     r"∀|\\forall": _ALL,
     r"∃|\\exists": "any(... for i in range(N))",
@@ -36,13 +37,13 @@ _HABITS = {
     r"∇|\\nabla": "grad(f, x)",
     r"∫|\\int\b": "integral(f(x) for x in interval(a, b))",
     r"[⪯⪰≼≽]|\\preceq|\\succeq": "A <= B or A >= B",
-    r"[⊤ᵀ]|\\top\b": "A.T, or inner(x, y)",
     r"∞|\\infty": "a bound for every finite size, sum(a[k] for k in nat) or interval(a, inf)",
     r"\\left|\\right|(?<![_^])\{": "round brackets",
-    r"_\{|[₀-₉]": "x[t]",
+    r"_\{|[₀-₉]": "x[t] for a subscript",
     r"['′’]": "a name such as x2",
     r"\\\s*$": "brackets around an expression that goes on in the next line",
-    r"\\[A-Za-z]+|\$": "the name alone, as in eta or η",
+    r"\\[A-Za-z]+": "the name alone, as in eta or η",
+    r"\$": "the formula with no $ around it",
     r"!(?!=)": "factorial(n), or `not`",
     r"\.\.+|…": "range(a, b), which stops before b",
 }
@@ -54,8 +55,8 @@ _JUXTAPOSED = re.compile(
 )
 _NAMES = {
     "log": "the base of `log` is ambiguous: write ln or log2",
-    "log10": "write ln(x) / ln(10)",
-    "pow": "write x**y",
+    "log10": "log10 is not built in: write ln(x) / ln(10)",
+    "pow": "pow is not built in: write x**y",
     "e": "unknown name e: write exp(1), or exp(x) for e**x",
     "inf": "a bare inf stands only in interval(a, inf): state a bound for every finite size",
     "interval": "interval belongs in an integral, as in integral(f(x) for x in interval(a, b))",
@@ -72,6 +73,8 @@ _UNSUPPORTED = {
     ("sin", "cos", "tan", "erf", "Gamma", "Γ"): "declare it with `fix`, and assume what you need of it",
     ("N", "Normal", "Gaussian"): "a random variable is bounded; assume a bound on E(exp(lam * X)) instead",
     ("Bernoulli", "Uniform"): "assume the probability of each value, as in P(X == 1) == p",
+    ("mean", "Mean", "E_t"): "write E(X), or E(X, given=t) for the mean given what is known at time t",
+    ("var", "variance"): "write Var(X)",
     ("Cov",): "write E((X - E(X)) * (Y - E(Y)))",
     ("Pr", "Prob"): "write P(A)",
     ("hessian", "Hessian"): "write smooth(f, L) or strongly_convex(f, mu) for a bound on it",
@@ -104,13 +107,22 @@ def syntax_cause(error: SyntaxError, text: str, line: Line) -> str:
     if re.search(r"\blambda\b(?![\w\s,]*:)", text):
         return "lambda is a reserved word: write lam or λ"
     if LONE_EQUALS.search(text) and line.keyword not in ("use", "example") and not _GIVEN.search(text):
-        return "write == for an equation"
+        return "a single = is only for definitions: write == for an equation"
     if re.search(r"\bfor\s+(all|each|every)\b|\bforall\b", text):
-        return f"write {_ALL}"
+        return f"`for all` is not part of the language: write {_ALL}"
     if re.search(r"\bby\b", text):
         return "`by induction` may end a `have` or a `show`; name a lemma with `use` on a line above"
     if call := re.search(rf"\b(log|{'|'.join(FUNCTIONS)}) +(?!{_WORDS}\b)\w", text):
         return f"a function needs its brackets, as in {call[1]}(x)"
+    if re.search(r"(?:^|[-+*/(<>=])\s*<[^<>=]+,[^<>=]+>", text):
+        return "angle brackets are not part of the language: write inner(x, y)"
+    if text.rstrip().endswith(("<", ">", "=", "+", "-", "*", "/")):
+        advice = "put it in brackets to go on in the next line, or start that line with its relation"
+        return f"cannot read this expression, which ends too early: {advice}"
+    if text.lstrip().startswith(":"):
+        return f"cannot read this expression: delete the colon after `{line.keyword}`"
+    if text.rstrip().endswith((";", ".")):
+        return f"cannot read this expression: delete the {text.rstrip()[-1]} at its end"
     cause = f"cannot read this expression: {error.msg.partition('. ')[0]}"
     return f"{cause}; a product needs its *, as in 2*x" if _JUXTAPOSED.search(text) else cause
 
@@ -138,4 +150,7 @@ def unknown_name(
             return f"unknown name {name}: write {left}{' * ' if name in written else '**'}{right}"
     close = difflib.get_close_matches(name, [*declared, *built_in], 1, 0.7)
     advice = f"did you mean {close[0]}?" if close and close != [name] else otherwise
+    if subscript := re.fullmatch(r"([^\W_]+)_([a-z])", name):
+        head, index = subscript.groups()
+        advice += f" (for a sequence, declare `fix {head}: nat -> real` and write {head}[{index}])"
     return f"unknown name {name}: {advice}"

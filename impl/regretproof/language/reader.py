@@ -182,7 +182,7 @@ def _attach(proof: Block, stated: Sequence[_Draft]) -> None:
     if len(stated) != 1:
         cause = "is stated in several files" if stated else "is not stated in the files given"
     elif stated[0].proof or stated[0].entry.is_erratum:
-        cause = "has a proof already" if stated[0].proof else "is an erratum"
+        cause = "has a proof already" if stated[0].proof else "is an erratum, so it cannot have a proof"
     else:
         stated[0].proof = proof
         return

@@ -87,7 +87,7 @@ class Reading(ABC):
         if given == wanted + 1:
             cause += "; a product needs its *"
         if not given and name in self.names:
-            cause += f"; write all of them, as in {name}[i]"
+            cause += f"; give every argument or index, as in {name}[i]"
         return self.error(node, cause)
 
     def text(self, node: ast.expr) -> str:

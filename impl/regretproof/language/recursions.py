@@ -74,7 +74,9 @@ def _equation(line: Line, outer: Reading, symbol: Symbol, variables: tuple[Symbo
             case ast.Name(name), _:
                 names.append((name, variable))
             case _:
-                raise line.error("an argument here is a name, 0, n + 1, nil or ext(h, y)")
+                raise line.error(
+                    "on the left of this equation, each argument must be a name, 0, n + 1, nil or ext(h, y)"
+                )
     if len(found) != 1 or len(dict(names)) < len(names):
         raise line.error("exactly one argument must be 0, n + 1, nil or ext(h, y), and the names must differ")
     scope, tree = outer.parsed(value, line)

@@ -193,7 +193,7 @@ def _with_def(above: dict[str, Block], block: Block) -> dict[str, Block]:
     if block.name in above:
         raise block.header.error(f"{block.name} is already defined on line {above[block.name].header.number}")
     if len(above) >= MAX_NAMES:
-        raise block.header.error(f"a file may hold at most the limit of {MAX_NAMES:,} `def`s")
+        raise block.header.error(f"this file holds more than the limit of {MAX_NAMES:,} `def`s")
     return above | {block.name: block}
 
 
@@ -235,7 +235,7 @@ def split_blocks(text: str, file: Path) -> list[Block]:
                 usage = f"`{line.keyword} NAME{' [TAG, TAG]' if '[' in line.rest else ''}:`"
                 raise line.error(f"write {usage} on a line of its own, with a one-word name")
         elif line.keyword in _OTHER_HEADERS and line.text.endswith(":"):
-            raise line.error(f"write `theorem` for `{line.keyword}`")
+            raise line.error(f"`{line.keyword}` is not a keyword: write `theorem` for `{line.keyword}`")
         elif blocks and blocks[-1].header.keyword == "def":
             if line.keyword != SUMMARY:
                 cause = "a `def` is one line, `def NAME(x, y) = VALUE`, and stands outside any theorem"
@@ -244,8 +244,8 @@ def split_blocks(text: str, file: Path) -> list[Block]:
             blocks[-1].lines.append(line)
         elif line.keyword != SUMMARY:
             raise line.error(
-                "expected `theorem NAME:`, `erratum NAME:`, `proof NAME:`, `theory NAME:` or `def`;"
-                " a comment starts with #"
+                "this line is outside any theorem: expected `theorem NAME:`, `erratum NAME:`, `proof NAME:`,"
+                " `theory NAME:` or `def` first; a comment starts with #"
             )
     if not blocks:
         raise InputError("holds no theorem", file)

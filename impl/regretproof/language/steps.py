@@ -178,7 +178,7 @@ class StepReader:
         if induction and (variables or induction[1]):
             counter = scope.names.get(folded(induction[1])) if induction[1] else variables[0]
             if counter is None or counter.domain or counter.result not in (NAT, INT, HISTORY):
-                raise line.error("induction is on a variable that is an integer or a history")
+                raise line.error("induction needs a declared variable that is an integer or a history")
             if counter.result is HISTORY:
                 unnamed = "label#" if "label" in scope.names else "label"  # it hides none of the user's names
                 scope, label = scope.bind(folded(induction[2] or unnamed), NAT)

@@ -45,9 +45,12 @@ def has_optional_set(row: Operator) -> bool:
 def read_sort(text: str, line: Line) -> Sort:
     if text.lower().split()[:1] == ["random"]:
         advice = "write its sort alone, and give it a random value; to take E of an argument, write a `def`"
-        raise line.error(f"an argument is not declared random: {advice}")
+        raise line.error(f"an argument cannot be declared random: {advice}")
     if text.strip().lower() not in _SORTS:
-        advice = f"write one of {', '.join(SORT_NAMES)}, one sort a line, and put conditions in `assume`"
+        advice = (
+            f"write one of {', '.join(SORT_NAMES)}, or a function's sort such as nat -> real."
+            " Give each sort its own `fix` line, and put conditions in `assume`"
+        )
         raise line.error(f"`{text.strip()}` is not a sort: {advice}")
     return _SORTS[text.strip().lower()]
 

@@ -76,7 +76,7 @@ def _kind(expression: Expression, head: Expression) -> dict[str, bool]:
     kind = {name: True for name in _TRANSLATED if given.get(name)}
     if others := sorted(given.items() - assumptions(sympy.Dummy(**kind)).items()):
         named = ", ".join(f"{name}={value}" for name, value in others)
-        raise Untranslatable(f"{brief(head)} has assumptions with no translation: {named}")
+        raise Untranslatable(f"{brief(head)} has assumptions that are not supported: {named}")
     return kind
 
 

@@ -154,7 +154,9 @@ class Conversion:
 
     def other(self, expression: Expression, is_condition: bool) -> Term:
         """The term for a symbol that stands for none yet, or for a function that has no operator."""
-        raise Untranslatable(f"{type(expression).__name__} has no translation, in {brief(expression)}")
+        raise Untranslatable(
+            f"{type(expression).__name__} is not supported, and it occurs in {brief(expression)}"
+        )
 
     def condition(self, expression: Expression) -> Term:
         term = self._term(expression, is_condition=True)
@@ -222,7 +224,7 @@ class Conversion:
             counts = [Integers().evident(self.term(arg)) for arg in args]
             if any(count.sort is not INT for count in counts) or not self.is_known(le(ZERO, counts[0])):
                 raise Untranslatable(
-                    f"{brief(expression)} is translated only for integers, the first at least 0"
+                    f"{brief(expression)} is supported only for integers, and the first must be at least 0"
                 )
             if kind is sympy.harmonic:
                 return self._total("sum", 1 / _K, ((_K, sympy.S.One, args[0]),))
