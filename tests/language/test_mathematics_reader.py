@@ -271,7 +271,7 @@ def test_an_example_gives_vectors_functions_and_a_filtration():
         ("have x^\\top y <= 1", "A.T, or inner(x, y)"),
         ("have $N > 0$", "with no $ around it"),
         ("have sum_{i=1}^N i > 0", "write sum(x[i] for i in range(N))"),
-        ("have z_t > 0", "declare `fix z: nat -> real` and write z[t]"),
+        ("have gap_t > 0", "declare `fix gap: nat -> real` and write gap[t]"),
         ("have var(X) >= 0", "write Var(X)"),
         ("have [N + 1]**2 > 0", "write round brackets"),
         ("have N > 0,", "ends in a comma"),

@@ -18,7 +18,7 @@ class Listing:
 
 
 def _listing(entry: Entry) -> Listing:
-    topic = re.sub(r"^\d+_", "", entry.file.stem)
+    topic = "axioms" if entry.file == bundled.AXIOM_FILE else re.sub(r"^\d+_", "", entry.file.stem)
     return Listing(entry.name, topic, entry.summary, list(statement_lines(entry.statement)))
 
 
