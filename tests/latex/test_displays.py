@@ -60,7 +60,7 @@ def test_layouts_of_one_chain(display):
         (r"u := a^2, \qquad a > 0", ["~a > 0"]),
         (r"a &< b \\ &\vdots \\ c &< d", ["a < b", "c < d"]),
         (r"a &< b \\ &\vdots \\ &< d", ["?; ?"]),
-        (r"a &\le b && \text{convexity of $f$} \\ &\le c", ["~a <= b; b <= c"]),
+        (r"a &\le b && \text{the shape of $f$} \\ &\le c", ["~a <= b; b <= c"]),
         (r"\forall z \in \mathbb{R},\ z \le a", ["z <= a"]),
         (r"a &\le b \\ &\le \unknown \\ &\le c \\ &\le d", ["a <= b; ?; ?; c <= d"]),
         (r"a &\le (b \\ &\le c \\ &\le d", ["?; ?; c <= d"]),

@@ -45,7 +45,7 @@ def test_macros_expand_as_text(preamble, left, expected):
         r"\ifthenelse{\boolean{x}}{\renewcommand{\ln}{\exp}}{}",
         r"\expandafter\def\expandafter\ln\expandafter{\ln 2}",
         r"\AtBeginDocument{\renewcommand{\ln}{\exp}}",
-        r"\makeatletter \def\ln{\@ifstar\a\ln} \makeatother",
+        r"\makeatletter \def\ln{\@ifundefined{a}\a\ln} \makeatother",
         r"\def\maybe{\ifx\a\b \def\ln{\exp}\fi} \maybe",
     ],
 )

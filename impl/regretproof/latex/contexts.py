@@ -13,12 +13,13 @@ from regretproof.language.signs import folded
 from regretproof.language.syntax import Entry
 from regretproof.language.text import sort_text
 from regretproof.language.vocabulary import SORT_NAMES
+from regretproof.latex import formulas
 from regretproof.latex.names import equated_names, free_names, tree_of
 from regretproof.latex.paper import Chain, Declaration, Link, Setting
 from regretproof.latex.scope import Declared, Scope
 from regretproof.latex.tex.environments import Kind
-from regretproof.latex.texts import Row, place_seen_from, theorem
-from regretproof.latex.tokens import Token
+from regretproof.latex.texts import Row, needed, place_seen_from, theorem
+from regretproof.latex.tokens import Token, tokenise
 from regretproof.logic.statements import Statement
 from regretproof.logic.terms import Symbol
 
@@ -164,7 +165,8 @@ class Context:
         statement = trial.entry(line).statement
         symbol = [each.symbol for each in statement.definitions if each.symbol.name == folded(name)][-1]
         line.name = symbol.name
-        self._show(line, _declared(symbol, statement))
+        rests_on = frozenset(line.meant).union(*(self.scope.names[each].rests_on for each in line.meant))
+        self._show(line, _declared(symbol, statement)._replace(rests_on=rests_on))
 
     def add(self, line: Declaration) -> None:
         self.setting = self.setting._replace(lines=(*self.setting.lines, line))
@@ -190,6 +192,13 @@ class Context:
             context = context.outer
         return bool(context and f"index {name}" in context.own)
 
+    def varies(self, letter: str) -> bool:
+        """Whether the letter, as LaTeX writes it, is an index or has no meaning."""
+        name = formulas.head_name(tokenise(letter)) or ""
+        if name in self.scope.indices:
+            return self.is_index(name)
+        return not (name in self.scope.names or name in self.scope.unread or name in ("e", "pi", "I"))
+
     def bind(self, name: str, domain: str, place: Token) -> None:
         """Makes it a variable that runs over the domain."""
         sort, condition = membership(name, domain, self.scope)
@@ -197,6 +206,12 @@ class Context:
             self.fix(f"fix {name}: {sort}", place)
         if condition:
             self.assume(condition, place)
+
+    def is_constrained(self, name: str) -> bool:
+        """Whether it is a variable of which a hypothesis speaks."""
+        declaration = self.setting.visible.get(name)
+        lines = (line for line in self.setting.lines if line.keyword == "assume")
+        return declaration is not None and declaration.keyword == "fix" and declaration in needed(lines)
 
     def is_equated(self, name: str) -> bool:
         """Whether it stands in an assumed equation."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from regretproof.latex.displays.signs import RELATIONS
 from regretproof.latex.tex.environments import DISPLAYS, UNKNOWN_DISPLAYS, Kind, kind_of
 from regretproof.latex.tex.lexer import DIRECTIVE
 from regretproof.latex.tex.stream import Stream
@@ -11,6 +12,9 @@ from regretproof.latex.tokens import Token, Unread
 
 _WITH_ARGUMENT = ("alignat", "IEEEeqnarray", "xalignat", "empheq")
 _TITLE_LENGTH = 200
+_MAX_LOOK_AHEAD = 20
+_UNPRINTED = (" ", "&", "\\\\", "\\quad", "\\qquad", "\\nonumber", "\\notag")
+_ON_NEXT_DISPLAY = re.compile(r"%@\s*(assume|let|skip)\s*(#.*)?")
 _REFERENCE = re.compile(r"ref\??\*? ?[{\[]([^]{}]*)[]}]")
 
 
@@ -101,27 +105,54 @@ def _title(stream: Stream) -> str:
     return _label(ahead.written("[", "]") or ahead.written())[1:-1]
 
 
+def _goes_on(display: Display, stream: Stream) -> Display | None:
+    """The next display, if no text parts the two and a relation sign or a plus joins them."""
+    ahead = Stream(stream.waiting[:-_MAX_LOOK_AHEAD:-1])
+    while ahead.peek() in ("\\par", "\\\\"):
+        ahead.pop()
+    start = ahead.pop() if ahead.peek() else Token("")
+    if not (_is_display(start.text) or (start.text == "$" and ahead.take("$"))):
+        return None
+    edges = [each.text for each in display.tokens if each.text not in _UNPRINTED][-1:]
+    edges += [each.text for each in reversed(ahead.waiting) if each.text not in _UNPRINTED][:1]
+    if display.fault or not any(edge in RELATIONS or edge == "+" for edge in edges):
+        return None
+    del stream.waiting[
+        len(stream.waiting) - min(len(stream.waiting), _MAX_LOOK_AHEAD - 1) + len(ahead.waiting) :
+    ]
+    return _display(stream, start)
+
+
+def _joined(display: Display, stream: Stream) -> Display:
+    while following := _goes_on(display, stream):
+        tokens = [*display.tokens, following.start._replace(text="\\\\"), *following.tokens]
+        directives = display.directives + following.directives
+        display = display._replace(tokens=tokens, directives=directives, fault=following.fault)
+    return display
+
+
 def events(tokens: Sequence[Token], titles: Mapping[str, str]) -> Iterator[Event]:
     stream, is_inline = Stream(tokens), False
     is_in_preamble = any(token.text == "\\begin{document}" for token in tokens)
-    waiting = stream.waiting
+    waiting, is_singled_out = stream.waiting, False
     while waiting:
         token = waiting.pop()
         text = token.text
         if text[0] not in "\\$%":
             continue
         if text.startswith(DIRECTIVE):
+            is_singled_out = is_singled_out or bool(_ON_NEXT_DISPLAY.fullmatch(text))
             yield token
         elif is_in_preamble or text in ("\\begin{document}", "\\end{document}"):
             is_in_preamble = is_in_preamble and text != "\\begin{document}"
-        elif text == "$" and not is_inline and waiting and waiting[-1].text == "$":
-            waiting.pop()
-            yield _display(stream, token)
+        elif _is_display(text) or (text == "$" and not is_inline and waiting and waiting[-1].text == "$"):
+            if text == "$":
+                waiting.pop()
+            display = _display(stream, token)
+            yield display if is_singled_out else _joined(display, stream)
+            is_inline = is_singled_out = False
         elif text in ("$", "\\par"):
             is_inline = text == "$" and not is_inline
-        elif _is_display(text):
-            is_inline = False
-            yield _display(stream, token)
         elif text.startswith("\\begin{"):
             name = _name(token)
             kind = kind_of(name.rstrip("*"), titles.get(name))

@@ -1,16 +1,17 @@
 """Reads one chain of a display: its side conditions, its definitions and its links."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import product, takewhile
 
 from regretproof.errors import InputError
 from regretproof.latex import formulas
 from regretproof.latex.contexts import Context
 from regretproof.latex.displays.signs import DEFINES, IS_DEFINED
-from regretproof.latex.displays.written import Restriction, Sign, WrittenChain, WrittenSide
+from regretproof.latex.displays.written import Restriction, Sign, WrittenChain, WrittenSide, lone_letter
 from regretproof.latex.names import free_names, subject_of
 from regretproof.latex.paper import Link, Reading
-from regretproof.latex.scope import MAX_READINGS, Side
+from regretproof.latex.scope import MAX_READINGS, Side, refuse_hidden_uses
 from regretproof.latex.sides import (
     MAX_SIDE_TOKENS,
     binds_what_is_free_in,
@@ -20,7 +21,7 @@ from regretproof.latex.sides import (
 )
 from regretproof.latex.sources import source_of
 from regretproof.latex.texts import Row, needed, place_seen_from
-from regretproof.latex.tokens import Unread, spell
+from regretproof.latex.tokens import Token, Unread, spell
 
 
 def blank_links(chain: WrittenChain, texts: Mapping[str, str]) -> list[Link]:
@@ -43,6 +44,7 @@ class ChainReader:
         self._tests: list[str] = []
         self._defined_from = frozenset[str]()
         self._parameters: list[tuple[str, str]] = []  # Of its definitions.
+        self._rebound: set[str] = set()  # The fixed names that its conditions bind.
         self._is_assumed = is_assumed
         self._hedge = written.hedge
 
@@ -87,13 +89,28 @@ class ChainReader:
             if name not in self._binders:
                 self._bind(name, self.context.scope.indices[name])
 
+    def _rebinds(self, restriction: Restriction, sides: Sequence[Sequence[Token]]) -> Container[str]:
+        """A hypothesis on `x_t` "for t > 0" holds for each `t`. One on `1/L` "for L > 0" is about one `L`."""
+        if not (self._is_assumed and restriction.is_universal):
+            return ()
+        scope = self.local.scope
+        return scope.names if restriction.says_all else formulas.argument_names(sides, scope)
+
+    def _is_range(self, tokens: Sequence[Token], sides: Sequence[Sequence[Token]]) -> bool:
+        """Whether a condition with no word before it lists values, or confines a variable of a claim."""
+        if any("dots" in each.text for each in tokens):
+            return True
+        name = lone_letter(takewhile(lambda token: token.text != "\\in", tokens))
+        is_used = any(token.text == name for side in sides for token in side)
+        return is_used and not self._is_assumed and lone_letter(sides[0]) != name
+
     def _restrict(self, restriction: Restriction) -> None:
         sides = [for_formulas(side.tokens) for side in self.written.sides]
-        rebinds = self._is_assumed and restriction.is_universal
-        tokens = for_formulas(restriction.tokens)
+        tokens, rebinds = for_formulas(restriction.tokens), self._rebinds(restriction, sides)
         condition = formulas.read_condition(tokens, self.local.scope, sides=sides, rebinds=rebinds)
-        if restriction.is_bare and not condition.binders and not any("dots" in each.text for each in tokens):
+        if restriction.is_bare and not condition.binders and not self._is_range(tokens, sides):
             raise Unread("it may be a claim or a condition", "write \\text{for} before a condition")
+        self._rebound |= {name for name, _ in condition.binders if name in self.context.setting.visible}
         for name, domain in condition.binders:
             self._bind_indices(free_names(domain))
             self._bind(name, domain, is_new=True)
@@ -113,7 +130,7 @@ class ChainReader:
                 for sign in [restriction.sign] if restriction.sign else self.written.signs:
                     sign.fault = sign.fault or fault
 
-    def _define(self, head: WrittenSide, value: WrittenSide, sign: Sign) -> None:
+    def _define(self, head: WrittenSide, value: WrittenSide, sign: Sign, link: Link) -> None:
         if fault := sign.fault or head.fault:
             raise fault
         if sign.hedge or any(not each.is_universal for each in self.written.restrictions):
@@ -137,11 +154,27 @@ class ChainReader:
                 f"its right side uses {loose[0]}", "write a `%@ rec` or `%@ let` line, and `%@ skip`"
             )
         listed = ", ".join(f"{parameter}: {sort}" for parameter, sort in parameters)
+        hides_hypothesis = self.context.is_constrained(name)
         self.context.define(f"let {name}{f'({listed})' if listed else ''} = {side.readings[0]}", sign.token)
         inner.closed()
+        if hides_hypothesis:  # The author may be choosing a value for the variable of those hypotheses.
+            link.updates = name
+            self.context.updates += ((self.context.setting.visible[name], link),)
         self.context.scope.spellings |= {name: spelling} if spelling else {}
         self._parameters += parameters
         self._defined_from |= side.free
+
+    def _is_backwards(self, left: WrittenSide, right: WrittenSide) -> bool:
+        """Many authors write `a + b := s`. It is so if only the right side can be a new name."""
+
+        def is_new_name(side: WrittenSide) -> bool:
+            scope = self.context.scope.copy()
+            with suppress(Unread):
+                name = formulas.read_head(for_formulas(side.tokens), scope).name
+                return name not in scope.names and isinstance(read_side(side, scope), Unread)
+            return False
+
+        return is_new_name(right) and isinstance(read_side(left, self.context.scope.copy()), Side)
 
     def define(self, is_let: bool = False) -> None:
         """With `is_let`, the first sign defines its left side, even if it is a plain =."""
@@ -151,8 +184,10 @@ class ChainReader:
                 head, value = self.written.sides[place : place + 2][
                     :: -1 if sign.meaning == IS_DEFINED else 1
                 ]
+                if sign.meaning == DEFINES and self._is_backwards(head, value):
+                    head, value = value, head
                 try:
-                    self._define(head, value, sign)
+                    self._define(head, value, sign, link)
                     self.defining.add(link)
                 except (Unread, InputError) as error:
                     cause = error.cause if isinstance(error, InputError) else error
@@ -182,6 +217,7 @@ class ChainReader:
         if sign.fault:
             raise sign.fault
         left, right = self._readings(place, sides)
+        refuse_hidden_uses(self.local.scope, self._rebound, left.free | right.free)
         relation = [relation_of(sign, left, right)]
         readings = [Reading(*parts) for parts in product(left.readings, relation, right.readings)]
         link.reason = left.advice or right.advice
@@ -212,6 +248,7 @@ class ChainReader:
             return
         self.restrict()
         self._bind_parameters()
+        self.local.scope.is_claim = not self._is_assumed
         sides = [read_side(side, self.local.scope) for side in self.written.sides]
         for place, link in enumerate(self.links):
             try:

@@ -9,6 +9,7 @@ from regretproof.errors import InputError
 from regretproof.latex.contexts import Context
 from regretproof.latex.directives import Declarer, Directive, add_chain, with_lines_joined
 from regretproof.latex.displays.chains import chains_of
+from regretproof.latex.displays.conditions import with_conditions_joined
 from regretproof.latex.displays.written import WrittenChain
 from regretproof.latex.document import Begin, Display, End, Label, NextItem, events
 from regretproof.latex.drafts import Drafts
@@ -16,7 +17,7 @@ from regretproof.latex.facts import choose_facts
 from regretproof.latex.links import ChainReader, blank_links
 from regretproof.latex.names import free_names, subject_of
 from regretproof.latex.paper import Chain, Link, Paper
-from regretproof.latex.sides import read_side
+from regretproof.latex.sides import may_hide_relation, read_side
 from regretproof.latex.sources import source_of
 from regretproof.latex.tex.expander import Expander
 from regretproof.latex.tokens import Token, Unread, spell
@@ -171,6 +172,8 @@ class _Reader:
         directive, self._next, context = self._next, None, self._context
         notations, setting = [spell(pattern.tokens) for pattern in context.scope.patterns], context.setting
         chains = chains_of(display.tokens, display.environment, display.fault, notations)
+        if context.has_fix:
+            chains = with_conditions_joined(chains, context.varies)
         for inside in with_lines_joined(display.directives):
             assert isinstance(inside, Directive)
             if inside.word not in ("use", "have"):
@@ -252,7 +255,9 @@ class _Reader:
         link = Link(
             written.start, source_of([written.sides[0].tokens], self._texts), reason="it has no relation sign"
         )
-        if isinstance(side := read_side(written.sides[0], self._context.scope.copy()), Unread):
+        first = written.sides[0]
+        may_hide = first.fault or may_hide_relation(first.tokens)
+        if may_hide and isinstance(side := read_side(first, self._context.scope.copy()), Unread):
             link.reason = f"no relation sign was found, and {side}"
             reader.links.append(link)
             return True

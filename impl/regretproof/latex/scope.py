@@ -1,9 +1,10 @@
 """What a formula may rely on at its place in a paper, and what reading it gives."""
 
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from regretproof.latex.tokens import Token
+from regretproof.latex.tokens import Token, Unread
 
 MAX_READINGS = 8
 
@@ -17,6 +18,7 @@ class Declared(NamedTuple):
     arguments: tuple[str, ...]
     result: str
     kind: Literal["fix", "let", "index"] = "fix"
+    rests_on: frozenset[str] = frozenset()  # The names in its definition, and in theirs.
 
 
 class Pattern(NamedTuple):
@@ -35,6 +37,7 @@ class Scope:
     patterns: list[Pattern] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)  # Names whose definitions are unread, and why.
     spellings: dict[str, object] = field(default_factory=dict)  # By name; kept by the reader of formulas.
+    is_claim: bool = False  # Whether the formula at hand is claimed, and not assumed or defined.
 
     def copy(self) -> "Scope":
         return Scope(
@@ -46,6 +49,14 @@ class Scope:
             dict(self.unread),
             dict(self.spellings),
         )
+
+
+def refuse_hidden_uses(scope: Scope, variables: Set[str], names: Iterable[str]) -> None:
+    """After `r := x_t^2`, the author's `r` may vary with `t`. The one that was defined does not."""
+    for name in sorted(scope.names.keys() & set(names)) if variables else ():
+        for variable in sorted(scope.names[name].rests_on & variables):
+            reason = f"`{variable}` varies here, but `{name}` was defined with the fixed `{variable}`"
+            raise Unread(reason, f"give `{name}` the parameter `{variable}`")
 
 
 class Side(NamedTuple):

@@ -54,6 +54,14 @@ def read_side(written: WrittenSide, scope: Scope, elsewhere: frozenset[str] = fr
     return first
 
 
+def may_hide_relation(tokens: Sequence[Token]) -> bool:
+    """Whether it has an unknown command, or a relation sign outside its scripts."""
+    try:
+        return formulas.may_hide_relation(for_formulas(tokens))
+    except Unread:
+        return True
+
+
 def relation_of(sign: Sign, *sides: Side) -> str:
     assert sign.meaning is not None
     is_of_matrices = any(side.sort.endswith("mat") for side in sides)

@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations, pairwise
 
 from regretproof.latex.displays import signs
 from regretproof.latex.displays.items import Item, items_of
 from regretproof.latex.displays.prose import Prose, mark_over_sign, prose_of
-from regretproof.latex.displays.rows import Row, Run, is_operator, printed_sign, rows_of, trailing_prose
+from regretproof.latex.displays.rows import (
+    Row,
+    Run,
+    is_bracketed_condition,
+    is_operator,
+    printed_sign,
+    rows_of,
+    trailing_prose,
+)
 from regretproof.latex.displays.written import Restriction, Sign, WrittenChain, WrittenSide
+from regretproof.latex.formulas.commands import is_letter
 from regretproof.latex.tex.environments import UNKNOWN_DISPLAYS
 from regretproof.latex.tokens import Token, Unread, spell
 
@@ -51,6 +61,29 @@ def _explain(reason: Prose, explained: Sequence[Sign], chain: WrittenChain) -> N
         sign.hedge = f"`{reason.written}` may hold a condition"
 
 
+def _spoil_angle_brackets(chain: WrittenChain) -> None:
+    """In `2<u, v> - c \\le 1`, no link is `-c \\le 1`."""
+    for place, (sign, following) in enumerate(pairwise(chain.signs)):
+        has_comma = any(item.kind == "comma" for item in chain.sides[place + 1].items)
+        if has_comma and (sign.token.text, following.token.text) == ("<", ">"):
+            fault = Unread(
+                "`<` and `>` may be the brackets of an inner product", "write \\langle and \\rangle"
+            )
+            for side in chain.sides[place : place + 3]:
+                side.fault = side.fault or fault
+
+
+def _spoil_cases(chain: WrittenChain) -> None:
+    """Rows with different conditions on one letter may be cases, each of which starts from the first side."""
+    for one, other in combinations(chain.restrictions, 2):
+        letters = [{token.text for token in each.tokens if is_letter(token.text)} for each in (one, other)]
+        differ = spell(one.tokens) != spell(other.tokens) and letters[0] & letters[1]
+        if one.sign and other.sign and one.sign is not other.sign and differ:
+            reason = f"`{spell(one.tokens)}` and `{spell(other.tokens)}` may be the conditions of two cases"
+            for sign in chain.signs:
+                sign.fault = sign.fault or Unread(reason, "give each case a left side of its own")
+
+
 class _Builder:
     def __init__(self, environment: str) -> None:
         self.chains: list[WrittenChain] = []
@@ -75,6 +108,7 @@ class _Builder:
             return
         touched: list[WrittenChain] = []
         made: list[Sign] = []
+        self._take_leading_remark(row)
         for run in row.runs:
             if run.items and not self._is_bare_condition(run, touched):
                 chain = self._chain_of(run, touched[-1] if touched else None)
@@ -93,17 +127,31 @@ class _Builder:
         if self.chains:
             self._labels = []
 
+    def _take_leading_remark(self, row: Row) -> None:
+        """What stands in brackets before a row's relation is a reason, or else the label of a left side."""
+        if not (row.runs and self._last and self._above):
+            return
+        run = row.runs[0]
+        items = [item for item in run.items if item.kind != "space"]
+        if items[1:] and items[1].kind == "relation" and is_bracketed_condition(items[0]):
+            self._reasons.append(Prose("if", written=spell(items[0].tokens)))
+            run.items = run.items[run.items.index(items[1]) :]
+        elif not items and row.runs[1:] and (prose := trailing_prose(run)):
+            is_doubtful = prose.is_label or self._above.is_closed
+            if prose.is_reason and is_doubtful and not prose.says_why:
+                advice = 'name it with a `%@ read` line; if it is a reason, start it with "by"'
+                self._stray = Unread(f"`{prose.written}` may be the left side of a new chain", advice)
+
     def _is_bare_condition(self, run: Run, touched: Sequence[WrittenChain]) -> bool:
         """As in `, \\quad t = 1, \\dots, T` and `\\qquad (x > 0)`."""
         if not touched or not touched[-1].signs or not touched[-1].sides[-1].items:
             return False
         chain, tokens = touched[-1], run.tokens
-        if (
-            len(run.items) == 1
-            and tokens[0].text == "("
-            and any(each.text in signs.RELATIONS for each in tokens)
-        ):
-            chain.hedge = f"`{spell(tokens)}` may be a condition"
+        if len(run.items) == 1 and is_bracketed_condition(run.items[0]):
+            if tokens[-1].text == ")" and any("dots" in each.text for each in tokens):
+                chain.restrictions.append(Restriction(tokens[1:-1], True, chain.signs[-1], is_bare=True))
+            else:
+                chain.hedge = f"`{spell(tokens)}` may be a condition"
             return True
         is_list = any(item.kind == "comma" for item in run.items) and any(
             each.text in _DOTS for each in tokens
@@ -169,7 +217,16 @@ class _Builder:
         return self._new(run, None, None if has_own_left_side else _UNCLEAR_BREAK)
 
     def _extend(self, chain: WrittenChain, items: Sequence[Item]) -> list[Sign]:
-        made = []
+        made, first = [], items[0] if items else None
+        is_open = bool(chain.signs) and not chain.sides[-1].items
+        if (
+            first
+            and is_open
+            and first.meaning
+            and first.meaning == chain.signs[-1].meaning
+            and not first.inside
+        ):
+            items = items[1:]  # Some authors repeat the sign that ends the row above.
         for item in items:
             if item.kind == "relation":
                 made.append(sign := _sign(item, chain))
@@ -193,7 +250,7 @@ class _Builder:
         if prose.is_reason:
             self._reason(prose, made)
         elif condition := prose.condition():
-            restriction = Restriction(*condition, chain.signs[-1] if chain else None)
+            restriction = Restriction(*condition, chain.signs[-1] if chain else None, says_all=prose.says_all)
             (chain.restrictions if chain else self._prefixes).append(restriction)
         elif chain and run.has_column_of_text and not prose.may_restrict:
             chain.cited += prose.cited
@@ -236,6 +293,8 @@ class _Builder:
         outer = [each for chain in self.chains[:1] for each in chain.restrictions if not each.sign]
         outer += (each for chain in self.chains[-1:] for each in chain.restrictions)
         for chain in self.chains:
+            _spoil_angle_brackets(chain)
+            _spoil_cases(chain)
             if outer and not chain.restrictions:
                 self._hedge_by(chain, f"the condition `{spell(outer[0].tokens)}` may cover it too")
             self._hedge_by(chain, self._hedge)

@@ -32,6 +32,15 @@ def _open_if_relation(stream: Stream) -> bool:
     return is_opened
 
 
+def _as_formula(text: list[Token], call: Token) -> list[Token]:
+    """What a box holds, if that is one formula."""
+    printed = [place for place, token in enumerate(text) if token.text != " "]
+    dollars = [place for place, token in enumerate(text) if token.text in ("$", "\\(", "\\)")]
+    if dollars[1:] and dollars == [printed[0], printed[-1]]:
+        return text[dollars[0] + 1 : dollars[1]]
+    return [call._replace(text="\\text"), call._replace(text="{"), *text, call._replace(text="}")]
+
+
 def cleaned(tokens: Sequence[Token]) -> list[Token]:
     """Without what prints nothing, and without boxes and colours, which may stand around a relation sign."""
     stream, kept = Stream(tokens), list[Token]()
@@ -55,6 +64,10 @@ def cleaned(tokens: Sequence[Token]) -> list[Token]:
             stream.push([token])
             if not _open_if_relation(stream):
                 kept.append(stream.pop())
+        elif token.text in signs.SCALERS:
+            stream.take("*")
+            arguments = [stream.argument() or [] for _ in range(signs.SCALERS[token.text] + 1)]
+            stream.push(_as_formula(arguments[-1], token))
         elif token.text in ("\\eqno", "\\leqno"):
             rest = [token._replace(text=text) for text in ("\\tag", "{")] + stream.waiting[::-1]
             return [*kept, *spelled_out(rest), token._replace(text="}")]

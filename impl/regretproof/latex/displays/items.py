@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from regretproof.latex.displays import signs
+from regretproof.latex.displays.angles import with_angle_brackets
 from regretproof.latex.displays.cleaning import LENGTH, cleaned
 from regretproof.latex.tex.environments import ROWS
 from regretproof.latex.tokens import Token, spell
@@ -246,7 +247,7 @@ def _with_brackets_joined(items: Sequence[Item]) -> list[Item]:
 
 def items_of(tokens: Sequence[Token], environment: str, notations: Sequence[str] = ()) -> list[Item]:
     """A text with which one of the `notations` starts is part of a formula."""
-    items = _Scanner(cleaned(tokens), environment).items
+    items = _Scanner(with_angle_brackets(cleaned(tokens)), environment).items
     for item in (item for item in items if item.kind == "text" and notations):
         if any(notation.startswith(spell(item.tokens)) for notation in notations):
             item.kind = "atom"

@@ -13,15 +13,27 @@ from regretproof.latex.tokens import Token, spell, tokenise
 _FORMULA = "□"  # Stands for a piece of mathematics among words.
 _CONDITIONAL = re.compile(
     r"\b(for|if|when|whenever|probability|provided|assuming|unless|otherwise|subject|as long as|on the event"
+    r"|mod|modulo|up to|in (expectation|distribution|law|the limit)|asymptotically|approximately|eventually"
     r"|almost|suppose|assume|w\.?h?\.?p|a\.s|a\.e|s\.t)\b|∀",
     re.IGNORECASE,
 )
-_REASON = re.compile(r"(by|since|using|because|from|due to|as)\b|∵|§", re.IGNORECASE)
+# A numbered statement, or a well-known name or property, is a reason without a word before it.
+_CITATION = (
+    r"(lemma|lem|theorem|thm|proposition|prop|corollary|cor|claim|fact|assumption|definition|eqn?|equation)"
+    r"[.( ]*[\d§][\d.§) ]*$|(jensen|cauchy|c-s|h.{1,4}lder|young|markov|chebyshev|hoeffding|chernoff|pinsker"
+    r"|azuma|am-gm|triangle ineq|union bound|convexity|concavity|smoothness|linearity|telescop)"
+)
+_REASON = re.compile(rf"(by|since|using|because|from|due to|as)\b|∵|§|{_CITATION}", re.IGNORECASE)
 _RESTRICTION = re.compile(
     r"(?:(for|∀)(?: ?(?:all|every|each|any|∀))?|if|when|whenever) ?(?=□)", re.IGNORECASE
 )
 _JOINS = re.compile(r"(□|[ ,]|and|with|such that|(for )?(all|every|each|any)|∀)+")
-_KEYWORD = re.compile(r"(by|since|using|for ?(all)?|if|when|whenever|and|or|where|with|s\.t|a\.s)\b", re.I)
+_KEYWORD = re.compile(
+    r"(by|since|using|because|due to|for ?(all)?|if|when|whenever|and|or|where|with|s\.t|a\.s)\b",
+    re.IGNORECASE,
+)
+_PART = re.compile(r"\b(terms?|parts?|sides?|sum|error|bias|variance|regret|equation)\b", re.IGNORECASE)
+_ARROWS = ("\\to", "\\rightarrow", "\\longrightarrow", "\\downarrow", "\\uparrow", "\\gg", "\\ll")
 _FONTS = {"\\rm", "\\it", "\\bf", "\\sf", "\\sc", "\\em", "\\upshape", "\\normalfont", "\\scriptscriptstyle"}
 
 
@@ -36,7 +48,22 @@ class Prose:
 
     @property
     def is_conditional(self) -> bool:
-        return bool(_CONDITIONAL.search(self.words))
+        is_limit = any(token.text in _ARROWS for formula in self.formulas for token in formula)
+        return is_limit or bool(_CONDITIONAL.search(self.words))
+
+    @property
+    def says_all(self) -> bool:
+        return bool(re.match(r"(for ?)?(all|every|each|any|∀)", self.words, re.IGNORECASE))
+
+    @property
+    def says_why(self) -> bool:
+        """Whether it is a reason by its first word, and not just by its brackets."""
+        return bool(re.match(r"[(\[ ]*(by|since|using|because|from|due to|∵)", self.words, re.IGNORECASE))
+
+    @property
+    def is_label(self) -> bool:
+        """As `(II)`, `(first term)` or a bare reference, which may stand for a formula."""
+        return not re.search(r"[a-zA-Z]{4}", self.words) or bool(_PART.search(self.words))
 
     @property
     def may_restrict(self) -> bool:
@@ -45,7 +72,8 @@ class Prose:
 
     @property
     def is_reason(self) -> bool:
-        return bool(re.fullmatch(r"[(\[].*[)\]]", self.words) or _REASON.match(self.words))
+        is_bracketed = re.fullmatch(r"[(\[].*[)\]]", self.words)
+        return bool(is_bracketed or _REASON.match(self.words))
 
     def condition(self) -> tuple[list[Token], bool] | None:
         """What follows "for" or "if", and whether it starts with "for"."""
@@ -160,5 +188,5 @@ def mark_over_sign(tokens: Sequence[Token]) -> tuple[Literal["reason", "definiti
         return "definition", prose
     if re.fullmatch(r"\(?(a\.s|a\.e|w\.?h?\.?p)\.?\)?", letters):
         prose.words = "a.s"
-    is_number = re.fullmatch(r"\((?![?!]).+\)|\\(circled|textcircled)\??\w", letters)
+    is_number = re.fullmatch(r"\((?![?!]).+\)|\\(circled|textcircled)\??\w|\\ding\d+|[①-⑳]", letters)
     return "reason" if is_number or prose.cited or prose.is_reason else "other", prose

@@ -1,5 +1,6 @@
 """Cuts a display into rows, and each row into runs of mathematics, each with the text that trails it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -14,6 +15,7 @@ from regretproof.latex.tokens import Token
 Break = Literal["row", "column", "list", "comma", "space"]
 _PRINTED = ("atom", "relation", "text", "forall", "implication", "comma", "stop")
 _END_OF_PROOF = ("\\square", "\\blacksquare", "\\Box")
+_NUMBER = re.compile(r"\((\d[\d.]*|(\*|\\ast|\\star|\\dagger)+)\)")
 _OPERATORS = ("+", "-", "\\cdot", "\\times", "/", "−")
 
 
@@ -64,6 +66,16 @@ def printed_sign(item: Item) -> str:
     return texts[0] if len(texts) == 1 and item.kind == "atom" else ""
 
 
+def is_bracketed_condition(item: Item) -> bool:
+    return item.tokens[0].text == "(" and any(each.text in signs.RELATIONS for each in item.tokens)
+
+
+def _is_number(item: Item) -> bool:
+    """Whether it looks like an equation's number that was set by hand, as `(2)` or `(*)`."""
+    texts = (token.text for token in item.tokens[:12] if token.text not in signs.SIZES and token.text != " ")
+    return bool(_NUMBER.fullmatch("".join(texts)))
+
+
 def _is_blank(item: Item) -> bool:
     """As `\\left.`, which opens the row after a break inside brackets."""
     texts = [token.text for token in item.tokens[:4] if token.text != " "]
@@ -84,10 +96,19 @@ class _Cutter:
                 self._between.append(item)
             elif printed_sign(item) in _END_OF_PROOF and self._break() and place == last:
                 continue
+            elif place == last and self._may_be_number(item):
+                if not self._break():  # It may still be a factor.
+                    self._start("space").items.append(item)
             elif not (_is_blank(item) and (self._between or not self.runs[-1].items)):
                 self._place(item, items[place + 1 : place + 20])
                 self._between = []
         self.runs[-1].is_closed = any(item.kind in ("comma", "stop") for item in self._between)
+
+    def _may_be_number(self, item: Item) -> bool:
+        run, is_apart = self.runs[-1], any(each.width or each.kind != "space" for each in self._between)
+        return (
+            is_apart and run.has_relation and not run.trailer and self._is_complete(run) and _is_number(item)
+        )
 
     def _ends_prefix(self, item: Item) -> bool:
         """The colon of `\\forall x: ...`."""

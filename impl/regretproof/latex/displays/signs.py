@@ -35,7 +35,7 @@ CLOSERS = _commands("} rbrace rbrack rangle rfloor rceil rvert rVert rparen rrbr
 SIZES = _commands("left right middle mleft mright") | {
     f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
-TEXTS = _commands("text textrm textit textbf textsf textup textnormal textsl emph mbox hbox")
+TEXTS = _commands("text textrm textit textbf textsf textup textnormal textsl textmd textsc emph mbox hbox")
 NAMES = _commands(
     "mathrm operatorname mathit mathsf"
 )  # These hold prose only where it starts with a known word.
@@ -58,5 +58,7 @@ SILENT_WITH_ARGUMENTS = {
     **dict.fromkeys(_commands("stepcounter refstepcounter"), 1),
     **dict.fromkeys(_commands("addtocounter setcounter"), 2),
 }
+# Each scales its last argument, which is text.
+SCALERS = {"\\scalebox": 1, "\\resizebox": 2, "\\adjustbox": 1}
 SILENT_WITH_OPTION = _commands("displaybreak allowdisplaybreaks MoveEqLeft")
 WRAPPERS = _commands("boxed Aboxed lefteqn shoveleft shoveright mathrel mathrlap mathllap mathclap")

@@ -1,9 +1,17 @@
 """A chain as its display writes it, before any formula is read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from regretproof.latex.displays.items import Item
+from regretproof.latex.displays.signs import SPACES
 from regretproof.latex.tokens import Token, Unread
+
+
+def lone_letter(tokens: Iterable[Token]) -> str | None:
+    """The one letter or command that the tokens print."""
+    texts = [token.text for token in tokens if token.text not in SPACES and token.text not in "{}"]
+    return texts[0] if len(texts) == 1 and texts[0].lstrip("\\").isalpha() else None
 
 
 @dataclass
@@ -42,6 +50,7 @@ class Restriction:
     is_universal: bool
     sign: Sign | None  # That of the link beside it.
     is_bare: bool = False  # No word introduces it.
+    says_all: bool = False  # By \forall, "for all" or "for each".
 
 
 @dataclass

@@ -2,6 +2,22 @@
 
 from regretproof.latex.formulas.drafts import draft_sorts
 from regretproof.latex.formulas.patterns import notation
-from regretproof.latex.formulas.sides import head_name, read_condition, read_head, read_side
+from regretproof.latex.formulas.sides import (
+    argument_names,
+    head_name,
+    may_hide_relation,
+    read_condition,
+    read_head,
+    read_side,
+)
 
-__all__ = ["draft_sorts", "head_name", "notation", "read_condition", "read_head", "read_side"]
+__all__ = [
+    "argument_names",
+    "draft_sorts",
+    "head_name",
+    "may_hide_relation",
+    "notation",
+    "read_condition",
+    "read_head",
+    "read_side",
+]

@@ -16,6 +16,10 @@ _GREEK += " phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi P
 LETTERS = commands(f"{_GREEK} varepsilon vartheta varkappa varpi varrho varsigma varphi ell imath jmath")
 
 
+def is_letter(text: str) -> bool:
+    return text in LETTERS or text.isalpha()
+
+
 def _greek_character(name: str) -> str:
     size = "CAPITAL" if name[0].isupper() else "SMALL"
     return unicodedata.lookup(f"GREEK {size} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
@@ -35,7 +39,7 @@ SYNONYMS = {
     **{"∈": r"\in", "−": "-", r"\ast": "*", r"\lt": "<", r"\gt": ">", r"\colon": ":", r"\slash": "/"},
     **{r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]", r"\div": "/"},
     **{r"\lparen": "(", r"\rparen": ")", r"\vert": "|", r"\Vert": r"\|", "‖": r"\|", r"\sb": "_"},
-    **{r"\sp": "^", "’": "'", "′": "'", r"\cr": "\\\\", r"\(": "$", r"\)": "$"},
+    **{r"\sp": "^", r"\textsuperscript": "^", "’": "'", "′": "'", r"\cr": "\\\\", r"\(": "$", r"\)": "$"},
 }
 # Bars that say where they stand.
 BARS = {
@@ -62,7 +66,7 @@ UNSEEN |= commands(
     " small footnotesize scriptsize tiny large Large normalsize normalfont upshape displaybreak"
     # These take an argument, which then stands in plain braces.
     " mathord mathop mathbin mathrel mathopen mathclose mathinner mathpunct ensuremath boxed smash mathclap"
-    " mathllap mathrlap lefteqn shoveleft shoveright mathnormal smashoperator"
+    " mathllap mathrlap lefteqn shoveleft shoveright mathnormal smashoperator cancel bcancel xcancel"
 )
 # Their first argument does not print.
 HIDING = commands("color textcolor label phantom hphantom vphantom hspace vspace mspace tag")
@@ -76,7 +80,7 @@ FONTS = {
     r"\mathtt": "tt", r"\mathrm": "", r"\mathit": "",
 }  # fmt: skip
 SWITCHES = {f"\\{font}": f"\\math{font}" for font in ("cal", "bf", "rm", "sf", "tt", "it")}
-TEXTS = dict.fromkeys(commands("text textrm textnormal textup textsc mbox hbox"), r"\mathrm")
+TEXTS = dict.fromkeys(commands("text textrm textnormal textup textsc textmd mbox hbox"), r"\mathrm")
 TEXTS |= {r"\textbf": r"\mathbf", r"\textsf": r"\mathsf", r"\texttt": r"\mathtt", r"\textit": r"\mathit"}
 ACCENTS = {
     r"\hat": "hat", r"\widehat": "hat", r"\bar": "bar", r"\overline": "bar", r"\widebar": "bar",
@@ -100,4 +104,4 @@ TIMES = frozenset({r"\cdot", r"\times"})
 INFIX = frozenset({*RELATIONS, *TIMES, "+", "-", "/", ",", ";", ":", "&", "\\\\"})
 INFIX |= commands("wedge vee cap cup setminus bmod Longrightarrow sim pm mp")
 SIGNS = INFIX | LARGE | {*MARKS, *CLOSING, *CLOSING.values(), r"\|"}
-SIGNS |= commands("infty nabla top dots forall exists neg over choose atop %")
+SIGNS |= commands("infty nabla top dots forall exists neg complement over choose atop %")

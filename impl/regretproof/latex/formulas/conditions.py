@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from regretproof.latex.formulas.atoms import (
     GROUPING,
+    ROUND,
     Atom,
     Misfit,
     Row,
@@ -14,10 +15,12 @@ from regretproof.latex.formulas.atoms import (
     split,
     texts,
 )
-from regretproof.latex.formulas.commands import RELATIONS
+from regretproof.latex.formulas.commands import ACCENTS, RELATIONS
+from regretproof.latex.formulas.overlaps import excludes_all
 from regretproof.latex.formulas.reading import Reading
 from regretproof.latex.formulas.sets import members, related
 from regretproof.latex.formulas.statements import Statement, statements, unfolded
+from regretproof.latex.formulas.symbols import stem
 from regretproof.latex.formulas.values import (
     NUMBERS,
     PRODUCT,
@@ -105,6 +108,22 @@ def _quantified(reading: Reading, function: str, row: Row) -> Value:
     return variables.generator(function, condition(variables.reading, claim), "bool")
 
 
+def _complemented(reading: Reading, atom: Atom) -> Row | None:
+    """The `A` of `A^c`, and of `\\overline{A}` unless that is a name of its own."""
+    if (
+        atom.scripts
+        and atom.scripts[-1][0] == "^"
+        and texts(atom.scripts[-1][1]) in (["c"], [r"\complement"])
+    ):
+        return (atom._replace(scripts=atom.scripts[:-1]),)
+    if atom.accents and ACCENTS[atom.accents[-1]] == "bar" and not reading.declares(stem(atom)):
+        plain = atom._replace(accents=atom.accents[:-1])
+        is_event = reading.declares(stem(plain)) and reading.variable(stem(plain)).sort == "bool"
+        return (plain,) if is_event else None
+    is_barred = atom.kind == "command" and ACCENTS.get(atom.text) == "bar" and not atom.scripts
+    return (Atom("brackets", ROUND, atom.parts),) if is_barred else None
+
+
 def _event(reading: Reading, row: Row) -> Value:
     if is_sign(row[0], (r"\neg", "not")) and row[1:]:
         return denied(_event(reading, row[1:]))
@@ -112,8 +131,8 @@ def _event(reading: Reading, row: Row) -> Value:
         variables = Variables(reading, "any").read(row[0].script("_") or (), row[0].script("^"))
         return variables.generator(_UNIONS[row[0].text], condition(variables.reading, row[1:]), "bool")
     last = row[-1]
-    if len(row) == 1 and last.scripts and last.scripts[-1][0] == "^" and texts(last.scripts[-1][1]) == ["c"]:
-        return denied(_event(reading, (last._replace(scripts=last.scripts[:-1]),)))
+    if len(row) == 1 and (other := _complemented(reading, last)):
+        return denied(_event(reading, other))
     if (within := inside(row, *GROUPING)) is not None:
         return condition(reading, within)
     if (value := reading.expression(row)).sort != "bool":
@@ -179,6 +198,12 @@ def cases(reading: Reading, atom: Atom) -> Value:
         result = rows.pop()[0]
     elif rows[0][0].sort not in NUMBERS:
         raise Unread("its cases may leave something out", r"end with \text{otherwise}")
-    for (value, _), test in reversed(list(zip(rows, tests, strict=False))):
+    listed = list(zip(rows, tests, strict=False))
+    if reading.scope.is_claim:
+        # Where two cases hold, the author claims both. So each one that may be hidden comes first once.
+        firsts = [n for n, (_, test) in enumerate(listed) if not n or not excludes_all(test.text, tests[:n])]
+        advice = "write conditions of which only one can hold"
+        listed.insert(0, listed.pop(reading.attempt.choose(tuple(tests), firsts, advice)))
+    for (value, _), test in reversed(listed):
         result = either(test, value, result)
     return result

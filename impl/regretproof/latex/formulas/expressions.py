@@ -17,6 +17,7 @@ from regretproof.latex.formulas.atoms import (
     rows_within,
     show,
     split,
+    texts,
 )
 from regretproof.latex.formulas.commands import TIMES
 from regretproof.latex.formulas.fences import bracketed, constructed, not_read, with_scripts
@@ -26,12 +27,13 @@ from regretproof.latex.formulas.patterns import matched
 from regretproof.latex.formulas.reading import Cursor, Reading, Stop
 from regretproof.latex.formulas.undeclared import undeclared
 from regretproof.latex.formulas.values import POWER, PRODUCT, SUM, Factor, Value, built, of_sort
+from regretproof.latex.formulas.words import ITALIC_WORDS
 from regretproof.latex.tokens import Unread
 
+_LATTICE = {r"\vee": "max", r"\wedge": "min"}
 _MAX_TERMS = 200
 _MAX_FACTORS = 5_000
 _MAX_TEXT = 50_000
-_ITALIC_WORDS = ("exp", "log", "ln", "min", "max", "sup", "inf", "sin", "cos", "det", "Pr", "Var")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,18 @@ class Reader(Reading):
             left, right = (of_sort(self.expression(part), "real", "each side of `mod`") for part in parts)
             sort = values.common_sort(left, right, "divides")
             return built(f"{left.at(PRODUCT)} % {right.at(POWER)}", sort, SUM, left, right)
+        for lattice_sign, function in _LATTICE.items():
+            if row is not self.side and (parts := split(row, lattice_sign))[1:]:
+                return self._extreme_of(function, row, parts)
         return self.terms(Cursor(row), len(row))
+
+    def _extreme_of(self, function: str, row: Row, parts: list[Row]) -> Value:
+        """`a \\vee b` in brackets. At the outer level, the sign may join two statements."""
+        is_mixed = any(split(part, *_LATTICE)[1:] or split(part[1:], "+", "-", "/")[1:] for part in parts)
+        if is_mixed or any(map(is_large, row)) or any(is_sign(part[0], ("-",)) for part in parts[:1] if part):
+            raise Unread(f"it is not clear what each side of `{show(row)}` is", "add brackets")
+        items = [of_sort(self.expression(part), "real", f"each side of `{show(row)}`") for part in parts]
+        return self.built_in(function, max((item.sort for item in items), key=values.NUMBERS.index), *items)
 
     def condition(self, row: Row) -> Value:
         return conditions.condition(self, row)
@@ -68,6 +81,7 @@ class Reader(Reading):
         return values.negative(value) if sign == "-" else value
 
     def product(self, cursor: Cursor, stop: Stop | None = None) -> Value:
+        start = cursor.place
         factors: list[Factor] = [("", self._factor(cursor))]
         while (atom := cursor.peek()) and not is_sign(atom, ("+", "-")):
             if len(factors) > _MAX_TERMS:
@@ -81,6 +95,8 @@ class Reader(Reading):
             else:
                 _refuse_false_product(cursor.row[cursor.place - 1], atom)
                 factors.append(("", self._factor(cursor)))
+        if cursor.row is self.side and not factors[1:] and not cursor.role:
+            _refuse_label(cursor.row[start : cursor.place])
         return values.multiply(factors)
 
     def _after_sign(self, cursor: Cursor) -> Value:
@@ -162,10 +178,19 @@ def _is_indicator(atom: Atom, cursor: Cursor) -> bool:
     return conditions.holds_relation(atom.script("_") or (() if is_remark else cursor.rest[:1]))
 
 
+def _refuse_label(term: Row) -> None:
+    """Authors call the terms of a long formula `(1)`, `(a)` or `(I)`."""
+    within = inside(term, ROUND) or ()
+    if len(within) == 1 and texts(within)[0].isalnum():
+        raise Unread(
+            f"`{show(term)}` may be the label of a term", "drop the brackets, or add a `%@ read` line"
+        )
+
+
 def _refuse_italic_word(cursor: Cursor) -> None:
     ahead = cursor.row[cursor.place - 1 : cursor.place + 2]
     letters = "".join(atom.text if atom.kind == "letter" and not atom.font else " " for atom in ahead)
-    for word in _ITALIC_WORDS:
+    for word in ITALIC_WORDS:
         if letters.startswith(word) and not any(atom.scripts for atom in ahead[: len(word) - 1]):
             advice = f"add `%@ read {word} as {word}`, or put \\cdot between the letters"
             raise Unread(f"the italic letters `{word}` may be a function or a product", advice)

@@ -1,13 +1,13 @@
 """Reads what stands in brackets or bars, or under a fraction bar or a root, and the scripts after it."""
 
-from itertools import count
-
 from regretproof.latex.formulas import values
 from regretproof.latex.formulas.arguments import is_transposition, subscript_items
 from regretproof.latex.formulas.atoms import (
     ABS,
+    CURLY,
     GROUPING,
     NORM,
+    SQUARE,
     Atom,
     Misfit,
     Row,
@@ -42,16 +42,27 @@ def not_read(atom: Atom) -> Unread:
     return Unread(f"`{show((atom._replace(scripts=()),))}` is not read", advice)
 
 
+def _inner(reading: Reading, left: Value, right: Value) -> Value:
+    if left.sort == right.sort == "mat":
+        return reading.built_in(
+            "trace", "real", values.multiply([("", values.transposed(left)), ("", right)])
+        )
+    vectors = (of_sort(each, "vec", "each side of an inner product") for each in (left, right))
+    return reading.built_in("inner", "real", *vectors)
+
+
 def _norm(reading: Reading, atom: Atom) -> Scripted:
     value, lower = reading.expression(atom.parts[0]), atom.script("_") or ()
     powers = atom.powers
+    if value.sort == "mat" and texts(lower) == ["F"]:
+        return reading.built_in("sqrt", "real", _inner(reading, value, value)), powers
     if value.sort not in ("vec", "row"):
         advice = "declare a vec, or say which norm it is in a `%@ read` line"
         raise Misfit(f"`{value.text}` has a norm, but is {value.noun}", advice)
     if texts(lower) in ([], ["2"]):
         return reading.built_in("norm", "real", value), powers
     if function := {"1": "sum", r"\infty": "max"}.get("".join(texts(lower)) if len(lower) == 1 else ""):
-        index = next(name for name in (f"i{n or ''}" for n in count()) if not reading.declares(name))
+        index = reading.fresh_index
         reading.refuse_hidden("dim")
         text = f"{function}(abs({value.at(ATOM)}[{index}]) for {index} in range(dim))"
         return built(text, "real", ATOM, value), powers
@@ -69,6 +80,8 @@ def _norm(reading: Reading, atom: Atom) -> Scripted:
 
 def bracketed(reading: Reading, atom: Atom) -> Scripted:
     row, opening = reading.resolved(atom.parts[0]), atom.text.split()[0]
+    if atom.text in (SQUARE, CURLY) and not atom.scripts and len(row) == 1 and texts(row)[0].isalpha():
+        raise Unread(f"`{show((atom,))}` may be a whole or a fractional part", "drop the brackets")
     if atom.text in GROUPING:
         return reading.expression(row), atom.scripts
     if atom.text == NORM:
@@ -78,16 +91,21 @@ def bracketed(reading: Reading, atom: Atom) -> Scripted:
         return values.shifted(high, 1 - int(low.text)) if low.text in ("0", "1") else _no_size(
             atom
         ), atom.scripts
-    if opening == r"\langle" and len(items := split(row, ",")) == 2:
-        vectors = [
-            of_sort(reading.expression(item), "vec", "each side of an inner product") for item in items
-        ]
-        return reading.built_in("inner", "real", *vectors), atom.scripts
+    if opening == r"\langle" and len(items := split(row, ",", "|")) == 2:
+        left, right = map(reading.expression, items)
+        if (lower := atom.script("_")) and (left.sort, right.sort) == ("vec", "vec"):
+            matrix = of_sort(reading.expression(lower), "mat", "the subscript of an inner product")
+            return _inner(reading, left, values.multiply([("", matrix), ("", right)])), atom.powers
+        return _inner(reading, left, right), atom.scripts
     if opening == r"\llbracket":
         return values.either(reading.condition(row), ONE, ZERO), atom.scripts
     if opening not in ("|", r"\lfloor", r"\lceil"):
         raise not_read(atom)
     value = of_sort(reading.expression(row), "real", f"what stands in `{show((atom,))}`")
+    if any(texts(script) == ["+"] for _, script in atom.scripts):
+        if opening != "|":
+            raise not_read(atom)
+        return value, atom.scripts  # Some authors write the positive part as |x|_+.
     if opening == "|":
         return reading.built_in("abs", "nat" if value.sort in WHOLE else "real", value), atom.scripts
     return reading.built_in(opening[2:], "int", value), atom.scripts
@@ -133,7 +151,8 @@ def _lowered(reading: Reading, value: Value, row: Row) -> Value:
 
 
 def _raised(reading: Reading, value: Value, row: Row) -> Value:
-    if is_transposition(row) or (value.sort not in NUMBERS and texts(row) == ["T"]):
+    is_primed = value.sort == "vec" and texts(row) == [r"\prime"]
+    if is_primed or is_transposition(row) or (value.sort not in NUMBERS and texts(row) == ["T"]):
         return values.transposed(value)
     if value.sort in NUMBERS and texts(row) == ["+"]:
         return _lowered(reading, value, row)

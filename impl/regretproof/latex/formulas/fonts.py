@@ -1,9 +1,32 @@
 """Sets letters in a font, in which a run of them may be one word."""
 
+import re
 from collections.abc import Sequence
 
 from regretproof.latex.formulas.atoms import Atom, sign
 from regretproof.latex.formulas.commands import FONTS
+
+# Before there was a blackboard font, authors drew one letter over another.
+_STEP_BACK = re.compile(r" ?(?:(?:\\! ?)+|\\kern ?-0?\.\d+ ?em ?)")
+
+
+def with_overprints(tokens: list[str]) -> list[str]:
+    """`1\\!\\!1` as `\\mathbb{1}`, and `I\\!E` as `\\mathbb{E}`."""
+    result: list[str] = []
+    for token in tokens:
+        start = _stroke(result) if token in ("1", "E", "P", "R", "N") else None
+        if start is not None and result[start] == ("1" if token == "1" else "I"):
+            result[start:] = [r"\mathbb"]
+        result.append(token)
+    return result
+
+
+def _stroke(before: list[str]) -> int | None:
+    """Where the letter stands over which the last tokens step back."""
+    for start in range(max(len(before) - 12, 0), len(before) - 1):
+        if before[start] in ("1", "I") and _STEP_BACK.fullmatch("".join(before[start + 1 :])):
+            return start
+    return None
 
 
 def _spells_word(atoms: Sequence[Atom]) -> bool:

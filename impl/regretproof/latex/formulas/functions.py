@@ -1,12 +1,24 @@
 """Reads the functions that are known by name: logarithms, indicators, gradients and the like."""
 
-from regretproof.latex.formulas.atoms import ROUND, Atom, Script, inside, is_sign, show, split, texts
+from regretproof.latex.formulas.atoms import ROUND, Atom, Row, Script, inside, is_sign, show, split, texts
 from regretproof.latex.formulas.commands import FONTS, TIMES
 from regretproof.latex.formulas.large import EXTREMES, extreme_over
 from regretproof.latex.formulas.names import partial
 from regretproof.latex.formulas.reading import Cursor, Reading
 from regretproof.latex.formulas.statements import SUCH_THAT
-from regretproof.latex.formulas.values import NUMBERS, ONE, ZERO, Value, divide, either, of_sort
+from regretproof.latex.formulas.symbols import variable_name
+from regretproof.latex.formulas.values import (
+    ATOM,
+    NUMBERS,
+    ONE,
+    WHOLE,
+    ZERO,
+    Value,
+    built,
+    divide,
+    either,
+    of_sort,
+)
 from regretproof.latex.formulas.variables import Variables
 from regretproof.latex.tokens import Unread
 
@@ -17,7 +29,7 @@ _PLAIN = dict.fromkeys((*_LOGARITHMS, "exp", "tanh", "sinh", "cosh", "sigmoid", 
 _PLAIN |= {"det": "mat", "trace": "mat", "eigmin": "mat", "eigmax": "mat", "norm": "vec"}
 _WORDS = {name: name for name in (*_PLAIN, *EXTREMES, "E", "P", "Var", "proj")}
 _WORDS |= {"tr": "trace", "Tr": "trace", "Trace": "trace", "Det": "det", "Proj": "proj"}
-_WORDS |= {"Pr": "P", "Prob": "P", "var": "Var"}
+_WORDS |= {"Pr": "P", "Prob": "P", "var": "Var", "Cov": "Cov", "cov": "Cov"}
 _LETTERS = {"E": "E", "P": "P", "V": "Var", "I": "indicator", r"\Pi": "proj"}
 
 
@@ -113,6 +125,12 @@ def _extreme(reading: Reading, name: str, atom: Atom, cursor: Cursor) -> Scripte
     return reading.built_in(EXTREMES[name][0], sort, *items), brackets.scripts
 
 
+def _is_vector_of_ones(reading: Reading, atom: Atom, cursor: Cursor) -> bool:
+    """A bold 1 that is transposed, or that no condition can follow."""
+    is_alone = atom.powers or not cursor.rest or is_sign(cursor.rest[0], ("+", "-"))
+    return atom.kind == "numeral" and reading.has_arrays and bool(is_alone)
+
+
 def indicator(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
     """`1_A`, `1\\{x > 0\\}`, or `1_K(x)` for a set `K`."""
     row, scripts = atom.script("_") or (), atom.powers
@@ -120,10 +138,19 @@ def indicator(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
     if cursor.brackets and (is_set or not row):
         brackets = cursor.take()
         row, scripts = (*row, brackets._replace(scripts=())), scripts + brackets.scripts
+    if not row and not reading.declares("dim") and _is_vector_of_ones(reading, atom, cursor):
+        return Value(f"vector(1 for {reading.fresh_index} in range(dim))", "vec"), scripts
     if not row:
         advice = "if it is a vector, name it with a `%@ read` line"
         raise Unread(f"`{show((atom,))}` has no condition", advice)
     return either(reading.condition(row), ONE, ZERO), scripts
+
+
+def is_projection(reading: Reading, atom: Atom) -> bool:
+    """`P_K` or `\\mathcal{P}_K`, for a set `K` of vectors."""
+    name = variable_name(atom.script("_") or ()) if atom.text == "P" and atom.font != r"\mathbb" else None
+    declared = reading.declared(name) if name and not atom.accents else None
+    return declared is not None and declared[:2] == (("vec",), "bool")
 
 
 def _projection(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
@@ -137,11 +164,46 @@ def _projection(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
     return reading.built_in("proj", sort, members, point), brackets.scripts
 
 
+def _in_one_argument(reading: Reading, atom: Atom, function: Atom, cursor: Cursor) -> Scripted | None:
+    """`\\nabla_w f(w, z)`. With no subscript, all the arguments but one must be whole numbers."""
+    brackets = cursor.peek(1)
+    items = split(brackets.parts[0], ",", ";") if brackets and brackets.text == ROUND else []
+    found = partial(reading, function) if items[1:] and not atom.powers else None
+    if not brackets or not found or len(found[1]) != len(items) or found[0].sort not in NUMBERS:
+        return None
+    (name, sorts), lower = found, atom.script("_")
+    places = [place for place, sort in enumerate(sorts) if sort in ("vec", "real")]
+    if lower:
+        places = [
+            place for place in places if len(items[place]) == 1 and _is_letter_of(lower, items[place][0])
+        ]
+    elif any(sort not in WHOLE for place, sort in enumerate(sorts) if place not in places):
+        return None
+    if len(places) != 1:
+        return None
+    role, [place] = f"an argument of `{name.text}`", places
+    arguments = [
+        of_sort(reading.expression(item), sort, role) for item, sort in zip(items, sorts, strict=True)
+    ]
+    variable, point = reading.fresh_index, arguments[place]
+    arguments[place] = Value(variable)
+    body = built(f"{name.text}({', '.join(each.text for each in arguments)})", "real", ATOM, name, *arguments)
+    cursor.place += 2
+    section = body._replace(text=f"lambda {variable}: {body.text}")
+    return reading.built_in("grad", sorts[place], section, point), brackets.scripts
+
+
+def _is_letter_of(lower: Row, point: Atom) -> bool:
+    return point.is_symbol and lower in ((point,), (point._replace(scripts=()),))
+
+
 def gradient(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
     following = cursor.peek()
     # The subscript of \nabla_w f(w_t) says nothing new. That of \nabla_w f(2 w) does.
     letters = [each.text for group in cursor.rest[1:2] for part in group.parts for each in part]
     is_plain = all(at == "_" and texts(row) == letters and len(row) == 1 for at, row in atom.scripts)
+    if following and following.is_symbol and (value := _in_one_argument(reading, atom, following, cursor)):
+        return value
     found = partial(reading, following) if following and is_plain else None
     if not found or found[1] not in (("vec",), ("real",)) or found[0].sort not in NUMBERS:
         advice = "declare the function as `vec -> real`, or say what it means in a `%@ read` line"

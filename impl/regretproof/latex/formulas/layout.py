@@ -8,7 +8,7 @@ from itertools import groupby, takewhile
 from regretproof.latex.formulas import commands as tex
 from regretproof.latex.formulas.atoms import MAX_NESTING, TOO_DEEP, Atom, Row, is_sign, sign
 from regretproof.latex.formulas.brackets import paired
-from regretproof.latex.formulas.fonts import in_font
+from regretproof.latex.formulas.fonts import in_font, with_overprints
 from regretproof.latex.tokens import Token, Unread, is_word
 
 MAX_TOKENS = 20_000
@@ -31,7 +31,7 @@ def lay_out(tokens: Sequence[Token]) -> Row:
 @lru_cache(maxsize=256)
 def _laid_out(tokens: tuple[str, ...]) -> Row:
     texts = (text for token in tokens for text in (token if token.isalnum() else [token]))
-    atoms = _Layout([tex.SYNONYMS.get(text, text) for text in texts]).until("")
+    atoms = _Layout(with_overprints([tex.SYNONYMS.get(text, text) for text in texts])).until("")
     while atoms and is_sign(atoms[-1], (".", ",", ";")):
         atoms.pop()
     return paired(atoms)
@@ -39,6 +39,11 @@ def _laid_out(tokens: tuple[str, ...]) -> Row:
 
 def _braces(atoms: Sequence[Atom]) -> Atom:
     return Atom("braces", "", (tuple(atoms),))
+
+
+def _has_numeric_power(atom: Atom) -> bool:
+    """The mean of a square, `\\overline{x^2}`, is not the square of `\\overline{x}`."""
+    return any(row[0].kind == "numeral" or (row[0].text == "-" and row[1:]) for _, row in atom.powers)
 
 
 class _Layout:
@@ -171,6 +176,8 @@ class _Layout:
             raise Unread(f"a number has more than the limit of {_MAX_DIGITS} digits")
         if _FLOAT.match(text, match.end()):
             raise Unread(f"`{text[: match.end() + 3]}` may be a number or a difference", r"write \cdot 10^n")
+        if re.fullmatch(r"0\{,\}\d+|\d+\{,\}\d(?!00)\d\d", match[0]):
+            raise Unread(f"the comma in `{match[0]}` may be a decimal point", "write a point or no comma")
         self.place += match.end()
         whole, point, fraction = re.sub(r"[^\d.]", "", match[0]).partition(".")
         return Atom("numeral", (whole.lstrip("0") or "0") + point + fraction)
@@ -234,7 +241,7 @@ class _Layout:
             return self.text(self.raw(), tex.TEXTS[token])
         if token in tex.ACCENTS:
             row = self.nested_row()
-            if len(row) == 1 and row[0].is_symbol:
+            if len(row) == 1 and row[0].is_symbol and not _has_numeric_power(row[0]):
                 return [row[0]._replace(accents=(*row[0].accents, token))]
             return [Atom("command", token, (row,))]
         if token in tex.CAPTIONED:

@@ -5,7 +5,7 @@ from regretproof.latex.formulas.functions import Scripted, argument, function_na
 from regretproof.latex.formulas.large import operand
 from regretproof.latex.formulas.reading import Cursor, Reading
 from regretproof.latex.formulas.statements import mentions
-from regretproof.latex.formulas.values import ARRAYS, ATOM, Value, of_sort
+from regretproof.latex.formulas.values import ARRAYS, ATOM, Value, add, multiply, of_sort
 from regretproof.latex.tokens import Unread
 
 MEANS = ("E", "P", "Var")
@@ -56,6 +56,19 @@ def _taken(reading: Reading, name: str, atom: Atom, cursor: Cursor) -> tuple[Scr
     elif name == "Var":
         return argument(reading, name, atom, cursor), None
     return (operand(reading, reading, cursor, (), is_linear=True), ()), None
+
+
+def covariance(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
+    refuse_subscript(atom)
+    brackets = cursor.take_brackets(atom)
+    items = [
+        of_sort(reading.expression(item), "real", "each side of `Cov`")
+        for item in split(brackets.parts[0], ",")
+    ]
+    if len(items) != 2 or atom.scripts:
+        raise Misfit(f"`{show((atom, brackets))}` is not the covariance of two numbers")
+    centred = [("", add(item, "-", reading.built_in("E", "real", item))) for item in items]
+    return reading.built_in("E", "real", multiply(centred))._replace(random=False), brackets.scripts
 
 
 def mean(reading: Reading, name: str, atom: Atom, cursor: Cursor) -> Scripted:

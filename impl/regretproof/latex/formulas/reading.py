@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
 from regretproof.latex.formulas.atoms import GROUPING, TOO_DEEP, Atom, Misfit, Row, show
@@ -127,6 +128,15 @@ class Reading(ABC):
 
     def declares(self, name: str) -> bool:
         return name in self.bound or name in self.scope.names or name in self.scope.unread
+
+    @property
+    def fresh_index(self) -> str:
+        """A name that nothing here has."""
+        return next(name for name in (f"i{n or ''}" for n in count()) if not self.declares(name))
+
+    @property
+    def has_arrays(self) -> bool:
+        return any(each.result.endswith(("vec", "mat")) for each in self.scope.names.values())
 
     def bind(self, name: str, sort: str) -> Self:
         return replace(self, bound={**self.bound, name: Declared((), sort)})

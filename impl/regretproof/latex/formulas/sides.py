@@ -1,20 +1,39 @@
 """Reads the parts of a display: a side of a link, a trailing condition, the left side of a definition."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
 from regretproof.latex.formulas.arguments import subscript_items
-from regretproof.latex.formulas.atoms import ROUND, Misfit, Row, inside, is_sign, show, split
-from regretproof.latex.formulas.commands import LARGE
+from regretproof.latex.formulas.atoms import (
+    ROUND,
+    SQUARE,
+    Misfit,
+    Row,
+    every_atom,
+    inside,
+    is_sign,
+    rows_within,
+    show,
+    split,
+)
+from regretproof.latex.formulas.commands import LARGE, RELATIONS
 from regretproof.latex.formulas.expressions import Reader
 from regretproof.latex.formulas.implied import with_variables
 from regretproof.latex.formulas.layout import lay_out
 from regretproof.latex.formulas.patterns import with_patterns
 from regretproof.latex.formulas.reading import Attempt, Outcome, Usage, explore
-from regretproof.latex.formulas.symbols import ALIAS, Symbol, numbered_symbol, usual_symbol, variable_name
+from regretproof.latex.formulas.symbols import (
+    ALIAS,
+    Symbol,
+    numbered_symbol,
+    symbols,
+    usual_symbol,
+    variable_name,
+)
 from regretproof.latex.formulas.values import SUM, Value, joined
 from regretproof.latex.formulas.variables import Variables
+from regretproof.latex.formulas.words import with_words
 from regretproof.latex.scope import Condition, Head, Scope, Side
 from regretproof.latex.tokens import Token, Unread
 
@@ -24,7 +43,7 @@ _LEADING_WORDS = (r"\forall", "for", "all", "any", "every", "each", "if", "when"
 
 
 def prepared(tokens: Sequence[Token], scope: Scope) -> Row:
-    row = with_patterns(lay_out(tokens), scope.patterns)
+    row = with_words(with_patterns(lay_out(tokens), scope.patterns), scope)
     has_sums = any(token.text in LARGE for token in tokens)
     return with_variables(row, scope) if has_sums else row
 
@@ -82,11 +101,11 @@ def read_side(tokens: Sequence[Token], scope: Scope, elsewhere: frozenset[str] =
 
 
 def read_condition(
-    tokens: Sequence[Token], scope: Scope, sides: Sequence[Sequence[Token]] = (), rebinds: bool = False
+    tokens: Sequence[Token], scope: Scope, sides: Sequence[Sequence[Token]] = (), rebinds: Container[str] = ()
 ) -> Condition:
     """What trails a chain. Its `sides` show the sort of a variable that is not declared.
 
-    With `rebinds`, the condition binds its variables even if they are declared.
+    It binds the variables in `rebinds` even if they are declared.
     """
     row = tuple(atom for atom in prepared(tokens, scope) if not is_sign(atom, (r"\forall",)))
     while row and is_sign(row[0], _LEADING_WORDS):
@@ -114,6 +133,30 @@ def read_condition(
     return outcomes[0].result
 
 
+def argument_names(sides: Sequence[Sequence[Token]], scope: Scope) -> frozenset[str]:
+    """The letters in the subscripts of names, and in the brackets after functions."""
+    found: list[Row] = []
+    for side in sides:
+        with suppress(Unread):
+            found += _arguments(prepared(side, scope), scope)
+    atoms = (atom for row in found for atom in every_atom(row) if atom.is_symbol)
+    return frozenset(
+        each.name + ending for atom in atoms for each in symbols(atom) for ending in ("", "_bare")
+    )
+
+
+def _arguments(row: Row, scope: Scope) -> Iterator[Row]:
+    for place, atom in enumerate(row):
+        names = [scope.names.get(each.name) for each in symbols(atom)] if atom.is_symbol else []
+        if atom.kind == "pattern":
+            yield from rows_within(atom)
+        elif any(each and (each.arguments or each.result.endswith(("vec", "mat"))) for each in names):
+            yield from rows_within(atom)
+            yield from (each.parts[0] for each in row[place + 1 : place + 2] if each.text in (ROUND, SQUARE))
+        else:
+            yield from (each for within in rows_within(atom) for each in _arguments(within, scope))
+
+
 def _refuse_misfit(side: Sequence[Token], scope: Scope, variables: Variables) -> None:
     try:
         row = prepared(side, scope)
@@ -122,6 +165,21 @@ def _refuse_misfit(side: Sequence[Token], scope: Scope, variables: Variables) ->
         raise
     except Unread:
         return
+
+
+def may_hide_relation(tokens: Sequence[Token]) -> bool:
+    row = lay_out(tokens)
+    commands = {atom.text for atom in every_atom(row) if atom.kind == "command"}
+    has_unknown_sign = any(atom.kind == "sign" and not atom.text.isascii() for atom in every_atom(row))
+    return (
+        has_unknown_sign
+        or _holds_relation(row)
+        or not commands <= {r"\frac", r"\sqrt", r"\binom", r"\partial"}
+    )
+
+
+def _holds_relation(row: Row) -> bool:
+    return any(is_sign(atom, RELATIONS) or any(map(_holds_relation, atom.parts)) for atom in row)
 
 
 def head_name(tokens: Sequence[Token]) -> str | None:

@@ -134,6 +134,8 @@ def binds(row: Row, place: int, name: str) -> bool:
     if not is_large(atom):
         return False
     lower = next((script for at, script in atom.scripts if at == "_"), ())
+    if lower[1:] and all(each.kind == "letter" for each in lower):
+        return any(variable_name((each,)) == letter for each in lower)
     for order, (sides, signs) in enumerate(statements(split(lower, *SUCH_THAT)[0])):
         firsts = sides[:1] if order == 0 or signs in ((), ("=",), (r"\in",)) else ()
         if any(variable_name(side) == letter for side in sides[1:-1] or firsts):

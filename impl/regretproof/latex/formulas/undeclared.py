@@ -6,11 +6,11 @@ from regretproof.latex.formulas.conditions import holds_relation
 from regretproof.latex.formulas.fences import not_read
 from regretproof.latex.formulas.functions import Scripted
 from regretproof.latex.formulas.meanings import MAX_HOLES
-from regretproof.latex.formulas.means import MEANS, mean
-from regretproof.latex.formulas.names import named
+from regretproof.latex.formulas.means import MEANS, covariance, mean
+from regretproof.latex.formulas.names import declared_symbol, named
 from regretproof.latex.formulas.reading import Cursor, Reading
 from regretproof.latex.formulas.symbols import ALIAS, usual_symbol
-from regretproof.latex.formulas.values import ONE, Value, of_sort
+from regretproof.latex.formulas.values import ONE, Value, of_sort, transposed
 from regretproof.latex.tokens import Unread
 
 LANDAU = ("O", "o", r"\Omega", r"\Theta")
@@ -20,8 +20,7 @@ _IDENTITIES = ("I", "I_bf", "I_bb", "Id")
 def _is_identity(reading: Reading, atom: Atom) -> bool:
     """`I` or `I_d`, where there are matrices or vectors."""
     sizes = [reading.scope.dim] if reading.scope.dim else ["d", "n", "p"]
-    has_arrays = any(each.result.endswith(("vec", "mat")) for each in reading.scope.names.values())
-    return has_arrays and texts(atom.script("_") or ()) in ([], *([size] for size in sizes))
+    return reading.has_arrays and texts(atom.script("_") or ()) in ([], *([size] for size in sizes))
 
 
 def _exponential(reading: Reading, atom: Atom) -> Value:
@@ -56,6 +55,21 @@ def _refusal(reading: Reading, atom: Atom, name: str, is_called: bool) -> Unread
     return Unread(f"`{name}` is not declared", advice)
 
 
+def _primed_vector(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted | None:
+    """`x' y`, where `x` is a vector and no `x'` is declared."""
+    plain = atom._replace(scripts=tuple(each for each in atom.scripts if texts(each[1]) != [r"\prime"]))
+    is_followed = any(each.is_symbol or each.text == ROUND for each in cursor.rest[:1])
+    symbol = (
+        declared_symbol(reading, plain)
+        if is_followed and len(atom.scripts) == len(plain.scripts) + 1
+        else None
+    )
+    if not symbol or reading.variable(symbol.name).sort != "vec":
+        return None
+    value, scripts = named(reading, symbol, plain, Cursor(()))
+    return (transposed(value), ()) if value.sort == "vec" and not scripts else None
+
+
 def undeclared(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
     symbol, lower = usual_symbol(atom), atom.script("_")
     name, is_called = symbol.name, any(each.text == ROUND for each in cursor.rest[:1])
@@ -71,8 +85,14 @@ def undeclared(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
     if name in _IDENTITIES and not has_condition and _is_identity(reading, atom):
         reading.refuse_hidden("I")
         return Value("I", "mat"), atom.powers
+    if functions.is_projection(reading, atom):
+        return functions.function(reading, "proj", atom, cursor)
+    if functions.function_name(atom) == "Cov":
+        return covariance(reading, atom, cursor)
     if (function := functions.function_name(atom)) and (name != "I" or has_condition):
         return (mean if function in MEANS else functions.function)(reading, function, atom, cursor)
+    if row_vector := _primed_vector(reading, atom, cursor):
+        return row_vector
     if atom.font == ALIAS and not atom.scripts and cursor.brackets:
         return _call(reading, name, cursor.take())
     raise _refusal(reading, atom, name, is_called)

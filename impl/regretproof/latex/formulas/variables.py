@@ -1,8 +1,9 @@
 """Reads what stands under a sum or after `\\forall` as the clauses of a generator."""
 
+from collections.abc import Container
 from typing import Literal, Self
 
-from regretproof.latex.formulas.atoms import ABS, NORM, Row, show, split
+from regretproof.latex.formulas.atoms import ABS, NORM, Row, show, sign, split
 from regretproof.latex.formulas.names import declared_symbol, takes_subscript
 from regretproof.latex.formulas.reading import Reading
 from regretproof.latex.formulas.sets import Members, between, given_range, members
@@ -17,6 +18,7 @@ from regretproof.latex.formulas.statements import (
 )
 from regretproof.latex.formulas.symbols import variable_name
 from regretproof.latex.formulas.values import ATOM, OR, WHOLE, ZERO, Value, built, joined, shifted
+from regretproof.latex.scope import refuse_hidden_uses
 from regretproof.latex.tokens import Unread
 
 # A sum counts. A maximum or a quantifier may also run over a sort or a set. What trails a display binds
@@ -29,12 +31,12 @@ _COUNTERS_AT_TIMES = frozenset({*"dlrstKMNT", "ell", "tau"})
 class Variables:
     """The variables, their domains, and the tests that they must pass. `reading` knows the variables."""
 
-    def __init__(self, reading: Reading, use: Use, rebinds: bool = False) -> None:
+    def __init__(self, reading: Reading, use: Use, rebinds: Container[str] = ()) -> None:
         self.outer, self.reading, self.use = reading, reading, use
         self.domains: dict[str, Members] = {}
         self.tests: list[Value] = []
         self.is_guessed = False  # Whether a sort was taken from how its variable is used.
-        self._keeps_declared = use == "trailing" and not rebinds
+        self._rebinds = rebinds  # The declared names that a trailing condition binds all the same.
 
     @property
     def is_finite(self) -> bool:
@@ -42,6 +44,9 @@ class Variables:
 
     def generator(self, function: str, body: Value, sort: str) -> Value:
         self.outer.refuse_hidden(function)
+        refuse_hidden_uses(
+            self.outer.scope, self.domains.keys() - body.free, body.free - self.reading.bound.keys()
+        )
         domains = {name: each.domain for name, each in self.domains.items()}
         text = " ".join([body.at(OR), *(f"for {name} in {each.text}" for name, each in domains.items())])
         text += f" if {joined('and', self.tests).at(OR)}" if self.tests else ""
@@ -53,6 +58,8 @@ class Variables:
 
     def read(self, lower: Row, upper: Row | None = None) -> Self:
         own, *filters = split(self.reading.resolved(lower), *SUCH_THAT)
+        if own[1:] and all(self._index(variable_name((atom,))) for atom in own):  # As in \sum_{ij}.
+            own = tuple(each for atom in own for each in (sign(","), atom))[1:]
         listed = [each for part in split(own, "and") for each in statements(part, self._is_condition)]
         if upper and not (listed and listed[0].signs == ("=",)):
             reason = f"the limits `{show(lower)}` and `{show(upper)}` name no variable"
@@ -82,7 +89,8 @@ class Variables:
             if symbol and takes_subscript(self.outer, symbol.name):
                 return None
         name = self.outer.variable_for(name)
-        is_kept = self._keeps_declared and self.outer.declares(name) and not self._index(name)
+        is_declared = self.outer.declares(name) and not self._index(name)
+        is_kept = self.use == "trailing" and is_declared and name not in self._rebinds
         return None if is_kept or name in self.domains else name
 
     def _index(self, name: str | None) -> Members | None:
@@ -97,17 +105,19 @@ class Variables:
         self.reading = self.reading.bind(name, domain.sort)
         self.tests += [test(self.reading.variable(name)) for test in domain.tests]
 
-    def _sort(self, name: str, *, is_number: bool = False, may_count: bool = False) -> str:
+    def _sort(
+        self, name: str, *, is_number: bool = False, may_count: bool = False, looks_real: bool = False
+    ) -> str:
         """That of the declared name, else the first that the formula allows, unless the letter says more."""
         if self.use == "sum" or self._index(name):
             return "nat"
         for declared in (name, name.removesuffix("_bare")):
             if self.outer.declares(declared):
                 return self.outer.variable(declared).sort
-        if name in _COUNTERS:
+        if name in _COUNTERS and not looks_real:
             return "nat"
         self.is_guessed = True
-        is_doubtful = may_count and name in _COUNTERS_AT_TIMES
+        is_doubtful = name in _COUNTERS or (may_count and name in _COUNTERS_AT_TIMES)
         advice = f"declare `{name}` as a nat or a real" if is_doubtful else None
         sorts = ["real", "nat"] if is_number else ["real", "vec", "nat"]
         return self.outer.attempt.choose(("sort", name, is_doubtful, is_number), sorts, advice)
@@ -197,7 +207,9 @@ class Variables:
             )
             return False
         low = self.reading.expression(right)
-        sort = self._sort(name, is_number=True, may_count=low.sort in WHOLE and low.text != "0")
+        may_count = low.sort in WHOLE and low.text != "0"
+        looks_real = name in ("k", "m") and relation == ">" and low.text == "0"
+        sort = self._sort(name, is_number=True, may_count=may_count, looks_real=looks_real)
         is_counted = sort in WHOLE and low.sort == "nat"
         self._bind(name, between(shifted(low, relation == ">"), None) if is_counted else Members(sort))
         return is_counted
@@ -217,7 +229,8 @@ class Variables:
             end = names.index(None, place)
             low, high = self.reading.expression(sides[place - 1]), self.reading.expression(sides[end])
             may_count = low.sort in WHOLE and high.sort in WHOLE and (low.text, high.text) != ("0", "1")
-            sort = self._sort(name, is_number=True, may_count=may_count)
+            looks_real = (low.text, high.text) == ("0", "1")
+            sort = self._sort(name, is_number=True, may_count=may_count, looks_real=looks_real)
             if sort in WHOLE and (self.use == "sum" or (low.sort in WHOLE and high.sort in WHOLE)):
                 is_strict = end == place + 1 and signs[place] == "<"
                 self._bind(name, between(shifted(low, signs[place - 1] == "<"), shifted(high, -is_strict)))

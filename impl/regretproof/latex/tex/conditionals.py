@@ -35,6 +35,11 @@ class Conditionals:
         return self._mutes > 0
 
     @property
+    def is_constant(self) -> bool:
+        """Whether the innermost one takes the same branch in every build."""
+        return bool(self._open) and self._open[-1].is_constant
+
+    @property
     def depth(self) -> int:
         return len(self._open)
 

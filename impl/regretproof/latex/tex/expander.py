@@ -8,12 +8,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from regretproof.errors import InputError
+from regretproof.latex.tex import choices
 from regretproof.latex.tex.conditionals import Conditionals
 from regretproof.latex.tex.environments import DISPLAYS, ROWS, kind_of
 from regretproof.latex.tex.inputs import Inputs
 from regretproof.latex.tex.lexer import DIRECTIVE, lex, spelled_out
 from regretproof.latex.tex.macros import DEFINERS, MAX_TOKENS_OF_CALL, UNCERTAIN, Macro, read_environment
 from regretproof.latex.tex.meanings import Meanings
+from regretproof.latex.tex.packages import PACKAGES
 from regretproof.latex.tex.stream import Stream
 from regretproof.latex.tokens import Token, is_word, spell
 
@@ -21,6 +23,7 @@ MAX_TOKENS = 2_000_000
 MAX_NESTED_EXPANSIONS = 50
 DOUBT = "?"  # It ends the name of a macro whose meaning is not certain.
 _COST_OF_CALL = 4  # In tokens, so that a loop that makes nothing ends as soon.
+_MAX_ARGUMENTS = 1_000  # In tokens, of a macro that chooses by them.
 _COPIERS = ("\\let", "\\LetLtxMacro", "\\NewCommandCopy", "\\RenewCommandCopy", "\\DeclareCommandCopy")
 # A style may rebuild these, but they keep their meaning.
 _KEPT = {"\\begin", "\\end", "\\item", "\\label", "\\tag", "\\par", "\\\\", "\\[", "\\]", "\\ref", "\\eqref"}
@@ -62,6 +65,7 @@ class Expander:
             **dict.fromkeys(("\\else", "\\fi"), self._turn),
             **dict.fromkeys(("\\protect", "\\xspace", "\\relax", "\\long"), lambda call, stream: None),
             **dict.fromkeys(_ARGUMENTS, self._brace_arguments),
+            **dict.fromkeys(choices.LOOKS_AHEAD, self._look_ahead),
             "\\begin": self._begin,
             "\\end": self._end,
             "\\global": self._global,
@@ -144,13 +148,30 @@ class Expander:
     def _expansion(self, macro: Macro, call: Token, stream: Stream) -> list[Token] | None:
         words = [token.text for token in macro.body if token.text[0] == "\\"]
         self._spent += len(words)
-        if any(_PROGRAMMING.match(word) and word not in self._macros for word in words):
-            for definer, name in _defined_in(macro.body):
+        program = {word for word in words if _PROGRAMMING.match(word) and word not in self._macros}
+        if program:
+            made = self._chosen(macro, call, stream) if program <= choices.CHOOSERS else None
+            for definer, name in _defined_in(macro.body) if made is None else ():
                 self._meanings.define(name, UNCERTAIN, is_global=definer in ("\\gdef", "\\xdef"))
-            return None
+            return made
         # A display must not go unseen because the macro that opens it is in doubt.
         is_needed = not {"\\begin", "\\end", "\\[", "\\]"}.isdisjoint(words)
         return macro.expansion(call, stream) if macro.is_certain or is_needed else None
+
+    def _chosen(self, macro: Macro, call: Token, stream: Stream) -> list[Token] | None:
+        """What a macro makes whose conditionals only look at its arguments."""
+        ahead = Stream(stream.waiting[:-_MAX_ARGUMENTS:-1])
+        count = len(ahead.waiting)
+        made = macro.expansion(call, ahead) if macro.is_certain else None
+        made = None if made is None else choices.resolved(made, self._macros)
+        if made is not None:
+            stream.waiting[len(stream.waiting) - count :] = ahead.waiting
+        return made
+
+    def _look_ahead(self, call: Token, stream: Stream) -> list[Token] | None:
+        if (branch := choices.chosen(call.text, stream)) is None:
+            self._emit(call._replace(text=call.text + DOUBT))
+        return branch
 
     def _expanded(self, tokens: Sequence[Token], call: Token) -> list[Token]:
         if self._depth >= MAX_NESTED_EXPANSIONS:
@@ -200,8 +221,13 @@ class Expander:
     def _expand_after(self, call: Token, stream: Stream) -> list[Token] | None:
         first = stream.waiting[-1:]
         del stream.waiting[-1:]
+        depth = self._conditionals.depth
         if stream.take("\\csname"):
             return [*first, self._named(call, stream)]
+        if stream.peek() in ("\\else", "\\fi") and self._conditionals.is_constant:
+            while stream.peek() in ("\\else", "\\fi") and self._conditionals.depth == depth:
+                self._turn(stream.pop(), stream)
+            return first
         if first and first[0].text in (*DEFINERS, *_COPIERS):
             stream.take("\\expandafter")
             self._set(stream.word(), UNCERTAIN, False)
@@ -302,7 +328,10 @@ class Expander:
     def _use_packages(self, call: Token, stream: Stream) -> None:
         stream.optional()
         for name in stream.word().split(","):
-            self._read(self.inputs.package(name.strip(), call))
+            file = self.inputs.package(name.strip(), call)
+            self._read(file)
+            if file is None and name.strip() in PACKAGES:
+                self._run(Stream(lex(PACKAGES[name.strip()], call.file, at_is_letter=True)))
 
 
 def _unspaced(tokens: Sequence[Token]) -> list[Token]:

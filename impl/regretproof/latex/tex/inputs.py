@@ -15,13 +15,13 @@ MAX_CHARACTERS = 16 * 2**20
 _INSTALLED = """
     accents algorithm algorithm2e algorithmic algorithmicx algpseudocode amsbsy amsfonts amsmath amsopn
     amssymb amstext amsthm appendix array authblk babel balance bbm bbold biblatex bm booktabs cancel
-    caption cite cleveref color colortbl comment csquotes dsfont enumerate enumitem epsf epsfig epstopdf
-    etoolbox euscript fancyhdr float fontenc fontspec framed fullpage geometry graphics graphicx hyperref
-    IEEEtrantools ifthen import inputenc latexsym libertine lipsum listings lmodern makeidx mathpazo
-    mathptmx mathrsfs mathtools mdframed microtype mleftright multicol multirow natbib nicefrac ntheorem
-    palatino paralist parskip pgfplots pifont psfrag setspace soul stmaryrd subcaption subfig subfigure
-    subfiles tabularx tcolorbox textcomp theorem thm-restate thmtools tikz times titlesec todonotes ulem url
-    verbatim wrapfig xcolor xparse xspace
+    caption cite cleveref color colortbl commath comment csquotes dsfont enumerate enumitem epsf epsfig
+    epstopdf etoolbox euscript fancyhdr float fontenc fontspec framed fullpage geometry graphics graphicx
+    hyperref IEEEtrantools ifthen import inputenc latexsym libertine lipsum listings lmodern makeidx
+    mathpazo mathptmx mathrsfs mathtools mdframed microtype mleftright multicol multirow natbib nicefrac
+    ntheorem palatino paralist parskip pgfplots physics pifont psfrag setspace soul stmaryrd subcaption
+    subfig subfigure subfiles tabularx tcolorbox textcomp theorem thm-restate thmtools tikz times titlesec
+    todonotes ulem url verbatim wrapfig xcolor xparse xspace
 """
 
 

@@ -8,7 +8,9 @@ from regretproof.latex.tex.lexer import spelled_out
 from regretproof.latex.tex.stream import Stream
 from regretproof.latex.tokens import Token, spell, tokenise
 
-_SIGNATURE = re.compile(r"\+?(?:m|O{([^{}]*)})")
+_SIGNATURE = re.compile(r"[+!]*(?:([mos])|O{([^{}]*)})")
+# What stands for an optional argument that is left out, and for a star.
+NO_VALUE, TRUE, FALSE = "\\NoValue", "\\BooleanTrue", "\\BooleanFalse"
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Macro:
     defaults: tuple[tuple[Token, ...] | None, ...] = ()  # For each parameter that is optional.
     opening: tuple[str, ...] = ()  # What must follow the name.
     takes_size: bool = False  # As a paired delimiter does, by a star or in square brackets.
+    stars: tuple[int, ...] = ()  # The parameters that say whether a star follows.
     is_certain: bool = True
     primitive: str = ""  # What it stands for, if `\let` made it from a command that is no macro.
 
@@ -34,7 +37,11 @@ class Macro:
                 return None
         arguments: list[Sequence[Token]] = []
         for place, ending in enumerate(self.delimiters):
-            if place < len(self.defaults) and (default := self.defaults[place]) is not None:
+            if place in self.stars:
+                star = stream.take("*")
+                taken += filter(None, [star])
+                arguments.append([taken[0]._replace(text=TRUE if star else FALSE)])
+            elif place < len(self.defaults) and (default := self.defaults[place]) is not None:
                 group = stream.written("[", "]")
                 taken += group or ()
                 arguments.append(
@@ -117,8 +124,10 @@ def _document_command(stream: Stream) -> Macro:
     parameters = list(_SIGNATURE.finditer(signature))
     if body is None or _SIGNATURE.sub("", signature):
         return UNCERTAIN
-    defaults = tuple(None if each[1] is None else tuple(tokenise(each[1])) for each in parameters)
-    return Macro(spelled_out(body), ((),) * len(parameters), defaults)
+    texts = (NO_VALUE if each[1] == "o" else each[2] for each in parameters)
+    defaults = tuple(None if text is None else tuple(tokenise(text)) for text in texts)
+    stars = tuple(place for place, each in enumerate(parameters) if each[1] == "s")
+    return Macro(spelled_out(body), ((),) * len(parameters), defaults, stars=stars)
 
 
 def _operator(stream: Stream) -> Macro:
