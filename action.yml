@@ -24,7 +24,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/regretproof"
-        "$RUNNER_TEMP/regretproof/bin/pip" install -q -c "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH[cvc5]"
+        "$RUNNER_TEMP/regretproof/bin/pip" install -q -c "$GITHUB_ACTION_PATH/constraints.txt" "${GITHUB_ACTION_PATH}[cvc5]"
     - name: Check the proofs
       shell: bash
       # The inputs pass through the environment, so that the shell never reads them as code.

@@ -40,9 +40,10 @@ def test_pre_commit_checks_the_whole_folder(tmp_path):
     command = sys.executable, "-m", "pre_commit", "run", "--files", "letter.tex"
     done = run(*command, cwd=paper, PRE_COMMIT_HOME=str(tmp_path / "home"))
     assert done.returncode == 0 and "Passed" in done.stdout, done.stdout
-    (paper / "square.thm").write_text(THEOREM.format("x"))
+    (paper / "square.tex").write_text("%@ fix x: real\n\\[ x^2 \\ge x \\]\n")
     done = run(*command, cwd=paper, PRE_COMMIT_HOME=str(tmp_path / "home"))
-    assert done.returncode == 1 and "refuted" in done.stdout
+    assert done.returncode == 1 and "square.tex:2: refuted" in done.stdout, done.stdout
+    assert "In .thm files, 1 proved: all as expected\nIn LaTeX, 0 proved, 1 refuted" in done.stdout
 
 
 def test_the_action_takes_paths_as_text_and_marks_the_failing_line(tmp_path):

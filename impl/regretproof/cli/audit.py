@@ -184,8 +184,8 @@ def command(
 ) -> None:
     """Check the evidence for each claim of a paper, and report which claims hold.
 
-    The exit status is 0 if all the evidence is confirmed, 1 if some is not, and 2 if the command or a
-    file cannot be read.
+    The exit status is 0 if all the evidence is confirmed, 1 if some is not, and 2 if there is an error
+    in the command or in a file.
     """
     from regretproof.audit.run import audit
     from regretproof.checking.run import Options

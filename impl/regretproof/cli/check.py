@@ -74,8 +74,8 @@ def command(
 ) -> None:
     """Prove or refute each line of a .thm file, and each displayed step of a LaTeX paper.
 
-    The exit status is 0 if everything passes, 1 if something does not, and 2 if the command or a file
-    cannot be read.
+    The exit status is 0 if everything passes, 1 if something does not, and 2 if there is an error in
+    the command or in a file.
     """
     from regretproof.checking import ci
     from regretproof.checking.run import Options, check_sources

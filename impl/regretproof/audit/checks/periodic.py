@@ -52,7 +52,7 @@ def perfect_exactly_with_n_states() -> Finding:
     rows = ([spelled(w), *errors, *[""] * (LONGEST_PERIOD - len(w))] for w, errors in curves.items())
     return Finding(
         all(errors[-1] == 0 and min(errors[:-1]) > 0 for errors in curves.values()),
-        f"{_scope()}: the least errors a period are 0 with n states, and positive with fewer.",
+        f"{_scope()}: the best predictor never errs with n states, and must err with fewer.",
         Table.of(["period", *(f"K = {k + 1}" for k in range(LONGEST_PERIOD))], rows),
     )
 
@@ -85,7 +85,7 @@ def graph_depends_on_the_word() -> Finding:
     errors = {text: [_least_errors(word(text), k) for k in states] for text in periods}
     return Finding(
         all(first != second for first, second in zip(*errors.values(), strict=True)),
-        "Two words of least period 6 have different least errors a period.",
+        "Two words of least period 6 differ in their fewest errors per period.",
         Table.of(["period", *(f"K = {k}" for k in states)], ([text, *row] for text, row in errors.items())),
     )
 
@@ -97,5 +97,5 @@ def figure_2() -> Finding:
     return Finding(
         all(errors[:2] == [_least_errors(w, 1), _least_errors(w, 2)] for w, errors in _curves().items()),
         f"{_scope()}: at 1 and 2 states, the search's curves are those of trying every predictor.",
-        plot=Plot("states K", "least errors a period", lines),
+        plot=Plot("states K", "fewest errors per period", lines),
     )

@@ -59,7 +59,7 @@ def classes_equal_brute_force() -> Finding:
         rows.append((alphabet, states, reward, length, len(members), len(groups)))
     return Finding(
         all(equal),
-        "On all words up to these lengths, one weight a class gives exactly the votes of brute force.",
+        "On all words up to these lengths, one weight for each class gives exactly the votes of brute force.",
         Table.of(("symbols", "states", "λ", "length", "predictors", "classes"), rows),
     )
 

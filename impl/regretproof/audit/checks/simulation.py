@@ -90,5 +90,7 @@ def interpreter_matches_the_network() -> Finding:
         "A fixed-point evaluator in the register machine's code reads a ReLU network's weights from the "
         f"program's tail. On {draws} random weights and inputs a row, it halts there and keeps within its "
         "stated error ε̃, in bits.",
-        Table.of(("layers", "bits a weight", "interpreter K", "tail B", "steps", "largest error", "ε̃"), rows),
+        Table.of(
+            ("layers", "bits per weight", "interpreter K", "tail B", "steps", "largest error", "ε̃"), rows
+        ),
     )

@@ -149,7 +149,7 @@ class PaperReport(Report):
         others = (chain for chain in self.chains if all(step or step.kind != "link" for step in chain.steps))
         if failed := [chain.name for chain in others if not chain.ok]:
             line += f"; the check also fails at {', '.join(failed[:3])}{' and more' if failed[3:] else ''}"
-        return f"{Report(self.others).summary()}\n{line}" if self.others else line
+        return f"In .thm files, {Report(self.others).summary()}\nIn LaTeX, {line}" if self.others else line
 
     @with_deep_stack
     def to_json(self) -> dict[str, Any]:
