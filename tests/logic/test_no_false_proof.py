@@ -9,6 +9,7 @@ import regretproof
 from logic.random_texts import PARTIAL, VARIABLES, drawn, theorem
 from regretproof.checking.cache import Cache
 from regretproof.checking.proving import Attempt, Proofs
+from regretproof.checking.verdicts import unchecked
 from regretproof.language import bundled
 from regretproof.language.text import statement_lines
 from regretproof.prover import search
@@ -103,7 +104,8 @@ def test_the_checker_refutes_a_changed_bound(name, change):
     assert result.verdict == "refuted", result.notes
 
 
-def test_every_bundled_theorem_has_values_that_meet_its_hypotheses():
+def test_each_bundled_theorem_that_needs_an_example_has_values_that_meet_its_hypotheses():
     entries = [*bundled.library().values(), *bundled.specification().values()]
-    searches = {entry.name: Search(entry.statement, entry.examples) for entry in entries}
+    wanted = [entry for entry in entries if unchecked(entry).needs_example]
+    searches = {entry.name: Search(entry.statement, entry.examples) for entry in wanted}
     assert [name for name, each in searches.items() if each.failed_examples() or not each.example()] == []

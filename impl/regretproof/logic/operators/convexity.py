@@ -179,14 +179,14 @@ _GRADIENTS = (
 
 _OPTIMA = (
     Operator(
-        "argmin", (ANY, _FUNCTION, _SET), BOOL, Notation(SPECIAL, "argmin", r"\arg\min"), TOTAL,
+        "argmin", (ANY, _FUNCTION, _SET), BOOL, Notation(SPECIAL, "argmin", r"\operatorname*{argmin}"), TOTAL,
         sorts=_ALL_SORTS,
         defined_as=lambda t, x, f, K: t.and_(
             t.call(K, x), _each_member(t, K, lambda y: t.le(t.call(f, x), t.call(f, y)))
         ),
     ),
     Operator(
-        "argmax", (ANY, _FUNCTION, _SET), BOOL, Notation(SPECIAL, "argmax", r"\arg\max"), TOTAL,
+        "argmax", (ANY, _FUNCTION, _SET), BOOL, Notation(SPECIAL, "argmax", r"\operatorname*{argmax}"), TOTAL,
         sorts=_ALL_SORTS, means=lambda t, x, f, K: t.argmin(x, _negated(t, f), K),
     ),
     Operator(
