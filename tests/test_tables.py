@@ -9,7 +9,7 @@ from regretproof.readers.points import read_rounds
 from regretproof.readers.symbols import read_symbols
 from regretproof.tables.cells import decimal
 from regretproof.tables.reader import as_table, read_table
-from regretproof.tables.rows import check_widths, split_rows, usual_width
+from regretproof.tables.rows import check_widths, split_plain_body, split_rows, usual_width
 
 
 @pytest.mark.parametrize(
@@ -190,3 +190,25 @@ def test_a_header_above_rows_that_decimal_commas_widen_is_no_title(saved, reader
 def test_an_index_does_not_fill_in_for_a_missing_input(saved):
     with pytest.raises(InputError, match="has 1 columns of inputs where 2 are expected"):
         as_rounds(saved("id,a,label\n1,0,1\n2,1,0\n3,1,1\n"), None)
+
+
+def _read_or_refused(read):
+    try:
+        table = read()
+    except InputError as error:
+        return str(error)
+    return table.columns, list(table.lines), table.headings, table.header_line, table.left_out
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|", " "])
+@pytest.mark.parametrize(
+    "top", ["", "a,b,label\n", "A title\n\n# remark\n,a,b\nm,s,kg\n", "a,b\n", "sep=;\n"]
+)
+@pytest.mark.parametrize("late", ["", "1,2\n", "\n", "# 1,2\n", "1,,2\n", '"1",2,3\n', "7,2,3\n", "1,2,3,\n"])
+def test_a_long_table_is_read_as_it_would_be_row_by_row(tmp_path, separator, top, late):
+    rows = [f"{n},{n / 8},{n % 2}\n" for n in range(540)]
+    text = "".join([top, *rows[:520], late, *rows[520:]]).replace(",", separator)
+    (path := tmp_path / "long.csv").write_text(text)
+    assert (split_plain_body(text, path) is not None) == (late in ("", "7,2,3\n"))
+    by_rows = _read_or_refused(lambda: as_table(split_rows(text, path), path))
+    assert _read_or_refused(lambda: read_table(path)) == by_rows

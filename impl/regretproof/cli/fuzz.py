@@ -1,5 +1,6 @@
 """`regretproof fuzz`, and the options and display that `regretproof replay` shares with it."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -89,6 +90,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Search for a stream on which a learner breaks its bound."""
+    began = time.monotonic()
     from regretproof.fuzzing import Domain, campaigns
     from regretproof.fuzzing.search import Budget
 
@@ -119,6 +121,7 @@ def command(
             folder=folder,
             witnesses=witnesses,
             progress=report,
+            began=began,
         )
     show(results, bound, plot, as_json)
 

@@ -42,7 +42,8 @@ def print_notes(result: Result) -> None:
 def pac_bayes_text(figures: Result, places: int) -> str:
     bound = rounded(figures["bound"], places, up=True)
     if figures.get("divergence") is None:
-        return f"{bound}, as (2.1) gives; no better distribution on the weights was found"
+        why = figures.get("note", "no better distribution on the weights was found")
+        return f"{bound}, which is the bound (2.1); {why}"
     divergence = rounded(figures["divergence"], places, up=True)
     return f"{bound}, of which {divergence} is the divergence of a {figures['distribution']} Q from the prior"
 

@@ -1,5 +1,6 @@
 """`regretproof run network`: Bayesian learning over a model's weights on the user's stream, beside (2.1)."""
 
+import time
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -63,11 +64,12 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Bayesian learning over a network's weights, with its continuous prior."""
+    began = time.monotonic()
     from regretproof.cli.reports.figures import Deadline
     from regretproof.cli.reports.stream import StreamQuery, read_stream
     from regretproof.inductors.network.loading.model_file import load_with_notes
 
-    deadline = None if seconds is None else Deadline(seconds)
+    deadline = Deadline.of_command(seconds, began)
     check_picture_name(plot)
     query = StreamQuery(
         eps=eps, method=method, particles=particles, seed=seed, predictions=predictions, by_round=bool(plot)

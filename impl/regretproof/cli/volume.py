@@ -1,6 +1,7 @@
 """`regretproof volume`: C(w*, ε, f) for a model, and the bounds that follow from it."""
 
 import math
+import time
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -50,11 +51,12 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Certify and estimate a network's complexity C(w*, eps, f)."""
+    began = time.monotonic()
     from regretproof.cli.reports.figures import Deadline
     from regretproof.cli.reports.volume import VolumeQuery
     from regretproof.inductors.network.loading.model_file import load_with_notes
 
-    deadline = None if seconds is None else Deadline(seconds)
+    deadline = Deadline.of_command(seconds, began)
     check_picture_name(plot)
     curves = curves or (plot is not None and horizon is None)
     query = VolumeQuery(

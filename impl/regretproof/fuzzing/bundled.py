@@ -66,6 +66,7 @@ def fuzz_inductor(
     examples: int | None = None,
     seconds: float | None = None,
     progress: Progress | None = None,
+    began: float | None = None,
 ) -> Result:
     """By default the game's own number of examples, which an expected violation always gets."""
     game = INDUCTORS[chosen_inductors(name)[0]]()
@@ -73,4 +74,4 @@ def fuzz_inductor(
     if budget == Budget() or game.expected is not Verdict.NOT_FOUND:
         budget = Budget(examples=max(examples or 0, game.examples))
     result = Result(name, game.theorems[0], chosen_seed(seed), expected=game.expected)
-    return Search(InductorArena(game), result, budget, progress).explore()
+    return Search(InductorArena(game), result, budget, progress, began).explore()

@@ -3,6 +3,7 @@
 import math
 import secrets
 import sys
+import time
 from importlib import import_module
 from numbers import Integral
 from pathlib import Path
@@ -52,9 +53,11 @@ def fuzz(
     Failures are saved in the folder `witnesses`, and replayed first the next time. A call of the learner
     that takes more than `patience` seconds is a hang.
     """
+    began = time.monotonic()
     bound, budget, seed = Bound.of(bound), Budget(seconds, examples), chosen_seed(seed)
+    folder = Path(witnesses) if witnesses else None
     with Player(target, patience, meanwhile=_import_hypothesis) as player:
-        return search(player, bound, budget, seed, domain, Path(witnesses) if witnesses else None, progress)
+        return search(player, bound, budget, seed, domain, folder, progress, began)
 
 
 def search(
@@ -65,11 +68,12 @@ def search(
     domain: Domain,
     witnesses: Path | None,
     progress: Progress | None,
+    began: float,
 ) -> Result:
     arena = LearnerArena(player, bound, domain, seed)
     result = Result(player.name, bound.name, seed, game=arena.game.name)
     saved = [*store.saved(result.target, bound, witnesses)] if witnesses else []
-    Search(arena, result, budget, progress).explore(filter(arena.admission.holds, saved))
+    Search(arena, result, budget, progress, began).explore(filter(arena.admission.holds, saved))
     result.settings = arena.settings()
     if witnesses:
         store.save(result, bound, witnesses)

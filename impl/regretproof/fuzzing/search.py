@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 DEFAULT_SECONDS = 10.0
 # A pass means too little below these: the rounds of a timed search, and those of its longest stream.
 FEWEST_ROUNDS, SHORTEST_REACH = 2_000, 30
+_START_UP_SHARE = 1 / 3  # the most that start-up takes of a budget; a slow import must leave time to search
 _OVERTIME = 6.0  # seconds that a search may add to reach them, as on a loaded machine
 # A suspect waits if it needs more rounds than this and than the search so far: a plainer one may yet come.
 _DEAR_SETTLING = 100_000
@@ -74,15 +75,20 @@ class _Over(Exception):
 
 
 class Search:
-    """Fills in `result`."""
+    """Fills in `result`. `began` is the `time.monotonic()` from which the budget counts, or else now."""
 
     def __init__(
-        self, arena: Arena, result: Result, budget: Budget, progress: Progress | None = None
+        self,
+        arena: Arena,
+        result: Result,
+        budget: Budget,
+        progress: Progress | None = None,
+        began: float | None = None,
     ) -> None:
         self.arena, self.result, self.budget, self.progress = arena, result, budget, progress
         self.spent = 0.0
-        self._began = time.monotonic() - arena.start_up_seconds
-        self._overtime = 0.0
+        self._began = time.monotonic() if began is None else began
+        self._set_up = self._overtime = 0.0  # seconds before the first new stream, and added at the end
         self._offered = self._longest_offered = 0  # rounds, whether or not the bound applied
         self._unsettled = self._remark = ""
         self._plotted: tuple[float, Outcome] | None = None
@@ -91,7 +97,9 @@ class Search:
 
     @property
     def deadline(self) -> float:
-        return self._began + self.arena.start_up_seconds + self.budget.time + self._overtime
+        start_up = self._set_up + self.arena.start_up_seconds
+        uncounted = max(0.0, start_up - _START_UP_SHARE * self.budget.time)
+        return self._began + self.budget.time + uncounted + self._overtime
 
     @property
     def _fewest_rounds(self) -> int:
@@ -105,7 +113,7 @@ class Search:
             # A witness fails only in its last round, so no deadline may cut it short.
             for stream in saved:
                 self._take(self.arena.run(stream, math.inf), shrinks=False)
-            self._began = time.monotonic() - self.arena.start_up_seconds
+            self._set_up = time.monotonic() - self._began - self.arena.start_up_seconds
             openings, owed = self.arena.openings(), float(self.arena.first_cost)
             while True:
                 while owed > 0 and (opening := next(openings, None)) is not None:
@@ -233,7 +241,8 @@ class Search:
     def _shrunk(self, failure: Outcome) -> Outcome:
         if not failure.shrinks:
             return failure
-        deadline = time.monotonic() + max(1, self.budget.time / 3)
+        now, seconds = time.monotonic(), self.budget.time
+        deadline = now + max(1, seconds / 20, min(seconds / 3, self.deadline - now))
         return shrink(failure, self.arena.run, self.arena.simplicity, self.arena.shrinking_effort, deadline)
 
     def _finished(self, shortfall: str) -> Result:

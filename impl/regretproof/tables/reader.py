@@ -10,7 +10,15 @@ from regretproof.errors import InputError
 from regretproof.files import MAX_DATA_BYTES, read_text
 from regretproof.tables.cells import is_value, number
 from regretproof.tables.columns import LABEL_HEADINGS, Column, Table, places_of
-from regretproof.tables.rows import COMMENT, Row, check_widths, split_rows, usual_width, without_collecting
+from regretproof.tables.rows import (
+    COMMENT,
+    Row,
+    check_widths,
+    split_plain_body,
+    split_rows,
+    usual_width,
+    without_collecting,
+)
 
 _LABEL_NAMES = set(chain(*LABEL_HEADINGS))
 _ROWS_ABOVE_DATA = 100
@@ -26,7 +34,21 @@ def read_table(
     max_bytes: int = MAX_DATA_BYTES,
 ) -> Table:
     """`known` are headings that the caller looks for. They help to tell the header from a title."""
-    return as_table(split_rows(read_text(path, max_bytes), path), path, known)
+    text, known = read_text(path, max_bytes), [*known]
+    return _long_table(text, path, known) or as_table(split_rows(text, path), path, known)
+
+
+def _long_table(text: str, file: object, known: list[Column | None]) -> Table | None:
+    """Reads the layout from the first rows alone. None where the rows below them could change it."""
+    if not (parts := split_plain_body(text, file)):
+        return None
+    head, body = parts
+    table = as_table(head, file, known)
+    if len(table.columns) != len(body):
+        return None
+    table.columns = [(*top, *rest) for top, rest in zip(table.columns, body, strict=True)]
+    table.lines = [*table.lines, *range(head[-1].line + 1, head[-1].line + 1 + len(body[0]))]
+    return table if table.headings[:1] != ("",) or _are_row_names(table.columns[0]) else None
 
 
 def as_table(rows: list[Row], file: object, known: Iterable[Column | None] = ()) -> Table:
@@ -175,5 +197,5 @@ def _may_place_label(row: Row, width: int, wanted: set[str]) -> bool:
     )
 
 
-def _are_row_names(cells: list[str]) -> bool:
+def _are_row_names(cells: Sequence[str]) -> bool:
     return len(set(cells)) == len(cells) and not any(value % 1 > 0 for value in map(number, cells))

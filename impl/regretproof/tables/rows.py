@@ -13,6 +13,9 @@ from regretproof.errors import InputError
 
 MAX_LINES = 5_000_000
 SEPARATORS = ",;\t|"
+# Plain lines must be most of a table's head, so that the head has the usual width of the whole.
+_HEAD_LINES, _FREE_LINES = 500, 200
+_EXCEL_SEPARATOR = re.compile(r'(?i)\A"?sep=."?[^\w\n]*(?=\n)')  # a first line of its own
 COMMENT = re.compile(r"#+(\s+|$)|```.*")  # or a Markdown fence, but not a spreadsheet's #N/A
 
 
@@ -46,8 +49,7 @@ def without_collecting() -> Iterator[None]:
 def split_rows(text: str, file: object) -> list[Row]:
     """The rows that are not empty, split at the commonest separator or else at white space."""
     check_text(text, file)
-    # Excel names its separator in a first line of its own.
-    text = re.sub(r'(?i)\A"?sep=."?[^\w\n]*(?=\n)', "", text)
+    text = _EXCEL_SEPARATOR.sub("", text)
     separator = _separator(text)
     if separator is None and '"' not in text:
         lines = enumerate(map(str.split, text.split("\n")), 1)
@@ -62,6 +64,27 @@ def split_rows(text: str, file: object) -> list[Row]:
         line = last.line - last.cells[-1].count("\n")
         raise InputError("has a quotation mark that is never closed", file, line)
     return rows if separator else [Row(row.line, tuple(filter(None, row.cells))) for row in rows]
+
+
+def split_plain_body(text: str, file: object) -> tuple[list[Row], list[list[str]]] | None:
+    """The first rows and the columns below them, at a fraction of the cost of making every row.
+
+    None unless the table is long, and its lower lines all have equally many cells that need no trimming.
+    """
+    check_text(text, file)
+    *lines, body = text.split("\n", _HEAD_LINES)
+    if len(lines) < _HEAD_LINES or not (body := body.rstrip("\n")):
+        return None
+    head = "\n".join(lines)
+    separator = _separator(_EXCEL_SEPARATOR.sub("", head)) or " "
+    width, cell = lines[-1].count(separator) + 1, rf'[^\s"#`{separator}]++'
+    line = rf"{cell}(?:[{separator}]{cell}){{{width - 1}}}"
+    if not all(
+        re.fullmatch(rf"{line}(?:\n{line})*+", part) for part in ("\n".join(lines[_FREE_LINES:]), body)
+    ):
+        return None
+    cells = body.replace("\n", separator).split(separator)
+    return split_rows(head, file), [cells[place::width] for place in range(width)]
 
 
 def check_text(text: str, file: object) -> None:

@@ -1,11 +1,14 @@
 """Puts an estimate of C beside its certified enclosure, and shares the time between the two."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from regretproof.inductors.network.balls import Enclosure
+from regretproof.inductors.network.models import Floats
+from regretproof.inductors.network.pac_bayes import least_seconds
 from regretproof.inductors.network.problem import Points, Problem, check_seconds
 from regretproof.inductors.network.sampling import Estimate, estimate_complexity
 
@@ -14,6 +17,7 @@ Bound = Callable[..., float]  # From C and ε, and the keywords `rounds` and `co
 SECONDS_PER_PART, SECONDS_FOR_PAC_BAYES = 10.0, 15.0
 _NARROW = 0.1  # Bits. The middle of such an enclosure is closer than a sampler would get.
 _SAMPLER_SHARE = 0.15
+_CLOSING_SHARE = 0.04  # Of a command's time, for the last step of its last part, and for its output.
 # The sampler's first round takes about a second for so many weights times inputs.
 _SAMPLER_RATE, _BOX_ROWS = 20_000, 64
 
@@ -23,6 +27,14 @@ class Deadline:
         check_seconds(seconds)
         self._end = time.monotonic() + seconds
 
+    @classmethod
+    def of_command(cls, seconds: float | None, began: float) -> "Deadline | None":
+        """For `--seconds`, which counts from the time at which the command began."""
+        if seconds is None:
+            return None
+        check_seconds(seconds)
+        return cls(max((1 - _CLOSING_SHARE) * seconds - (time.monotonic() - began), 0.0))
+
     @property
     def left(self) -> float:
         return max(self._end - time.monotonic(), 0.0)
@@ -31,11 +43,19 @@ class Deadline:
         return Deadline(fraction * self.left)
 
 
+def too_long_for_q(problem: Problem, x: Floats, seconds: float) -> Result:
+    """A note, if the PAC-Bayes bound on these inputs would overrun its time. A short job always runs."""
+    if (needed := least_seconds(problem.model, x)) <= max(seconds, 0.5):
+        return {}
+    cause = f"a better one needs about {math.ceil(needed):,} s of its own on so many inputs"
+    return {"note": f"{cause}, so raise --seconds or leave it out"}
+
+
 def best_q(found: Result, bound_2_1: float) -> Result:
     """(2.1) is the PAC-Bayes bound for one Q, so it stands in where no better one was found."""
-    if found and found["bound"] <= bound_2_1:
+    if "bound" in found and found["bound"] <= bound_2_1:
         return found
-    return {"bound": bound_2_1, "distribution": "prior on W_eps"}
+    return {"bound": bound_2_1, "distribution": "prior on W_eps"} | ({} if "bound" in found else found)
 
 
 def as_keys(estimate: Estimate) -> Result:

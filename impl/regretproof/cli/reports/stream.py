@@ -24,6 +24,7 @@ from regretproof.cli.reports.figures import (
     estimate_within,
     reconciled,
     seconds_to_certify,
+    too_long_for_q,
 )
 from regretproof.errors import InputError
 from regretproof.inductors.network.balls import Enclosure
@@ -31,7 +32,7 @@ from regretproof.inductors.network.certified import best_eps, certify
 from regretproof.inductors.network.models import Floats
 from regretproof.inductors.network.pac_bayes import certify_loss
 from regretproof.inductors.network.posterior import RigorousInductor
-from regretproof.inductors.network.problem import Points, Problem, check_eps
+from regretproof.inductors.network.problem import Points, Problem, check_eps, distinct_rows
 from regretproof.inductors.network.sampling import Estimate, SampledInductor
 from regretproof.inductors.network.sampling.energies import reference_logs
 from regretproof.readers.points import read_rounds
@@ -51,8 +52,11 @@ class Stream(NamedTuple):
 
     def reference_losses(self) -> Floats:
         """The total loss of f(w*) after each round, in floats."""
-        logs = reference_logs(self.problem, self.x)[np.arange(len(self.x)), self.labels]
-        return (-logs / math.log(2)).cumsum()
+        return _total_losses(reference_logs(self.problem, self.x), self.labels)
+
+
+def _total_losses(logs: Floats, labels: NDArray[np.intp]) -> Floats:
+    return (-logs[np.arange(len(labels)), labels] / math.log(2)).cumsum()
 
 
 def read_stream(
@@ -63,7 +67,7 @@ def read_stream(
         path, problem.input_names or problem.model.n_inputs, problem.model.n_labels, label
     )
     if own_inputs:
-        problem = problem.with_inputs(Points(np.unique(x, axis=0)))
+        problem = problem.with_inputs(Points(distinct_rows(x)[0]))
     elif not (inside := problem.inputs.contains(x)).all():
         first = int(inside.argmin())
         cause = f"in round {first + 1}, the input {x[first].tolist()} is outside X, where (2.1) says nothing"
@@ -117,11 +121,12 @@ class StreamQuery:
         self, stream: Stream, bound: Bound, deadline: Deadline | None
     ) -> tuple[Result, dict[int, Result]]:
         """The result, and the loss by round. With no deadline, the sampler takes the time that it needs."""
-        found = _pac_bayes(stream, 0.5 * deadline.left if deadline else SECONDS_FOR_PAC_BAYES)
+        logs = reference_logs(stream.problem, stream.x)
+        reference = float(_total_losses(logs, stream.labels)[-1])
+        found = _pac_bayes(stream, deadline)
         problem, rounds, learnt = stream.problem, len(stream.x), self._learn(stream, deadline)
         bound = partial(bound, rounds=rounds)
         eps, complexity = self._complexity(problem, bound, deadline or Deadline(SECONDS_PER_PART))
-        reference = float(stream.reference_losses()[-1])
         least, most = learnt.reference or (reference, reference)
         bounds = Enclosure(
             bound(complexity["lower"], eps, comparator_loss=least) * _ROUND_DOWN,
@@ -143,7 +148,7 @@ class StreamQuery:
             "vacuous": bounds.upper >= guessing,
             "pac_bayes": pac_bayes | {"vacuous": pac_bayes["bound"] >= guessing},
             "guessing": guessing,
-            "reference_accuracy": _accuracy(reference_logs(problem, stream.x), stream.labels),
+            "reference_accuracy": _accuracy(logs, stream.labels),
             "verdict": _verdict(learnt.certified.get(rounds, Enclosure(0.0, math.inf)), bounds, ceiling),
         }
         likely = bound(complexity.get("estimate_upper", math.inf), eps, comparator_loss=most)
@@ -220,7 +225,10 @@ class StreamQuery:
         )
 
 
-def _pac_bayes(stream: Stream, seconds: float) -> Result:
+def _pac_bayes(stream: Stream, deadline: Deadline | None) -> Result:
+    seconds = 0.5 * deadline.left if deadline else SECONDS_FOR_PAC_BAYES
+    if deadline and (note := too_long_for_q(stream.problem, stream.x, seconds)):
+        return note
     with progress("Choosing Q") as report:
         found = certify_loss(*stream, seconds, report=report)
     if found is None:

@@ -18,12 +18,13 @@ from regretproof.cli.reports.figures import (
     best_q,
     estimate_within,
     seconds_to_certify,
+    too_long_for_q,
 )
 from regretproof.errors import InputError
 from regretproof.inductors.network import sampling
 from regretproof.inductors.network.certified import best_eps, certify
 from regretproof.inductors.network.pac_bayes import certify_regret
-from regretproof.inductors.network.problem import Problem, check_eps
+from regretproof.inductors.network.problem import Points, Problem, check_eps
 
 _MAX_HORIZON = 10**15
 
@@ -48,8 +49,9 @@ class VolumeQuery:
     @threadpool_limits.wrap(1, "blas")  # type: ignore[untyped-decorator]
     def answer(self, problem: Problem, bounds: Mapping[str, Bound], deadline: Deadline | None) -> Result:
         """Each part has its share of the time that is left, or with no deadline a usual time of its own."""
+        pac_bayes = partial(self._pac_bayes, is_strict=deadline is not None)
         parts: list[tuple[str, bool, float, Callable[[Problem, Deadline], Result]]] = [
-            ("pac_bayes", self.horizon is not None, SECONDS_FOR_PAC_BAYES, self._pac_bayes),
+            ("pac_bayes", self.horizon is not None, SECONDS_FOR_PAC_BAYES, pac_bayes),
             ("complexity", True, SECONDS_PER_PART, self._complexity),
             ("horizon", self.horizon is not None, SECONDS_PER_PART, partial(self._horizon, bounds)),
             ("curves", self.curves, SECONDS_PER_PART, self._curves),
@@ -68,8 +70,11 @@ class VolumeQuery:
             )
         return result
 
-    def _pac_bayes(self, problem: Problem, deadline: Deadline) -> Result:
+    def _pac_bayes(self, problem: Problem, deadline: Deadline, is_strict: bool) -> Result:
         assert self.horizon
+        x = problem.inputs
+        if is_strict and isinstance(x, Points) and (note := too_long_for_q(problem, x.values, deadline.left)):
+            return note
         with progress("Choosing Q") as report:
             found = certify_regret(problem, self.horizon, deadline.left, report=report)
         if found is None:

@@ -1,6 +1,7 @@
 """Many searches as jobs, on local processes or on Dask, with every finished result kept in a folder."""
 
 import math
+import time
 from collections.abc import Sequence
 from concurrent.futures import as_completed
 from dataclasses import replace
@@ -27,10 +28,14 @@ def campaign(
     folder: Path | None = None,
     witnesses: Path | None = None,
     progress: Progress = lambda done, total: None,
+    began: float | None = None,
 ) -> list[Result]:
-    """One result for each search. A job whose result in the folder still stands is not run again."""
+    """One result for each search. A job whose result in the folder still stands is not run again.
+
+    `began` is the `time.monotonic()` from which searches in this process count their seconds, or else now.
+    """
     if workers == 1 and not scheduler and not folder:
-        return _in_turn(searches, chosen_seed(seed), witnesses, progress)
+        return _in_turn(searches, chosen_seed(seed), witnesses, progress, began or time.monotonic())
     for search in searches:
         if witnesses and (failure := _still_failing(search, witnesses)):
             return [failure]
@@ -67,15 +72,23 @@ def campaign(
     return totals
 
 
-def _in_turn(searches: Sequence[Job], seed: int, witnesses: Path | None, progress: Progress) -> list[Result]:
+def _in_turn(
+    searches: Sequence[Job], seed: int, witnesses: Path | None, progress: Progress, began: float
+) -> list[Result]:
     """In this process, with no search cut up."""
     results: list[Result] = []
 
     def report(done: float, total: float) -> None:
         progress(len(results) + done / total, len(searches))
 
+    end = began + sum(search.budget.time for search in searches)
     for search in searches:
-        results.append(replace(search, seed=seed).run(witnesses, report))
+        budget = search.budget
+        if results and budget.seconds:  # The later searches make up for the time that the earlier overran.
+            began = time.monotonic()
+            share = (end - began) / (len(searches) - len(results))
+            budget = replace(budget, seconds=max(share, budget.seconds / 10))
+        results.append(replace(search, seed=seed, budget=budget).run(witnesses, report, began))
     return results
 
 

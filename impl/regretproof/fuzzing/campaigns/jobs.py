@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -52,24 +53,32 @@ class Job:
     def key(self) -> str:
         return stored.digest(json.dumps(self.to_json(), sort_keys=True), 16)
 
-    def run(self, witnesses: Path | None = None, progress: Progress | None = None) -> Result:
-        return self._run(witnesses, progress, is_watched=False).result
+    def run(
+        self, witnesses: Path | None = None, progress: Progress | None = None, began: float | None = None
+    ) -> Result:
+        """`began` is the `time.monotonic()` from which the budget counts, or else now."""
+        return self._run(witnesses, progress, began or time.monotonic(), is_watched=False).result
 
     def run_watched(self) -> Finished:
-        before = self._own_sources()
-        result, sources = self._run(None, None, is_watched=True)
+        began, before = time.monotonic(), self._own_sources()
+        result, sources = self._run(None, None, began, is_watched=True)
         return Finished(result, before | sources)
 
-    def _run(self, witnesses: Path | None, progress: Progress | None, is_watched: bool) -> Finished:
+    def _run(
+        self, witnesses: Path | None, progress: Progress | None, began: float, is_watched: bool
+    ) -> Finished:
         if self.bound is None:
             from regretproof.fuzzing.bundled import fuzz_inductor
 
             return Finished(
-                fuzz_inductor(self.target, **asdict(self.budget), seed=self.seed, progress=progress), {}
+                fuzz_inductor(
+                    self.target, **asdict(self.budget), seed=self.seed, progress=progress, began=began
+                ),
+                {},
             )
         with Player(self.target, self.patience, is_watched) as player:
             seed = chosen_seed(self.seed)
-            result = search(player, self.bound, self.budget, seed, self.domain, witnesses, progress)
+            result = search(player, self.bound, self.budget, seed, self.domain, witnesses, progress, began)
             return Finished(result, player.sources)
 
     def _own_sources(self) -> Sources:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from regretproof.errors import InputError
 from regretproof.inductors.network.models import Floats, Model
 
+_NARROW_ROW = 8
 MAX_MAGNITUDE = 1e50
 
 
@@ -83,6 +84,15 @@ class GaussianPrior:
         return np.full(w.shape, True)
 
 
+def distinct_rows(rows: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """In order, with how often each occurs. On narrow rows this is several times as quick as `np.unique`."""
+    if not 0 < rows.shape[1] <= _NARROW_ROW or not len(rows):
+        return np.unique(rows, axis=0, return_counts=True)
+    rows = rows[np.lexsort(rows.T[::-1])]
+    starts = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]).any(1)])
+    return rows[starts], np.diff(starts, append=len(rows))
+
+
 class Box:
     """X is every input with low <= x <= high."""
 
@@ -111,9 +121,11 @@ class Points:
     @cached_property
     def distinct(self) -> tuple[Floats, NDArray[np.intp]]:
         """The different points, and how often each occurs."""
-        return np.unique(self.values, axis=0, return_counts=True)
+        return distinct_rows(self.values)
 
     def contains(self, x: Floats) -> np.ndarray:
+        if np.array_equal(x, self.values):  # as when one table is both X and the stream
+            return np.ones(len(x), bool)
         known = set(map(tuple, self.values.tolist()))
         return np.array([tuple(row) in known for row in x.tolist()], dtype=bool)
 

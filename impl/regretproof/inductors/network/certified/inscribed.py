@@ -125,11 +125,14 @@ def _halved(inputs: Box | Points, count: int) -> Ball:
         return Ball.between(low, high)
     if count >= len(inputs.values):
         return Ball.between(inputs.values, inputs.values)
-    groups = [inputs.values]
-    while 2 * len(groups) <= count:
-        ordered = (g[np.argpartition(g[:, np.ptp(g, axis=0).argmax()], len(g) // 2)] for g in groups)
-        groups = [half for group in ordered for half in np.array_split(group, 2)]
-    return Ball.between(np.array([g.min(0) for g in groups]), np.array([g.max(0) for g in groups]))
+    groups = inputs.values.T[:, None].copy()  # Its axes are the input, the group and the point.
+    while 2 * (size := groups.shape[1]) <= count:
+        if groups.shape[2] % 2:  # A point that is repeated keeps the groups equally large.
+            groups = np.concatenate([groups, groups[..., :1]], axis=2)
+        widest = groups[np.ptp(groups, axis=2).argmax(0), np.arange(size)]
+        order = np.argpartition(widest, widest.shape[1] // 2) + widest.shape[1] * np.arange(size)[:, None]
+        groups = groups.reshape(len(groups), -1).take(order.reshape(2 * size, -1), axis=1)
+    return Ball.between(groups.min(2).T, groups.max(2).T)
 
 
 def _scores(model: Model, z: Ball, eps: float) -> tuple[Ball, Floats]:

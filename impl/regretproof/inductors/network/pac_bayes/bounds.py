@@ -18,12 +18,21 @@ from regretproof.inductors.network.pac_bayes.layers import Array, Weights, label
 from regretproof.inductors.network.pac_bayes.normal_units import CELLS, QUICK_NODES
 from regretproof.inductors.network.pac_bayes.search import Candidate, Objective, search
 from regretproof.inductors.network.pac_bayes.traced import Traced
-from regretproof.inductors.network.problem import Box, GaussianPrior, Problem, check_seconds, checked_rounds
+from regretproof.inductors.network.problem import (
+    Box,
+    GaussianPrior,
+    Problem,
+    check_seconds,
+    checked_rounds,
+    distinct_rows,
+)
 
 _BITS_PER_NAT = Interval.rounded(1 / math.log(2), 1 / math.log(2))
 _BOX_CELLS, _FORMULA_ROWS = 256, 4096
 _BATCH_ENTRIES, _CHUNK_ENTRIES = 300_000, 100_000
 _SECONDS_PER_ENTRY = 2.5e-8  # To certify one cell of one unit, for one label and one row.
+# To certify one row by moments: for each unit, for each input or step of a formula, and for each weight.
+_SECONDS_PER_UNIT, _SECONDS_PER_VALUE, _SECONDS_PER_WEIGHT = 3e-7, 1e-7, 1.5e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +63,7 @@ def certify_loss(
     """On this stream, Bayes loses at most `divergence + loss`. None if no method suits the model."""
     check_seconds(seconds)
     model = problem.model
-    table, counts = np.unique(np.column_stack(checked_rounds(model, x, labels)), axis=0, return_counts=True)
+    table, counts = distinct_rows(np.column_stack(checked_rounds(model, x, labels)))
     inputs, seen = table[:, :-1], table[:, -1].astype(np.intp)
     if not moments.applies(model) or not len(table):
         return None
@@ -75,6 +84,7 @@ def certify_loss(
         model,
         objective,
         found,
+        quadrature,
         lambda each: (Interval.of(each) * counts.astype(float)).sum(0) * shape.inflation,
     )
 
@@ -107,7 +117,7 @@ def certify_regret(
     shape = family(problem.prior, model.n_weights, normal=False)
     objective = Objective(shape, losses, count, _batch(model), rounds=rounds, moves_means=quadrature)
     found = search(objective, problem.weights, _seconds_to_search(model, count, seconds, quadrature), report)
-    return _certificate(model, objective, found, lambda each: Interval.of(each.max()))
+    return _certificate(model, objective, found, quadrature, lambda each: Interval.of(each.max()))
 
 
 def _pointwise_excess(problem: Problem, best: Interval) -> Callable[[Weights, np.ndarray], Array]:
@@ -122,7 +132,7 @@ def _pointwise_excess(problem: Problem, best: Interval) -> Callable[[Weights, np
         logits = moments.outputs(model, Weights(best, best * 0.0), points, contrasts, quadrature=False).centre
         return np.asarray((logits.log_sum_exp(0) - logits).low)
 
-    reference = np.hstack([least_losses(rows) for rows in _chunks(model, len(x))])
+    reference = np.hstack([least_losses(rows) for rows in _chunks(model, len(x), quadrature=False)])
 
     def excess(q: Weights, rows: np.ndarray) -> Array:
         return shallow.expected_losses(model, q, _lifted(x[rows], q.mean), pivots[rows]) - reference[:, rows]
@@ -131,12 +141,16 @@ def _pointwise_excess(problem: Problem, best: Interval) -> Callable[[Weights, np
 
 
 def _certificate(
-    model: Model, objective: Objective, found: Candidate, combine: Callable[[Floats], Interval]
+    model: Model,
+    objective: Objective,
+    found: Candidate,
+    quadrature: bool,
+    combine: Callable[[Floats], Interval],
 ) -> Certificate:
     mean, share = Interval.rounded(found.mean, found.mean), Interval.of(found.share)
     q = objective.weights(mean, share)
     losses = np.concatenate(
-        [objective.losses(q, rows).high for rows in _chunks(model, objective.rows)], axis=-1
+        [objective.losses(q, rows).high for rows in _chunks(model, objective.rows, quadrature)], axis=-1
     )
     divergence, loss = (
         float(np.nan_to_num((nats * _BITS_PER_NAT).high, nan=math.inf, posinf=math.inf))
@@ -158,8 +172,9 @@ def _batch(model: Model) -> int:
     return max(16, min(256, _BATCH_ENTRIES // (QUICK_NODES * _width(model) * model.n_labels)))
 
 
-def _chunks(model: Model, rows: int) -> list[np.ndarray]:
-    size = max(16, _CHUNK_ENTRIES // (CELLS * _width(model))) if isinstance(model, MLP) else _FORMULA_ROWS
+def _chunks(model: Model, rows: int, quadrature: bool) -> list[np.ndarray]:
+    entries = (CELLS if quadrature else model.n_labels) * _width(model)
+    size = max(16, _CHUNK_ENTRIES // entries) if isinstance(model, MLP) else _FORMULA_ROWS
     return np.array_split(np.arange(rows), -(-rows // size))
 
 
@@ -170,9 +185,24 @@ def _seconds_of_quadrature(model: Model, rows: int) -> float:
     return rows * model.sizes[1] * CELLS * passes * _SECONDS_PER_ENTRY
 
 
+def _seconds_of_moments(model: Model, rows: int) -> float:
+    if not isinstance(model, MLP):
+        return rows * len(model.program.steps) * _SECONDS_PER_VALUE
+    of_units = sum(model.sizes[1:]) * _SECONDS_PER_UNIT
+    return rows * (of_units + model.n_inputs * _SECONDS_PER_VALUE + model.n_weights * _SECONDS_PER_WEIGHT)
+
+
+def least_seconds(model: Model, x: Floats) -> float:
+    """About how long a certificate for these inputs takes, however short its time limit is."""
+    if not moments.applies(model):
+        return 0.0
+    # Different rows almost surely have different projections, which are far quicker to count.
+    return _seconds_of_moments(model, len(np.unique(x @ np.random.default_rng(0).random(model.n_inputs))))
+
+
 def _affords_quadrature(model: Model, rows: int, seconds: float) -> bool:
     return isinstance(model, MLP) and _seconds_of_quadrature(model, rows) <= max(1.0, 0.7 * seconds)
 
 
 def _seconds_to_search(model: Model, rows: int, seconds: float, quadrature: bool) -> float:
-    return 0.9 * seconds - (_seconds_of_quadrature(model, rows) if quadrature else 0)
+    return 0.9 * seconds - (_seconds_of_quadrature if quadrature else _seconds_of_moments)(model, rows)
