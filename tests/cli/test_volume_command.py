@@ -81,3 +81,8 @@ def test_bounds_round_up():
 def test_printed_ends_round_outward():
     assert interval(0.3, 0.1 + 0.2, 3) == "[0.299, 0.301]"  # as floats, just under and just over
     assert interval(2.0, None, 4) == "[2.0000, inf]"
+
+
+def test_a_network_given_in_place_of_its_model_file_shows_what_to_write(cli):
+    done = cli("volume", "net.onnx")
+    assert done.returncode == 2 and 'onnx = "net.onnx"' in done.stderr

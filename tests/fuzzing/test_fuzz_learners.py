@@ -5,6 +5,7 @@ import os
 import signal
 import time
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from regretproof.errors import InputError
 from regretproof.fuzzing import Bound, Domain, Result, Stream, assert_bound, fuzz, replay
 from regretproof.fuzzing.recorded import read_csv
 from regretproof.fuzzing.report import pasted_test
+from regretproof.fuzzing.search import Budget, Search
 from regretproof.fuzzing.strategies import streams
 from regretproof.inductors.reference.majority import WeightedMajority
 
@@ -395,9 +397,9 @@ def test_exported_streams_serve_a_users_own_test(stream):
     ("call", "message"),
     [
         (lambda: Domain(experts=3), "a pair"),
-        (lambda: Stream.of([([0.5, 0.5], 1)]), "a phase is"),
+        (lambda: Stream.of([([0.5, 0.5], 1)]), "must be a triple"),
         (lambda: replay(Bayes, "log-loss", [([0.5, 0.5], 1)]), "Stream.of"),
-        (lambda: replay(Hedge, "hedge", Stream.of([(10**6, [0] * 100, 0)])), "size of an answer"),
+        (lambda: replay(Hedge, "hedge", Stream.of([(10**6, [0] * 100, 0)])), "the answers may hold"),
         (lambda: search(Bayes, "log-loss", seed=1.5), "whole number"),
         (lambda: search(Bayes(2), "log-loss"), "cannot be called as factory"),
     ],
@@ -477,7 +479,11 @@ def test_a_csv_file_as_people_save_it(tmp_path, text):
         ("run.csv", "a,b,label\n", "no rows of data"),
         ("w.json", WITNESS % '0, "phases": [{"repeat": 1, "advice": [], "label": 0}]', "at least one number"),
         ("w.json", WITNESS % '1, "phases": [{"repeat": 1, "advice": [[1]], "label": 0}]', r"advice\[0\]"),
-        ("w.json", WITNESS % f'1, "phases": [{PHASE}], "setup": {{"prior": [-1]}}', "w.json: a prior"),
+        (
+            "w.json",
+            WITNESS % f'1, "phases": [{PHASE}], "setup": {{"prior": [-1]}}',
+            "w.json: the weights of a prior",
+        ),
         ("w.json", WITNESS % f'1, "phases": [{PHASE}], "setup": {{"prior": 3}}', "prior does not fit"),
         (
             "w.json",
@@ -498,3 +504,14 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
         replay(Bayes, "log-loss", name)
+
+
+@pytest.mark.parametrize(("start_up", "end"), [(0, 9), (2, 9), (5, 11)])
+def test_start_up_takes_at_most_a_third_of_the_seconds(start_up, end):
+    arena = SimpleNamespace(start_up_seconds=start_up)
+    assert Search(arena, Result("learner", "log-loss"), Budget(seconds=9), began=100).deadline == 100 + end
+
+
+def test_a_result_prints_as_its_report():
+    result = search(Bayes, "log-loss", examples=2)
+    assert f"against log-loss: not found in {result.rounds_played:,} rounds" in str(result)

@@ -23,8 +23,9 @@ BoundName = Annotated[
     _option(
         "--bound",
         help=(
-            "log-loss, weighted-majority, squared-loss, hedge, perceptron, fixed-share, kt, ctw, "
-            "gradient-descent, adagrad, exp3, exp3-pathwise, ucb1, or your own FILE.thm:NAME."
+            "The bound that the learner should keep: log-loss, weighted-majority, squared-loss, hedge, "
+            "perceptron, fixed-share, kt, ctw, gradient-descent, adagrad, exp3, exp3-pathwise, ucb1, "
+            "or a theorem of your own as FILE.thm:NAME."
         ),
         metavar="NAME",
     ),
@@ -32,64 +33,106 @@ BoundName = Annotated[
 Settings = Annotated[
     list[str] | None,
     _option(
-        "--set", help="A parameter of the bound: lam=3, A=4, eta=1/4, prior=2,1,1.", metavar="NAME=VALUE"
+        "--set",
+        help="Set a parameter of the bound, as in eta=1/4 or prior=2,1,1. You can repeat this option.",
+        metavar="NAME=VALUE",
     ),
 ]
 GameName = Annotated[
     str | None,
     _option(
-        "--game", help="The game that your theorem is about, or your own as file.py:Name.", metavar="NAME"
+        "--game",
+        help="The game that your theorem is about, or a game of your own as file.py:Name.",
+        metavar="NAME",
     ),
 ]
 Precision = Annotated[
-    str | None, _option("--precision", help="The learner's floats: float64 or float32.", metavar="TYPE")
+    str | None,
+    _option(
+        "--precision",
+        help="The floats in which the learner computes: float64 (the default) or float32.",
+        metavar="TYPE",
+    ),
 ]
-Slack = Annotated[float | None, _option("--slack", help="Extra loss to allow in each round.")]
-Patience = Annotated[float, typer.Option(help="Seconds after which one call of the learner is a hang.")]
+Slack = Annotated[
+    float | None,
+    _option("--slack", help="Allow this much more loss in each round, for a learner that rounds a lot."),
+]
+Patience = Annotated[
+    float, typer.Option(help="Report a hang if one call of the learner takes more seconds than this.")
+]
 WITNESSES = Path(".regretproof/witnesses")
-Witnesses = Annotated[Path, typer.Option(help="Your own folder of witnesses, where failures are saved.")]
-Plot = Annotated[Path | None, _option("--plot", help="Draw loss against bound in this file.", metavar="FILE")]
+Witnesses = Annotated[Path, typer.Option(help="The folder in which failing streams (witnesses) are saved.")]
+Plot = Annotated[
+    Path | None,
+    _option("--plot", help="Draw the loss and the bound in this .png, .svg or .pdf file.", metavar="FILE"),
+]
 
 
 def command(
     target: Annotated[
         str | None,
         typer.Argument(
-            help="module:factory, file.py:factory, or a bundled inductor. By default, all of those."
+            help="The class or function that makes your learner, as file.py:Name or module:Name. "
+            "It may also name a bundled inductor. With no target, all the bundled inductors are fuzzed."
         ),
     ] = None,
     bound_name: BoundName = None,
     seconds: Annotated[
-        float | None, _option(help="How long to search; 10 for a learner of your own.")
+        float | None, _option(help="Search for this many seconds. A learner of your own gets 10 by default.")
     ] = None,
     examples: Annotated[
-        int | None, _option(help="How many streams to play. A seed then repeats exactly.")
+        int | None,
+        _option(help="Play this many streams. With no --seconds, the same seed then gives the same run."),
     ] = None,
-    seed: Annotated[int | None, _option(help="By default a new one, which is shown.")] = None,
+    seed: Annotated[
+        int | None, _option(help="The seed of the search. By default a new one is drawn and shown.")
+    ] = None,
     settings: Settings = None,
     game: GameName = None,
     precision: Precision = None,
     slack: Slack = None,
     experts: Annotated[
-        str | None, _option(help="The numbers of experts, dimensions or arms to try.", metavar="N|MIN,MAX")
+        str | None,
+        _option(help="Play only these numbers of experts, dimensions or arms.", metavar="N|MIN,MAX"),
     ] = None,
-    max_rounds: Annotated[int | None, _option(help="The longest stream; 100,000 by default.")] = None,
+    max_rounds: Annotated[
+        int | None, _option(help="Play no stream longer than this. The default is 100,000 rounds.")
+    ] = None,
     advice_range: Annotated[
         str | None, _option(help="Keep advice, gradients or rewards in this range.", metavar="LOW,HIGH")
     ] = None,
-    advice_values: Annotated[str | None, _option(help="Give only this advice.", metavar="A,B,...")] = None,
+    advice_values: Annotated[
+        str | None,
+        _option(
+            help="Use only these values, as in 0,0.5,1, for advice, gradients or rewards.", metavar="VALUES"
+        ),
+    ] = None,
     patience: Patience = 5.0,
     witnesses: Witnesses = WITNESSES,
     plot: Plot = None,
-    jobs: Annotated[int, typer.Option(min=1, max=1024, help="Local processes.")] = 1,
-    scheduler: Annotated[str | None, _option(help="Run on this Dask scheduler.", metavar="ADDRESS")] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=1024, help="Search in this many processes at once.")] = 1,
+    scheduler: Annotated[
+        str | None,
+        _option(help="Search on the Dask cluster whose scheduler has this address.", metavar="ADDRESS"),
+    ] = None,
     folder: Annotated[
         Path | None,
-        _option("--campaign", help="Keep finished jobs here, and resume from them.", metavar="FOLDER"),
+        _option(
+            "--campaign",
+            help="Save progress in this folder, so that an interrupted search can resume.",
+            metavar="FOLDER",
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Search for a stream on which a learner breaks its bound."""
+    """Search for a stream on which a learner breaks its bound.
+
+    A stream is the sequence of rounds that the learner is shown. The exit status is 0 if no failure is
+    found, and 1 if the learner fails or the search is inconclusive. For example:
+
+    regretproof fuzz learner.py:Mixture --bound log-loss
+    """
     began = time.monotonic()
     from regretproof.fuzzing import Domain, campaigns
     from regretproof.fuzzing.search import Budget
@@ -108,10 +151,13 @@ def command(
         searches = [campaigns.Job(target, bound, budget, domain=Domain(**limits), patience=patience)]
     else:
         if limits or settings or game or precision or slack is not None:
-            raise InputError("a bound's parameters and a domain apply only to a target module:factory")
+            raise InputError(
+                "the options that set up a bound or limit the streams apply only to a learner of your own; "
+                "name it as file.py:factory or module:factory"
+            )
         bound, searches = None, campaigns.bundled(target, bound_name, budget, jobs)
     if plot and len(searches) > 1:
-        raise InputError("--plot needs one target")
+        raise InputError("--plot draws one learner, so name a target")
     with progress("Fuzzing") as report:
         results = campaigns.campaign(
             searches,

@@ -9,8 +9,10 @@ import typer
 from regretproof.cli.display import print_left_out, rounded
 
 Result = dict[str, Any]
-MODEL_HELP = "The model, w*, the prior and X."
-SeedOption = Annotated[int, typer.Option(min=0, help="Seeds the estimates.")]
+MODEL_HELP = (
+    "A TOML file that gives the network, its reference weights w*, the prior and the set X of inputs."
+)
+SeedOption = Annotated[int, typer.Option(min=0, help="The seed of the random estimates.")]
 
 
 def network_bound(

@@ -11,10 +11,16 @@ from regretproof.errors import InputError
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help="A witness (.json), or your own stream as CSV.")],
+    file: Annotated[
+        Path,
+        typer.Argument(help="A witness (.json) that fuzz saved, or a table with one row for each round."),
+    ],
     target: Annotated[
         str | None,
-        typer.Argument(help="module:factory or file.py:factory. One of your own witnesses names its own."),
+        typer.Argument(
+            help="The learner, as file.py:Name or module:Name. "
+            "You can leave it out for a file in your own folder of witnesses."
+        ),
     ] = None,
     bound_name: fuzz.BoundName = None,
     settings: fuzz.Settings = None,
@@ -22,13 +28,20 @@ def command(
     precision: fuzz.Precision = None,
     slack: fuzz.Slack = None,
     label: LabelOption = None,
-    shrink: Annotated[bool, typer.Option("--shrink", help="Shrink the stream if it fails.")] = False,
+    shrink: Annotated[
+        bool,
+        typer.Option("--shrink", help="If the learner fails, look for a shorter stream on which it fails."),
+    ] = False,
     patience: fuzz.Patience = 5.0,
     witnesses: fuzz.Witnesses = fuzz.WITNESSES,
     plot: fuzz.Plot = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Play one saved or recorded stream against a learner, and check its bound at every round."""
+    """Check a learner's bound on one saved or recorded stream.
+
+    The bound is checked after every round. The exit status is 0 if it holds, and 1 if the learner fails or
+    the check is inconclusive.
+    """
     from regretproof.fuzzing import replay
     from regretproof.fuzzing import witnesses as store
 
@@ -43,7 +56,8 @@ def command(
     target = target or (stored.target if stored else None)
     if target is None:
         raise InputError(
-            "a recorded stream needs a target: regretproof replay FILE module:factory --bound NAME"
+            "a recorded stream needs a target, which is the learner to play it to; "
+            "run regretproof replay FILE file.py:factory --bound NAME"
         )
     result = replay(target, bound, file, label=label, shrink=shrink, patience=patience)
     fuzz.show([result], bound, plot, as_json)

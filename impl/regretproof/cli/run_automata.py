@@ -36,14 +36,24 @@ class Split(StrEnum):
 def command(
     data: Annotated[
         list[str],
-        typer.Argument(metavar="DATA...", help="Files of text, a list or a table; - is standard input."),
+        typer.Argument(
+            metavar="DATA",
+            help="One or more files that hold text, a list or a table, or - for standard input.",
+        ),
     ],
     states: Annotated[
-        int | None, typer.Option(help="K, the states of each predictor. [default: 3, or fewer for prose]")
+        int | None,
+        typer.Option(help="The number of states of each predictor. The default is 3, or fewer for prose."),
     ] = None,
-    reward: Annotated[str, typer.Option(help="The factor for a right prediction, such as 2 or 3/2.")] = "2",
+    reward: Annotated[
+        str,
+        typer.Option(help="A right prediction multiplies a predictor's weight by this, such as 2 or 3/2."),
+    ] = "2",
     alphabet: Annotated[
-        str | None, typer.Option(help="The symbols, as 01 or rain,sun. [default: those in the data]")
+        str | None,
+        typer.Option(
+            help="The possible symbols, as in 01 or rain,sun. By default they are those in the data."
+        ),
     ] = None,
     label: Annotated[
         str | None,
@@ -54,32 +64,53 @@ def command(
             help="The table's column of symbols, by heading or by number.",
         ),
     ] = None,
-    split: Annotated[Split | None, typer.Option(help="What one symbol is. A cell counts as a word.")] = None,
+    split: Annotated[
+        Split | None,
+        typer.Option(
+            help="Whether each character or each word is a symbol. A table's cell counts as a word."
+        ),
+    ] = None,
     lines: Annotated[bool, typer.Option("--lines", help="Read each line as a sequence of its own.")] = False,
     group: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Read one sequence for each value of this column.")
     ] = None,
-    best: Annotated[bool, typer.Option("--best", help="Add the best single predictor.")] = False,
+    best: Annotated[
+        bool, typer.Option("--best", help="Also show a predictor that makes the fewest mistakes.")
+    ] = False,
     best_only: Annotated[
-        bool, typer.Option("--best-only", help="Skip the vote; this reaches more states.")
+        bool,
+        typer.Option("--best-only", help="Find the best predictor without the vote, which is much quicker."),
     ] = False,
     curve: Annotated[
         bool,
         typer.Option(
-            "--curve", help="Read the data as one period; give the least errors a period for 1 to K states."
+            "--curve",
+            help="Repeat the data forever, and give the fewest errors per period for 1 state and up.",
         ),
     ] = False,
-    tolerance: Annotated[float, typer.Option(help="Prune, with at most this error in each share.")] = 0,
+    tolerance: Annotated[
+        float,
+        typer.Option(help="Drop light predictors to save time, with at most this error in each share."),
+    ] = 0,
     plot: Annotated[
-        Path | None, typer.Option(help="Plot mistakes and bound, or the curve, to this file.")
+        Path | None,
+        typer.Option(
+            help="Draw the mistakes and their bound, or the curve, in this .png, .svg or .pdf file."
+        ),
     ] = None,
-    diagram: Annotated[Path | None, typer.Option(help="Draw the best predictor to this file.")] = None,
+    diagram: Annotated[
+        Path | None, typer.Option(help="Draw the best predictor in this .png, .svg or .pdf file.")
+    ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Run even if it would take too long or too much memory.")
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Weighted majority over all K-state predictors."""
+    """Predict a sequence by a vote of all finite-state predictors.
+
+    This is weighted majority over every predictor with the given number of states. Its mistakes are shown
+    beside Macleod's bound (4), and the exit status is 1 if they exceed it.
+    """
     from regretproof.cli.reports import diagrams
     from regretproof.cli.reports.automata import summarise, totals, usual_states
     from regretproof.inductors.arguments import exact_reward

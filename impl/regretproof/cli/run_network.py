@@ -38,32 +38,51 @@ class Method(StrEnum):
 
 def command(
     data: Annotated[
-        str, typer.Argument(metavar="DATA", help="A table of inputs, then labels; - is standard input.")
+        str,
+        typer.Argument(
+            metavar="DATA",
+            help="A table with one row of inputs and a label for each round, or - for standard input.",
+        ),
     ],
     model: Annotated[Path, typer.Option(metavar="MODEL.toml", help=MODEL_HELP)],
     eps: Annotated[
-        float | None, typer.Option(help="The bound's tolerance.  [default: the best found]")
+        float | None,
+        typer.Option(help="The tolerance eps in the bound, in bits. By default the best is searched for."),
     ] = None,
     label: LabelOption = None,
-    method: Annotated[Method, typer.Option(help="auto is rigorous up to 3 weights.")] = Method.auto,
+    method: Annotated[
+        Method,
+        typer.Option(help="Whether the loss is certified or sampled. auto certifies it for up to 3 weights."),
+    ] = Method.auto,
     own_inputs: Annotated[
-        bool, typer.Option("--own-inputs", help="Take the stream's inputs as X, not the model file's.")
+        bool,
+        typer.Option(
+            "--own-inputs", help="Use the inputs in DATA as the set X, in place of the model file's."
+        ),
     ] = False,
     seconds: Annotated[
         float | None,
         typer.Option(
-            help="The time limit for all but --predictions.  [default: 10 or 15 for each certified figure]"
+            help="The time limit of the whole command, except for --predictions. "
+            "By default each certified figure has 10 or 15 seconds."
         ),
     ] = None,
-    particles: Annotated[int, typer.Option(help="The sampled method's effort.")] = 512,
-    predictions: Annotated[bool, typer.Option("--predictions", help="Give each round's prediction.")] = False,
+    particles: Annotated[
+        int, typer.Option(help="The number of samples of the weights. More are slower and more accurate.")
+    ] = 512,
+    predictions: Annotated[
+        bool, typer.Option("--predictions", help="Also print the probability of each label in each round.")
+    ] = False,
     plot: Annotated[
-        Path | None, typer.Option(help="Draw loss and bound to a .png, .svg or .pdf file.")
+        Path | None, typer.Option(help="Draw the regret and its bound in this .png, .svg or .pdf file.")
     ] = None,
     seed: SeedOption = 0,
     json: JsonFlag = False,
 ) -> None:
-    """Bayesian learning over a network's weights, with its continuous prior."""
+    """Predict labels by Bayesian learning over a network's weights.
+
+    The total log loss is shown beside two bounds: Bushnaq's bound (2.1), and the PAC-Bayes bound.
+    """
     began = time.monotonic()
     from regretproof.cli.reports.figures import Deadline
     from regretproof.cli.reports.stream import StreamQuery, read_stream

@@ -23,36 +23,56 @@ SHOWN_ROWS = 20
 
 def command(
     data: Annotated[
-        str, typer.Argument(help="Rows of an input and a label, such as 0110,1. - is standard input.")
+        str,
+        typer.Argument(
+            help="A table whose rows are an input and a label, such as 0110,1, or - for standard input."
+        ),
     ],
     label: LabelOption = None,
-    bits: Annotated[int, typer.Option(help="T, the length of every program.")] = 24,
-    steps: Annotated[int | None, typer.Option(help="t, the time limit. [default: 4 times the cells]")] = None,
+    bits: Annotated[
+        int, typer.Option(help="The length of every program. Each further bit nearly doubles the time.")
+    ] = 24,
+    steps: Annotated[
+        int | None,
+        typer.Option(help="The most steps that a program may take. The default is 4 times the cells."),
+    ] = None,
     cells: Annotated[
-        int | None, typer.Option(help="s, the space limit. [default: 16, or what the inputs need]")
+        int | None,
+        typer.Option(help="The length of the tape. The default is 16 cells, or more if an input needs them."),
     ] = None,
     predict: Annotated[
-        list[str] | None, typer.Option(help="Predict this input at the end. Can be repeated.")
+        list[str] | None,
+        typer.Option(help="Predict the label of this input after the last row. You can repeat this option."),
     ] = None,
-    top: Annotated[
-        int, typer.Option(min=0, max=1000, help="How many of the likeliest programs to show.")
-    ] = 5,
+    top: Annotated[int, typer.Option(min=0, max=1000, help="Show this many of the likeliest programs.")] = 5,
     unbounded: Annotated[
-        bool, typer.Option("--unbounded", help="Bound the predictions made with no limits.")
+        bool,
+        typer.Option(
+            "--unbounded", help="Also bound what the predictions would be with no limit on steps or cells."
+        ),
     ] = False,
     interpret: Annotated[
-        bool, typer.Option("--interpret", help="Run the best program on a second machine.")
+        bool,
+        typer.Option(
+            "--interpret", help="Also run the best program through an interpreter on a second machine."
+        ),
     ] = False,
     plot: Annotated[
-        Path | None, typer.Option(help="Plot the loss against its bound, as .png, .svg or .pdf.")
+        Path | None, typer.Option(help="Draw the loss and its bound in this .png, .svg or .pdf file.")
     ] = None,
-    threads: Annotated[int | None, typer.Option(help="[default: one for each core]")] = None,
+    threads: Annotated[
+        int | None, typer.Option(help="The number of threads. The default is one for each core.")
+    ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Run even if it may take hours or exhaust memory.")
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Mix all programs of T bits by Bayes' rule, and predict each label from those before it."""
+    """Predict labels by mixing all programs of a given length.
+
+    This is bounded Solomonoff induction. Each label is predicted from the rows before it by Bayes' rule.
+    The bound on the loss is a program's own loss plus its complexity C, which is its length in bits.
+    """
     from regretproof.cli.reports.programs import summarise
     from regretproof.readers.examples import parse_input, read_examples_with_notes
 
@@ -83,7 +103,9 @@ def _plot(result: Json, path: Path) -> None:
 
     rows = [n for n, label in enumerate(result["labels"]) if label is not None]
     if result["bounds"] is None or not rows:
-        raise InputError("there is nothing to plot: it takes a label, and a program that halts", path)
+        raise InputError(
+            "there is nothing to plot, since a plot needs a row with a label and a program that halts", path
+        )
     losses, bounds = ([result[key][n] for n in rows] for key in ("losses", "bounds"))
     plots.save(plots.loss_plot(losses, bounds, "bits"), path)
 
@@ -151,11 +173,13 @@ def _show_predictions(result: Json) -> None:
             cells += [f"{result['predictions'][n]:.4f}", *(["", ""] if label is None else losses)]
             ranges = (level["predictions"][n] for level in levels)
             rows.append(cells + [interval(lower, upper, 6) for lower, upper in ranges])
-        elif rows[-1] != ["..."]:
-            rows.append(["..."])
+        elif rows[-1]:
+            rows.append([])
     print("\nP(1) with no limits lies in each interval, found with t steps and s cells:" if levels else "")
     limits = [f"t={level['steps']}, s={level['cells']}" for level in levels]
     print_table(["row", "input", "label", "P(1)", "loss", "bound", *limits], rows)
+    if hidden := count - sum(map(bool, rows)):
+        print(f"The table leaves out {counted(hidden, 'row')} in the middle; --json gives them all.")
 
 
 def _prior(described: Json) -> list[str]:

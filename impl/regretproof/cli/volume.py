@@ -36,21 +36,53 @@ _BOUND_TITLES = {"regret": "bound (2.1)", "realisable": "bound if labels come fr
 
 def command(
     model: Annotated[Path, typer.Argument(metavar="MODEL.toml", help=MODEL_HELP)],
-    eps: Annotated[float, typer.Option(help="The tolerance on log-probabilities, in bits.")] = 0.1,
+    eps: Annotated[
+        float,
+        typer.Option(
+            help="Weights count as close to w* if no log-probability differs by more bits than this."
+        ),
+    ] = 0.1,
     seconds: Annotated[
-        float | None, typer.Option(help="The time limit for everything.  [default: 10 or 15 for each part]")
+        float | None,
+        typer.Option(help="The time limit of the whole command. By default each part has 10 or 15 seconds."),
     ] = None,
-    precision: Annotated[float, typer.Option(help="Stop once C is certified to this many bits.")] = 1e-3,
-    horizon: Annotated[int | None, typer.Option(help="Find the best eps and bounds for N rounds.")] = None,
-    curves: Annotated[bool, typer.Option("--curves", help="Estimate C and -log2 V around eps.")] = False,
-    exponents: Annotated[bool, typer.Option("--lambda", help="Estimate lambda and lambda'.")] = False,
-    sgld: Annotated[bool, typer.Option("--sgld", help="Estimate lambda by SGLD.")] = False,
-    plot: Annotated[Path | None, typer.Option(help="Draw the curves to a .png, .svg or .pdf file.")] = None,
+    precision: Annotated[
+        float, typer.Option(help="Stop once the certified interval for C is this many bits wide.")
+    ] = 1e-3,
+    horizon: Annotated[
+        int | None,
+        typer.Option(help="Also bound the regret over this many rounds, with the best eps that is found."),
+    ] = None,
+    curves: Annotated[
+        bool,
+        typer.Option(
+            "--curves",
+            help="Also estimate C from eps/8 to 8 eps, beside -log2 V of singular learning theory.",
+        ),
+    ] = False,
+    exponents: Annotated[
+        bool,
+        typer.Option(
+            "--lambda",
+            help="Also estimate lambda and lambda', the rates at which -log2 V and C grow as eps falls.",
+        ),
+    ] = False,
+    sgld: Annotated[
+        bool, typer.Option("--sgld", help="Also estimate lambda by stochastic gradient Langevin dynamics.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw C and the bounds against eps in this .png, .svg or .pdf file.")
+    ] = None,
     label: LabelOption = None,
     seed: SeedOption = 0,
     json: JsonFlag = False,
 ) -> None:
-    """Certify and estimate a network's complexity C(w*, eps, f)."""
+    """Certify a network's complexity, and bound its regret.
+
+    The complexity C is -log2 of the prior mass of the weights that predict almost as the reference
+    weights w* do, on every input in X. Over N rounds, Bayesian learning loses at most C + N * eps bits more
+    than the network f(w*) does. This is Bushnaq's bound (2.1).
+    """
     began = time.monotonic()
     from regretproof.cli.reports.figures import Deadline
     from regretproof.cli.reports.volume import VolumeQuery

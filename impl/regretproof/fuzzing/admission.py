@@ -82,7 +82,7 @@ class Admission:
         if game.sizes[0] and not stream.experts:
             return f"the {game.row_name} needs at least one number"
         if len(stream) * self._answer_size(stream.experts) > MAX_ANSWERED:
-            return f"the rounds times the size of an answer may be at most {MAX_ANSWERED:,}"
+            return f"the stream is too long: the answers may hold at most {MAX_ANSWERED:,} numbers in all"
         checks = [
             (game.row_name, game.rows, np.asarray(game.rows.holds(stream.rows).all(axis=1))[stream.index])
         ]

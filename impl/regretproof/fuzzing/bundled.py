@@ -46,7 +46,7 @@ def streams_of(game: InductorGame) -> SearchStrategy[Stream]:
 
 def chosen_inductors(name: str | None, theorem: str | None = None) -> list[str]:
     if name is not None and name.endswith(".py"):
-        raise InputError(f"name the learner in it, as {name}:factory or module:factory", name)
+        raise InputError(f"name the class or function that makes the learner, as in {name}:factory", name)
     if name is not None and name not in INDUCTORS:
         raise InputError(f"{name!r} is not module:factory, file.py:factory, or one of {', '.join(INDUCTORS)}")
     names = [name] if name else list(INDUCTORS)
@@ -54,7 +54,8 @@ def chosen_inductors(name: str | None, theorem: str | None = None) -> list[str]:
     wanted = theorem and _GAME_BOUNDS.get(theorem, theorem.replace("-", "_"))
     if wanted and wanted not in known:
         raise InputError(
-            f"the bound {theorem} needs a target module:factory; the bundled are {', '.join(known)}"
+            f"the bound {theorem} needs a target module:factory or file.py:factory; "
+            f"the bundled inductors are held only to {', '.join(known)}"
         )
     return [name for name in names if not wanted or wanted in INDUCTORS[name].theorems]
 

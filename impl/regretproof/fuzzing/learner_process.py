@@ -150,8 +150,12 @@ def _attempt(factory: Factory, game: Game, stream: Stream, tape: "memoryview[flo
         _check_call(factory, "factory", [game.size_name], [*stream.setup.keys() - {"seed"}], game)
         return _crash(error)
     if not all(hasattr(learner, method) for method in game.methods):
-        methods = " and ".join(game.methods)
-        raise InputError(f"gave {type(learner).__name__}, which has no {methods} methods")
+        missing = " or ".join(method for method in game.methods if not hasattr(learner, method))
+        calls = " and ".join(f"{method}({', '.join(names)})" for method, names in game.methods.items())
+        raise InputError(
+            f"the learner, of type {type(learner).__name__}, has no {missing} method; "
+            f"the {game.name} game calls {calls}"
+        )
     try:
         return _rounds(learner, game, stream, tape)
     except BaseException as error:
@@ -235,7 +239,7 @@ def _check_call(
         # A decorator may take other arguments than the function that it wraps.
         inspect.signature(function, follow_wrapped=False).bind(*arguments, **dict.fromkeys(keywords))
     except TypeError as error:
-        call = ", ".join([*arguments, *(f"{keyword}=..." for keyword in keywords)])
+        call = ", ".join([*arguments, *(f"{keyword}={keyword}" for keyword in keywords)])
         raise InputError(f"cannot be called as {name}({call}) in the {game.name} game: {error}") from None
     except ValueError:  # compiled code may have no signature
         pass

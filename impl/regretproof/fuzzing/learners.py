@@ -95,7 +95,9 @@ def replay(
 ) -> Result:
     """Plays one stream, which may be a witness file (.json) or a table, with labels in column `label`."""
     if not isinstance(stream, Stream | Path | str):
-        raise InputError("a stream is a file, or Stream.of([(repeat, advice, label), ...])")
+        raise InputError(
+            "a stream is a file, or Stream.of(phases) for a list of triples (repeat, advice, label)"
+        )
     if label is not None and (isinstance(stream, Stream) or store.is_witness(Path(stream))):
         raise InputError("--label names a column of a table, and this stream is not one")
     bound = Bound.of(bound)

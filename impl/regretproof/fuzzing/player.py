@@ -261,5 +261,7 @@ class Player:
             # Exact arithmetic slows down as it goes, but no call then outlasts all those before it.
             if silence > max(self.patience * (1 if self._is_warm else _WARM_UP), earlier):
                 self.close()
-                reason = f"the learner hangs: no answer in {silence:.1f} s; --patience allows longer"
+                reason = (
+                    f"the learner hangs: no answer in {silence:.1f} s; raise --patience if it needs longer"
+                )
                 return Fault(Verdict.CRASHED, reason, hang=True)

@@ -4,38 +4,32 @@ import math
 import shlex
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from regretproof.fuzzing.bounds import Bound
 from regretproof.fuzzing.games import GAMES
 from regretproof.fuzzing.results import Crossing, Curve, Result, Verdict
 from regretproof.fuzzing.streams import Phase, Stream
 
-_SHOWN_PHASES = 12
+_SHOWN_PHASES, _SHOWN_NUMBERS = 12, 10
 _PASTED_NUMBERS = 120
 _PLOT_WIDTH, _PLOT_HEIGHT = 60, 9
 
 
 def describe(result: Result, bound: Bound | None = None) -> str:
     """With the bound of a user's learner, a failure ends with a test to paste."""
-    settings = ", ".join(f"{name} = {value:.40}" for name, value in result.settings.items())
+    settings = ", ".join(f"{name} = {_brief(value)}" for name, value in result.settings.items())
     title = f"{result.target} against {result.bound}"
     title += f" in the {result.game} game" if result.game not in (None, result.bound) else ""
     title += f" with {settings}" if settings else ""
     title = "".join(f"Left out: {note}.\n" for note in result.left_out) + title
     seed = "" if result.seed is None else f" (seed {result.seed})"
     if result.witness is None:
-        slack = "" if result.least_slack is None else f", least slack {result.least_slack:.3g}"
-        undecided = f", {result.undecided:,} undecided" if result.undecided else ""
         missed = "; a violation was expected" if result.expected is Verdict.VIOLATED else ""
         verdict = "not found in" if result.verdict is Verdict.NOT_FOUND else "inconclusive after"
         remarks = [f"{line[0].upper()}{line[1:].rstrip('.')}." for line in result.reason.splitlines()]
-        if (allowance := result.allowance) and allowance.amount:
-            remarks.append(
-                f"Allowed: up to {allowance.amount:.2g} ({allowance.unit}) for {allowance.reason}."
-            )
-        totals = f"{result.rounds_played:,} rounds, longest {result.longest:,}{slack}{undecided}{missed}"
-        return "\n  ".join([f"{title}: {verdict} {totals}{seed}", *remarks])
+        headline = f"{title}: {verdict} {_rounds(result.rounds_played)}{missed}{seed}"
+        return "\n  ".join([headline, *remarks, *_reach(result)])
     expected = ", as expected" if result.ok else ""
     lines = [f"{title}: {result.verdict} at round {len(result.witness):,}{expected}{seed}"]
     body = _crossing(result.crossing, result.least_slack) if result.crossing else []
@@ -51,6 +45,29 @@ def describe(result: Result, bound: Bound | None = None) -> str:
     if bound and (result.witness_file or _is_short(result.witness)):
         body += ["", "A test to paste:", "", textwrap.indent(pasted_test(result, bound), "    ")]
     return "\n".join([*lines, textwrap.indent("\n".join(body), "  ")])
+
+
+def _rounds(count: int) -> str:
+    return f"{count:,} round" if count == 1 else f"{count:,} rounds"
+
+
+def _brief(setting: object) -> str:
+    """A long list, such as a prior, is given by its length."""
+    text = str(setting)
+    return f"a list of {text.count(',') + 1:,} numbers" if len(text) > 60 and "," in text else text
+
+
+def _reach(result: Result) -> Iterator[str]:
+    """How far a search that found nothing went, and how near it came."""
+    if result.streams > 1 and result.longest:
+        yield f"The longest stream had {_rounds(result.longest)}."
+    if (slack := result.least_slack) is not None:
+        doubt = ", which is too little to show a violation" if slack < 0 else ""
+        yield f"The least slack, or room under the bound, was {slack:.3g}{doubt}."
+    if result.undecided:
+        yield f"On {result.undecided:,} of the streams, the two sides were too close to compare."
+    if (allowance := result.allowance) and allowance.amount:
+        yield f"Up to {allowance.amount:.2g} ({allowance.unit}) was allowed for {allowance.reason}."
 
 
 def replay_command(arguments: list[str], options: Sequence[str] = ()) -> str:
@@ -81,12 +98,14 @@ def _crossing(crossing: Crossing, least_slack: float | None) -> list[str]:
     return [
         f"{crossing.inequality}   with {values}",
         f"{left:.10g} {sign} {right:.10g} ({crossing.unit}), {when} round {crossing.round:,}",
-        f"over by {left - right:.4g}, where {crossing.allowance:.2g} is allowed{largest}",
+        f"The bound is exceeded by {left - right:.4g}, where {crossing.allowance:.2g} is allowed{largest}.",
     ]
 
 
 def _phase(phase: Phase, has_label: bool) -> str:
-    row = ", ".join(map(repr, phase.advice[:10])) + (", ..." if len(phase.advice) > 10 else "")
+    row = ", ".join(map(repr, phase.advice[:_SHOWN_NUMBERS]))
+    if (hidden := len(phase.advice) - _SHOWN_NUMBERS) > 0:
+        row += f" and {hidden:,} more"
     parts = [*([f"({row})"] if phase.advice else []), *([str(phase.label)] if has_label else [])]
     return f"  {phase.repeat:,} × {' -> '.join(parts)}"
 
@@ -96,13 +115,12 @@ def _stream(stream: Stream, game_name: str | None) -> list[str]:
     has_label = not stream.experts or game_name is None or bool(game.labels if game else stream.labels.any())
     starts = stream.tidied().starts()
     hidden = max(0, len(starts) - 1 - _SHOWN_PHASES)
-    setup = "".join(f", {name} = {str(value)[:60]}" for name, value in stream.setup.items())
-    width = f", {stream.experts:,} wide" if stream.experts else ""
+    setup = ", ".join(f"{name} = {_brief(value)}" for name, value in stream.setup.items())
     parts = [f"({game.row_name if game else 'move'})"] if stream.experts else []
     form = " -> ".join([*parts, "label"] if has_label else parts)
     phases = [_phase(phase, has_label) for phase in stream[: starts[-1 - hidden]].phases()]
-    more = [f"  and {hidden:,} more phases"] if hidden else []
-    return [f"The stream{width}{setup}, as rounds × {form}:", *phases, *more]
+    more = [f"  and {hidden:,} more such lines"] if hidden else []
+    return [f"The stream{setup and f' with {setup}'}, written as rounds × {form}:", *phases, *more]
 
 
 def _plot(curve: Curve) -> list[str]:

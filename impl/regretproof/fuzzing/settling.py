@@ -114,7 +114,7 @@ class Settler:
         for hypothesis in hypotheses:
             truth = point.truth(hypothesis)
             if truth is Truth.UNDECIDED:
-                cause = f"no precision tells whether {show(hypothesis)}; write that with an inequality"
+                cause = f"no precision can decide whether {show(hypothesis)}; write that as an inequality"
                 return self._unsettled(suspect, cause)
             if truth is Truth.FAILS and hypothesis in self.contract.on_answers and not suspect.is_blind:
                 cause = (
@@ -171,7 +171,9 @@ class Settler:
         if Truth.UNDECIDED in truths:
             if own.room[0] == 0:  # the two sides of a strict inequality that floats cannot tell apart
                 return False
-            return self._unsettled(suspect, "no precision tells its two sides apart; allow a little --slack")
+            return self._unsettled(
+                suspect, "its two sides are too close to tell apart at any precision; allow a little --slack"
+            )
         is_infinite = own.room[0] == -np.inf
         if Truth.FAILS not in truths:
             if self._point(suspect, case.plain_answers).conclusion() is Truth.UNDEFINED:

@@ -51,7 +51,7 @@ class Stream:
         """From (repeat, advice, label) triples."""
         listed = list(phases)
         if any(len(phase) != 3 for phase in listed):
-            raise InputError("a phase is (repeat, advice, label)")
+            raise InputError("each phase of a stream must be a triple (repeat, advice, label)")
         if not listed or len({len(advice) for _, advice, _ in listed}) > 1:
             raise InputError("a stream needs at least one phase, and equally many experts in each")
         repeats, rows, labels = zip(*listed, strict=True)
@@ -159,7 +159,9 @@ class Domain:
                     raise InputError(f"{name} must be a pair (least, most), not {pair!r}")
                 object.__setattr__(self, name, tuple(map(kind, pair)))
         if self.experts and not 1 <= self.experts[0] <= self.experts[1] <= MAX_EXPERTS:
-            raise InputError(f"the numbers of experts must rise, from at least 1 to at most {MAX_EXPERTS:,}")
+            raise InputError(
+                f"the numbers of experts must be from 1 to {MAX_EXPERTS:,}, with the smaller one first"
+            )
         if not 1 <= self.max_rounds <= MAX_ROUNDS:
             raise InputError(f"the longest stream must have from 1 to {MAX_ROUNDS:,} rounds")
         if self.advice_range and not self.advice_range[0] <= self.advice_range[1]:

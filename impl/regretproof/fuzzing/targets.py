@@ -38,7 +38,7 @@ def load(target: Target) -> Factory:
     try:
         factory: Factory = reduce(getattr, name.split("."), module)
     except AttributeError:
-        raise InputError(f"has nothing named {name!r}", place) from None
+        raise InputError(f"has no class or function named {name!r}", place) from None
     if not callable(factory):
         raise InputError(f"{name} is not a function or a class", place)
     return factory

@@ -160,7 +160,12 @@ class Table:
 
     def _listed(self) -> str:
         count = len(self.columns)
-        return f"{', '.join(map(repr, self.headings)):.200}" if self.headings else f"1 to {count}"
+        if not self.headings:
+            return f"1 to {count}"
+        names = [repr(heading[:40]) for heading in self.headings]
+        if count > 12:  # The label is usually near one end.
+            return f"{', '.join(names[:8])}, {count - 11:,} others, {', '.join(names[-3:])}"
+        return ", ".join(names)
 
     def _is_clock(self, place: int) -> bool:
         is_named = bool(self.headings) and self.names[place] in _COUNTER_HEADINGS

@@ -156,7 +156,7 @@ def _numbers_columns(rows: list[Row], file: object) -> bool:
     if writes_points and all("." in row.cells[0] for row in below):
         return True
     if len(first) > 2 and any("." in cell for row in below[:1] for cell in row.cells):
-        cause = "this row may be a header or data; name the columns, or write 0.0 for 0"
+        cause = "this row may be a header or data; name the columns, or if it is data write 0.0 for 0"
         raise InputError(cause, file, rows[0].line)
     return False
 

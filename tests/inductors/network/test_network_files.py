@@ -23,7 +23,7 @@ def test_a_model_file_from_windows(saved):
 
 def test_a_gaussian_prior_and_inputs_from_a_table(saved):
     saved("id,Y,x\nfirst,1,2\nsecond,3,4\n", "x.csv")
-    with pytest.warns(UserWarning, match="left out: from X in x.csv, column 'id'"):
+    with pytest.warns(UserWarning, match="left out: in the model's table x.csv, column 'id'"):
         problem = load_problem(
             saved('logit = "a*x + 1e-3*y"\nprior_std = 2\ncsv = "x.csv"\n[weights]\na = 9\n')
         )

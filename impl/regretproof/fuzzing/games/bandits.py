@@ -36,7 +36,10 @@ class BanditGame(Game):
         self.uniform = random.Random(stream.setup.get("seed", 0)).random
         self._chooses = not callable(getattr(learner, "probabilities", None))
         if self._chooses and not hasattr(learner, "choose"):
-            raise InputError(f"gave {type(learner).__name__}, which has no probabilities or choose method")
+            raise InputError(
+                f"the learner, of type {type(learner).__name__}, has no probabilities or choose method; "
+                f"the {self.name} game needs one of them"
+            )
         return learner
 
     def ask(self, learner: Any, row: list[float]) -> Any:

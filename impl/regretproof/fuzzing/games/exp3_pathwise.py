@@ -44,7 +44,9 @@ class Exp3Pathwise(BanditGame):
     def start(self, factory: Callable[..., Any], stream: Stream) -> Any:
         learner = super().start(factory, stream)
         if self._chooses:
-            raise InputError("exp3-pathwise needs a probabilities method; for choose, give --bound exp3")
+            raise InputError(
+                "exp3-pathwise needs a probabilities method; with only choose, give --bound exp3"
+            )
         return learner
 
     def without(self, stream: Stream, places: range) -> Stream | None:

@@ -149,7 +149,7 @@ def _check_prior(weights: Sequence[Any]) -> None:
     if not any(weights) or not all(
         isinstance(w, int | float | Fraction) and 0 <= w < math.inf for w in weights
     ):
-        raise InputError("a prior needs weights from 0 up, and one that is positive")
+        raise InputError("the weights of a prior must not be negative, and at least one must be positive")
 
 
 def _with_prior(stream: Stream, weights: Floats) -> Stream:

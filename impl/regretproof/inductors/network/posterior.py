@@ -37,7 +37,7 @@ class RigorousInductor:
         self, problem: Problem, precision: float = 1e-3, max_cells: int = 20_000, seconds: float = math.inf
     ) -> None:
         if problem.model.n_weights > MAX_WEIGHTS:
-            raise InputError(f"rigorous integration takes at most {MAX_WEIGHTS} weights")
+            raise InputError(f"the rigorous method takes at most {MAX_WEIGHTS} weights; use the sampled one")
         self.problem, self._dimension = problem, problem.model.n_weights
         self._precision, self._max_cells = precision * math.log(2), max_cells
         self._seen, self._pending = Counter[Observation](), Counter[Observation]()

@@ -49,5 +49,5 @@ def pseudocode(text: str) -> str:
             if token == "[":
                 depth += 1
     if depth:
-        lines.append("    " * depth + "...")
+        lines.append("    " * depth + "# the program ends inside this loop")
     return "\n".join(lines)

@@ -71,6 +71,12 @@ class _ModelFile:
     """The settings, and the line on which each stands."""
 
     def __init__(self, path: Path, label: str | int | None) -> None:
+        if path.suffix.lower() == ".onnx":
+            raise InputError(
+                "a network also needs a prior and a set of inputs, so give a TOML file with lines such as\n"
+                f'  onnx = "{path.name}"\n  prior_std = 1\n  csv = "inputs.csv"',
+                path,
+            )
         self.label = label
         self.left_out: list[str] = []
         self.assumed: list[str] = []
@@ -150,7 +156,7 @@ def _inputs(file: _ModelFile, columns: tuple[str, ...] | int) -> tuple[Box | Poi
     key = file.one_of("box", "points", "csv")
     if key == "csv":
         values, names, table = read_points(file.named_file(key), columns, file.label)
-        file.left_out = [f"from X in {file.settings[key]}, {note}" for note in table.left_out]
+        file.left_out = [f"in the model's table {file.settings[key]}, {note}" for note in table.left_out]
         return Points(values), names
     lists: dict[str, list[float]] = {}
     for name, entry in file.table(key).items():

@@ -54,7 +54,7 @@ class _Descent:
 
 _TRAPPED = "the sampler is trapped in local minima; try another seed"
 _DISAGREE = "independent runs of the sampler disagree; allow more seconds"
-_COARSE = "the inputs that were tried do not resolve the box X; allow more seconds, or list points"
+_COARSE = "too few inputs from the box X were tried; allow more seconds, or give X as points"
 _LATE = "time ran out; allow more seconds"
 
 

@@ -70,7 +70,11 @@ def langevin_exponent(
             f"no estimate, since the chains disagree (R-hat {r_hat:.2f}); try a larger step, or more draws",
         )
     if values.mean() > 0.75 * len(optimum) + 0.5:
-        return Exponent(None, None, "no estimate, since the reading is far above D/2; try a smaller step")
+        return Exponent(
+            None,
+            None,
+            "no estimate, since the reading is far above half the number of weights; try a smaller step",
+        )
     error = float(values.mean(axis=0).std(ddof=1)) / math.sqrt(CHAINS)
     return Exponent(float(values.mean()), error, "by SGLD; the error leaves out the bias of its settings")
 

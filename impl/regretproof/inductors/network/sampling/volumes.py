@@ -18,7 +18,7 @@ from regretproof.inductors.network.sampling.population import Effort, Population
 
 SMALLEST_EPS = 1e-12
 LOCAL = "counts only the region that chains reach from w*; the true figure may be lower"
-UNRESOLVED = "the inputs that were tried do not resolve the box X; allow more time, or list points"
+UNRESOLVED = "too few inputs from the box X were tried; allow more seconds, or give X as points"
 NO_TIME = "no estimate, since time ran out; allow more seconds"
 NOT_REACHED = (
     "no estimate, since the sampler did not get down to this ε in time; allow more seconds, or raise ε"
