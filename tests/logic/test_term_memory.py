@@ -1,5 +1,6 @@
 import weakref
 
+import z3
 from regretproof import check
 from regretproof.logic import terms
 from regretproof.logic.notation import plain
@@ -23,3 +24,19 @@ def test_a_check_lets_go_of_the_terms_of_earlier_ones(monkeypatch):
     variable = weakref.ref(Symbol("earlier", REAL)())
     assert check(claim.format("later"), cache=False, jobs=1).theorems[0].ok
     assert variable() is None
+
+
+def test_the_judge_lets_go_of_each_solver_without_the_collector(monkeypatch):
+    contexts, create = weakref.WeakSet(), z3.Context.__init__
+    most = []
+
+    def counted(context, *arguments):
+        create(context, *arguments)
+        contexts.add(context)
+        most.append(len(contexts))
+
+    monkeypatch.setattr(z3.Context, "__init__", counted)
+    never = "all(a[t + 1] == -a[t] and a[t + 2] == 1 + a[t] for t in nat)"
+    text = f"theorem t:\n fix a: nat -> real\n assume {never}\n show a[7] > 0\n"
+    assert check(text, cache=False, jobs=1)["t"].verdict == "vacuous"
+    assert len(most) > 10 and max(most) <= 5

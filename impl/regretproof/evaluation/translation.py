@@ -5,6 +5,7 @@ is true, and a model is only a suggestion. A fact must restrict new unknowns onl
 undefined: otherwise it hides values of the quantified variable.
 """
 
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
@@ -126,7 +127,11 @@ class Translation:
         self._named: dict[object, Expression] = {}
         self._calls: dict[object, tuple[Value, list[Expression]]] = {}
         self._uses: dict[str, list[tuple[Expression, ...]]] = {}  # the arguments, then the value
-        self.numbers = Unknowns(walk.numbers, self.lift, lambda x: self.opaque(make("sqrt", ZERO), (x,)))
+        # A context takes megabytes that the collector does not count, so no cycle may keep it alive.
+        own = weakref.proxy(self)
+        self.numbers = Unknowns(
+            walk.numbers, lambda x: own.lift(x), lambda x: own.opaque(make("sqrt", ZERO), (x,))
+        )
 
     @property
     def dim(self) -> int:

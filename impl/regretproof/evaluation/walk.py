@@ -116,9 +116,8 @@ class Rigorous(Arithmetic):
 
     def finished(self, term: Term, code: Code) -> Code:
         if term.op != "lambda":
-            return (
-                self._shortened(term, code) if term.args and term.args[-1].inputs and loop_of(term) else code
-            )
+            is_loop = term.args and term.args[-1].inputs and loop_of(term)
+            return self._shortened(term, code) if is_loop else code
 
         def named(walk: Walk, scope: Scope) -> Value:
             """An undefined term learns the names and values of the variables that enclose it."""
@@ -164,7 +163,7 @@ class Rigorous(Arithmetic):
             repeat = {"add": walk.numbers.mul, "mul": walk.numbers.pow}.get(op)
             return self.join(op)(walk, [*values, repeat(last, end - cut) if repeat else last])
 
-        return shortened
+        return self._remembered(term, shortened)
 
 
 RIGOROUS = Rigorous()
