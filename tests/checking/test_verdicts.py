@@ -262,6 +262,12 @@ def test_a_root_under_a_prior_is_integrable_where_it_reaches_zero(theorem):
     assert result.verdict == "proved"
 
 
+def test_a_mean_of_nothing_random_is_pointed_out(theorem):
+    forgotten = theorem("fix X: real", "show E(X**2) == E(X)**2")
+    assert forgotten.ok and "fix X: random real" in forgotten.notes[0].text
+    assert theorem("fix X: random real", "fix c: real", "show E(X + c) == E(X) + E(c)").notes == ()
+
+
 def test_a_step_that_follows_from_an_open_one_is_open_and_names_it(theorem, prover_misses):
     prover_misses("hard")
     result = theorem("fix hard, y: real", "have hard**2 >= 0", "have y * y >= 0", "show hard**2 >= 0")

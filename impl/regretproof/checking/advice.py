@@ -14,6 +14,7 @@ from regretproof.logic.terms import (
     INT,
     NAT,
     ONE,
+    PARAMETER,
     REAL,
     TRUE,
     ZERO,
@@ -24,11 +25,14 @@ from regretproof.logic.terms import (
     le,
     lt,
     make,
+    subterms,
 )
 from regretproof.prover.definitions import Definitions
 from regretproof.prover.derivation import Derivation, Line
 from regretproof.prover.solving import needed
 from regretproof.refuter.search import Search
+
+_AVERAGES = ("integral", "mean", "probability", "variance")
 
 
 def _tidied(term: Term) -> Term:
@@ -129,6 +133,14 @@ def idle_hypotheses(scope: Statement, values: Mapping[str, object]) -> Iterator[
             domain = binding(part).domain if part.op == "forall" else None
             if isinstance(domain, Range) and domain.high in empty:
                 yield claim, show(domain.high)
+
+
+def idle_means(scope: Statement) -> Iterator[Term]:
+    """The means of variables in the conclusion, if none of the variables depends on the outcome."""
+    if not any(PARAMETER in symbol.domain for symbol in scope.variables):
+        for term in subterms(scope.conclusion.term):
+            if term.op in _AVERAGES and (variable := term.args[-1]).symbols and not term.loose:
+                yield from () if variable.args[0].loose else [term]
 
 
 def _atoms(claim: Term) -> set[Term]:

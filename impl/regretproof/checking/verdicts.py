@@ -15,7 +15,7 @@ from regretproof.errors import InternalError
 from regretproof.evaluation.witnesses.witness import Finding, Witness
 from regretproof.language.bundled import is_standard
 from regretproof.language.syntax import Calc, Entry, Have, Promise, nested
-from regretproof.language.text import variable_lines
+from regretproof.language.text import show, variable_lines
 from regretproof.logic.certificate import Certificate
 from regretproof.logic.kernel import Theorem
 from regretproof.logic.operators import OPERATORS, scalars
@@ -277,6 +277,9 @@ class Examination:
                 f"the example meets this only because {size} = 0; check that it can hold for a larger {size}"
             )
             yield Note(self.entry.file, claim.line, text)
+        for mean in islice(advice.idle_means(self.scope), 1):
+            text = f"nothing in {show(mean)} is random; declare a random variable as in `fix X: random real`"
+            yield Note(self.entry.file, self.scope.conclusion.line, text)
 
     def _contradicting(self) -> Iterator[Note]:
         used = self.theorems[-1].hypotheses
