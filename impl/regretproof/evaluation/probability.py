@@ -77,11 +77,13 @@ def _given(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
         return numbers.dot(shares, values)
 
     def given(state: Any, scope: Scope) -> Value:
-        cell = cells_at(state, time(state, scope))[outcome(state, scope)]
-        key = function, cell, arithmetic.key([scope[index] for index in used])
-        if key not in state.memo:
-            state.memo[key] = mean_over(state, scope, cell)
-        return state.memo[key]
+        cells = cells_at(state, time(state, scope))
+        cell, values = cells[outcome(state, scope)], arithmetic.key([scope[index] for index in used])
+        if (function, cell, values) not in state.memo:
+            # The variable needs a value at every outcome. The search, though, may still be making the others.
+            needed = [cell] if state.makes_choices else dict.fromkeys(cells)
+            state.memo.update({(function, each, values): mean_over(state, scope, each) for each in needed})
+        return state.memo[function, cell, values]
 
     return given
 
@@ -137,12 +139,15 @@ def _independent(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Code:
             return _classes(len(weights), lambda w, v: alike(state, (v, w, member, *scope)))
 
         first, end = definite(low(state, scope)), high(state, scope)
+        if isinstance(end, Generic) and end.compare(first) < 0:
+            return True
         if isinstance(end, Generic):
             # Past every list the members repeat, and a third copy of one asks no more than a second does.
             far = Generic(direction=1)
             classes_of(far)
             past = max([first, *far.thresholds, *far.exceptions]) + 3
-            end = past if end.compare(past) > 0 else first
+            end.compare(past)
+            end = past
         joint, orders = [frozenset(range(len(weights)))], []
         for member in state.span(first, end, each * len(weights)):
             pairs = list(product(joint, classes_of(member)))

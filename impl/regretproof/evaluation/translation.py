@@ -255,9 +255,11 @@ class Translation:
         if any(arg.inputs for arg in args):
             return self._binder(term, scope)
         values = tuple(self.value(arg, scope) for arg in args)
-        for claim, _ in conditions_on_arguments(term):
-            self.needs.append(self.formula(claim, values))
+        truths = [self.value(claim, values) for claim, _ in conditions_on_arguments(term)]
+        self.needs += map(self.lift, truths)
         if op in FORMULAS:
+            if any(truth is False for truth in truths):  # an entry outside range(dim)
+                return self.fresh(term.sort)
             return FORMULAS[op](self, *values)
         if op == "eq" and args[0].sort in ARRAYS:
             return self.equal(*values)
