@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
 
 from flint import arb, ctx
 
@@ -104,7 +103,7 @@ class Evaluator:
         def is_prior(walk: Walk) -> bool | None:
             weights = walk.weights() if walk.prior else [1]
             truths = {walk.relation("gt" if walk.revealed() else "ge", weight, 0) for weight in weights}
-            truths.add(walk.relation("eq", reduce(walk.numbers.add, weights), 1))
+            truths.add(walk.relation("eq", walk.numbers.total(weights), 1))
             return False if False in truths else None if None in truths else True
 
         truths = [self.ask(is_prior)]

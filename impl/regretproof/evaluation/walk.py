@@ -196,6 +196,7 @@ def _representatives(walk: Walk, quantifier: Term, scope: Scope) -> Sequence[Val
 class Walk:
     """The state of the pass, and the values of the symbols."""
 
+    arithmetic: Arithmetic = RIGOROUS
     makes_choices = False  # true only in the search
 
     def __init__(

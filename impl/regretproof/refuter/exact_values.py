@@ -29,6 +29,7 @@ from regretproof.logic.terms import (
     Term,
     ite,
     number,
+    subterms,
 )
 from regretproof.refuter.finite_prior import POINTS, WEIGHT
 from regretproof.refuter.formula_text import formula_at
@@ -87,12 +88,20 @@ class ExactSample:
         if shared in self.sample.exact:
             return self.sample.exact[shared]
         value = self.sample[key]
-        if rule := self.sample.sources.get(shared):
+        rule = self.sample.sources.get(shared)
+        if rule and not self._has_series_of_a_list(rule.bound):
             value = self.walk.call(rule.bound, (), *(args if REAL in symbol.domain else shared[1:]))
         else:
             value = VALUES[symbol.result].exact(value)
         self.read_at.setdefault(symbol, {})[args] = value
         return value
+
+    def _has_series_of_a_list(self, term: Term) -> bool:
+        """The list is still being made, so the float will have to do."""
+        series = (
+            (part for part in subterms(term) if part.op == "series") if self.plan.outline.has_limits else ()
+        )
+        return term.sort is REAL and any(symbol.domain for part in series for symbol in part.symbols)
 
     def visit(self, claims: Sequence[Term]) -> None:
         """Learns the exact arguments at which functions on the reals are read."""

@@ -87,6 +87,7 @@ class Explorer:
         self.random, self.tolerance = Random(effort.work), _RATIO
         self.work = self.tested = self.largest = 0
         self.dearest = 0  # the most work that one case took
+        self.cut_short = 0  # cases that would have taken more than is allowed
         self.unsure: list[Sample] = []  # where the claim's sides are nearly equal, or floats cannot hold them
         self._overhead = _OVERHEAD + sum(map(cost, (claim, *self.hypotheses)))
         symbols = (*plans[0].statement.variables, *variables)
@@ -115,7 +116,7 @@ class Explorer:
             except DOMAIN_ERRORS:
                 undefined = len(self.hypotheses)
             except OutOfWork:
-                pass
+                self.cut_short += 1
             except RANGE_ERRORS:
                 self._doubt(sample)
             if _NEAR < score <= 0:
@@ -133,7 +134,8 @@ class Explorer:
                 shortfall += _FAILED_HYPOTHESIS + amount if amount > 0 else 0
             except DOMAIN_ERRORS:
                 undefined = place if undefined is None else undefined
-            except RANGE_ERRORS:
+            except RANGE_ERRORS as error:
+                self.cut_short += isinstance(error, OutOfWork)
                 shortfall = -_HOPELESS
                 break
         return self._scored(sample, shortfall, undefined)

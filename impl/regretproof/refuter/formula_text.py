@@ -6,11 +6,11 @@ from functools import reduce
 
 from regretproof.evaluation.closed_forms import ClosedForm
 from regretproof.evaluation.convex.cells import Cell
-from regretproof.evaluation.convex.expansion import form_of
-from regretproof.evaluation.convex.forms import Form, NotSimple, Polynomial
+from regretproof.evaluation.convex.forms import NotSimple, Polynomial
+from regretproof.evaluation.convex.hinges import Pieces, pieces_of
 from regretproof.evaluation.convex.regions import cells_of
 from regretproof.evaluation.linear.tensors import Matrix, Vector
-from regretproof.evaluation.numbers import RATIONAL, sign
+from regretproof.evaluation.numbers import RATIONAL, Numbers, sign
 from regretproof.evaluation.outcomes import Undecided
 from regretproof.evaluation.values import Value
 from regretproof.evaluation.walk import RIGOROUS, Walk
@@ -80,8 +80,12 @@ class _InCoordinates:
             (polynomial[key], self._monomial(key)) for key in sorted(polynomial, key=lambda k: (-len(k), k))
         ]
 
-    def function(self, form: Form) -> Term:
+    def function(self, function: Pieces, numbers: Numbers) -> Term:
+        form = function.forms[0]
         kinks: list[tuple[Value, Term | None]] = []
+        for hinge in function.hinges:  # a template has at most one, whose slope is 1 along the first axis
+            change = numbers.sub(*(each.terms.get((0, 0), 0) for each in function.forms[::-1]))
+            kinks.append((change, make("max", _sum(self._terms(hinge)), ZERO) ** 2))
         for weight, pieces, is_root in form.kinks:
             first, *others = (_sum(self._terms(piece)) for piece in pieces)
             if is_root:
@@ -119,7 +123,7 @@ def formula_at(walk: Walk, points: Sequence[Symbol], body: Term) -> Term:
                 options = list(dict.fromkeys(map(writer.cell, cells_of(RIGOROUS, walk, function, ()))))
                 return options[0] if len(options) == 1 else make("or", *options)
             if body.sort is REAL:
-                return writer.function(form_of(RIGOROUS, walk, function, ()))
+                return writer.function(pieces_of(RIGOROUS, walk, function, ()), walk.numbers)
 
     def visit(node: Term, _: int) -> Term | None:
         is_fixed = not (node.loose or node.inputs) and node.symbols and node.symbols.isdisjoint(points)

@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from regretproof.evaluation.witnesses.judging import Judge
 from regretproof.evaluation.witnesses.witness import Finding
+from regretproof.language.syntax import DIM
 from regretproof.logic.terms import Term
 from regretproof.refuter.confirming import confirmed, solved, verdict_on
 from regretproof.refuter.exploring import Case, Effort, Explorer
@@ -25,6 +26,7 @@ _FOR_UNDEFINED = STAGES[1]._replace(work=300_000, largest=4, plans=6, solver_cal
 _MAX_EXTREMES, _BASES_OF_EXTREMES = 72, 3
 _PROBING_WORK = 100_000
 _CHEAP = 0.1  # of the work allowed for a case; if none took more, larger ones would add nothing
+_FEW = 0.02  # of the cases
 _JUDGE_COST = 3000  # beside a node evaluated in floats
 
 
@@ -78,6 +80,13 @@ def _probed(explorer: Explorer, samples: Iterable[Sample], claim: Term) -> Itera
             yield found
 
 
+def _has_met_every_size(explorer: Explorer, sizes: set[str]) -> bool:
+    """If so, the later stages would add nothing, as they differ only in allowing larger cases."""
+    if explorer.effort.lengthened:  # the dimension has then been doubled up to its limit
+        return sizes <= {DIM.name} and explorer.cut_short <= explorer.tested * _FEW
+    return not (sizes or explorer.cut_short) and explorer.dearest < explorer.effort.case_work * _CHEAP
+
+
 def counterexample(valid: ValidSamples, claim: Term, stages: Sequence[Effort]) -> Finding:
     """An undefined term is reported only if the claim is nowhere found defined and false."""
     best, explorers = Finding(None), []
@@ -86,12 +95,8 @@ def counterexample(valid: ValidSamples, claim: Term, stages: Sequence[Effort]) -
         for effort in stages:
             explorers.append(valid.explorer(effort, claim))
             yield from _guided(explorers[-1], valid, claim, seeks_undefined=not best.verdict)
-            if (
-                effort.probes
-                and not valid.outline.sizes
-                and explorers[-1].dearest < effort.case_work * _CHEAP
-            ):
-                break  # the later stages differ only in allowing larger cases
+            if effort.probes and _has_met_every_size(explorers[-1], valid.outline.sizes):
+                break
         for explorer in (probing := [each for each in explorers if each.effort.probes]):
             yield from _probed(explorer, islice(unjudged(explorer), explorer.effort.probes), claim)
         for explorer in probing[:1]:

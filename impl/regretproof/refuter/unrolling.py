@@ -16,9 +16,10 @@ from regretproof.evaluation.translation import Translation
 from regretproof.evaluation.unknowns import Expression, is_unknown
 from regretproof.evaluation.values import Value
 from regretproof.logic.terms import ARRAYS, BOOL, INT, REAL, TRUE, Symbol, Term
-from regretproof.refuter.choices import PLAIN_SCALE, Choices
+from regretproof.refuter.choices import PLAIN_SCALE, Choices, Wanted
 from regretproof.refuter.exact_values import PRECISION_BITS, ExactSample
 from regretproof.refuter.exploring import Case, Explorer
+from regretproof.refuter.finite_prior import POINTS, WEIGHT
 from regretproof.refuter.plans.entries import entries_of, owner
 from regretproof.refuter.plans.targets import RAW
 from regretproof.refuter.samples import Sample
@@ -137,8 +138,11 @@ def solved_cases(explorer: Explorer, goals: Goals) -> Iterator[Case]:
     for attempt, plan, size, freed, allows_undefined in zip(
         range(explorer.effort.solver_calls), *turns, strict=False
     ):
-        wanted = {key: size for key in sizes if random.random() < _KEEPS_SIZE}
+        wanted: Wanted = {key: size for key in sizes if random.random() < _KEEPS_SIZE}
         wanted |= {DIM_KEY: min(size, _DIM)} if outline.is_geometric else {}
+        if outline.statement.random and attempt < len(_SIZES):  # equal weights make for rational solutions
+            wanted[POINTS] = size
+            wanted.update(((WEIGHT, w), 1.0) for w in range(size))
         sample = explorer.case(Choices(plan, PLAIN_SCALE._replace(size=size), {}, wanted)).sample
         short = {key: rounded(value, 1) for key, value in sample.free.items() if type(value) is float}
         # A size that a hypothesis holds higher is counted from its least value.

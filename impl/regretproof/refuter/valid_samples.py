@@ -26,7 +26,8 @@ from regretproof.refuter.violation import Tolerance
 _EFFORT = Effort(work=60_000, case_work=15_000, largest=6, plans=4, patience=8)
 _ENOUGH, _FEW = 36, 12  # samples; the second will do once the usual work is spent
 _MAX_WORK = 4 * _EFFORT.work
-_FAMILY_PLANS, _FUNCTION_COST, _MOST_FOR_FUNCTIONS = 6, 4, 3_000_000
+_FAMILY_PLANS, _FUNCTION_COST = 6, 4
+_LONG = 1_000_000  # the work of a thorough search is more than this
 _JUDGE_WORK = 200_000
 _STEADY = 0.01  # the share of a violation that exaggerated rounding may change
 _CLEARLY = Tolerance(1e-7, 1e-7, 1)
@@ -36,7 +37,7 @@ _TEST_WORK = 15_000
 def _for_functions(effort: Effort) -> Effort:
     """A case with functions or sets of points is dearer, and even a quick search must try some families."""
     if effort.plans >= _FAMILY_PLANS:
-        return effort._replace(work=min(effort.work, _MOST_FOR_FUNCTIONS))
+        return effort
     return effort._replace(
         work=effort.work * _FUNCTION_COST, case_work=2 * effort.case_work, plans=_FAMILY_PLANS
     )
@@ -53,7 +54,10 @@ class ValidSamples:
     def explorer(self, effort: Effort, claim: Term = TRUE) -> Explorer:
         if self.outline.functions:
             effort = _for_functions(effort)
-        self.plans += [Plan(self.outline, policy(number)) for number in range(len(self.plans), effort.plans)]
+        if self.outline.is_dear and effort.work > _LONG:
+            effort = effort._replace(work=effort.work // 2)
+        numbers = range(len(self.plans), effort.plans)
+        self.plans += [Plan(self.outline, policy(number, self.outline.has_limits)) for number in numbers]
         return Explorer(self.plans[: effort.plans], effort, *opened(claim))
 
     def completions(self, example: Example, effort: Effort) -> Iterator[tuple[Explorer, Case]]:

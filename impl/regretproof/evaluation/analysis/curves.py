@@ -8,23 +8,26 @@ from functools import reduce
 from numbers import Real
 from typing import Protocol
 
-from regretproof.evaluation.numbers import Numbers, sign
+from regretproof.evaluation.convex.expansion import Expansion, Place
+from regretproof.evaluation.convex.forms import Forms, Polynomial
+from regretproof.evaluation.linear.tensors import Space
+from regretproof.evaluation.numbers import sign
 from regretproof.evaluation.outcomes import TooLong, Undecided, Undefined
-from regretproof.evaluation.scalar import Scope, all_or_any, definite, known
+from regretproof.evaluation.scalar import Arithmetic, Scope, definite, known
 from regretproof.evaluation.shapes import as_lambdas, loose_indices
 from regretproof.evaluation.values import Generic, Value
 from regretproof.logic.notation import written_out
 from regretproof.logic.operators import NEUTRAL, OPERATORS
 from regretproof.logic.statements import Definition, Statement
-from regretproof.logic.terms import BOOL, NAT, REAL, Symbol, Term
+from regretproof.logic.terms import ARRAYS, BOOL, NAT, REAL, Symbol, Term
 
 
-class Pass(Protocol):
+class Pass(Space, Protocol):
     """What integrals and series need of a rigorous evaluation in progress."""
 
+    arithmetic: Arithmetic
     statement: Statement
     values: Mapping[Symbol, Value]
-    numbers: Numbers
     work: int
 
     def spend(self, steps: int) -> None: ...
@@ -93,15 +96,40 @@ def curve_of(walk: Pass, function: Term, scope: Scope) -> Value:
         raise Undecided("a part of a function has no value") from None
 
 
+def _varies(term: Term, scope: Scope) -> bool:
+    return any(isinstance(scope[index], Curve) for index in loose_indices(term))
+
+
+def _polynomial(polynomial: Polynomial) -> Value:
+    return _joined("add", [_joined("mul", [factor, *[X] * len(key)]) for key, factor in polynomial.items()])
+
+
+def _along_a_line(walk: Pass, term: Term, scope: Scope) -> Value:
+    """A number that is made from vectors or gradients, if it is a quadratic in x plus kinks."""
+    varying = [index for index in loose_indices(term) if isinstance(scope[index], Curve)]
+    if any(scope[index] is not X for index in varying):
+        raise TooLong("a vector cannot be read over a range")
+    forms = Forms(walk, 1)
+    place = Place(tuple(forms.point()[0] if x is X else x for x in scope), sum(1 << n for n in varying))
+    form = forms.of(Expansion(walk.arithmetic, walk, forms).value(term, place))
+    parts = [_polynomial(form.terms)]
+    for weight, pieces, is_root in form.kinks:
+        height = _joined("max", list(map(_polynomial, pieces)))
+        parts.append(Curve("mul", (weight, Curve("sqrt", (height,)) if is_root else height)))
+    return _joined("add", parts)
+
+
 def _curve(walk: Pass, term: Term, scope: Scope) -> Value:
     while term.inputs:
         term = term.args[0]
-    if not any(isinstance(scope[index], Curve) for index in loose_indices(term)):
+    if not _varies(term, scope):
         return known(walk.value(term, scope))
     walk.spend(3)
     op, args = "pow" if term.op == "ipow" else term.op, term.args
     if op == "bound":
         return scope[term.data[0]]
+    if term.sort is REAL and (op == "grad" or any(a.sort in ARRAYS and _varies(a, scope) for a in args)):
+        return _along_a_line(walk, term, scope)
     if meaning := written_out(op, *args):
         return _curve(walk, meaning, scope)
     if op in ("sum", "prod"):
@@ -184,7 +212,7 @@ def _truth(condition: Value, sign_over: SignOver) -> bool | None:
         first = _truth(args[0], sign_over)
         if first is None or first == (op == "or"):
             return first
-        return all_or_any(op == "or", [_truth(args[1], sign_over)])
+        return _truth(args[1], sign_over)
     if op == "not":
         truth = _truth(args[0], sign_over)
         return None if truth is None else not truth

@@ -100,10 +100,7 @@ class Exponentials:
         return numbers.mul(term.factor, numbers.mul(numbers.pow(x, term.degree), growth))
 
     def value(self, terms: list[Exponential], x: Number) -> Number:
-        total: Number = 0
-        for term in terms:
-            total = self.numbers.add(total, self._at(term, x))
-        return total
+        return self.numbers.total(self._at(term, x) for term in terms)
 
     def antiderivative(self, terms: list[Exponential]) -> list[Exponential]:
         """It tends to 0 if every ratio is below 1."""

@@ -164,6 +164,14 @@ class Growth:
             a, b = scale.get(_POWER, 0), scale.get(_LOG_POWER, 0)
             if not scale:
                 own = Part(self.numbers.exp(factor), {}, varies)
+            elif (
+                not _is_plain(scale)
+                and sign(factor) == -1
+                and self._falls(self._scale({_POWER: 1}, scale, -1))
+            ):
+                # The scale is at least the multiple of x that it equals at the start.
+                rate = ball(factor) * self._first(scale) / self.start
+                own = Part(_hull(0, 1), {(Fraction(1), Fraction(0)): midpoint(rate.upper())}, True)
             elif not (_is_plain(scale) and isinstance(a, RATIONAL) and isinstance(b, RATIONAL) and a >= 0):
                 raise TooLong("an exponent grows too fast")
             elif varies:

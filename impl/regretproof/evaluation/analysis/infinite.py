@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import reduce
 from itertools import pairwise
 
 from flint import arb, ctx
@@ -77,7 +76,7 @@ def series(walk: Pass, curve: Value, at: Callable[[int], Number]) -> Number | No
         for index in range(_PROBES):
             at(index)
         raise
-    first = reduce(walk.numbers.add, map(at, walk.span(0, start)))
+    first = walk.numbers.total(map(at, walk.span(0, start)))
     return None if rest is None else walk.numbers.add(first, rest)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cmp_to_key, partial, reduce
+from functools import cmp_to_key, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -167,17 +167,13 @@ class Integrand:
         return area
 
     def area(self, pieces: list[Piece]) -> Number:
-        return reduce(self.numbers.add, map(self._area, pieces))
-
-    def checked_pieces(self, start: Number, end: Number) -> list[Piece]:
-        """Those between the two points, in either order, if the function can be integrated there."""
-        self.at(start), self.at(end)
-        order = self._order(start, end)
-        pieces = self.pieces(*(start, end)[::-order]) if order else []
-        if pieces:
-            self.has_jumps(pieces)
-        return pieces
+        return self.numbers.total(map(self._area, pieces))
 
     def integral(self, start: Number, end: Number) -> Number:
-        pieces = self.checked_pieces(start, end)
-        return self.numbers.mul(self._order(end, start), self.area(pieces)) if pieces else 0
+        """The ends may be in either order."""
+        self.at(start), self.at(end)
+        if not (direction := self._order(end, start)):
+            return 0
+        pieces = self.pieces(*(start, end)[::direction])
+        self.has_jumps(pieces)  # it raises unless the function can be integrated
+        return self.numbers.mul(direction, self.area(pieces))

@@ -8,6 +8,7 @@ from regretproof.evaluation.convex.cells import Cell
 from regretproof.evaluation.convex.diameters import farthest_pair, is_distance
 from regretproof.evaluation.convex.expansion import form_of, memo_key
 from regretproof.evaluation.convex.forms import Form, NotSimple
+from regretproof.evaluation.convex.hinges import pieces_of
 from regretproof.evaluation.convex.minima import EMPTY, Least, infimum, nearest
 from regretproof.evaluation.convex.regions import cells_of
 from regretproof.evaluation.linear.elimination import order_of
@@ -100,7 +101,8 @@ def _holds_everywhere(arithmetic: Arithmetic, state: Any, quantifier: Term, scop
     function, (members, margins, _) = quantifier.args[0], parts_of(quantifier)
     body = function.args[0]
     if says_differentiable(quantifier):
-        return classes.is_differentiable(state, form_of(arithmetic, state, body.args[0], (None, *scope)))
+        pieces = pieces_of(arithmetic, state, body.args[0], (None, *scope))
+        return pieces.are(lambda form: classes.is_differentiable(state, form))
     if inner := _on_diameter(quantifier):
         p, q = farthest_pair(arithmetic, state, members, inner.members, scope)
         truth: bool | None = arithmetic.code(inner.claim)(state, (q, p, *scope))

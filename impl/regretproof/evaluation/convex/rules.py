@@ -10,6 +10,7 @@ from regretproof.evaluation.convex.cells import Cell
 from regretproof.evaluation.convex.diameters import farthest_pair, is_distance
 from regretproof.evaluation.convex.expansion import form_of, gradient_by_chain_rule
 from regretproof.evaluation.convex.forms import Form, Forms, NotSimple
+from regretproof.evaluation.convex.hinges import Pieces, pieces_of
 from regretproof.evaluation.convex.minima import (
     EMPTY,
     UNBOUNDED,
@@ -42,6 +43,9 @@ class Use:
 
     def form(self, place: int) -> Form:
         return form_of(self.arithmetic, self.state, self.term.args[place], self.scope)
+
+    def pieces(self, place: int) -> Pieces:
+        return pieces_of(self.arithmetic, self.state, self.term.args[place], self.scope)
 
     def cells(self, place: int) -> list[Cell]:
         return cells_of(self.arithmetic, self.state, self.term.args[place], self.scope)
@@ -99,14 +103,26 @@ def _closed(use: Use) -> bool | None:
     return None if others else True
 
 
+def _convex(use: Use) -> bool | None:
+    return use.pieces(0).are(lambda form: classes.is_convex(use.state, form, use.cells(1)))
+
+
+def _lipschitz(use: Use) -> bool | None:
+    return use.pieces(0).are(lambda form: classes.is_lipschitz(use.state, form, use.values[1], use.cells(2)))
+
+
+def _smooth(use: Use) -> bool | None:
+    return use.pieces(0).are(lambda form: classes.is_smooth(use.state, form, use.values[1]))
+
+
 def _continuous(use: Use) -> bool:
-    use.form(0), use.cells(1)
+    use.pieces(0), use.cells(1)
     return True
 
 
 def _gradient(use: Use) -> Vector | None:
     try:
-        return classes.gradient(use.state, use.form(0), use.point(1))
+        return classes.gradient(use.state, use.pieces(0).at(use.state, use.point(1)), use.point(1))
     except NotSimple:
         return gradient_by_chain_rule(use.arithmetic, use.state, use.term.args[0], use.scope, use.point(1))
 
@@ -122,15 +138,25 @@ def _is_gradient(use: Use) -> bool | None:
     return found is not None and tensors.are_equal(use.state, found, use.point(2))
 
 
+def _minimised_alike(use: Use, pieces: Pieces, point: Vector, cells: Sequence[Cell]) -> Form:
+    """A form that is least at the point exactly if the function is, also when both are tilted."""
+    if pieces.hinges and not (
+        len(cells) == 1 and pieces.are(lambda f: classes.is_convex(use.state, f, cells))
+    ):
+        raise NotSimple("a function with a hinge, or its set, is not known to be convex")
+    return pieces.at(use.state, point)
+
+
 def _subgradient(use: Use) -> bool | None:
-    form = use.form(0)
+    form = _minimised_alike(use, use.pieces(0), use.point(1), [Cell(len(use.point(1)))])
     forms = Forms(use.state, form.size)
     tilted = forms.sub(form, forms.dot(use.point(2), forms.point()))
     return classes.is_minimiser(use.state, tilted, [Cell(form.size)], use.point(1))
 
 
 def _argmin(use: Use) -> bool | None:
-    form, cells = use.form(1), use.cells(2)
+    pieces, cells = use.pieces(1), use.cells(2)
+    form = _minimised_alike(use, pieces, use.point(0), cells)
     return use.holds(2, use.point(0)) and classes.is_minimiser(use.state, form, cells, use.point(0))
 
 
@@ -229,12 +255,10 @@ def _some_minimiser(arithmetic: Arithmetic, term: Term, args: list[Code]) -> Cod
 RULES: dict[str, Rule] = {
     "convex_set": _or_by_definition(_convex_set),
     "closed": _valued(_closed),
-    "convex": _or_by_definition(lambda use: classes.is_convex(use.state, use.form(0), use.cells(1))),
-    "lipschitz": _or_by_definition(
-        lambda use: classes.is_lipschitz(use.state, use.form(0), use.values[1], use.cells(2))
-    ),
+    "convex": _or_by_definition(_convex),
+    "lipschitz": _or_by_definition(_lipschitz),
     "continuous": _valued(_continuous),
-    "smooth": _valued(lambda use: classes.is_smooth(use.state, use.form(0), use.values[1])),
+    "smooth": _valued(_smooth),
     "is_gradient": _valued(_is_gradient),
     "differentiable_at": _valued(lambda use: _gradient(use) is not None),
     "grad": OwnConditions(_valued(_grad)),

@@ -50,6 +50,7 @@ class Assignment:
         self.adjustments: dict[Symbol, Adjustment] = {}
         self.templates: dict[Symbol, Template] = {}  # of the functions and sets of points
         self._equated: set[tuple[Symbol, tuple[Term, ...]]] = set()
+        self._sides: set[tuple[Term, frozenset[Symbol]]] = set()  # what the sides of each `or` have settled
         self._random = Random(policy.seed)
         order = sorted(statement.variables, key=lambda v: (v.name not in outline.sizes, bool(v.domain)))
         self._rank = {symbol: place / len(order) for place, symbol in enumerate(order)}
@@ -90,7 +91,7 @@ class Assignment:
             (_Merit.WHOLE_SIDE, is_side),
             (_Merit.RIGHT_SIDE, is_side and term is not clause.atom.args[0]),
             (_Merit.INTEGER_FROM_REAL, is_equation and term.sort is INT and has_real_side),
-            (_Merit.SETTLED, self._slot(target) in self._equated),
+            (_Merit.SETTLED, self._slot(target) in self._equated and not self._is_other_side(clause, term)),
         ]
         if adjustment:
             is_first_row = any(term.args[place].op == "number" for place in adjustment.row)
@@ -104,6 +105,15 @@ class Assignment:
                 (_Merit.ADJUSTMENT_OF_SETTLED, is_settled or self.laws.is_spoilt_by(adjustment)),
             ]
         return merit + sum(points for points, applies in reasons if applies)
+
+    def _switches(self, clause: Clause) -> frozenset[Symbol]:
+        return frozenset(
+            s for s in self.outline.switches if any(s in guard.symbols for guard in clause.guards)
+        )
+
+    def _is_other_side(self, clause: Clause, term: Term) -> bool:
+        """Whether the term was settled by another side of the same `or`, which leaves it free on this one."""
+        return bool(switches := self._switches(clause)) and (term, switches) in self._sides
 
     @staticmethod
     def _slot(target: Target) -> tuple[Symbol, tuple[Term, ...]]:
@@ -155,6 +165,7 @@ class Assignment:
             self.adjustments[term.data] = adjustment
         if found[0].op == "eq":
             self._equated.add(self._slot(target))
+            self._sides.add((term, self._switches(clause)))
         if term.sort in ARRAYS:
             self._equated.add((entries_of(term.data), self._slot(target)[1]))
             self.rules.setdefault(entries_of(term.data), []).append(for_entries(term.data, found[0]))

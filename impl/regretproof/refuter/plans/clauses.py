@@ -11,6 +11,7 @@ from regretproof.logic.terms import (
     FALSE,
     INT,
     NAT,
+    ONE,
     REAL,
     TRUE,
     VEC,
@@ -73,9 +74,9 @@ def _variable(quantifier: Term, name: str) -> Variable:
 def _either_sign(side: Term, size: Term) -> Term | None:
     """For y[t]**2 == 1, that y[t] is 1 or -1: the sign is then chosen for each t."""
     is_square = side.op == "pow" and side.args[1] is number(2)
-    if size.op != "number" or size.data <= 0 or not (is_square or side.op == "abs"):
+    if size.symbols or (size.op == "number" and size.data <= 0) or not (is_square or side.op == "abs"):
         return None
-    root = make("sqrt", size) if is_square and size.data != 1 else size
+    root = make("sqrt", size) if is_square and size is not ONE else size
     if side.args[0].op == "norm":
         return eq(side.args[0], root)
     return make("or", eq(side.args[0], root), eq(side.args[0], -root))

@@ -42,6 +42,7 @@ class Family(NamedTuple):
     is_curved: bool
     has_kink: bool
     is_rotated: bool = False  # so the quadratic has cross terms
+    has_hinge: bool = False  # past which the curvature along the first axis is another
 
 
 _FUNCTIONS = (
@@ -50,6 +51,7 @@ _FUNCTIONS = (
     Family(is_curved=False, has_kink=True),
     Family(is_curved=True, has_kink=False, is_rotated=True),
     Family(is_curved=True, has_kink=True),
+    Family(is_curved=True, has_kink=False, has_hinge=True),
 )
 _SETS = ("box around 0", "ball", "box", "everything", "ball around 0", "half-space")
 
@@ -104,6 +106,16 @@ class Template:
         """An eigenvalue of the Hessian."""
         return self._coefficient("curvature", REAL, args, place, *([axis] if args[place].sort is VEC else []))
 
+    def far_curvature(self, args: Sequence[Term], place: int) -> Term:
+        """Along the first axis, past the hinge."""
+        return self._coefficient("far curvature", REAL, args, place)
+
+    def _hinge(self, args: Sequence[Term], place: int) -> tuple[Term, Term]:
+        """How much the curvature changes there, and how far the point is past it."""
+        first = t.entry(args[place], ZERO) if args[place].sort is VEC else args[place]
+        change = self.far_curvature(args, place) - self.curvature(args, place, ZERO)
+        return change, t.max(first - self._coefficient("hinge", REAL, args, place), ZERO)
+
     def kink(self, args: Sequence[Term], place: int) -> tuple[Term, Term, Term]:
         """w, a and c of w * abs(inner(a, x) - c)."""
         sort = self.symbol.domain[place]
@@ -132,6 +144,10 @@ class Template:
     def gradient(self, args: Sequence[Term], place: int) -> Term:
         """Without the kink's."""
         slope = self.slope(args, place)
+        if self.family.has_hinge:
+            change, past = self._hinge(args, place)
+            axis = t.vector(t.function(INT, lambda i: ite(eq(i, ZERO), ONE, ZERO)))
+            slope += change * past * axis if slope.sort is VEC else change * past
         return self._bent(args, place) + slope if self.family.is_curved else slope
 
     def _height(self, args: Sequence[Term], place: int) -> Term:
@@ -141,6 +157,9 @@ class Template:
         value = t.dot(self.slope(args, place), x)
         if self.family.is_curved:
             value = t.dot(x, self._bent(args, place)) / 2 + value
+        if self.family.has_hinge:
+            change, past = self._hinge(args, place)
+            value += change / 2 * past**2
         if self.family.has_kink:
             weight, normal, at = self.kink(args, place)
             value += weight * t.abs(t.dot(normal, x) - at)

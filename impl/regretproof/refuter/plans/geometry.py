@@ -77,10 +77,12 @@ def _over_axes(clause: Clause, sorts: tuple[Sort, ...], claim_at: Callable[..., 
     )
 
 
-def _each_curvature(clause: Clause, row: _Row, claim: Callable[[Term], Term]) -> Clause:
+def _each_curvature(clause: Clause, row: _Row, claim: Callable[[Term], Term]) -> Iterator[Clause]:
     template, args, place = row
     axes = (INT,) if args[place].sort is VEC else ()
-    return _over_axes(clause, axes, lambda axis=ZERO: claim(template.curvature(args, place, axis)))
+    yield _over_axes(clause, axes, lambda axis=ZERO: claim(template.curvature(args, place, axis)))
+    if template.family.has_hinge:
+        yield clause._replace(atom=claim(template.far_curvature(args, place)))
 
 
 def _some_minimiser(function: Term, members: Term) -> Term:
@@ -163,7 +165,8 @@ class Geometry:
                     Clause(tuple(inputs[n] for n in template.indices), (), TRUE),
                     [v.symbol() for v in inputs],
                 )
-                yield _each_curvature(clause, (template, tuple(args), template.points[0]), partial(lt, ZERO))
+                row = template, tuple(args), template.points[0]
+                yield from _each_curvature(clause, row, partial(lt, ZERO))
 
     def _set_to(self, clause: Clause, subject: Term, value: Term) -> Way:
         unknowns = self.tensors if subject.sort in ARRAYS else frozenset(self.free)
@@ -182,7 +185,13 @@ class Geometry:
                     guess = self._drawn(x.sort, clause, x)()
                     best = ite(t.argmin(guess, f, members), guess, best)
                 flat = self._equation(clause._replace(atom=eq(t.grad(f, x), t.zero(x.sort))))
+                if any(self.templates[s].family.has_hinge for s in self.templates.keys() & f.symbols):
+                    return flat  # no minimiser of such a function is worked out
                 return flat._replace(ways=[self._set_to(clause, x, best), *flat.ways])
+            case "subgradient", (f, x, g) if (
+                self.is_bold and (row := self._row(f, x)) and row[0].family.has_kink
+            ):
+                return self._at_kink(clause, row, g)
             case "subgradient" | "is_gradient", (f, x, g):
                 slope = ite(t.differentiable_at(f, x), t.grad(f, x), self._drawn(x.sort, clause, g)())
                 smooth = self._equation(clause._replace(atom=eq(t.grad(f, x), g)))
@@ -194,6 +203,20 @@ class Geometry:
             case "eq", (left, _) if left.sort in ARRAYS:
                 return self._equation(clause)
         return Advice([], list(self._instances(clause)))
+
+    def _at_kink(self, clause: Clause, row: _Row, subgradient: Term) -> Advice:
+        """The kink passes through the point, and the subgradient is any of those that it has there."""
+        template, args, place = row
+        (weight, normal, at), share = template.kink(args, place), self._drawn(REAL, clause, subgradient)()
+        slope = template.gradient(args, place) + share * weight * normal
+        claims = eq(at, t.dot(normal, args[place])), le(t.abs(share), ONE)
+        always = tuple(clause._replace(atom=claim) for claim in claims)
+        return Advice([self._set_to(clause, subgradient, slope)], [], always)
+
+    def _orthogonal(self, clause: Clause, matrix: Term) -> Term:
+        """A reflection, or the rotation that two make."""
+        first, second = (reflection(self._drawn(VEC, clause, matrix)()) for _ in range(2))
+        return ite(lt(self._drawn(REAL, clause, matrix)(), ONE), first @ second, first)
 
     def _membership(self, clause: Clause, member: Term) -> Advice:
         place = self.templates[member.data].points[0]
@@ -218,9 +241,7 @@ class Geometry:
             and t.transpose(min(left.args, key=lambda a: a.size)) in left.args
         ):
             orthogonal = min(left.args, key=lambda a: a.size)
-            return Advice(
-                [self._set_to(clause, orthogonal, reflection(self._drawn(VEC, clause, left)()))], []
-            )
+            return Advice([self._set_to(clause, orthogonal, self._orthogonal(clause, left))], [])
         if left.op == "matmul" and left.args == (right, right):
             mirror, level = (
                 reflection(self._drawn(VEC, clause, right)()),
@@ -273,6 +294,8 @@ class Geometry:
             yield clause._replace(atom=le(ZERO, weight))
         if op == "smooth":
             yield clause._replace(atom=le(ZERO, constant))
+        if op == "lipschitz" and self.is_bold and members[0].args[0] is not TRUE:
+            return  # the function may be steeper outside the set, so the bound is left to chance
         if op == "lipschitz" and not family.is_curved:
             slope = template.slope(args, place)
             for each in (slope + weight * normal, slope - weight * normal) if family.has_kink else (slope,):
@@ -281,11 +304,11 @@ class Geometry:
             steepest = t.sup(function_of([point], t.length(template.gradient(args, place))), members[0])
             yield clause._replace(atom=le(steepest + t.abs(weight) * t.length(normal), constant))
         elif family.is_curved and op == "smooth":
-            yield each_curvature(lambda curvature: le(t.abs(curvature), constant))
+            yield from each_curvature(lambda curvature: le(t.abs(curvature), constant))
         elif family.is_curved:
-            yield each_curvature(lambda curvature: le(ZERO if op == "convex" else constant, curvature))
+            yield from each_curvature(lambda curvature: le(ZERO if op == "convex" else constant, curvature))
             if op == "strongly_convex" and not self.is_bold:
-                yield each_curvature(lambda curvature: lt(ZERO, curvature))
+                yield from each_curvature(lambda curvature: lt(ZERO, curvature))
 
     def _instances(self, clause: Clause) -> Iterator[Clause]:
         """A rule can follow one point to its worst. More are put at opposite ends of their sets."""

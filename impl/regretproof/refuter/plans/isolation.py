@@ -12,7 +12,8 @@ from regretproof.logic.operators import MIRRORED, OPERATORS
 from regretproof.logic.substitution import substitute
 from regretproof.logic.terms import ARRAYS, ONE, REAL, ZERO, Symbol, Term, lt, make, number, subterms
 
-_LINEAR_BINDERS = [row.name for row in OPERATORS.values() if row.binder and row.binder.join == "add"]
+_SUMS = [row.name for row in OPERATORS.values() if row.binder and row.binder.join == "add"]
+_LINEAR_BINDERS = [*_SUMS, "series", "riemann", "improper"]
 _INVERTIBLE_ABBREVIATIONS = [row.name for row in OPERATORS.values() if row.inverse and row.means]
 _MAX_CASES = 4  # of signs on which one solution may depend
 

@@ -68,6 +68,8 @@ class Outline:
         times = [term.args[0] for term in subterms(*written) if term.op.startswith(("given", "known"))]
         self.sizes = self._names([*range_ends(*written), *counters, *times])
         self.is_geometric = is_geometric(*written)
+        # Then a step of the search takes longer than the work that is counted for it.
+        self.is_dear = self.is_geometric or any(_integrands(*written))
         self.has_matrices = any(term.sort is MAT for term in subterms(*written))
         self.functions = functions_of_points(statement.variables, map(statement.meaning, written))
         self.sizes |= (
@@ -95,10 +97,12 @@ class Outline:
                 for place, arg in enumerate(term.args):
                     if arg.symbols & clause.endless or (has_endless_range and arg.loose):
                         self.endless.setdefault(term.data, set()).add(place)
+        self.has_limits = False  # of a sequence that is a variable, or of its partial sums
         for term in subterms(*_integrands(*map(statement.meaning, written))):
             for place in (place for place, arg in enumerate(term.args) if arg.loose):
                 if term.data in statement.variables:
                     self.endless.setdefault(term.data, set()).add(place)
+                    self.has_limits |= term.data.domain[place].carrier is INT
 
     @property
     def endless_sequences(self) -> list[Symbol]:

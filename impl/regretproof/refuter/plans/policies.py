@@ -21,10 +21,17 @@ _TURNS = {
     "bounds_lone_sides": (False, True, False),
     "follows_endless_bounds": (True, False),
 }
+_FIRST_THAT_FALLS = 2  # among the families of sequences
 
 
-def policy(number: int) -> Policy:
-    """The first makes the usual guesses. After it, each guess takes its options in turn."""
-    return Policy(
+def policy(number: int, has_limits: bool = False) -> Policy:
+    """The first makes the usual guesses. After it, each guess takes its options in turn.
+
+    A list reaches its limit, so where limits are asked for, every other plan has formulas that only near it.
+    """
+    made = Policy(
         number, number, **{name: options[number % len(options)] for name, options in _TURNS.items()}
     )
+    if has_limits and number % 2:
+        return made._replace(family=_FIRST_THAT_FALLS + number // 2, has_formula_sequences=True)
+    return made

@@ -48,6 +48,8 @@ SEQUENCES: tuple[Callable[[Term, Term, Term], Term], ...] = (
     lambda n, a, c: c / number(2) ** n,
     lambda n, a, c: c / (n + 1),
     lambda n, a, c: c * a**n,
+    lambda n, a, c: a / (n + 1) + c,
+    lambda n, a, c: c / (n + 1) ** 2,
 )
 _FIRST = {INT: (ZERO, ONE), HISTORY: (NIL, make("ext", NIL, ONE))}
 _POINTS: tuple[tuple[int | Fraction, ...], ...] = ((0, 1), (20, 10), (-10, -20))
