@@ -32,26 +32,76 @@ def random_theorem(random):
     return theorem(*VARIABLES, f"assume {random.choice(HYPOTHESES)}", f"show {claim}")
 
 
+# For each subject: its variables, what may be assumed, the shapes of claims, and what fills $ and &.
+SUBJECTS = [
+    (
+        "fix x, y: vec; fix A, B: mat",
+        ["True", "psd(A)", "pd(A) and A <= B"],
+        [
+            "norm(x + y) ~ norm(x) + norm(y)",
+            "inner(x, $ @ x) ~ 0",
+            "$ @ & == & @ $",
+            "$ <= &",
+            "det($) ~ det(&)",
+        ],
+        ["A", "A", "B", "I", "A.T", "inv(A)", "outer(y, y)"],
+    ),
+    (
+        "fix x, y: vec; fix f: vec -> real; fix K: vec -> bool",
+        ["convex(f)", "convex(f) and smooth(f, 1)", "convex(K) and closed(K) and y in K"],
+        ["f($) ~ f(&) + inner(grad(f, &), $ - &)", "f($) ~ f(&)", "norm($ - y) ~ norm(& - y)", "$ in K"],
+        ["x", "x", "y", "proj(K, x)"],
+    ),
+    (
+        "fix X, Y: random real",
+        ["X >= 0", "known(X, 1)", "independent(X, Y)"],
+        ["E($ * &) ~ E($) * E(&)", "E($ * &, given=1) ~ $ * E(&, given=1)", "E($) ~ E(&)", "Var($) ~ 0"],
+        ["X", "X", "Y", "1 / X", "E(X, given=1)"],
+    ),
+    (
+        "fix c: real",
+        ["True", "0 < c < 1"],
+        [
+            "sum($ for k in nat) ~ sum(& for k in nat)",
+            "converges($ for k in nat)",
+            "tends_to(lambda k: $, 0)",
+        ],
+        ["c**k", "c**k", "c / (k + 1)", "1 / (k + 1)**2"],
+    ),
+]
+
+
+def random_theorem_beyond_numbers(random):
+    variables, hypotheses, shapes, parts = random.choice(SUBJECTS)
+    claim = random.choice(shapes).replace("~", random.choice(["<=", ">=", "=="]))
+    first = random.choice(parts)
+    claim = claim.replace("$", first).replace("&", random.choice([first, random.choice(parts)]))
+    return theorem(*variables.split("; "), f"assume {random.choice(hypotheses)}", f"show {claim}")
+
+
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("REGRETPROOF_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 
-def test_nothing_is_both_proved_and_refuted(monkeypatch):
+@pytest.mark.parametrize(
+    ("draw", "count", "least"), [(random_theorem, 150, 25), (random_theorem_beyond_numbers, 48, 6)]
+)
+def test_nothing_is_both_proved_and_refuted(monkeypatch, draw, count, least):
     """The checker spares the prover what is refuted. Here the prover is told nothing, and tries it all."""
     prove = search.prove
     monkeypatch.setattr(search, "prove", lambda context, claim, *_: prove(context, claim, 300))
     monkeypatch.setattr(Search, "plausible", lambda self, formula: True)
     random, proofs, seen = Random(7), Proofs(Cache()), Counter()
-    for _ in range(150):
-        entry = random_theorem(random)
+    for _ in range(count):
+        entry = draw(random)
         claim = entry.statement.conclusion.term
         is_proved = Attempt(proofs, entry, lambda line: False).run().proves(claim)
         finding = Search(entry.statement).refute(claim, thorough=False)
         assert not (is_proved and finding.verdict), (entry.source, finding.witness)
         seen["proved" if is_proved else finding.verdict] += 1
-    assert min(seen["proved"], seen["refuted"]) >= 25 and seen["undefined"] >= 8, seen
+    assert min(seen["proved"], seen["refuted"]) >= least and seen["undefined"] >= least // 3, seen
 
 
 # For each bound: a piece of its conclusion, the same with a smaller constant, and a hypothesis that it needs.
