@@ -30,6 +30,10 @@ MORE = (
         (r"u' M v + (u - v)' u", "inner(u, M @ v) + inner(u - v, u)"),
         (r"\langle u | v \rangle + \langle u, v \rangle_M", "inner(u, v) + inner(u, M @ v)"),
         (r"\|M\|_F + \langle M, M \rangle", "sqrt(trace(M.T @ M)) + trace(M.T @ M)"),
+        (r"\min_{r \in \{-1, 1\}} a r", "min(a * (-1), a * 1)"),
+        (r"\sum_{t \in [2 : n]} x_t", "sum(x(t) for t in range(2, n + 1))"),
+        (r"\Pr(X \in \{0, 1\})", "P(X == 0 or X == 1)"),
+        (r"2 \sum_{r \in \{\pm 1\}} e^{r a}", "2 * (exp((-1) * a) + exp(1 * a))"),
         (r"\exp(<u, v>)", "exp(inner(u, v))"),
         (r"\|\mathcal{P}_K(u)\|", "norm(proj(K, u))"),
         (r"\|\nabla G(u; n)\|", "norm(grad(lambda i1: G(i1, n), u))"),
@@ -46,7 +50,16 @@ def test_notation(side, expected):
 
 @pytest.mark.parametrize(
     "side",
-    [r"a \vee b", r"(a + b \vee c)", r"(a \vee b \wedge c)", r"\|\nabla J(u, a)\|", r"\|u'\|", r"\|M' u\|"],
+    [
+        r"a \vee b",
+        r"(a + b \vee c)",
+        r"(a \vee b \wedge c)",
+        r"\|\nabla J(u, a)\|",
+        r"\|u'\|",
+        r"\|M' u\|",
+        r"\sum_{r \in \{a, b\}} r",
+        r"\sum_{r \in \{1, 3\}, r > a} r",
+    ],
 )
 def test_its_doubtful_neighbours_are_unread(side):
     assert chains(f"\\[ {side} \\le 1 \\]", MORE) == ["?"]
@@ -85,6 +98,10 @@ def test_conditions_with_no_word(display, expected):
     [chain] = paper(DECLARED + f"\\[ {display} \\]").chains
     assert chain.links[0].readings
     assert hypotheses(chain) == expected
+
+
+def test_a_phrase_as_a_side_spoils_only_its_own_link():
+    assert chains(r"\[ \text{total loss} = a \le b \]") == ["?; a <= b"]
 
 
 def test_a_definition_may_name_its_right_side():

@@ -19,6 +19,10 @@ def read(rows):
         (r"|a|_+ \ge b", ["max(a, 0) >= b"]),
         (r"\lfloor a \rfloor_+ \ge b", ["?"]),
         (r"[a] \le a", ["?"]),
+        (r"\boxed{a + b} c \le \boxed{a + b} \le 1", ["?; a + b <= 1"]),
+        (r"\max_{b \le a} a^2 \le 1", ["?"]),
+        (r"1/(2n)(2n + 1) < 1", ["1 / (2 * n * (2 * n + 1)) < 1 | 1 / (2 * n) * (2 * n + 1) < 1"]),
+        (r"\mathbb{E}[a]_+ < 1", ["max(E(a), 0) < 1 | E(max(a, 0)) < 1"]),
         (r"0{,}125 < 1{,}414 < 2{,}000 < 1{,}234{,}567", ["?; ?; 2000 < 1234567"]),
         (r"u_0 \le u_1 \le 1", ["?; u[0] <= 1"]),
         (r"2<u, v> - c \le 1", ["?; ?; ?"]),
@@ -100,3 +104,17 @@ def test_a_choice_of_a_constant_is_not_refuted_for_hiding_its_hypotheses(tmp_pat
         r"\begin{proof} \[ a := 1 \] \[ b \le a \] \[ 2 \le 1 \] \end{proof}"
     )
     assert [each.verdict for each in regretproof.check(file, jobs=1).theorems] == ["open", "refuted"]
+
+
+@pytest.mark.parametrize("title", [r"Proof of \thmlink{main}.", "Proof of Theorem 1", "Proof of the theorem"])
+def test_a_proof_of_the_theorem_does_not_get_the_hypotheses_of_the_lemma_above_it(title):
+    text = rf"""\newcommand\thmlink[1]{{\hyperref[#1]{{Result~\ref{{#1}}}}}}
+\begin{{theorem}}\label{{main}}
+%@ assume a > 0
+\end{{theorem}}
+\begin{{lemma}}
+%@ assume a > 1
+\end{{lemma}}
+\begin{{proof}}[{title}] \[ a > 1 \] \end{{proof}}"""
+    [chain] = paper(DECLARED + text).chains
+    assert hypotheses(chain) == ["a > 0"]

@@ -12,6 +12,7 @@ from regretproof.latex.tokens import Token, Unread
 
 _WITH_ARGUMENT = ("alignat", "IEEEeqnarray", "xalignat", "empheq")
 _TITLE_LENGTH = 200
+_NOUN = re.compile(r"theorem|lemma|proposition|corollary|claim|^(thm|lem|prop|cor)$")
 _MAX_LOOK_AHEAD = 20
 _UNPRINTED = (" ", "&", "\\\\", "\\quad", "\\qquad", "\\nonumber", "\\notag")
 _ON_NEXT_DISPLAY = re.compile(r"%@\s*(assume|let|skip)\s*(#.*)?")
@@ -30,7 +31,13 @@ class Begin(NamedTuple):
     token: Token
     name: str
     kind: Kind
-    title: str = ""  # Of a proof.
+    title: str = ""  # Of a proof. Of another environment it is the heading, such as "Lemma".
+
+    @property
+    def noun(self) -> str:
+        """The sort of statement that it is, or that it says it proves."""
+        found = _NOUN.search(self.title.lower())
+        return {"thm": "the"}.get(found[0], found[0][:3]) if found else ""
 
     @property
     def has_reference(self) -> bool:
@@ -101,8 +108,16 @@ def _label(tokens: Sequence[Token] | None) -> str:
 
 
 def _title(stream: Stream) -> str:
-    ahead = Stream(stream.waiting[: -_TITLE_LENGTH - 1 : -1])
-    return _label(ahead.written("[", "]") or ahead.written())[1:-1]
+    """Its macros are expanded by now, so it may hold square brackets of its own, as of `\\hyperref`."""
+    ahead, depth = Stream(stream.waiting[: -_TITLE_LENGTH - 1 : -1]), 0
+    if not ahead.is_next("["):
+        return _label(ahead.written())[1:-1]
+    tokens = ahead.waiting[::-1]
+    for place, token in enumerate(tokens):
+        depth += (token.text == "[") - (token.text == "]")
+        if token.text == "]" and not depth:
+            return _label(tokens[:place])[1:]
+    return _label(tokens)[1:]
 
 
 def _goes_on(display: Display, stream: Stream) -> Display | None:
@@ -156,7 +171,7 @@ def events(tokens: Sequence[Token], titles: Mapping[str, str]) -> Iterator[Event
         elif text.startswith("\\begin{"):
             name = _name(token)
             kind = kind_of(name.rstrip("*"), titles.get(name))
-            yield Begin(token, name, kind, _title(stream) if kind == "proof" else "")
+            yield Begin(token, name, kind, _title(stream) if kind == "proof" else titles.get(name, name))
         elif text.startswith("\\end{"):
             yield End(_name(token))
         elif text == "\\label":

@@ -47,6 +47,7 @@ class _Reader:
         self._next: Directive | None = None  # What is said of the next display.
         self._next_context = self._context
         self._statements: dict[str, Context | None] = {}  # For each label, the statement that holds it.
+        self._nouns: dict[Context, str] = {}  # Of each statement.
         self._proofs: list[tuple[Context, Context]] = []
         for event in with_lines_joined(events(expander.tokens, expander.titles)):
             match event:
@@ -82,6 +83,8 @@ class _Reader:
         if context and event.kind == "proof" and (statement := self._proved_by(event)):
             context.inherit(statement)
             self._proofs.append((statement, context))
+        if context and event.kind == "statement":
+            self._nouns[context] = event.noun
         self._enter(event.name, event.token, context)
 
     def _proved_by(self, proof: Begin) -> Context | None:
@@ -89,7 +92,15 @@ class _Reader:
             if statement := self._statements.get(label):
                 return statement
         is_of_later_one = proof.has_reference and not self._statements.keys() & set(proof.cited)
-        return None if is_of_later_one else self._context.statement
+        if is_of_later_one:
+            return None
+        # "Proof of Theorem 1" is not the proof of the lemma above it.
+        last = self._context.statement
+        if last and proof.noun and self._nouns[last] not in ("", proof.noun):
+            proved = {statement for statement, _ in self._proofs}
+            named = [each for each, noun in self._nouns.items() if noun == proof.noun and each not in proved]
+            return named[0] if len(named) == 1 else last
+        return last
 
     def _close_down_to(self, depth: int) -> None:
         while len(self._open) > depth:

@@ -22,7 +22,7 @@ def _space(length: str) -> str:
 
 
 def _open_if_relation(stream: Stream) -> bool:
-    """Takes the braces off a coloured group that holds a relation sign."""
+    """Takes the braces off a boxed or coloured group that holds a relation sign."""
     group = stream.written() or []
     texts = {token.text for token in group}
     is_opened = (
@@ -59,6 +59,8 @@ def cleaned(tokens: Sequence[Token]) -> list[Token]:
         elif token.text == "\\textcolor":
             stream.optional()
             stream.argument()
+            _open_if_relation(stream)
+        elif token.text in ("\\boxed", "\\Aboxed"):
             _open_if_relation(stream)
         elif token.text == "{" and stream.is_next("\\color") and not (kept and kept[-1].text in "^_}"):
             stream.push([token])

@@ -138,7 +138,9 @@ class _Cutter:
         is_set_off = gap is not None or any(each.kind == "comma" for each in self._between)
         if gap is None and is_set_off and not run.trailer and _starts_range(ahead) and run.has_relation:
             gap = "comma"
-        is_prose = starts_prose(item, is_set_off)
+        is_prose = starts_prose(item, is_set_off) and (
+            bool(run.items or run.trailer) or not _is_left_side(item, ahead)
+        )
         if is_prose and prose_of(item.tokens).words.lower() == "and" and (gap or not run.trailer):
             self._start("list")
         elif not run.items and not run.trailer:
@@ -199,6 +201,15 @@ def _starts_range(ahead: Sequence[Item]) -> bool:
 def _is_plain_reason(trailer: Sequence[Item]) -> bool:
     """Whether it is a few words with no formula, so that a relation after it belongs to the chain."""
     return len(trailer) < 10 and (prose := prose_of(_tokens(trailer))).is_reason and not prose.formulas
+
+
+def _is_left_side(item: Item, ahead: Sequence[Item]) -> bool:
+    """Whether it is a phrase that names a quantity, as in `\\text{total loss} = ...`."""
+    following = [each for each in ahead if each.kind not in ("space", "tab")]
+    if item.kind != "text" or not following or following[0].kind != "relation":
+        return False
+    prose = prose_of(item.tokens)
+    return not (prose.is_reason or prose.may_restrict or prose.formulas or prose.words.lower() == "and")
 
 
 def _stands_alone(item: Item, ahead: Sequence[Item]) -> bool:

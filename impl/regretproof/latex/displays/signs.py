@@ -61,4 +61,4 @@ SILENT_WITH_ARGUMENTS = {
 # Each scales its last argument, which is text.
 SCALERS = {"\\scalebox": 1, "\\resizebox": 2, "\\adjustbox": 1}
 SILENT_WITH_OPTION = _commands("displaybreak allowdisplaybreaks MoveEqLeft")
-WRAPPERS = _commands("boxed Aboxed lefteqn shoveleft shoveright mathrel mathrlap mathllap mathclap")
+WRAPPERS = _commands("lefteqn shoveleft shoveright mathrel mathrlap mathllap mathclap")

@@ -110,6 +110,7 @@ class Reader(Reading):
         # The brackets of 1/(2 n) x would be needless if the denominator went on.
         first = inside(cursor.rest[:1], ROUND) or ()
         is_whole = len(first) > 1 and not split(first, "+", "-", "/")[1:]
+        is_whole &= all(each.text != ROUND for each in cursor.rest[1:2])  # As in 1/(2n)(2n + 1).
 
         def stops(atom: Atom) -> bool:
             advice = r"put brackets around the denominator or the quotient, or write \frac"

@@ -1,6 +1,7 @@
 """Reads the operators that reach over what follows them: sums, products, extremes and integrals."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 from regretproof.latex.formulas.atoms import (
     ROUND,
@@ -19,7 +20,7 @@ from regretproof.latex.formulas.commands import TIMES
 from regretproof.latex.formulas.reading import Cursor, Reading
 from regretproof.latex.formulas.statements import binds, is_infinite, last_mention, mentions
 from regretproof.latex.formulas.symbols import variable_name
-from regretproof.latex.formulas.values import ATOM, NUMBERS, ONE, SUM, Value, built, of_sort
+from regretproof.latex.formulas.values import ATOM, NUMBERS, ONE, SUM, Value, add, built, multiply, of_sort
 from regretproof.latex.formulas.variables import Variables
 from regretproof.latex.tokens import Unread
 
@@ -101,6 +102,10 @@ def over_range(reading: Reading, atom: Atom, cursor: Cursor) -> Value:
     variables = Variables(reading, "any" if atom.kind == "word" else "sum").read(lower, upper)
     body = operand(reading, variables.reading, cursor, list(variables.domains), atom.text == r"\sum")
     if atom.text == r"\sum":
+        if terms := variables.written_out(body):
+            return reduce(lambda total, term: add(total, "+", term), terms)
+        if any(each.listed and not each.ends for each in variables.domains.values()):
+            raise Unread(f"`{show((atom,))}` runs over a list, with a second variable or a condition")
         if not variables.is_finite and len(variables.domains) > 1:
             raise Unread("an infinite sum must have one variable")
         if body.sort not in (*NUMBERS, "vec", "mat", "row"):
@@ -110,14 +115,23 @@ def over_range(reading: Reading, atom: Atom, cursor: Cursor) -> Value:
         )
     of_sort(body, "real", f"what follows `{show((atom,))}`")
     if atom.text == r"\prod":
+        if factors := variables.written_out(body):
+            return multiply([("", each) for each in factors])
         if not variables.is_finite:
             raise Unread("the language has no infinite product")
         return variables.generator("prod", body, body.sort)
+    if variables.is_either_side and not body.free & variables.domains.keys():
+        advice = "put its variable first, as in `x \\ge y`"
+        raise Misfit(
+            f"what follows `{show((atom,))}` does not depend on `{next(iter(variables.domains))}`", advice
+        )
     return extreme_over(variables, atom.text, body)
 
 
 def extreme_over(variables: Variables, name: str, body: Value) -> Value:
     finite, infinite = EXTREMES[name]
+    if (items := variables.written_out(body))[1:]:
+        return variables.outer.built_in(finite, "real", *items)
     if variables.is_finite:
         return variables.generator(finite, body, body.sort)
     return variables.generator(infinite, body, "real")

@@ -36,7 +36,8 @@ def _takes_only(reading: Reading, atom: Atom, body: Row, cursor: Cursor) -> bool
     brackets, factors = cursor.rest[0], split(cursor.rest[1:], "+", "-")[0]
     is_round, is_sum = brackets.text == ROUND, bool(split(body[1:], "+", "-")[1:])
     if brackets.scripts:
-        is_doubtful = is_sum or (is_round and len(body) > 1)
+        is_positive_part = any(texts(row) == ["+"] for _, row in brackets.scripts)
+        is_doubtful = is_sum or is_positive_part or (is_round and len(body) > 1)
     else:
         is_doubtful = _is_random(reading, factors) and (is_sum or (is_round and factors[0].text == ROUND))
     advice = f"put square brackets around all that `{show((atom,))}` takes, and round ones around its value"

@@ -6,7 +6,18 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from regretproof.latex.formulas.atoms import CURLY, SQUARE, Misfit, Row, inside, show, split, texts
+from regretproof.latex.formulas.atoms import (
+    CURLY,
+    SQUARE,
+    Misfit,
+    Row,
+    inside,
+    is_numeral,
+    show,
+    sign,
+    split,
+    texts,
+)
 from regretproof.latex.formulas.meanings import meaning_value
 from regretproof.latex.formulas.names import partial
 from regretproof.latex.formulas.reading import Reading
@@ -43,6 +54,7 @@ class Members(NamedTuple):
     ends: tuple[Value, Value] | None = None  # Of a range, both included.
     named: Value | None = None  # A declared set that a generator may run over.
     tests: tuple[Test, ...] = ()
+    listed: tuple[Value, ...] = ()  # All the members, if they are listed and are known to differ.
 
     @property
     def domain(self) -> Value:
@@ -53,6 +65,8 @@ class Members(NamedTuple):
 
     def holds(self, member: Value) -> Value:
         tests = [test(member) for test in self.tests]
+        if self.ends and self.listed and member.sort == "real":
+            return joined("or", [compared(member, "==", each) for each in self.listed])
         of_sort(member, self.sort, "a member of that set")
         if self.ends:
             low, high = self.ends
@@ -102,17 +116,23 @@ def given_range(reading: Reading, text: str) -> Members:
 
 def _listed(reading: Reading, row: Row) -> Members:
     """`\\{1, 2, \\dots, n\\}`"""
+    if texts(row[:1]) == [r"\pm"] and is_numeral(row[1:]):
+        row = (sign("-"), *row[1:], sign(","), *row[1:])
     before, *after = ([item for item in split(part, ",") if item] for part in split(row, r"\dots"))
     firsts = [reading.expression(item) for item in before]
     lasts = [reading.expression(item) for part in after for item in part]
     if firsts and not after[1:] and _count_up(firsts) and _count_up(lasts):
-        return between(firsts[0], lasts[-1] if lasts else None if after else firsts[-1])
+        counted = between(firsts[0], lasts[-1] if lasts else None if after else firsts[-1])
+        return counted._replace(listed=() if after else tuple(firsts))
     if after or not firsts:
         for end in firsts + lasts:
             of_sort(end, "int", "each end of a range")
         raise Unread(f"the dots in `{show(row)}` do not count up by one")
+    numerals = {each.text for each in firsts if re.fullmatch(r"-?[1-9]\d*|0", each.text)}
     return Members(
-        "real", tests=(lambda member: joined("or", [compared(member, "==", each) for each in firsts]),)
+        "real",
+        tests=(lambda member: joined("or", [compared(member, "==", each) for each in firsts]),),
+        listed=tuple(firsts) if len(numerals) == len(firsts) else (),
     )
 
 
@@ -153,9 +173,11 @@ def members(reading: Reading, row: Row) -> Members:
     whole, *removed = split(row, r"\setminus")
     if removed:
         kept, gone = members(reading, whole), [members(reading, each) for each in removed]
-        return kept._replace(tests=(*kept.tests, *map(_outside, gone)))
+        return kept._replace(tests=(*kept.tests, *map(_outside, gone)), listed=())
     if (size := inside(row, SQUARE)) is not None and not split(size, ",", ":")[1:]:
         return between(ONE, reading.expression(size))
+    if len(ends := split(size or (), ":")) == 2:
+        return between(*map(reading.expression, ends))
     if (items := inside(row, CURLY)) is not None and not split(items, ":", "|")[1:]:
         return _listed(reading, items)
     atom = row[0] if len(row) == 1 else None
@@ -188,12 +210,12 @@ def _outside(others: Members) -> Test:
     return test
 
 
-def related(left: Value, sign: str, operator: str, right: Value) -> Value:
+def related(left: Value, written: str, operator: str, right: Value) -> Value:
     """Matrices are ordered by `\\preceq` and numbers by `\\le`. Vectors have no order."""
     sorts = {"real" if each.sort in NUMBERS else each.sort for each in (left, right) if each.text != "0"}
-    wanted = "mat" if sign.startswith((r"\prec", r"\succ")) else "real"
+    wanted = "mat" if written.startswith((r"\prec", r"\succ")) else "real"
     if operator in ("==", "!=") and len(sorts) <= 1 and "bool" not in sorts:
         return compared(left, operator, right)
     if not (fits(left, wanted) and fits(right, wanted)):
-        raise Misfit(f"`{sign}` stands between {left.noun} and {right.noun}")
+        raise Misfit(f"`{written}` stands between {left.noun} and {right.noun}")
     return compared(left, operator, right)

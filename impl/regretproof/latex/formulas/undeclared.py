@@ -39,7 +39,7 @@ def _call(reading: Reading, name: str, brackets: Atom) -> Scripted:
     return reading.expression((Atom("pattern", f"{name}({holes})", tuple(items)),)), brackets.scripts
 
 
-def _refusal(reading: Reading, atom: Atom, name: str, is_called: bool) -> Unread:
+def _refusal(reading: Reading, atom: Atom, name: str, is_called: bool, is_phrase: bool) -> Unread:
     if atom.text in LANDAU and is_called:
         return Unread(f"`{show((atom,))}(...)` hides a constant", "write the bound with a named constant")
     if name in ("argmin", "argmax", "arg"):
@@ -50,6 +50,8 @@ def _refusal(reading: Reading, atom: Atom, name: str, is_called: bool) -> Unread
     if atom.kind == "word" and not atom.font:
         return not_read(atom)
     advice = f"add `%@ fix {name}: SORT`, or define it with `%@ let`"
+    if atom.kind == "word" and is_phrase:
+        advice = "if these words name a quantity, give them a meaning with a `%@ read` line"
     if is_called and reading.declares(plain := name.removesuffix("_prime")):
         advice = f"for a derivative, add `%@ read {show((atom,))}(#1) as grad({plain}, #1)`; else declare it"
     return Unread(f"`{name}` is not declared", advice)
@@ -95,4 +97,6 @@ def undeclared(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
         return row_vector
     if atom.font == ALIAS and not atom.scripts and cursor.brackets:
         return _call(reading, name, cursor.take())
-    raise _refusal(reading, atom, name, is_called)
+    raise _refusal(
+        reading, atom, name, is_called, any(each.kind == "word" and each.font for each in cursor.rest[:1])
+    )

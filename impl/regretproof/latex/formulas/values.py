@@ -190,7 +190,7 @@ def entry(value: Value, indices: Sequence[Value]) -> Value:
     if len(indices) != {"vec": 1, "mat": 2}.get(value.sort):
         raise Misfit(f"`{value.text}` is {value.noun}, and takes no such subscript")
     if any(index.text == "0" for index in indices):
-        advice = "if the 0 is part of the name, declare that name, as in `%@ fix x_0: vec`"
+        advice = f"if the 0 is part of the name, declare it: `%@ fix {value.text}_0: vec`"
         raise Misfit(f"`{value.text}` has no entry 0, since a paper counts entries from 1", advice)
     places = [shifted(of_sort(index, "int", "the index of an entry"), -1) for index in indices]
     return built(

@@ -18,6 +18,7 @@ from regretproof.latex.formulas.statements import (
 )
 from regretproof.latex.formulas.symbols import variable_name
 from regretproof.latex.formulas.values import ATOM, OR, WHOLE, ZERO, Value, built, joined, shifted
+from regretproof.latex.names import renamed
 from regretproof.latex.scope import refuse_hidden_uses
 from regretproof.latex.tokens import Unread
 
@@ -36,11 +37,20 @@ class Variables:
         self.domains: dict[str, Members] = {}
         self.tests: list[Value] = []
         self.is_guessed = False  # Whether a sort was taken from how its variable is used.
+        self.is_either_side = False  # Whether two letters are compared, of which either might vary.
         self._rebinds = rebinds  # The declared names that a trailing condition binds all the same.
 
     @property
     def is_finite(self) -> bool:
         return all(each.ends for each in self.domains.values())
+
+    def written_out(self, body: Value) -> list[Value]:
+        """The body at each value, if the one variable runs over a list such as `\\{-1, 1\\}`."""
+        (name, domain), *others = self.domains.items()
+        if domain.ends or not domain.listed or others or self.tests[1:]:
+            return []
+        texts = (renamed(body.text, {name: each.at(ATOM)}) for each in domain.listed)
+        return [body._replace(text=text, free=body.free - {name}) for text in texts]
 
     def generator(self, function: str, body: Value, sort: str) -> Value:
         self.outer.refuse_hidden(function)
@@ -99,7 +109,7 @@ class Variables:
         return given_range(self.reading, text) if text else None
 
     def _bind(self, name: str, domain: Members) -> None:
-        if self.use == "sum" and not domain.ends and domain.sort != "nat":
+        if self.use == "sum" and not domain.ends and not domain.listed and domain.sort != "nat":
             raise Unread(f"a sum over `{name}` must run over a range, or over whole numbers from 0 up")
         self.domains[name] = domain
         self.reading = self.reading.bind(name, domain.sort)
@@ -188,6 +198,7 @@ class Variables:
         """`i < t` or `k \\ge 1`"""
         (_, right), [relation] = statement
         other = self._new_name(right)
+        self.is_either_side |= other is not None
         other = other if self._index(other) and other not in self.outer.bound else None
         if other and (self._index(name) or name in self.outer.bound):
             options = [[other]] if name in self.outer.bound else [[name], [name, other], [other]]
