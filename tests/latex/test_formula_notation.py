@@ -197,11 +197,11 @@ PROBABILITY = r"""
 """
 UNREAD = r"""
 \epsilon ==> `epsilon` is not declared
-\ell_t ==> takes 2 arguments
-x_t ==> takes no argument
-a_t^{(i)} ==> takes 1 argument
+\ell_t ==> declared with 2 arguments
+x_t ==> declared with no argument
+a_t^{(i)} ==> declared with 1 argument
 a ==> a_bare
-\ell_t(i) + \ell(k, n) ==> otherwise than the earlier
+\ell_t(i) + \ell(k, n) ==> other places than the earlier
 \bar x + \overline x ==> would both be `x_bar`
 \sum_s a_s ==> %@ index s
 \sum_{s<t} a_s ==> %@ index s
@@ -226,7 +226,7 @@ f^{(k)}(x + y) ==> looks like a call
 \mathbf{1}[\bigcup_i \{a_i > 0\} \cap \{b_i > 0\}] ==> reaches
 \mathbf{1}[x > 0, \forall i : a_i > 0] ==> covers
 \mathbf{1}[\forall i, a_i > 0, b_i > 0] ==> colon
-1 \ (n > 0) ==> no reading
+1 \ (n > 0) ==> inside a formula
 x + 1 \quad [n > 0] ==> wide space
 O(x) ==> hides a constant
 x \pm y ==> \pm
@@ -292,9 +292,9 @@ def test_what_is_not_certain_is_unread(text, reason):
         (r"x_{i,t+1}", VECTORS, "x[#2][#1 - 1]"),
         (r"ab", VECTORS, "multiplies the vectors"),
         (r"a + \eta", VECTORS, "adds"),
-        (r"\nabla^2 F(a)", VECTORS, "gradient"),
+        (r"\nabla^2 F(a)", VECTORS, "Hessian"),
         (r"\mathbb{E}_t[X]", RANDOM, "%@ read"),
-        (r"\mathbb{E}[X \mid Y]", RANDOM, "filtration"),
+        (r"\mathbb{E}[X \mid Y]", RANDOM, "only the past"),
         (r"\Pr(A)", [*RANDOM, "P: real"], "hides"),
     ],
 )

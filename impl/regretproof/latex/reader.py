@@ -269,7 +269,7 @@ class _Reader:
         first = written.sides[0]
         may_hide = first.fault or may_hide_relation(first.tokens)
         if may_hide and isinstance(side := read_side(first, self._context.scope.copy()), Unread):
-            link.reason = f"no relation sign was found, and {side}"
+            link.reason = f"this formula may hide a relation sign, and {side}"
             reader.links.append(link)
             return True
         self.paper.skipped.append(link)

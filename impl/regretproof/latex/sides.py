@@ -28,7 +28,7 @@ def _explained(fault: Unread, tokens: Sequence[Token]) -> Unread:
     for token in tokens:
         if token.text.endswith(DOUBT) and token.text[0] == "\\":
             cause = (
-                f"{token.text[:-1]} is set under a conditional or by a program, or its arguments do not fit"
+                f"the macro {token.text[:-1]} lacks an argument, or its meaning depends on a TeX conditional"
             )
             return Unread(cause, "define it with a plain \\newcommand, or give it a `%@ read` line")
     return fault
@@ -37,7 +37,7 @@ def _explained(fault: Unread, tokens: Sequence[Token]) -> Unread:
 def read_side(written: WrittenSide, scope: Scope, elsewhere: frozenset[str] = frozenset()) -> Side | Unread:
     if written.fault or not written.items:
         return written.fault or Unread(
-            "a relation sign has nothing on one side", "join it to the display above"
+            "a relation sign has nothing on one side", "write that side, or join the display to the one above"
         )
     try:
         first, *others = (

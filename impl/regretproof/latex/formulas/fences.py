@@ -12,10 +12,12 @@ from regretproof.latex.formulas.atoms import (
     Misfit,
     Row,
     Script,
+    is_sign,
     show,
     split,
     texts,
 )
+from regretproof.latex.formulas.commands import RELATIONS
 from regretproof.latex.formulas.conditions import cases
 from regretproof.latex.formulas.functions import Scripted
 from regretproof.latex.formulas.reading import Reading
@@ -25,7 +27,7 @@ from regretproof.latex.tokens import Unread
 
 _MAX_MATRIX_POWER = 4
 _NOT_READ = {
-    r"\dots": "write the sum or product with its sign",
+    r"\dots": r"write the terms with \sum or \prod",
     r"\infty": "state a finite bound, or put `%@ skip` above",
     r"\pm": "write each case as a formula of its own",
     r"\mp": "write each case as a formula of its own",
@@ -36,10 +38,12 @@ def not_read(atom: Atom) -> Unread:
     if atom.kind == "braces":
         advice = "plain braces do not print, so write round brackets or none"
         return Unread(f"the braces in `{show((atom,))}` may be meant as brackets", advice)
+    if is_sign(atom, RELATIONS):
+        return Misfit(f"the relation `{atom.text}` stands inside a formula, where a value is needed")
     if atom.kind == "sign" and not atom.text[1:2].isalpha():
-        return Misfit(f"`{atom.text}` stands where it has no reading")
+        return Misfit(f"`{atom.text}` has no meaning at this place in the formula")
     advice = _NOT_READ.get(atom.text, "if it is notation of your own, add a `%@ read` line")
-    return Unread(f"`{show((atom._replace(scripts=()),))}` is not read", advice)
+    return Unread(f"`{show((atom._replace(scripts=()),))}` is not notation that can be checked", advice)
 
 
 def _inner(reading: Reading, left: Value, right: Value) -> Value:
@@ -146,7 +150,7 @@ def _lowered(reading: Reading, value: Value, row: Row) -> Value:
     wanted = 2 if value.sort == "mat" else 1
     items = next((each for each in subscript_items(row) if len(each) == wanted), [row])
     if value.sort not in ("vec", "mat"):
-        raise Misfit(f"`{value.text}` is {value.noun}, and has the spare subscript `{show(row)}`")
+        raise Misfit(f"`{value.text}` is {value.noun}, so it cannot take the subscript `{show(row)}`")
     return values.entry(value, [reading.expression(item) for item in items])
 
 
@@ -162,7 +166,7 @@ def _raised(reading: Reading, value: Value, row: Row) -> Value:
         return _raised(reading, reading.built_in("inv", "mat", value), row[1:])
     times = "".join(texts(row))
     if times not in map(str, range(1, _MAX_MATRIX_POWER + 1)):
-        raise Unread(f"the language has no power `{show(row)}` of the matrix `{value.text}`")
+        raise Unread(f"regretproof has no power `{show(row)}` of the matrix `{value.text}`")
     return values.multiply([("", value)] * int(times))
 
 

@@ -199,6 +199,9 @@ def _is_letter_of(lower: Row, point: Atom) -> bool:
 
 def gradient(reading: Reading, atom: Atom, cursor: Cursor) -> Scripted:
     following = cursor.peek()
+    if texts(atom.script("^") or ()) == ["2"]:
+        advice = r"declare `H: vec -> mat`, and add a line such as `%@ read \nabla^2 f(#1) as H(#1)`"
+        raise Unread("regretproof has no Hessian", advice)
     # The subscript of \nabla_w f(w_t) says nothing new. That of \nabla_w f(2 w) does.
     letters = [each.text for group in cursor.rest[1:2] for part in group.parts for each in part]
     is_plain = all(at == "_" and texts(row) == letters and len(row) == 1 for at, row in atom.scripts)

@@ -118,7 +118,7 @@ def over_range(reading: Reading, atom: Atom, cursor: Cursor) -> Value:
         if factors := variables.written_out(body):
             return multiply([("", each) for each in factors])
         if not variables.is_finite:
-            raise Unread("the language has no infinite product")
+            raise Unread("regretproof has no infinite product")
         return variables.generator("prod", body, body.sort)
     if variables.is_either_side and not body.free & variables.domains.keys():
         advice = "put its variable first, as in `x \\ge y`"

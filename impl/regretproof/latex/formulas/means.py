@@ -19,8 +19,10 @@ def _given(reading: Reading, row: Row) -> tuple[Row, Value | None]:
             return body, None
         case [(Atom("letter", "F", (), (("_", time),), r"\mathcal" | r"\mathscr", ()),)]:
             return body, of_sort(reading.expression(time), "nat", "the time of `\\mathcal{F}`")
-    advice = r"write \mathcal{F}_t, or say what it means in a `%@ read` line"
-    raise Unread(f"the condition `{show(conditions[-1])}` is not a time of the filtration", advice)
+    advice = r"write \mathcal{F}_t for the past up to time t, or say what it means in a `%@ read` line"
+    raise Unread(
+        f"only the past can be conditioned on, and `{show(conditions[-1])}` is not known to be that", advice
+    )
 
 
 def _is_random(reading: Reading, row: Row) -> bool:

@@ -147,13 +147,13 @@ def _chosen(
         )
     shown = show((atom, *(each for each in cursor.rest[:1] if each.text == ROUND)))
     if usage and known and possible:
-        reason = f"`{shown}` places its arguments otherwise than the earlier `{usage.example}`"
+        reason = f"`{shown}` has its arguments in other places than the earlier `{usage.example}`"
         raise Misfit(reason, f"write them alike, or {_SECOND_MEANING}")
     count = {0: "no argument", 1: "1 argument"}.get(len(sorts), f"{len(sorts)} arguments")
-    advice = f"change its sort, or {_SECOND_MEANING}"
+    advice = f"change its `%@ fix` line, or {_SECOND_MEANING}"
     if sorts and has_only_powers and shown == show((atom,)):
         advice = f"if the letter alone is another thing, add `%@ fix {symbol.name}_bare: {head.sort}`"
-    raise Misfit(f"`{shown}` does not fit `{symbol.name}`, which takes {count}", advice)
+    raise Misfit(f"`{shown}` does not fit `{symbol.name}`, which is declared with {count}", advice)
 
 
 def applied(
@@ -169,10 +169,8 @@ def applied(
     # In f_k(x + y), a subscript is unlikely to be the point at which f is taken.
     takes_point = sorts and sorts[-1] not in WHOLE and any(each.text == ROUND for each in cursor.rest[:1])
     if not brackets and (takes_point or _looks_like_argument(cursor.rest[:1])):
-        reason = (
-            f"`{show((atom, cursor.rest[0]))}` looks like a call, but the sort of `{symbol.name}` is full"
-        )
-        raise Misfit(reason, r"give it one more argument, or write a product with \cdot")
+        reason = f"`{show((atom, cursor.rest[0]))}` looks like a call, but has too many arguments"
+        raise Misfit(reason, r"declare it with one more argument, or write a product with \cdot")
     _record(reading, symbol, layout.places, (atom, *cursor.row[start : cursor.place]))
     if brackets and layout.powers:
         _refuse_iterate(atom, layout.powers[0][1], head.sort == sorts[-1] if sorts else False)

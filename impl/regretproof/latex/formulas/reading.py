@@ -75,7 +75,7 @@ class Cursor:
 
     def take(self) -> Atom:
         if (atom := self.peek()) is None:
-            raise Misfit("it ends where more is needed")
+            raise Misfit("the formula ends with a sign that needs something after it")
         self.place += 1
         return atom
 
@@ -123,7 +123,7 @@ class Reading(ABC):
 
     def declared(self, name: str) -> Declared | None:
         if name in self.scope.unread and name not in self.bound:
-            raise Unread(f"the definition of `{name}` is unread: {self.scope.unread[name]}")
+            raise Unread(f"`{name}` cannot be used, since {self.scope.unread[name]}")
         return self.bound.get(name) or self.scope.names.get(name)
 
     def declares(self, name: str) -> bool:

@@ -166,7 +166,7 @@ def _numbers(reading: Reading, row: Row) -> Members:
                     f"`{show(row)}` is not of the size `{reading.scope.dim}`, which all vectors have"
                 )
             return Members("mat" if sizes[1:] else "vec")
-    raise Unread(f"`{show(row)}` is not a set that the language has")
+    raise Unread(f"`{show(row)}` is not a set that regretproof knows")
 
 
 def members(reading: Reading, row: Row) -> Members:

@@ -223,7 +223,8 @@ def read_head(tokens: Sequence[Token], scope: Scope) -> Head:
     slots = _slots(symbol, row[1:])
     names = [variable_name(item) for _, item in slots]
     if not all(names) or len(set(names)) < len(names):
-        raise Unread(f"the parameters of `{show(row)}` are not single letters that differ", advice)
+        advice = "if it states an update rule, put `%@ assume` above it"
+        raise Unread(f"each subscript or argument of `{show(row)}` must be a letter of its own", advice)
     reader = Reader(scope, Attempt())
     parameters = [
         (reader.variable_for(name), _parameter_sort(scope, place, name))

@@ -46,10 +46,10 @@ def _refusal(reading: Reading, atom: Atom, name: str, is_called: bool, is_phrase
         advice = "state it as `%@ assume x in argmin(...)`"
         return Unread(f"`{name}` is a set, which may have several members", advice)
     if name == "Gamma" and is_called:
-        return Unread("the language has no gamma function", "write a factorial, or declare your own `Gamma`")
+        return Unread("regretproof has no gamma function", "write a factorial, or declare your own `Gamma`")
     if atom.kind == "word" and not atom.font:
         return not_read(atom)
-    advice = f"add `%@ fix {name}: SORT`, or define it with `%@ let`"
+    advice = f"add a line such as `%@ fix {name}: real`, or define it with `%@ let`"
     if atom.kind == "word" and is_phrase:
         advice = "if these words name a quantity, give them a meaning with a `%@ read` line"
     if is_called and reading.declares(plain := name.removesuffix("_prime")):
