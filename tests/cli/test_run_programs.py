@@ -46,7 +46,7 @@ def test_each_rows_bound_is_the_theorems(cli):
 
 def test_programs_too_short_to_halt_give_no_bound(cli):
     done = cli("run", "programs", "-", "--bits", 2, stdin="0,1\n0,0\n")
-    assert "Loss 2.000 bits. There is no bound" in done.stdout
+    assert "The loss is 2.000 bits.\nThere is no bound" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -114,13 +114,13 @@ def _show(result: Json) -> None:
     print_left_out(result["left_out"])
     memory = result["peak_memory_bytes"]
     print(
-        f"All 2^{result['bits']} programs, with {result['steps']} steps and {result['cells']} cells: "
-        f"{result['behaviours']:,} behaviours, {result['seconds']:.1f} s"
-        + (f", {memory / 2**20:,.0f} MiB at most." if memory else ".")
+        f"With {result['steps']} steps and {result['cells']} cells, the 2^{result['bits']} programs behave "
+        f"in {counted(result['behaviours'], 'way')} on these inputs.\n"
+        f"The run took {result['seconds']:.1f} s" + (f" and {memory / 2**20:,.0f} MiB." if memory else ".")
     )
     _show_predictions(result)
     if result["likeliest"]:
-        print("\nLikeliest behaviours, each with its shortest program:")
+        print("\nThe likeliest behaviours follow. C is the length of a program that needs no more bits.")
         print_table(
             ["posterior", "loss", "C", "2^-C", "prior mass", "program"],
             [
@@ -131,36 +131,38 @@ def _show(result: Json) -> None:
     if fit := result["exact_fit"]:
         length, least, mass = _prior(fit)
         beside = (
-            f"; C = {length}, and 2^-C = {least}" if fit["complexity"] is not None else ", but none halts"
+            f"; C = {length}, and 2^-C = {least}"
+            if fit["complexity"] is not None
+            else ", but each of them asks for more bits"
         )
         print(f"\nPrograms that are sure of every label have prior mass {mass}{beside}.")
     if not (best := result["comparator"]):
-        print(f"\nLoss {result['loss']:.3f} bits. There is no bound, since every program asks for more bits.")
+        print(f"\nThe loss is {result['loss']:.3f} bits.")
+        print("There is no bound, since every program asks for more bits.")
         _show_baseline(result)
         return
     print(
-        f"\nThe best bound, chosen in hindsight, is from {best['code']} "
+        f"\nThe best bound, chosen in hindsight, comes from the program {best['code']} "
         f"(C = {best['complexity']}, loss {best['loss']:.3f}):"
     )
     print("\n".join("    " + line for line in best["pseudocode"].splitlines()))
-    print(f"\nLoss {result['loss']:.3f} bits, bound {result['bound']:.3f} bits.")
+    print(f"\nThe loss is {result['loss']:.3f} bits, and its bound is {result['bound']:.3f} bits.")
     _show_baseline(result)
     if second := result.get("second_machine"):
         print(
             f"\nOn the register machine, after a {second['prefix_bits']}-bit interpreter, it gives "
             f"{'the same' if second['same_output'] else 'DIFFERENT'} output "
             f"in {second['slowdown']:.1f} times the steps.\n"
-            f"With T >= {second['least_bits']}, {second['steps']:,} steps and {second['space']:,} bits "
-            f"of space, that machine's mixture has the bound {second['bound']:.3f} bits."
+            f"With programs of {second['least_bits']} bits, {second['steps']:,} steps and "
+            f"{second['space']:,} bits of space, that machine's mixture has the bound {second['bound']:.3f} bits."
         )
 
 
 def _show_baseline(result: Json) -> None:
     if result["accuracy"] is not None:
         remark = ", so the bound is vacuous" if result["vacuous"] and result["comparator"] else ""
-        print(
-            f"Guessing loses {counted(result['guessing'], 'bit')}{remark}. Accuracy {result['accuracy']:.1%}."
-        )
+        print(f"Guessing loses {counted(result['guessing'], 'bit')}{remark}.")
+        print(f"The accuracy is {result['accuracy']:.1%}.")
 
 
 def _show_predictions(result: Json) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from enum import Enum, auto
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -34,7 +35,7 @@ def for_screen(values: Mapping[str, Any]) -> dict[str, Any]:
 
 @lru_cache(maxsize=2**12)
 def _decimal(value: float) -> Fraction:
-    return Fraction(repr(value))
+    return Fraction(Decimal(repr(value)))  # several times as quick as from the text
 
 
 def _exact(value: Any, as_decimal: bool) -> Any:
@@ -55,7 +56,8 @@ def _exact(value: Any, as_decimal: bool) -> Any:
 def _entry(table: np.ndarray, as_decimal: bool, *place: int) -> Any:
     if min(place) < 0:  # numpy would count from the end
         raise IndexError(place)
-    return _exact(float(table.item(place)), as_decimal)
+    value = float(table.item(place))
+    return int(value) if value.is_integer() and abs(value) < 2**53 else _exact(value, as_decimal)
 
 
 class Point:

@@ -164,8 +164,8 @@ class Settler:
         points = [point] if excused is case.answers else [self._point(suspect, excused), point]
         points += [self._point(suspect, excused, as_decimals=False)] if suspect.is_blind else []
         truths = set()
-        for each in points:
-            truths.add(each.conclusion(allowance))
+        while points:  # A point remembers every round, so each is dropped once it has been used.
+            truths.add(points.pop(0).conclusion(allowance))
             if Truth.HOLDS in truths:
                 return False
         if Truth.UNDECIDED in truths:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
+from typing import TypeVar
 
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
@@ -25,8 +26,11 @@ from regretproof.inductors.network import sampling
 from regretproof.inductors.network.certified import best_eps, certify
 from regretproof.inductors.network.pac_bayes import certify_regret
 from regretproof.inductors.network.problem import Points, Problem, check_eps
+from regretproof.inductors.network.sampling.volumes import NO_TIME
 
 _MAX_HORIZON = 10**15
+_LATE = sampling.Exponent(None, None, NO_TIME)
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,14 +111,25 @@ class VolumeQuery:
 
     def _curves(self, problem: Problem, deadline: Deadline) -> Result:
         grid = [self.eps * 2**k for k in range(-3, 4)]
-        complexity = sampling.estimate_complexity(problem, grid, seconds=deadline.left / 2, seed=self.seed)
-        volume = sampling.estimate_volume(problem, grid, seconds=deadline.left, seed=self.seed)
+        late = [sampling.VolumeEstimate(eps=eps, note=NO_TIME) for eps in grid]
+        complexity = self._estimate(
+            partial(sampling.estimate_complexity, problem, grid), deadline.left / 2, late
+        )
+        volume = self._estimate(partial(sampling.estimate_volume, problem, grid), deadline.left, late)
         return {"complexity": [*map(asdict, complexity)], "volume": [*map(asdict, volume)]}
 
     def _exponents(self, problem: Problem, deadline: Deadline) -> Result:
-        of_volume = sampling.estimate_lambda(problem, seconds=deadline.left / 2, seed=self.seed)
-        of_complexity = sampling.estimate_lambda_prime(problem, seconds=deadline.left, seed=self.seed)
+        of_volume = self._estimate(partial(sampling.estimate_lambda, problem), deadline.left / 2, _LATE)
+        of_complexity = self._estimate(partial(sampling.estimate_lambda_prime, problem), deadline.left, _LATE)
         return {"lambda": asdict(of_volume), "lambda_prime": asdict(of_complexity)}
 
     def _sgld(self, problem: Problem, deadline: Deadline) -> Result:
-        return {"lambda_sgld": asdict(sampling.sgld_lambda(problem, seconds=deadline.left, seed=self.seed))}
+        return {
+            "lambda_sgld": asdict(
+                self._estimate(partial(sampling.sgld_lambda, problem), deadline.left, _LATE)
+            )
+        }
+
+    def _estimate(self, estimator: Callable[..., _Found], seconds: float, late: _Found) -> _Found:
+        """With no time left it is not started, since on a million points its set-up takes seconds."""
+        return estimator(seconds=seconds, seed=self.seed) if seconds else late
