@@ -34,7 +34,7 @@ def test_json_has_predictions_programs_and_the_bound(cli, tmp_path):
 def test_text_shows_the_program_as_code(cli):
     done = cli("run", "programs", "-", "--bits", 12, "--unbounded", "--interpret", stdin=FIRST_BIT)
     assert "    move right\n    register ^= cell\n    print register\n    halt\n" in done.stdout
-    assert "bound 12.000 bits" in done.stdout
+    assert "its bound is 12.000 bits" in done.stdout
     assert "gives the same output" in done.stdout
 
 

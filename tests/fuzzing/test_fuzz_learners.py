@@ -14,7 +14,7 @@ from fuzzing.other_learners import BayesNumpy, BayesSingle, Hedge, Squared
 from hypothesis import given, settings
 from regretproof import stated
 from regretproof.errors import InputError
-from regretproof.fuzzing import Bound, Domain, Result, Stream, assert_bound, fuzz, replay
+from regretproof.fuzzing import Bound, Domain, Result, Stream, assert_bound, describe, fuzz, replay
 from regretproof.fuzzing.recorded import read_csv
 from regretproof.fuzzing.report import pasted_test
 from regretproof.fuzzing.search import Budget, Search
@@ -512,6 +512,6 @@ def test_start_up_takes_at_most_a_third_of_the_seconds(start_up, end):
     assert Search(arena, Result("learner", "log-loss"), Budget(seconds=9), began=100).deadline == 100 + end
 
 
-def test_a_result_prints_as_its_report():
+def test_a_result_is_described_as_the_command_reports_it():
     result = search(Bayes, "log-loss", examples=2)
-    assert f"against log-loss: not found in {result.rounds_played:,} rounds" in str(result)
+    assert f"against log-loss: not found in {result.rounds_played:,} rounds" in describe(result)

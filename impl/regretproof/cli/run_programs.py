@@ -120,7 +120,7 @@ def _show(result: Json) -> None:
     )
     _show_predictions(result)
     if result["likeliest"]:
-        print("\nThe likeliest behaviours follow. C is the length of a program that needs no more bits.")
+        print("\nThese behaviours are the likeliest, each with its complexity C and shortest program:")
         print_table(
             ["posterior", "loss", "C", "2^-C", "prior mass", "program"],
             [
@@ -153,8 +153,9 @@ def _show(result: Json) -> None:
             f"\nOn the register machine, after a {second['prefix_bits']}-bit interpreter, it gives "
             f"{'the same' if second['same_output'] else 'DIFFERENT'} output "
             f"in {second['slowdown']:.1f} times the steps.\n"
-            f"With programs of {second['least_bits']} bits, {second['steps']:,} steps and "
-            f"{second['space']:,} bits of space, that machine's mixture has the bound {second['bound']:.3f} bits."
+            f"With programs of at least {second['least_bits']} bits, {second['steps']:,} steps and "
+            f"{second['space']:,} bits of space, "
+            f"that machine's mixture has the bound {second['bound']:.3f} bits."
         )
 
 

@@ -125,11 +125,6 @@ class Result:
     game: str | None = None
     allowance: Allowance | None = None
 
-    def __str__(self) -> str:
-        from regretproof.fuzzing.report import describe
-
-        return describe(self)
-
     @property
     def ok(self) -> bool:
         return self.verdict is self.expected
