@@ -84,6 +84,7 @@ def test_each_of_two_cases_that_overlap_is_claimed(first, second, count):
         (r"a \le 1 / b \text{ for } b > 0", "implies(b > 0, a <= 1 / b)"),
         (r"a \le 1 / b \text{ for all } b > 0", "all(a <= 1 / b for b in real if b > 0)"),
         (r"x_n \le 1 / b \text{ for } n \ge 0, b > 0", "all(x(n) <= 1 / b for n in nat if b > 0)"),
+        (r"\|u\| \le a \text{ for } u \ne 0", "all(norm(u) <= a for u in vec if u != 0)"),
         (r"x_i \le 1, \quad i \ge 2", "all(x(i) <= 1 for i in range(1, n + 1) if i >= 2)"),
     ],
 )

@@ -94,7 +94,10 @@ class ChainReader:
         if not (self._is_assumed and restriction.is_universal):
             return ()
         scope = self.local.scope
-        return scope.names if restriction.says_all else formulas.argument_names(sides, scope)
+        if restriction.says_all:
+            return scope.names
+        points = (name for name, declared in scope.names.items() if declared[:2] == ((), "vec"))
+        return formulas.argument_names(sides, scope).union(points)
 
     def _is_range(self, tokens: Sequence[Token], sides: Sequence[Sequence[Token]]) -> bool:
         """Whether a condition with no word before it lists values, or confines a variable of a claim."""
