@@ -5,10 +5,10 @@ value of a conditional mean, that value takes the place of the variable.
 """
 
 from regretproof.logic.substitution import call, function_of, replace
-from regretproof.logic.terms import INT, MAT, ONE, PARAMETER, ZERO, Term, eq, le, lt, make, number, subterms
+from regretproof.logic.terms import INT, MAT, ONE, PARAMETER, ZERO, Term, eq, le, lt, make, subterms
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import ring_identity
-from regretproof.prover.algebra.polynomials import Monomial, monomial_term, polynomial, times
+from regretproof.prover.algebra.polynomials import Monomial, Stuck, monomial_term, polynomial, times
 from regretproof.prover.context import Context
 from regretproof.prover.facts import (
     Fact,
@@ -33,6 +33,7 @@ from regretproof.prover.signs.conditioning import at_agreeing_outcome, condition
 from regretproof.prover.signs.known_facts import enter, hypotheses_about
 from regretproof.prover.signs.of_terms import identity
 from regretproof.prover.signs.side_conditions import by_lemma, by_monotonicity, evident
+from regretproof.prover.signs.two_values import TwoValues, two_values
 
 
 def _factors(body: Term) -> Monomial:
@@ -85,23 +86,26 @@ def _by_values(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
     return None
 
 
+def _listed_values(over: Averaging, x: Term) -> list[TwoValues]:
+    facts = hypotheses_about(over.inner, x) if x.op in ("apply", "entry") else ()
+    found = (values for fact in facts for values in two_values(fact))
+    return [each for each in found if each.term is x and not over.varies(each.first + each.second)]
+
+
 def _by_two_values(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
     """A function of a variable that has two values is a straight line in it."""
     inner = over.inner
-    for x in (
-        atom for atom in atoms_in(body) if atom.op == "apply" and over.varies(atom) and atom is not body
-    ):
-        for listed in (fact for fact in hypotheses_about(inner, x) if fact.claim.op == "or"):
-            cases = listed.claim.args
-            if [(case.op, case.args[0], case.args[-1].op) for case in cases] != [("eq", x, "number")] * 2:
-                continue
-            a, b = (case.args[1] for case in cases)
+    for x in (atom for atom in atoms_in(body) if over.varies(atom) and atom is not body):
+        for _, a, b, listed in _listed_values(over, x):
             first, second = (replace(body, {x: value}) for value in (a, b))
-            line = normal(inner, first + (second - first) * (x - a) / number(b.data - a.data or 1)).right
-            gaps = [rewritten(body - line, [assumed(case)]) for case in cases]
-            zeros = [chain(gap, normal(inner, gap.right)) for gap in gaps]
+            try:
+                line = normal(inner, first + (second - first) * (x - a) / (b - a)).right
+                gaps = [rewritten(body - line, [assumed(case)]) for case in listed.claim.args]
+                zeros = [chain(gap, normal(inner, gap.right)) for gap in gaps]
+            except Stuck:
+                continue
             if line is not body and all(zero.right is ZERO for zero in zeros):
-                pointwise = by_z3(eq(body, line), [listed, *map(discharged, cases, zeros)])
+                pointwise = by_z3(eq(body, line), [listed, *map(discharged, listed.claim.args, zeros)])
                 claim = eq(over.mean(body), over.mean(line))
                 return by_monotonicity(over.context, claim, inner.closed(pointwise, over.context))
     return None

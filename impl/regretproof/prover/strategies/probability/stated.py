@@ -33,6 +33,7 @@ from regretproof.prover.signs.arithmetic import direction
 from regretproof.prover.signs.known_facts import description, instances_for
 from regretproof.prover.signs.of_terms import sign
 from regretproof.prover.signs.side_conditions import evident
+from regretproof.prover.signs.two_values import two_values
 
 
 class Bound(NamedTuple):
@@ -81,8 +82,11 @@ def solved_for(fact: Fact, is_wanted: Callable[[Term], bool]) -> Iterator[tuple[
             yield wanted[0], way, Bound(value, partial(by_z3, le(*(wanted[0], value)[::way]), reasons))
 
 
-def _comparisons(claim: Term) -> list[Term]:
+def _comparisons(fact: Fact) -> list[Term]:
     """The claim, or the range that it leaves if it lists the values of a term."""
+    claim = fact.claim
+    for term, low, high, _ in two_values(fact) if claim.op == "eq" else ():
+        return [claim, le(low, term), le(term, high)]
     if claim.op == "or" and claim.args and all(part.op == "eq" for part in claim.args):
         terms, values = zip(*(part.args for part in claim.args), strict=True)
         if len(set(terms)) == 1 and all(value.op == "number" for value in values):
@@ -98,7 +102,7 @@ def _gaps(context: Context, *atoms: Term) -> Sequence[Poly]:
     facts = facts_near(context, *atoms, spare=outcomes)
     facts += [fact for atom in atoms for fact in description(context, atom)]
     gaps = []
-    for claim in dict.fromkeys(each for fact in facts for each in _comparisons(fact.claim)):
+    for claim in dict.fromkeys(each for fact in facts for each in _comparisons(fact)):
         try:
             gap = normal_poly(context, difference(claim))[0]
         except Stuck:
