@@ -37,7 +37,14 @@ from regretproof.prover.strategies import (
 )
 from regretproof.prover.strategies.gram import potentials
 from regretproof.prover.strategies.gram import rules as gram
-from regretproof.prover.strategies.probability import bounding, jensen, martingales, towers
+from regretproof.prover.strategies.probability import (
+    bounding,
+    counts,
+    jensen,
+    martingales,
+    rare_events,
+    towers,
+)
 
 
 class Phase(Enum):
@@ -129,6 +136,7 @@ RULES = (
     Rule("use the induction's hypothesis", SAFE, induction.is_step, transitivity.shrinking, reads_text=True),
     Rule("intro rules", DIRECT, connectives.has_intro_rule, connectives.by_intro_rule, reads_text=True),
     Rule("an instance as written", DIRECT, connectives.is_quantified, connectives.by_instance),
+    Rule("cut off a series at a random count", SAFE, counts.applies, counts.by_finite_sums, reads_text=True),
     Rule("continuity and convergence", DIRECT, _is_about_function, _of_function),
     Rule(
         "closed form of an integral or a series",
@@ -172,6 +180,7 @@ RULES = (
     Rule("any member for a min or max", TRY, _has(*EXTREMES), extremes.at_any_member),
     Rule("any point for a supremum", SAFE, _has("sup"), suprema.at_any_point),
     Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS, "mean", "given_mean"), inside.inside),
+    Rule("split a mean on a rare event", TRY, _has(*MEANS), rare_events.by_rare_event),
     Rule("find a potential", TRY, potentials.has_iterates, potentials.by_potential),
     Rule("bound a filtered sum by a count", TRY, _has("sum"), inside.filtered),
     Rule("use a hypothesis", TRY, _is_comparison, transitivity.by_hypothesis),

@@ -98,6 +98,9 @@ def rare_examples(valid: ValidSamples) -> Iterator[Witness]:
     explorer = valid.explorer(_FOR_EXAMPLES)
     yield from _examples(explorer, solved(explorer))
     yield from _examples(explorer, explorer.fresh(explorer.effort.work))
+    # Variables that are always 0 meet most bounds on their tails, which Z3 may confirm of no others.
+    zeros = (Choices(plan, PLAIN_SCALE._replace(entries=0), {}, {}) for plan in explorer.plans)
+    yield from _examples(explorer, map(explorer.case, zeros if valid.statement.random else ()))
 
 
 def constant_examples(valid: ValidSamples) -> Iterator[Witness]:

@@ -7,6 +7,7 @@ from regretproof.evaluation.convex.claims import says_differentiable
 from regretproof.evaluation.convex.expansion import body_of
 from regretproof.evaluation.floats import FLOATS, NOISY_FLOATS, TIE, Cells, Floats
 from regretproof.evaluation.linear import elimination, tensors
+from regretproof.evaluation.outcomes import OutOfWork
 from regretproof.evaluation.scalar import Code, Scope, known
 from regretproof.evaluation.shapes import as_lambdas
 from regretproof.logic.notation import written_out
@@ -168,7 +169,13 @@ class _Violation(Floats):
             else:
                 amounts = []
                 for value in some(cells, scope):
-                    amounts.append(body(cells, (value, *scope)))
+                    try:
+                        amounts.append(body(cells, (value, *scope)))
+                    except OverflowError as error:
+                        # A far probe says nothing if floats cannot hold it, as in a tail bound.
+                        is_far = type(value) is float and amounts and not isinstance(error, OutOfWork)
+                        if not (is_far and is_universal):
+                            raise
                     if is_universal and amounts[-1] > 0:
                         break
                 cells.guessed |= not is_universal

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from regretproof.logic.algebra import is_arithmetic
 from regretproof.logic.substitution import call, function_of, substitute
 from regretproof.logic.terms import (
     DIM,
@@ -18,10 +19,18 @@ from regretproof.logic.terms import (
     negation,
     subterms,
 )
+from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import normal_indices
-from regretproof.prover.algebra.polynomials import Poly, polynomial, product, total
+from regretproof.prover.algebra.polynomials import (
+    Poly,
+    leading_quotient,
+    monomial_term,
+    polynomial,
+    product,
+    total,
+)
 from regretproof.prover.context import Context
-from regretproof.prover.facts import Fact, assumed, by_z3, chain, discharged, flipped, same
+from regretproof.prover.facts import Fact, assumed, by_z3, chain, discharged, flipped, rewritten, same
 from regretproof.prover.formulas import has_parts, indicator, operators_in
 from regretproof.prover.instances import instance
 from regretproof.prover.matching import Fit, matches
@@ -31,6 +40,7 @@ from regretproof.prover.normal.steps import Normalise
 from regretproof.prover.signs.congruence import Outcomes
 from regretproof.prover.signs.known_facts import hypotheses_about
 from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.of_terms import identity
 from regretproof.prover.signs.side_conditions import by_lemma, by_monotonicity, introduce
 
 _MEMBER, _OTHER = Symbol("#member", INT), Symbol("#other", PARAMETER)
@@ -106,6 +116,27 @@ class _Alike(Outcomes):
         ):
             return None
         return self.restated(term, by_z3(eq(member, self.moved(member)), [fact]))
+
+    def otherwise(self, context: Context, term: Term) -> Fact | None:
+        """A member such as `X[i] * Y[i]` loses its shape when a multiple of it is multiplied out."""
+        relation = call(self.alike, _MEMBER(), self.new(), self.old)
+        if relation.op != "eq" or not is_arithmetic(term) or not is_arithmetic(relation.args[0]):
+            return None
+        indices = (arg for atom in atoms_in(term) for arg in atom.args if arg.sort is INT and not arg.loose)
+        for member in (substitute(relation.args[0], {_MEMBER: index}) for index in dict.fromkeys(indices)):
+            whole, own = polynomial(term, False), polynomial(member, False)
+            varying = [
+                Poly(p for p in poly if self.new in monomial_term(p[0]).symbols) for poly in (whole, own)
+            ]
+            scale = leading_quotient(*varying) if varying[1] else Poly()
+            rest = whole - scale * own
+            if self.new not in (scale.term + rest.term).symbols and (known := self.stated(context, member)):
+                line = scale.term * member + rest.term
+                moved = rewritten(line, [known, same(scale.term), same(rest.term)])
+                return chain(
+                    identity(context, term, line), moved, identity(context, moved.right, self.moved(term))
+                )
+        return None
 
 
 def _premise(alike: Term, context: Context, claim: Term) -> Fact | None:

@@ -18,9 +18,18 @@ from regretproof.prover.signs.known_facts import hypotheses_about
 from regretproof.prover.signs.side_conditions import evident
 
 
+def _gives_a_law(claim: Term, mean: Term) -> bool:
+    """Whether it gives the probability of a value of the mean's variable, which may settle the mean."""
+    variable = mean.args[0].args[0]
+    if claim.op != "eq" or claim.args[0].op != "integral" or variable.op not in ("apply", "entry"):
+        return False
+    body = claim.args[0].args[0].args[0]
+    return body.op == "ite" and variable in body.args[0].args
+
+
 def _equations(context: Context, mean: Term) -> Iterator[Fact]:
     """Those with such a mean on their left, unless they are read as the definition of their right side."""
-    stated = list(context.ground) if mean.op != "integral" else []
+    stated = [fact for fact in context.ground if mean.op != "integral" or _gives_a_law(fact.claim, mean)]
     if mean.op in CONDITIONAL_MEANS:
         rules = conditional_rules(context, mean.args[2], mean.args[1])
         instances = (instance(rule, values, partial(evident, context)) for rule, values in rules)

@@ -19,7 +19,7 @@ from regretproof.prover.signs.arithmetic import direction
 from regretproof.prover.signs.of_terms import sign
 from regretproof.prover.signs.side_conditions import by_lemma, by_monotonicity
 from regretproof.prover.solving import linear
-from regretproof.prover.strategies.probability.events import chance_bounds, is_chance, together
+from regretproof.prover.strategies.probability.events import chance_bounds, together
 from regretproof.prover.strategies.probability.maxima import greatest_bounds, is_mean_of_greatest
 from regretproof.prover.strategies.probability.moments import (
     Moment,
@@ -28,7 +28,7 @@ from regretproof.prover.strategies.probability.moments import (
     met,
     moment_bounds,
 )
-from regretproof.prover.strategies.probability.stated import Bound
+from regretproof.prover.strategies.probability.stated import Bound, is_chance
 
 
 def _is_bounded_whole(term: Term) -> bool:

@@ -10,7 +10,6 @@ from regretproof.logic.substitution import call, forall, function_of, replace
 from regretproof.logic.terms import (
     INT,
     ONE,
-    ZERO,
     Term,
     conjunction,
     implies,
@@ -27,19 +26,22 @@ from regretproof.prover.formulas import denial, indicator, is_comparison, operat
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.averaging import Averaging
 from regretproof.prover.normal.domains import Domain, body_at
-from regretproof.prover.operator_kinds import EXTREMES, MEANS
+from regretproof.prover.operator_kinds import EXTREMES
 from regretproof.prover.signs.side_conditions import by_lemma
 from regretproof.prover.strategies.probability import martingales, tails
-from regretproof.prover.strategies.probability.stated import Bound, facts_near, facts_on_means, solved_for
+from regretproof.prover.strategies.probability.levels import at_fitting_levels
+from regretproof.prover.strategies.probability.stated import (
+    Bound,
+    facts_near,
+    facts_on_means,
+    is_chance,
+    solved_for,
+)
 
 
 class _Cover(NamedTuple):
     event: Term  # a function of the outcome
     bound: Bound
-
-
-def is_chance(term: Term) -> bool:
-    return term.op in MEANS and (body := term.args[-1].args[0]).op == "ite" and body.args[1:] == (ONE, ZERO)
 
 
 def together(streams: Sequence[Iterable[Bound]]) -> Iterator[list[Bound]]:
@@ -118,7 +120,10 @@ def _in_sight(over: Averaging, event: Term, target: Term, prove: Search) -> Iter
                 yield _Cover(each.function(each.body(atom).args[0]), bound)
 
     yield from own(over, target)
-    for fact in facts_on_means(over, over.mean(indicator(event))):
+    for fact in (
+        *facts_on_means(over, over.mean(indicator(event))),
+        *at_fitting_levels(over, _plain(event), target, prove),
+    ):
         yield from _stated_covers(over, fact, prove)
     rules = (rule.claim for rule in context.quantified if {"ite", over.domain.op} <= operators_in(rule.claim))
     stated = ((rule, binding(rule).domain) for rule in rules)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from regretproof.logic.terms import PARAMETER, REAL, ZERO, Term, le
+from regretproof.logic.terms import ONE, PARAMETER, REAL, ZERO, Term, le
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import ring_identity
 from regretproof.prover.algebra.polynomials import (
@@ -45,6 +45,10 @@ class Bound(NamedTuple):
 
 def has_mean(term: Term) -> bool:
     return not operators_in(term).isdisjoint(MEANS)
+
+
+def is_chance(term: Term) -> bool:
+    return term.op in MEANS and (body := term.args[-1].args[0]).op == "ite" and body.args[1:] == (ONE, ZERO)
 
 
 def facts_on_means(over: Averaging, term: Term) -> list[Fact]:
