@@ -33,6 +33,14 @@ MECHANISMS = {
     "; show P(abs(X) >= c) <= 2 * exp(-c**2 / 2)",
     "tangent": "assume X >= 1; show 1 / E(X) <= E(1 / X)",
     "optional stopping": f"{STOPS}; {FAIR}; assume tau <= n; show E(sum(Z[s] for s in range(tau))) == 0",
+    "sign by its size": "assume abs(X) == 1 and E(X) == 0; show E(exp(c * X)) <= exp(c**2 / 2)",
+    "sign by its values": "assume X == 1 or X == -1; assume P(X == 1) == 1 / 2 and independent(X, Y)"
+    "; show E(abs(X * Y + 1)) == (E(abs(Y + 1)) + E(abs(1 - Y))) / 2",
+    "tail sum": "show E(tau) == sum(P(tau > k) for k in nat)",
+    "chosen level": "assume c > 0 and all(P(Z[s] >= r) <= 1 / r for s in range(n) for r in real if r > 0)"
+    "; show P(all(Z[s] < c for s in range(n))) >= 1 - n / c",
+    "rare event": "assume 0 <= c and X <= 1 and P(X > c) <= d; show E(X) <= c + d",
+    "likely event": "assume known(X, t) and P(Y <= c, given=t) >= 1 / 2; show P(X > 2 * c) <= 2 * P(X - Y > c)",
 }
 # Each is false, or has a term that need not have a value, though no finite space of outcomes may show it.
 NOT_DERIVED = {
@@ -44,6 +52,8 @@ NOT_DERIVED = {
     "a time that looks ahead": f"{STOPS}; show known(tau == t + 1, t)",
 }
 REFUTED = {
+    "one tail for two": "assume all(P(X >= r) <= exp(-r**2) for r in real if r >= 0); show P(X <= -2) <= 1 / 2",
+    "signs of an unknown size": "assume c > 0 and X**2 == c**2 and E(X) == 0; show E(exp(X)) <= exp(c / 2)",
     "almost surely": "assume P(A) == 1; show A",
     "scope of the outcome": "show implies(X >= 0, E(X) >= 0)",
     "a member twice": "assume independent(Z[s] for s in range(2)); show E(Z[0] * Z[0]) == E(Z[0]) * E(Z[0])",

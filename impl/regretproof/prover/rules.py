@@ -42,7 +42,7 @@ from regretproof.prover.strategies.probability import (
     counts,
     jensen,
     martingales,
-    rare_events,
+    stated_events,
     towers,
 )
 
@@ -180,7 +180,7 @@ RULES = (
     Rule("any member for a min or max", TRY, _has(*EXTREMES), extremes.at_any_member),
     Rule("any point for a supremum", SAFE, _has("sup"), suprema.at_any_point),
     Rule("go inside the sums", TRY, _has(*LINEAR_BINDERS, "mean", "given_mean"), inside.inside),
-    Rule("split a mean on a rare event", TRY, _has(*MEANS), rare_events.by_rare_event),
+    Rule("split a mean on an event", TRY, _has(*MEANS), stated_events.by_stated_event),
     Rule("find a potential", TRY, potentials.has_iterates, potentials.by_potential),
     Rule("bound a filtered sum by a count", TRY, _has("sum"), inside.filtered),
     Rule("use a hypothesis", TRY, _is_comparison, transitivity.by_hypothesis),

@@ -10,7 +10,20 @@ from flint import fmpq
 
 from regretproof.language.tags import Tag
 from regretproof.logic.substitution import call, function_of, replace
-from regretproof.logic.terms import INT, ONE, ZERO, Symbol, Term, eq, in_range, make, number, subterms
+from regretproof.logic.terms import (
+    INT,
+    ONE,
+    PARAMETER,
+    ZERO,
+    Symbol,
+    Term,
+    eq,
+    in_range,
+    le,
+    make,
+    number,
+    subterms,
+)
 from regretproof.prover.algebra.polynomials import (
     UNIT,
     Monomial,
@@ -168,6 +181,11 @@ def _single_point(context: Context, term: Term, point: Symbol, body: Term) -> Fa
     return None
 
 
+def _within(context: Context, end: Term, low: Term, high: Term) -> Term:
+    end = end if evident(context, le(low, end)) else make("max", low, end)
+    return end if evident(context, le(end, high)) else make("min", end, high)
+
+
 def _count_past_threshold(context: Context, term: Term, point: Symbol, body: Term) -> Fact | None:
     """A count of the i with `m <= i`, or with `i <= m`, runs over the part of the range that m cuts off."""
     (low, high, f), factors = term.args, [atom for atom, _ in polynomial(body).ordered[0][0]]
@@ -179,6 +197,8 @@ def _count_past_threshold(context: Context, term: Term, point: Symbol, body: Ter
         slope, rest = split_off(polynomial(atom.args[0].args[1]), point())
         if slope.term in (ONE, number(-1)) and rest.term.sort is INT and point not in rest.term.symbols:
             c, d = (rest.scaled(-1).term, high) if slope.term is ONE else (low, (rest + UNIT).term)
+            if any(symbol.result is PARAMETER for symbol in rest.term.symbols):  # it may fall on either side
+                c, d = (_within(context, end, low, high) for end in (c, d))
             others = product([other for other in factors if other is not atom])
             inner, _ = Domain("sum", (low, high)).open(context)
             part = by_z3(
@@ -188,7 +208,8 @@ def _count_past_threshold(context: Context, term: Term, point: Symbol, body: Ter
                 identity(inner, body, atom * others), rewritten(atom * others, [part, same(others)])
             )
             values = {"a": low, "b": high, "c": c, "d": d, "f": f, "g": function_of([point], others)}
-            if found := by_lemma(context, "sum_over_part", inner.closed(split, context), **values):
+            prove = partial(by_nearby_facts, context)
+            if found := context.library.apply("sum_over_part", prove, inner.closed(split, context), **values):
                 return found
     return None
 

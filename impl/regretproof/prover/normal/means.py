@@ -30,7 +30,7 @@ from regretproof.prover.normal.stated_means import stated_ranges, stated_value
 from regretproof.prover.normal.steps import Normalise, Step
 from regretproof.prover.operator_kinds import CONDITIONAL_MEANS, MEANS, RANGE_TOTALS
 from regretproof.prover.signs.conditioning import at_agreeing_outcome, conditional_means, stated_times
-from regretproof.prover.signs.known_facts import enter, hypotheses_about
+from regretproof.prover.signs.known_facts import enter, instances_for
 from regretproof.prover.signs.of_terms import identity
 from regretproof.prover.signs.side_conditions import by_lemma, by_monotonicity, evident
 from regretproof.prover.signs.two_values import TwoValues, two_values
@@ -87,7 +87,8 @@ def _by_values(over: Averaging, body: Term, normal: Normalise) -> Fact | None:
 
 
 def _listed_values(over: Averaging, x: Term) -> list[TwoValues]:
-    facts = hypotheses_about(over.inner, x) if x.op in ("apply", "entry") else ()
+    # `hypotheses_about` may have missed an `or`: it is asked about x while the `or` is being released.
+    facts = instances_for(over.inner, [x], (), sparingly=True) if x.op in ("apply", "entry") else ()
     found = (values for fact in facts for values in two_values(fact))
     return [each for each in found if each.term is x and not over.varies(each.first + each.second)]
 

@@ -71,10 +71,13 @@ def _variable(quantifier: Term, name: str) -> Variable:
     return Variable(symbol, ends, is_endless(quantifier))
 
 
-def _either_sign(side: Term, size: Term) -> Term | None:
+def _either_sign(side: Term, size: Term, varied: set[Symbol]) -> Term | None:
     """For y[t]**2 == 1, that y[t] is 1 or -1: the sign is then chosen for each t."""
     is_square = side.op == "pow" and side.args[1] is number(2)
-    if size.symbols or (size.op == "number" and size.data <= 0) or not (is_square or side.op == "abs"):
+    if (size.op == "number" and size.data <= 0) or not (is_square or side.op == "abs"):
+        return None
+    # An unknown size is better solved for, unless many values share it.
+    if size.symbols and (varied & size.symbols or not varied & side.symbols or side.args[0].op == "norm"):
         return None
     root = make("sqrt", size) if is_square and size is not ONE else size
     if side.args[0].op == "norm":
@@ -85,6 +88,7 @@ def _either_sign(side: Term, size: Term) -> Term | None:
 def clauses(clause: Clause, switches: list[Symbol]) -> Iterator[Clause]:
     """The atom is in the kernel's form. Each `or` adds to `switches` a symbol that picks one of its sides."""
     variables, guards, atom = clause
+    varied = {variable.symbol for variable in variables if not variable.is_endless}
 
     def within(claim: Term, *conditions: Term) -> Iterator[Clause]:
         return clauses(Clause(variables, (*guards, *conditions), claim), switches)
@@ -113,7 +117,9 @@ def clauses(clause: Clause, switches: list[Symbol]) -> Iterator[Clause]:
             yield from within(make("le" if inner.op == "lt" else "lt", *inner.args[::-1]))
         case "not", (inner,) if inner.op == "apply":
             yield from within(eq(inner, FALSE))
-        case "eq", (left, right) if signs := _either_sign(left, right) or _either_sign(right, left):
+        case "eq", (left, right) if signs := _either_sign(left, right, varied) or _either_sign(
+            right, left, varied
+        ):
             yield from within(signs)
         case "apply", _:
             yield from within(eq(atom, TRUE))

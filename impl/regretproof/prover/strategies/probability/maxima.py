@@ -12,7 +12,7 @@ from regretproof.prover.normal.averaging import Averaging
 from regretproof.prover.normal.domains import Domain
 from regretproof.prover.operator_kinds import MEANS
 from regretproof.prover.saturation.loop import by_saturation
-from regretproof.prover.strategies.probability.moments import met, moment_bounds
+from regretproof.prover.strategies.probability.moments import met, uniform_bounds
 from regretproof.prover.strategies.probability.stated import Bound, stated_rates
 
 
@@ -29,16 +29,15 @@ def _at_rate(context: Context, mean: Term, rate: Term, prove: Search) -> Iterato
     ranging, i = Domain("sum", (low, high)).open(context)
     each, j = Averaging(ranging, over.domain), over.inner.fresh(i.result)
     family = function_of([j, over.point], call(member, j()))
-    for found in moment_bounds(each, rate * call(family, i(), each.point())):
+    for found in uniform_bounds(each, rate * call(family, i(), each.point()), i):
 
         def proof(level: Term, bound: Callable[[], Fact | None]) -> Fact | None:
             return over.lemma(
                 "given_greatest_le", by_saturation, bound(), a=low, b=high, r=rate, p=level, f=family
             )
 
-        if i not in found.level.symbols:
-            value = (make("ln", high - low) + found.level) / rate
-            yield found.level, Bound(value, partial(proof, found.level, partial(met, ranging, found, prove)))
+        value = (make("ln", high - low) + found.level) / rate
+        yield found.level, Bound(value, partial(proof, found.level, partial(met, ranging, found, prove)))
 
 
 def greatest_bounds(context: Context, mean: Term, target: Term, prove: Search) -> Iterator[Bound]:

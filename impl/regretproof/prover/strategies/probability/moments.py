@@ -65,7 +65,14 @@ def is_log_moment(term: Term) -> bool:
     return term.op == "ln" and is_moment(term.args[0])
 
 
-def _shifted(over: Averaging, exponent: Term, shift: Poly, known: Moment, *aids: Fact) -> Iterator[Moment]:
+def _shifted(
+    over: Averaging,
+    exponent: Term,
+    shift: Poly,
+    known: Moment,
+    *aids: Fact,
+    unwanted: Callable[[Term], bool] = has_mean,
+) -> Iterator[Moment]:
     """From the bound for the exponent less the shift. The means in it are bounded first."""
     context = reduce(Context.assuming, known.conditions, over.context)
     over = Averaging(context, over.domain)
@@ -73,7 +80,7 @@ def _shifted(over: Averaging, exponent: Term, shift: Poly, known: Moment, *aids:
         level = normal_poly(context, known.level + shift.term)[0]
     except Stuck:
         return
-    sharper = bound_without(context, level, has_mean)
+    sharper = bound_without(context, level, unwanted)
 
     def proof(value: Term) -> Fact | None:
         if (bound := known.proof()) is None:
@@ -88,6 +95,14 @@ def _shifted(over: Averaging, exponent: Term, shift: Poly, known: Moment, *aids:
 
     for value in dict.fromkeys(each.term for each in (sharper, level) if each is not None):
         yield Moment(value, known.conditions, partial(proof, value))
+
+
+def uniform_bounds(over: Averaging, exponent: Term, index: Symbol) -> Iterator[Moment]:
+    """Those that are the same for every value of the index."""
+    for found in moment_bounds(over, exponent):
+        weaker = _shifted(over, exponent, Poly(), found, unwanted=lambda atom: index in atom.symbols)
+        options = weaker if index in found.level.symbols else [found]
+        yield from (each for each in options if index not in each.level.symbols)
 
 
 def _as_moment(context: Context, atom: Term, stated: Bound) -> Moment:

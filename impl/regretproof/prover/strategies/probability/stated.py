@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from regretproof.logic.terms import ONE, PARAMETER, REAL, ZERO, Term, le
+from regretproof.logic.terms import INT, ONE, PARAMETER, REAL, ZERO, Term, le
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import ring_identity
 from regretproof.prover.algebra.polynomials import (
@@ -51,6 +51,17 @@ def is_chance(term: Term) -> bool:
     return term.op in MEANS and (body := term.args[-1].args[0]).op == "ite" and body.args[1:] == (ONE, ZERO)
 
 
+def _chances_at_indices(context: Context, term: Term) -> Iterator[Fact]:
+    """The bad event of a round matters to a term of that round, which need not mention it."""
+    indices = [
+        variable() for variable in context.variables if variable.result is INT and variable in term.symbols
+    ]
+    for rule in context.quantified if indices else ():
+        shape = shape_of(rule.claim)
+        if [v.result for v in shape.variables] == [INT] and any(map(is_chance, atoms_in(shape.body))):
+            yield from parts_of(instance(rule, indices[-1:], partial(evident, context)))
+
+
 def facts_on_means(over: Averaging, term: Term) -> list[Fact]:
     """The hypotheses that have a mean in them: at this outcome, and at the term's indices."""
     context = over.context
@@ -62,7 +73,8 @@ def facts_on_means(over: Averaging, term: Term) -> list[Fact]:
     there = (
         instance(rule, [over.outcome], partial(evident, context)) for rule in plain if has_mean(rule.claim)
     )
-    facts = (*facts_near(context, term, spare=[over.outcome]), *context.ground, *there)
+    near = facts_near(context, term, spare=[over.outcome])
+    facts = (*near, *context.ground, *there, *_chances_at_indices(context, term))
     return list({fact.claim: fact for fact in facts if has_mean(fact.claim)}.values())
 
 
