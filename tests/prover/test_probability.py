@@ -40,7 +40,11 @@ MECHANISMS = {
     "chosen level": "assume c > 0 and all(P(Z[s] >= r) <= 1 / r for s in range(n) for r in real if r > 0)"
     "; show P(all(Z[s] < c for s in range(n))) >= 1 - n / c",
     "rare event": "assume 0 <= c and X <= 1 and P(X > c) <= d; show E(X) <= c + d",
-    "likely event": "assume known(X, t) and P(Y <= c, given=t) >= 1 / 2; show P(X > 2 * c) <= 2 * P(X - Y > c)",
+    "likely event": "assume known(X, t) and P(Y <= c, given=t) >= 1 / 2"
+    "; show P(X > 2 * c) <= 2 * P(X - Y > c)",
+    "covariance": "show (E(X * Y) - E(X) * E(Y))**2 <= Var(X) * Var(Y)",
+    "chain rule": "assume c >= 0 and all(known(Z[s], s + 1) and P(Z[s] > 0, given=s) <= c for s in nat)"
+    "; show P(all(Z[s] > 0 for s in range(n))) <= c**n",
 }
 # Each is false, or has a term that need not have a value, though no finite space of outcomes may show it.
 NOT_DERIVED = {
@@ -52,7 +56,8 @@ NOT_DERIVED = {
     "a time that looks ahead": f"{STOPS}; show known(tau == t + 1, t)",
 }
 REFUTED = {
-    "one tail for two": "assume all(P(X >= r) <= exp(-r**2) for r in real if r >= 0); show P(X <= -2) <= 1 / 2",
+    "one tail for two": "assume all(P(X >= r) <= exp(-r**2) for r in real if r >= 0)"
+    "; show P(X <= -2) <= 1 / 2",
     "signs of an unknown size": "assume c > 0 and X**2 == c**2 and E(X) == 0; show E(exp(X)) <= exp(c / 2)",
     "almost surely": "assume P(A) == 1; show A",
     "scope of the outcome": "show implies(X >= 0, E(X) >= 0)",
