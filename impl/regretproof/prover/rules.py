@@ -151,7 +151,7 @@ RULES = (
     Rule("bound a probability", SAFE, bounding.applies, bounding.by_bounds, reads_text=True),
     Rule("optional stopping", SAFE, martingales.may_stop, martingales.by_stopping),
     Rule("condition on a time", SAFE, towers.applies, towers.by_conditioning, reads_text=True),
-    Rule("chain rule for events", SAFE, _has(*MEANS), restating.by_chain_rule, reads_text=True),
+    Rule("chain rule for events", DIRECT, _has(*MEANS), restating.by_chain_rule, reads_text=True),
     Rule("bound the covariances", SAFE, _has(*MEANS), restating.by_covariances, reads_text=True),
     Rule("gather lemmas", DIRECT, _has_library, connectives.by_library, reads_text=True),
     Rule("sum of squares, with lemmas and norms", SAFE, _late(_is_quadratic), gram.by_squares_of_norms),

@@ -11,10 +11,10 @@ from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import matches
 from regretproof.prover.normal.averaging import Averaging
-from regretproof.prover.normal.domains import Domain
+from regretproof.prover.normal.domains import Domain, body_at
 from regretproof.prover.operator_kinds import MEANS
 from regretproof.prover.saturation.loop import by_saturation
-from regretproof.prover.signs.conditioning import has_conditional_facts
+from regretproof.prover.signs.conditioning import has_conditional_facts, stated_times
 from regretproof.prover.signs.side_conditions import by_monotonicity, evident
 from regretproof.prover.strategies.probability.stated import is_chance
 
@@ -46,8 +46,10 @@ def _as_products(goal: Goal) -> Iterator[Fact | None]:
         over = Averaging.of(context, chance)
         for values in matches(lemma.conclusion.args[0], over.body(chance), lemma.unknowns) if lemma else ():
             if lemma and (each := lemma.at(values, partial(evident, over.inner))):
-                claim = eq(chance, over.mean(each.right))
-                yield by_monotonicity(context, claim, over.inner.closed(each, context))
+                ranging, i = Domain("sum", each.right.args[:2]).open(over.inner)
+                if stated_times(ranging, body_at(each.right, i()), over.point):
+                    claim = eq(chance, over.mean(each.right))
+                    yield by_monotonicity(context, claim, over.inner.closed(each, context))
 
 
 def by_chain_rule(goal: Goal) -> Fact | None:
