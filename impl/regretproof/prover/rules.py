@@ -162,6 +162,7 @@ RULES = (
     Rule("add up orders between matrices", SAFE, matrices.is_order, matrices.by_stated_orders),
     Rule("what a predicate means", DIRECT, _has_useful_meaning, unfolding.by_meaning),
     Rule("apply both matrices to a vector", SAFE, matrices.is_matrix_equation, matrices.by_action),
+    Rule("bound an extreme eigenvalue", SAFE, _has("eigmin", "eigmax"), matrices.by_order_for_eigenvalue),
     Rule("clear an inverse", SAFE, matrices.has_inverse, matrices.multiplied_through),
     Rule("no distance between vectors", SAFE, unfolding.is_vector_equation, unfolding.at_no_distance),
     Rule("compare entries", SAFE, unfolding.is_array_equation, unfolding.equal_entries),

@@ -1,11 +1,13 @@
 """Guesses an upper bound on a function over a set, which its supremum needs in order to have a value."""
 
+import operator
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 
-from regretproof.logic.substitution import call, forall
-from regretproof.logic.terms import REAL, ZERO, Symbol, Term, implies, le, make
-from regretproof.prover.algebra.polynomials import Poly, Stuck, polynomial
+from regretproof.logic.substitution import call, forall, function_of
+from regretproof.logic.terms import INT, REAL, VEC, ZERO, Symbol, Term, conjunction, implies, le, lt, make
+from regretproof.prover.algebra.polynomials import Poly, Stuck, polynomial, split_off
 from regretproof.prover.context import Context, Search
 from regretproof.prover.convexity.spaces import by_twin
 from regretproof.prover.facts import Fact
@@ -48,6 +50,54 @@ def _guesses(context: Context, f: Term, K: Term) -> Iterator[Term]:
         yield from (bound for bound in _guesses(inner, *atom.args) if point not in bound.symbols)
 
 
+def _stated_size(context: Context, part: Term, point: Symbol) -> Term:
+    """A bound on the size of a part that varies with the point, from a fact on the part alone."""
+    size = make("norm" if part.sort is VEC else "abs", part)
+    ends = []
+    for atom in (size, *[part] * (part.sort is not VEC)):
+        for fact in (*hypotheses_about(context, atom), *description(context, atom)):
+            if is_comparison(fact.claim):
+                weight, rest = split_off(polynomial(difference(fact.claim)), atom)
+                if weight and point not in (weight + rest).term.symbols:
+                    ends.append((rest.term / weight.scaled(-1).term, atom is size, weight[()] < 0))
+    if stated := [end for end, is_size, is_above in ends if is_size and is_above]:
+        return stated[0]
+    if len({is_above for _, is_size, is_above in ends if not is_size}) < 2:
+        raise Stuck
+    return reduce(operator.add, (make("abs", end) for end, is_size, _ in ends if not is_size))
+
+
+def _size(context: Context, term: Term, point: Symbol) -> Term:
+    """A bound on the size of a number or a vector at any point, by the triangle inequality and its kin."""
+    if point not in term.symbols:
+        return make("norm" if term.sort is VEC else "abs", term)
+    with suppress(Stuck):
+        return _stated_size(context, term, point)
+    sizes = (_size(context, arg, point) for arg in term.args)
+    match term.op:
+        case "add" | "plus" | "min" | "max":
+            return reduce(operator.add, sizes)
+        case "mul" | "scale" | "inner" | "abs" | "norm":
+            return reduce(operator.mul, sizes)
+        case "div" if point not in term.args[1].symbols:
+            return next(sizes) / next(sizes)
+        case "pow" if point not in term.args[1].symbols:
+            return next(sizes) ** term.args[1]
+        case "exp" | "sqrt":
+            return make(term.op, next(sizes))
+        case "sum" if point not in term.args[0].symbols | term.args[1].symbols:
+            low, high, body = term.args
+            index = context.fresh(INT)
+            inner = enter(context.fixing(index), conjunction(le(low, index()), lt(index(), high)))
+            return make("sum", low, high, function_of([index], _size(inner, call(body, index()), point)))
+    raise Stuck
+
+
+def _size_on(context: Context, f: Term, K: Term) -> Term:
+    point = context.fresh(f.inputs[0])
+    return _size(enter(context.fixing(point), call(K, point())), call(f, point()), point)
+
+
 def bounded_above(context: Context, f: Term, K: Term, prove: Search) -> Fact | None:
     unknown = Symbol("#bound", REAL)
     stated = (
@@ -56,7 +106,10 @@ def bounded_above(context: Context, f: Term, K: Term, prove: Search) -> Fact | N
     bounds = [values[unknown] for found in stated for values in found]
     with suppress(Stuck):
         bounds += [*_guesses(context, f, K), ZERO]
-    for b in Limit.CEILINGS.first(dict.fromkeys(bounds)):
+    bounds = Limit.CEILINGS.first(dict.fromkeys(bounds))
+    with suppress(Stuck):
+        bounds.insert(0, _size_on(context, f, K))
+    for b in bounds:
         each = at_most(f, K, b)
         if found := context.known.get(each) or (context.is_plausible(each) and prove(context, each)):
             return by_twin(context, "bounded_above_of_le", f.inputs[0], found, f=f, K=K, b=b)

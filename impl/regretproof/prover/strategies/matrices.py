@@ -6,6 +6,7 @@ from itertools import combinations, permutations, product
 
 from regretproof.logic.substitution import forall
 from regretproof.logic.terms import MAT, VEC, ZERO, Term, eq, le, make, subterms
+from regretproof.prover.algebra.polynomials import split_off
 from regretproof.prover.context import Context
 from regretproof.prover.facts import Fact, chain, detached, flipped, rewritten
 from regretproof.prover.formulas import operators_in
@@ -19,6 +20,7 @@ from regretproof.prover.signs.side_conditions import by_lemma, evident
 from regretproof.prover.strategies.unfolding import has_entries
 
 _OF_MATRICES = frozenset(("matvec", "trace", "det", "eigmin", "eigmax", "psd", "pd"))
+_EXTREME_LEMMAS = {"eigmin": "le_eigmin", "eigmax": "eigmax_le"}
 # For each claim, a lemma that adds a known order to a rest, with what it asks of the rest.
 _ADDED_ORDERS = {"psd": [("psd_of_parts", "psd")], "pd": [("pd_of_first_part", "psd"), ("pd_of_rest", "pd")]}
 
@@ -95,6 +97,25 @@ def by_stated_orders(goal: Goal) -> Fact | None:
     return None
 
 
+def by_order_for_eigenvalue(goal: Goal) -> Fact | None:
+    """A bound below the least eigenvalue, or above the greatest, is an order between matrices."""
+    for atom in (atom for atom in goal.poly.atoms if goal.claim.op == "le" and atom.op in _EXTREME_LEMMAS):
+        (weight, rest), is_least = split_off(goal.poly, atom), atom.op == "eigmin"
+        if weight.atoms or atom in rest.atoms or not weight or (weight[()] > 0) != is_least:
+            continue
+        (A,), c = atom.args, rest.scaled(-1 / weight[()]).term
+        level = c * make("identity")
+        if order := goal.prove(goal.context, make("psd", A - level if is_least else level - A)):
+            bound = by_lemma(goal.context.knowing(order), _EXTREME_LEMMAS[atom.op], A=A, c=c)
+            if found := goal.using(bound):
+                return found
+    return None
+
+
+def _is_multiple_of_identity(matrix: Term) -> bool:
+    return matrix.op == "scale" and matrix.args[1].op == "identity"
+
+
 class _Sight:
     """The terms of some claims, by what they are."""
 
@@ -140,7 +161,11 @@ class _Sight:
             A, B = sides
             if "det" in self.operators:
                 yield self.lemma("det_le_det", order, A=A, B=B)
-            if B.op == "scale" and B.args[1].op == "identity":
+            if _is_multiple_of_identity(A) and make("eigmin", B) in self.terms("eigmin"):
+                yield self.lemma("le_eigmin", order, A=B, c=A.args[0])
+            if _is_multiple_of_identity(B):
+                if make("eigmax", A) in self.terms("eigmax"):
+                    yield self.lemma("eigmax_le", order, A=A, c=B.args[0])
                 moved = (term.args[1] for term in self.terms("matvec") if term.args[0] is A)
                 for x in Limit.FORMS.first(x for x in moved if x.op != "matvec"):
                     yield self.lemma("square_form_le", order, A=A, c=B.args[0], x=x)
