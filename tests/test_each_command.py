@@ -1,4 +1,4 @@
-"""A short run through each command and each dependency. `.ci/oldest` repeats it on their oldest versions."""
+"""A short run through each command and each dependency. `.ci/versions` repeats it on old and new versions."""
 
 import pytest
 

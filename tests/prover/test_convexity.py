@@ -44,6 +44,14 @@ MECHANISMS = {
     "; show sup(f(w) + h(w) for w in K) <= sup(f(w) for w in K) + sup(h(w) for w in K)",
     "near an infimum": "assume u in K and s > 0 and all(f(w) >= 0 for w in K)"
     "; show any(f(w) < inf(f(p) for p in K) + s for w in K)",
+    "dual norm": "assume D >= 0; show sup(abs(inner(w, g)) for w in vec if norm(w) <= D) == D * norm(g)",
+    "bounded by its parts": "assume u in K and all(abs(f(w)) <= D and abs(h(w)) <= L for w in vec)"
+    "; show abs(f(u + x) - h(u)) <= sup(abs(f(w + x) - h(w)) for w in K)",
+    "distinct points": "assume x != y; show norm(y - x) > 0",
+    "equal arguments": "assume T >= 1; show f(sum(v[t] for t in range(1, T)) + v[T])"
+    " == f(sum(v[t] for t in range(1, T + 1)))",
+    "iterates fill a set": "assume all(v[t + 1] in argmin(F[t](w) for w in K) for t in nat)"
+    "; show any(w in K for w in vec)",
     "curve": "show convex(lambda a: a * ln(a), lambda a: a > 0)",
 }
 TRAPS = {

@@ -119,6 +119,7 @@ class Proofs:
         self.cache, self.store, self.crashes = cache, LemmaStore(self._theorem), Crashes()
         self.permits: dict[Entry, Permit] = {}
         self.certificates: dict[Entry, Certificate] = {}
+        self.consistent: set[tuple[Term, ...]] = set()  # as far as the search for a contradiction can tell
         self._sources: dict[Theorem, Sources] = {}
 
     def __reduce__(self) -> tuple[object, ...]:

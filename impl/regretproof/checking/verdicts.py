@@ -187,7 +187,9 @@ class Examination:
         return [step for claim in promises if (step := self._step(claim, "have", 0)).verdict != "proved"]
 
     def _is_vacuous(self) -> bool:
-        falsehood = self._guarded(lambda: contradiction(self.attempt.derivation), None)
+        falsehood = self._guarded(
+            lambda: contradiction(self.attempt.derivation, self.proofs.consistent), None
+        )
         if falsehood and Certificate(self.scope, [*self.derived.theorems, falsehood]).is_vacuous():
             self.theorems.append(falsehood)
             return True

@@ -132,6 +132,9 @@ class ChainReader:
                 self._hedge = self._hedge or fault.reason
                 for sign in [restriction.sign] if restriction.sign else self.written.signs:
                     sign.fault = sign.fault or fault
+        added = self.local.setting.lines[len(self.context.setting.lines) :]
+        for link in self.links:
+            link.conditions = ", and ".join(line.text.removeprefix("assume ") for line in added)
 
     def _define(self, head: WrittenSide, value: WrittenSide, sign: Sign, link: Link) -> None:
         if fault := sign.fault or head.fault:

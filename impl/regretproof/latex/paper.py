@@ -51,6 +51,7 @@ class Link:
     readings: Sequence[Reading] = ()  # None if it is unread, and several if it is ambiguous.
     wider: Sequence[Reading] = ()  # Those in which a sum runs further.
     reason: str = ""  # Why it is unread or skipped; else where to put brackets.
+    conditions: str = ""  # Those that its own display states.
     hedge: str = ""  # Why a counterexample would not count against it.
     hedged_by: Chain | None = None  # What may be its condition. If that is proved, it restricts nothing.
     updates: str = ""  # The name whose rule it may state.

@@ -49,8 +49,11 @@ def _among(searcher: Searcher, root: Context, facts: Sequence[Fact], suspects: S
     return None
 
 
-def contradiction(derivation: Derivation) -> Theorem | None:
-    """Tries the hypotheses as they stand, then the steps that were proved from them, then small instances."""
+def contradiction(derivation: Derivation, tried: set[tuple[Term, ...]]) -> Theorem | None:
+    """Tries the hypotheses as they stand, then the steps that were proved from them, then small instances.
+
+    `tried` gathers the sets of facts that gave nothing, since the chains of a paper share their hypotheses.
+    """
     scope, root, searcher = derivation.scope, derivation.root, derivation.searcher
     given = [part for claim in scope.hypotheses for part in _parts(assumed(scope.meaning(claim.term)))]
     claims = {line.claim for line in derivation.derived.lines}
@@ -60,6 +63,9 @@ def contradiction(derivation: Derivation) -> Theorem | None:
     rows = (_instances(context, fact, _SMALL_VALUES) for fact in general)
     small = Limit.INSTANCES.first(fact for row in zip_longest(*rows) for fact in row if fact)
     for facts, suspects in (([], given[::-1]), (proved, proved[::-1]), (small, small)):
-        if suspects and (found := checked(_among(searcher, root, [*given, *facts], suspects))):
-            return found
+        known = (*scope.givens, *(fact.claim for fact in (*given, *facts)))
+        if suspects and known not in tried:
+            if found := checked(_among(searcher, root, [*given, *facts], suspects)):
+                return found
+            tried.add(known)
     return None

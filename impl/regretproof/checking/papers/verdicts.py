@@ -108,6 +108,7 @@ class Judge:
         step = replace(steps[0], readings=tuple(each.term for each in steps))
         if step.verdict in ("proved", "vacuous"):
             self._proved.add(link)
+            step = replace(step, reason=f"under the condition {link.conditions}") if link.conditions else step
         elif link.updates:
             advice = "if so, put `%@ assume` above its display"
             return _unread(

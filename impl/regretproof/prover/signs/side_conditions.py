@@ -5,7 +5,7 @@ from functools import partial
 from regretproof.language.tags import Tag
 from regretproof.logic.binders import Range, binding
 from regretproof.logic.substitution import call
-from regretproof.logic.terms import REAL, VEC, ZERO, Term, make
+from regretproof.logic.terms import REAL, VEC, ZERO, Term, eq, make, negation
 from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.facts import Fact, by_example, by_schema, by_z3, detached, flipped, same
 from regretproof.prover.formulas import denial, difference, has_parts, is_comparison
@@ -48,6 +48,11 @@ def evident(context: Context, claim: Term) -> Fact | None:
     inner = claim.args[0] if claim.op == "not" else claim
     if is_comparison(inner) and (inner is claim or inner.op == "eq"):
         return _by_sign(context, claim, inner)
+    if claim.op == "not" and inner.op == "eq" and inner.args[0].sort is VEC:
+        if mirrored := context.known.get(negation(eq(inner.args[1], inner.args[0]))):
+            return by_z3(claim, [mirrored])
+        if found := by_rule(context, Tag.INTRO, claim, claim):
+            return found
     if claim.op == "or":
         part = next(filter(None, (evident(context, part) for part in claim.args)), None)
         return part and by_z3(claim, [part])

@@ -35,10 +35,15 @@ def _under_one_function(goal: Goal) -> Fact | None:
     if found := by_monotonicity(context, goal.claim, prove=goal.prove):
         return found
     is_unary = left.op == right.op and len(left.args) == 1 and context.library.matching(Tag.MONOTONE, left)
-    if goal.claim.op == "eq" and is_unary and not left.args[0].inputs:
-        inner = goal.prove(context, eq(left.args[0], right.args[0]))
-        return inner and by_z3(goal.claim, [inner])
-    return None
+    is_call = left.op == right.op == "apply" and left.data == right.data
+    if goal.claim.op != "eq" or not (is_call or (is_unary and not left.args[0].inputs)):
+        return None
+    equations = []
+    for one, other in zip(left.args, right.args, strict=True):
+        if not (equation := goal.prove(context, eq(one, other))):
+            return None
+        equations.append(equation)
+    return by_z3(goal.claim, equations)
 
 
 def _differences(left: Term, right: Term) -> tuple[list[tuple[Term, Term]], list[Term]] | None:
