@@ -13,7 +13,8 @@ from regretproof.prover.facts import Fact, detached, flipped
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import matches
 from regretproof.prover.normal.core import equal, normal, normal_formula
-from regretproof.prover.signs.known_facts import hypotheses_about
+from regretproof.prover.signs.known_facts import hypotheses_about, with_consequences
+from regretproof.prover.signs.nearby_facts import by_nearby_facts
 from regretproof.prover.signs.side_conditions import evident
 
 
@@ -63,11 +64,17 @@ def some_member(context: Context, K: Term) -> tuple[Term, Fact] | None:
     zero = [make("zero_vector")] if space is VEC else [ZERO, ONE] if space.accepts(ZERO.sort) else []
     starts = [general for general in context.quantified if K.symbols & general.claim.symbols]
     sequences = (s for fact in starts for s in sorted(fact.claim.symbols) if s.result is space and s.domain)
-    firsts = [s(ZERO) for s in sequences if len(s.domain) == 1 and s.domain[0].accepts(ZERO.sort)]
+    indexed = [s for s in sequences if len(s.domain) == 1 and s.domain[0].accepts(ZERO.sort)]
+    firsts = [s(step) for step in (ZERO, ONE) for s in indexed]
     for point in Limit.POINTS.first(
         dict.fromkeys([*stated_members(context, K, [K]), *zero, *named, *firsts])
     ):
         if found := worked_out(context, call(K, point)):
+            return point, found
+    for point in Limit.POINTS.first(dict.fromkeys(firsts)):  # a minimiser is a member
+        if found := by_nearby_facts(
+            with_consequences(context.knowing(*hypotheses_about(context, point))), call(K, point)
+        ):
             return point, found
     return None
 

@@ -9,10 +9,7 @@ from regretproof.logic.substitution import call, function_of
 from regretproof.logic.terms import (
     BOOL,
     FALSE,
-    NAT,
     ONE,
-    VEC,
-    ZERO,
     Symbol,
     Term,
     conjunction,
@@ -77,8 +74,6 @@ def _by_example(context: Context, claim: Term, prove: Search) -> Fact | None:
         (low, high), length = searched[1].arguments, searched[1].length
         is_short = length.is_constant and Limit.WRITTEN_OUT.allows(length[()])
         values += [low + step for step in range(int(length[()]))] if is_short else [low, high - 1]
-    iterates = (each for each in context.variables if each.result is VEC and each.domain == (NAT,))
-    values += [iterate(step) for iterate in iterates for step in (ZERO, ONE)]
     if found := by_example(claim, values, partial(prove, context)):
         return found
     sort = quantified.args[0].inputs[0]
