@@ -8,7 +8,6 @@ from regretproof.checking.cache import Cache
 from regretproof.checking.proving import Attempt, Proofs
 from regretproof.checking.run import load
 from regretproof.evaluation.evaluator import Evaluator
-from regretproof.language.folders import PROOFS
 from regretproof.prover import search
 
 DECLARED = """
@@ -85,7 +84,8 @@ def test_what_may_have_no_value_is_not_proved_to_have_one(hypothesis, claim, bri
     assert not certificate.proves(entry.scope.conclusion.term)
 
 
-def test_no_random_series_is_both_proved_to_converge_and_found_to_diverge(brief_search):
+def test_no_random_series_is_both_proved_to_converge_and_found_to_diverge(report, brief_search):
+    """`report` leaves the proofs of the lemmas in the cache, since so brief a search cannot find them."""
     random, proofs, seen = Random(1), Proofs(Cache.opened(True)), set()
     parts = ["(k + 1)", "(k + 2)**2", "sqrt(k + 1)", "ln(k + 2)", "2**k", "exp(sqrt(k))", "(k**2 + 1)", "3"]
     for _ in range(12):
@@ -100,7 +100,3 @@ def test_no_random_series_is_both_proved_to_converge_and_found_to_diverge(brief_
 def test_a_divergent_series_is_not_even_equal_to_itself():
     (result,) = regretproof.check("theorem t:\n    show sum(2**k for k in nat) == sum(2**k for k in nat)\n")
     assert result.verdict == "undefined"
-
-
-def test_solomonoffs_bound_on_the_whole_sum_of_squared_errors():
-    assert regretproof.check(PROOFS / "solomonoff.thm").ok

@@ -1,7 +1,11 @@
+import pytest
 import regretproof
 from regretproof.checking.run import Options, check_entries
 from regretproof.language import bundled
 from regretproof.language.folders import PROOFS, SPEC
+
+# The audit's test checks the other files, which are about the two papers.
+TEXTBOOK = "concentration convex games generalisation linear_bandits solomonoff stochastic_descent"
 
 
 def test_every_standard_lemma_is_proved():
@@ -9,11 +13,8 @@ def test_every_standard_lemma_is_proved():
     assert [theorem.name for theorem in report.theorems if not theorem.ok] == []
 
 
-def test_the_bounds_of_convex_optimisation_are_proved():
-    report = regretproof.check(SPEC / "convex.thm", PROOFS / "convex.thm")
-    assert [theorem.verdict for theorem in report if theorem.ok] == ["proved"] * 4
-
-
-def test_the_bounds_of_the_games_are_proved():
-    report = regretproof.check(SPEC / "games.thm", PROOFS / "games.thm")
-    assert [theorem.name for theorem in report if not theorem.ok] == [] and "exp3" in repr(report)
+@pytest.mark.parametrize("name", TEXTBOOK.split())
+def test_the_whole_proofs_are_checked(name):
+    files = [file for file in (SPEC / f"{name}.thm", PROOFS / f"{name}.thm") if file.exists()]
+    report = regretproof.check(*files, jobs=1)
+    assert report.theorems and [theorem.name for theorem in report if not theorem.ok] == []

@@ -1,7 +1,7 @@
 """Turns entries into lemmas. A lemma's own proof is found only when a finished proof rests on it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import takewhile
 
 from regretproof.language import bundled
@@ -70,10 +70,16 @@ class LemmaStore:
     def lemma(self, entry: Entry) -> Lemma:
         return self.standard(entry.name) if bundled.is_standard(entry) else self._lemma(entry, lambda: entry)
 
+    @cached_property
+    def _plain(self) -> Library:
+        return Library(_Named(self, bundled.standard_files()), bundled.standard_cues())
+
     def library_for(self, entry: Entry, proved: Iterable[Entry]) -> Library:
         """The standard lemmas, of which one may use only those before it, and the tagged ones of `proved`."""
         names: Mapping[str, object] = bundled.standard_files()
         if bundled.is_standard(entry):
             names = dict.fromkeys(takewhile(entry.name.__ne__, names))
         own = sorted((lemma for lemma in proved if lemma.tags), key=lambda lemma: (lemma.file, lemma.line))
+        if not own and not bundled.is_standard(entry):
+            return self._plain.for_another_proof()
         return Library(_Named(self, names), bundled.standard_cues(), list(map(self.lemma, own)))

@@ -181,6 +181,10 @@ class Library:
     _matching: dict[tuple[Tag, Term], list[Match]] = field(default_factory=dict)
     _occurrences: dict[tuple[Tag, Term, bool], tuple[Term, ...]] = field(default_factory=dict)
 
+    def for_another_proof(self) -> "Library":
+        """It shares the index of the rules, which takes a pass over all lemmas for each set of operators."""
+        return Library(self.named, self.cues, self.own, _rules=self._rules)
+
     def tagged(self, tag: Tag, operators: frozenset[str]) -> list[Lemma]:
         """Those with this tag that may be about a term with these operators."""
         names = (
