@@ -153,6 +153,7 @@ RULES = (
     Rule("condition on a time", SAFE, towers.applies, towers.by_conditioning, reads_text=True),
     Rule("chain rule for events", DIRECT, _has(*MEANS), restating.by_chain_rule, reads_text=True),
     Rule("bound the covariances", SAFE, _has(*MEANS), restating.by_covariances, reads_text=True),
+    Rule("pass to the second moment", SAFE, _has(*MEANS), restating.by_second_moment, reads_text=True),
     Rule("gather lemmas", DIRECT, _has_library, connectives.by_library, reads_text=True),
     Rule("sum of squares, with lemmas and norms", SAFE, _late(_is_quadratic), gram.by_squares_of_norms),
     Rule("approach a supremum", SAFE, suprema.is_search_near_supremum, suprema.approached),

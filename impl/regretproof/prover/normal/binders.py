@@ -10,20 +10,7 @@ from flint import fmpq
 
 from regretproof.language.tags import Tag
 from regretproof.logic.substitution import call, function_of, replace
-from regretproof.logic.terms import (
-    INT,
-    ONE,
-    PARAMETER,
-    ZERO,
-    Symbol,
-    Term,
-    eq,
-    in_range,
-    le,
-    make,
-    number,
-    subterms,
-)
+from regretproof.logic.terms import ONE, ZERO, Symbol, Term, eq, make, subterms
 from regretproof.prover.algebra.polynomials import (
     UNIT,
     Monomial,
@@ -35,14 +22,11 @@ from regretproof.prover.algebra.polynomials import (
     monomial_of,
     monomial_term,
     polynomial,
-    product,
     rank,
-    split_off,
     times,
 )
 from regretproof.prover.context import Context, remembered
 from regretproof.prover.facts import Fact, by_z3, chain, deferred, flipped, rewritten, same
-from regretproof.prover.formulas import indicator
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.domains import Domain, body_at
 from regretproof.prover.normal.steps import Normalise, Step
@@ -140,7 +124,6 @@ def linear(context: Context, term: Term, normal: Normalise) -> Fact | None:
             return None
         return (
             _single_point(context, term, point, body)
-            or _count_past_threshold(context, term, point, body)
             or _earlier_prefixes(context, term, normal)
             or _swapped(context, term, normal)
         )
@@ -178,39 +161,6 @@ def _single_point(context: Context, term: Term, point: Symbol, body: Term) -> Fa
                 zeroed = rewritten(body, [vanishes])
                 outside = elsewhere.closed(chain(zeroed, identity(inner, zeroed.right, ZERO)), context)
                 return by_lemma(context, "sum_single", outside, a=low, b=high, f=f, k=k)
-    return None
-
-
-def _within(context: Context, end: Term, low: Term, high: Term) -> Term:
-    end = end if evident(context, le(low, end)) else make("max", low, end)
-    return end if evident(context, le(end, high)) else make("min", end, high)
-
-
-def _count_past_threshold(context: Context, term: Term, point: Symbol, body: Term) -> Fact | None:
-    """A count of the i with `m <= i`, or with `i <= m`, runs over the part of the range that m cuts off."""
-    (low, high, f), factors = term.args, [atom for atom, _ in polynomial(body).ordered[0][0]]
-    if any(
-        atom.op != "ite" or atom.args[0].op != "le" or atom.args[0].args[0] is not ZERO for atom in factors
-    ):
-        return None
-    for atom in factors:
-        slope, rest = split_off(polynomial(atom.args[0].args[1]), point())
-        if slope.term in (ONE, number(-1)) and rest.term.sort is INT and point not in rest.term.symbols:
-            c, d = (rest.scaled(-1).term, high) if slope.term is ONE else (low, (rest + UNIT).term)
-            if any(symbol.result is PARAMETER for symbol in rest.term.symbols):  # it may fall on either side
-                c, d = (_within(context, end, low, high) for end in (c, d))
-            others = product([other for other in factors if other is not atom])
-            inner, _ = Domain("sum", (low, high)).open(context)
-            part = by_z3(
-                eq(atom, indicator(in_range(point(), c, d))), [inner.known[in_range(point(), low, high)]]
-            )
-            split = chain(
-                identity(inner, body, atom * others), rewritten(atom * others, [part, same(others)])
-            )
-            values = {"a": low, "b": high, "c": c, "d": d, "f": f, "g": function_of([point], others)}
-            prove = partial(by_nearby_facts, context)
-            if found := context.library.apply("sum_over_part", prove, inner.closed(split, context), **values):
-                return found
     return None
 
 

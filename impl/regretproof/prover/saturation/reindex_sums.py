@@ -16,6 +16,7 @@ from regretproof.prover.normal.core import normal_poly
 from regretproof.prover.normal.domains import Domain, body_at
 from regretproof.prover.operator_kinds import RANGE_TOTALS
 from regretproof.prover.saturation.blackboard import Blackboard
+from regretproof.prover.saturation.thresholds import cut_at_threshold
 from regretproof.prover.signs.side_conditions import by_lemma
 
 _MEANS = ("integral", "expect")
@@ -110,6 +111,7 @@ def _links(board: Blackboard) -> Iterator[Fact | None]:
     )
     for series in filter(is_series, needed):
         yield from _without_offset(board.context, series)
+    yield from (cut_at_threshold(board.context, atom) for atom in needed if atom.op == "sum")
     if any(term.op in _MEANS for term in subterms(*board.atoms)):
         yield from (
             _exchanged(board.context, atom) for atom in board.near_atoms(2) if atom.op in ("sum", *_MEANS)

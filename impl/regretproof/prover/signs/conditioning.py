@@ -185,8 +185,11 @@ def conditional_rules(context: Context, mean: Term, outcome: Term) -> Sequence[t
         shape = shape_of(rule.claim)
         reals = (ONE / 2,) if any(variable.result is REAL for variable in shape.variables) else ()
         matched = assignments(rule.claim, applications(body), spare + reals, False)
-        is_plain = [variable.result for variable in shape.variables] == [PARAMETER]
-        for values in [(outcome,)] if is_plain else matched:
+        is_plain = [variable.result for variable in shape.variables if variable.result is not REAL] == [
+            PARAMETER
+        ]
+        anywhere = tuple(reals[0] if variable.result is REAL else outcome for variable in shape.variables)
+        for values in [anywhere] if is_plain else matched:
             table = dict(zip(shape.variables, values, strict=True))
             if any(
                 not _calls(call(each.args[2], outcome), outcome).isdisjoint(_calls(body, outcome))

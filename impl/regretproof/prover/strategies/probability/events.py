@@ -19,6 +19,7 @@ from regretproof.logic.terms import (
     negation,
 )
 from regretproof.prover.algebra.atoms import atoms_in
+from regretproof.prover.algebra.constraints import ring_identity
 from regretproof.prover.algebra.polynomials import polynomial
 from regretproof.prover.context import Search
 from regretproof.prover.facts import Fact, by_z3
@@ -39,7 +40,7 @@ from regretproof.prover.strategies.probability.stated import (
 )
 
 
-class _Cover(NamedTuple):
+class Cover(NamedTuple):
     event: Term  # a function of the outcome
     bound: Bound
 
@@ -54,7 +55,7 @@ def together(streams: Sequence[Iterable[Bound]]) -> Iterator[list[Bound]]:
         yield list(filter(None, row))
 
 
-def _covered(over: Averaging, event: Term, covers: Sequence[_Cover], prove: Search) -> Bound:
+def _covered(over: Averaging, event: Term, covers: Sequence[Cover], prove: Search) -> Bound:
     """The event implies one of the covers."""
     first, *others = covers
     values = {"A": over.function(event), "B": first.event, "p": first.bound.value}
@@ -90,18 +91,26 @@ def _of_union(
     return Bound(make("sum", *ends, p), proof)
 
 
-def _stated_covers(over: Averaging, fact: Fact, prove: Search) -> Iterator[_Cover]:
+def _of_failure(over: Averaging, event: Term, floor: Bound, prove: Search) -> Bound:
+    value = polynomial(ONE - floor.value, False).term
+
+    def proof() -> Fact | None:
+        found = over.lemma("chance_of_failure", prove, floor.proof(), A=over.function(event), p=floor.value)
+        return found and by_z3(le(found.left, value), [found, ring_identity(found.right, value)])
+
+    return Bound(value, proof)
+
+
+def _stated_covers(over: Averaging, fact: Fact, prove: Search) -> Iterator[Cover]:
     def is_wanted(atom: Term) -> bool:
         return is_chance(atom) and Domain.of(atom) == over.domain
 
     for atom, way, bound in solved_for(fact, is_wanted):
         event = over.body(atom).args[0]
         if way > 0:
-            yield _Cover(over.function(event), bound)
+            yield Cover(over.function(event), bound)
         else:
-            values = {"A": over.function(event), "p": bound.value}
-            proof = partial(over.lemma, "chance_of_failure", prove, bound.proof(), **values)
-            yield _Cover(over.function(negation(event)), Bound(polynomial(ONE - bound.value).term, proof))
+            yield Cover(over.function(negation(event)), _of_failure(over, event, bound, prove))
 
 
 def _some(over: Averaging, ends: Sequence[Term], family: Term) -> Term:
@@ -109,22 +118,25 @@ def _some(over: Averaging, ends: Sequence[Term], family: Term) -> Term:
     return negation(forall([i], negation(conjunction(in_range(i(), *ends), call(family, i(), over.point())))))
 
 
-def _in_sight(over: Averaging, event: Term, target: Term, prove: Search) -> Iterator[_Cover]:
+def _written(over: Averaging, term: Term) -> Iterator[Cover]:
+    for atom in polynomial(term, False).atoms:
+        if is_chance(atom) and Domain.of(atom) == over.domain:
+            yield Cover(over.function(over.body(atom).args[0]), Bound(atom, partial(by_z3, le(atom, atom))))
+
+
+def _in_sight(over: Averaging, event: Term, target: Term, prove: Search) -> Iterator[Cover]:
     """The events that the target or a hypothesis bounds. A family over a range counts as its union."""
-    context = over.context
-
-    def own(each: Averaging, term: Term) -> Iterator[_Cover]:
-        for atom in polynomial(term, False).atoms:
-            if is_chance(atom) and Domain.of(atom) == over.domain:
-                bound = Bound(atom, partial(by_z3, le(atom, atom)))
-                yield _Cover(each.function(each.body(atom).args[0]), bound)
-
-    yield from own(over, target)
+    yield from _written(over, target)
     for fact in (
         *facts_on_means(over, over.mean(indicator(event))),
         *at_fitting_levels(over, _plain(event), target, prove),
     ):
         yield from _stated_covers(over, fact, prove)
+    yield from unions_in_sight(over, target, prove)
+
+
+def unions_in_sight(over: Averaging, target: Term, prove: Search) -> Iterator[Cover]:
+    context = over.context
     rules = (rule.claim for rule in context.quantified if {"ite", over.domain.op} <= operators_in(rule.claim))
     stated = ((rule, binding(rule).domain) for rule in rules)
     families = [(ends, rule) for rule, ends in stated if isinstance(ends, Range) and ends.high]
@@ -134,10 +146,10 @@ def _in_sight(over: Averaging, event: Term, target: Term, prove: Search) -> Iter
         each, member = Averaging(ranging, over.domain), body_at(source, i())
         facts = facts_near(ranging, member) if source.op == "forall" else []
         covers = (c for fact in facts if i in fact.claim.symbols for c in _stated_covers(each, fact, prove))
-        for cover in own(each, member) if source.op == "sum" else covers:
+        for cover in _written(each, member) if source.op == "sum" else covers:
             family = function_of([i], cover.event)
             union = _some(over, ends, family)
-            yield _Cover(over.function(union), _of_union(over, union, ends, family, cover.bound, prove))
+            yield Cover(over.function(union), _of_union(over, union, ends, family, cover.bound, prove))
 
 
 def _by_inclusion(over: Averaging, event: Term, target: Term, prove: Search) -> Iterator[Bound]:
@@ -191,7 +203,7 @@ def _by_parts(over: Averaging, event: Term, target: Term, prove: Search) -> Iter
     def covers(parts: Sequence[Term]) -> Iterator[Bound]:
         share = target if len(parts) == 1 else polynomial(target / len(parts), False).term
         for row in together([chance_bounds(over, part, share, prove) for part in parts]):
-            yield _covered(over, event, list(map(_Cover, map(over.function, parts), row)), prove)
+            yield _covered(over, event, list(map(Cover, map(over.function, parts), row)), prove)
 
     if plain.op == "and":
         yield from (bound for part in plain.args if over.varies(part) for bound in covers([part]))

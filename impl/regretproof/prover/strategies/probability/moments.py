@@ -98,7 +98,7 @@ def _shifted(
 
 
 def uniform_bounds(over: Averaging, exponent: Term, index: Symbol) -> Iterator[Moment]:
-    """Those that are the same for every value of the index."""
+    """Those that are the same for every value of the index, which may be an outcome."""
     for found in moment_bounds(over, exponent):
         weaker = _shifted(over, exponent, Poly(), found, unwanted=lambda atom: index in atom.symbols)
         options = weaker if index in found.level.symbols else [found]
@@ -234,7 +234,7 @@ def _term_by_term(over: Averaging, series: _Series) -> Iterator[Moment]:
     term, ends = call(terms, i(), plain.point()), {"a": low, "b": high, "f": terms}
 
     def added(each: Averaging, lemma: Callable[..., Fact | None]) -> Iterator[Moment]:
-        for found in moment_bounds(each, call(terms, i(), each.point())):
+        for found in uniform_bounds(each, call(terms, i(), each.point()), plain.point):
             local = set(each.context.variables) - set(context.variables)
             if local & found.level.symbols <= {i} and all(
                 local.isdisjoint(c.symbols) for c in found.conditions

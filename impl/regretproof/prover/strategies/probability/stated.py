@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from regretproof.logic.terms import INT, ONE, PARAMETER, REAL, ZERO, Term, le
+from regretproof.logic.terms import INT, ONE, PARAMETER, REAL, ZERO, Term, le, make
 from regretproof.prover.algebra.atoms import atoms_in
 from regretproof.prover.algebra.constraints import ring_identity
 from regretproof.prover.algebra.polynomials import (
@@ -139,8 +139,33 @@ def _reductions(context: Context, poly: Poly, unwanted: Callable[[Poly], list[Mo
         yield poly - Poly.single(monomial, poly[monomial])
 
 
+def _by_sizes(context: Context, poly: Poly, is_unwanted: Callable[[Term], bool]) -> Poly | None:
+    """Factors of either sign are replaced by the bounds on their sizes."""
+    whole = Poly()
+    for monomial, value in poly:
+        kept = Poly.single(tuple(pair for pair in monomial if not is_unwanted(pair[0])), value)
+        factors = [(Poly.single(((atom, 1),)), power) for atom, power in monomial if is_unwanted(atom)]
+        if factors and (way := direction(sign(context, kept.term).signs)):
+            kept = kept.scaled(way)
+        elif factors:
+            return None
+        for factor, power in factors:
+            top, bottom = (_by_facts(context, factor.scaled(side), is_unwanted) for side in (1, -1))
+            if power < 0 or top is None or bottom is None:
+                return None
+            kept = normal_poly(context, kept.term * make("max", top.term, bottom.term) ** power)[0]
+        whole += kept
+    return whole
+
+
 def bound_without(context: Context, poly: Poly, is_unwanted: Callable[[Term], bool]) -> Poly | None:
-    """An upper bound on a normal form that has none of the unwanted atoms, by the fewest facts."""
+    """An upper bound on a normal form that has none of the unwanted atoms."""
+    found = _by_facts(context, poly, is_unwanted)
+    return _by_sizes(context, poly, is_unwanted) if found is None else found
+
+
+def _by_facts(context: Context, poly: Poly, is_unwanted: Callable[[Term], bool]) -> Poly | None:
+    """By as few as will do."""
 
     def unwanted(each: Poly) -> list[Monomial]:
         return [monomial for monomial, _ in each.ordered if any(is_unwanted(atom) for atom, _ in monomial)]

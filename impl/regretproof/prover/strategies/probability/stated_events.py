@@ -1,10 +1,13 @@
 """Compares means outcome by outcome, with the help of an event whose probability a hypothesis bounds."""
 
 from collections.abc import Iterator
+from itertools import chain
 
-from regretproof.logic.terms import Term
+from regretproof.logic.substitution import call
+from regretproof.logic.terms import ZERO, Term
 from regretproof.prover.algebra.polynomials import Poly
 from regretproof.prover.facts import Fact
+from regretproof.prover.formulas import indicator
 from regretproof.prover.goals import Goal
 from regretproof.prover.limits import Limit
 from regretproof.prover.normal.averaging import Averaging
@@ -13,6 +16,7 @@ from regretproof.prover.normal.independence import has_independence
 from regretproof.prover.saturation.sum_pointwise_facts import mean_domains, split_over
 from regretproof.prover.signs.of_terms import sign
 from regretproof.prover.strategies.inside import at_each_point
+from regretproof.prover.strategies.probability.events import unions_in_sight
 from regretproof.prover.strategies.probability.stated import (
     bound_without,
     facts_on_means,
@@ -24,7 +28,11 @@ from regretproof.prover.strategies.probability.stated import (
 def _bodies(goal: Goal, over: Averaging) -> Iterator[Term]:
     """Terms whose means are at most the goal's gap, as far as can be guessed."""
     stated = (found for fact in facts_on_means(over, goal.claim) for found in solved_for(fact, is_chance))
-    for chance, way, bound in Limit.COVERS.first(stated):
+    unions = (
+        (over.mean(indicator(call(event, over.point()))), 1, bound)
+        for event, bound in unions_in_sight(over, ZERO, goal.prove)
+    )
+    for chance, way, bound in Limit.COVERS.first(chain(stated, unions)):
         body, rest = split_over(goal.context, goal.poly, over.domain, over.point)
         whole, happens, is_alike = (body + rest).term, over.body(chance), Domain.of(chance) == over.domain
         # On a rare event, the worst value is paid.
