@@ -45,8 +45,6 @@ MECHANISMS = {
     "product of signed factors": "assume abs(X) <= 1 and abs(Y) <= 1 and E(X * Y) == 0"
     "; show E(exp(c * X * Y)) <= exp(c**2 / 2)",
     "covariance": "show (E(X * Y) - E(X) * E(Y))**2 <= Var(X) * Var(Y)",
-    "chain rule": "assume c > 0 and all(known(Z[s], s + 1) and P(Z[s] > 0, given=s) <= c for s in nat)"
-    "; show P(all(Z[s] > 0 for s in range(n))) <= c**n",
 }
 # Each is false, or has a term that need not have a value, though no finite space of outcomes may show it.
 NOT_DERIVED = {

@@ -188,7 +188,7 @@ def conditional_rules(context: Context, mean: Term, outcome: Term) -> Sequence[t
         is_plain = [variable.result for variable in shape.variables if variable.result is not REAL] == [
             PARAMETER
         ]
-        anywhere = tuple(reals[0] if variable.result is REAL else outcome for variable in shape.variables)
+        anywhere = tuple(ONE / 2 if variable.result is REAL else outcome for variable in shape.variables)
         for values in [anywhere] if is_plain else matched:
             table = dict(zip(shape.variables, values, strict=True))
             if any(
