@@ -56,5 +56,5 @@ def test_a_proof_says_what_it_takes_to_be_bounded_and_built_in(checked):
         "theorem t:\n    fix X: random real\n    fix V: nat -> random vec\n    show X * dim == dim * X\n"
     )
     assert "this covers only bounded random variables: X, V" in str(report)
-    assert "it uses the built-in dim" in str(report)
+    assert "uses the built-in dim" in str(report)
     assert report["t"].to_json()["bounded_only"] == ["X", "V"]

@@ -9,12 +9,11 @@ from regretproof.prover.algebra.polynomials import Stuck
 from regretproof.prover.context import Context, Search, remembered
 from regretproof.prover.convexity.mixtures import as_mean, as_mix
 from regretproof.prover.convexity.spaces import by_twin
-from regretproof.prover.facts import Fact, detached, flipped
+from regretproof.prover.facts import Fact, by_z3, detached, flipped
 from regretproof.prover.limits import Limit
 from regretproof.prover.matching import matches
 from regretproof.prover.normal.core import equal, normal, normal_formula
-from regretproof.prover.signs.known_facts import hypotheses_about, with_consequences
-from regretproof.prover.signs.nearby_facts import by_nearby_facts
+from regretproof.prover.signs.known_facts import description, hypotheses_about
 from regretproof.prover.signs.side_conditions import evident
 
 
@@ -71,11 +70,10 @@ def some_member(context: Context, K: Term) -> tuple[Term, Fact] | None:
     ):
         if found := worked_out(context, call(K, point)):
             return point, found
-    for point in Limit.POINTS.first(dict.fromkeys(firsts)):  # a minimiser is a member
-        if found := by_nearby_facts(
-            with_consequences(context.knowing(*hypotheses_about(context, point))), call(K, point)
-        ):
-            return point, found
+    for fact in (fact for point in firsts for fact in hypotheses_about(context, point)):
+        if fact.claim.op == "argmin" and fact.claim.args[2] is K:
+            point = fact.claim.args[0]
+            return point, by_z3(call(K, point), [fact, *description(context, fact.claim)])
     return None
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from regretproof.logic.substitution import function_of
-from regretproof.logic.terms import Term, make, number, subterms
+from regretproof.logic.terms import Term, number, subterms
 from regretproof.prover.algebra.polynomials import Poly
 from regretproof.prover.context import Context, Search
 from regretproof.prover.facts import Fact, chain, detached, discharged, flipped, rewritten
@@ -67,11 +67,6 @@ class Averaging:
 
     def mean(self, body: Term) -> Term:
         return self.domain.over(self.point, body)
-
-    def vector_mean(self, body: Term) -> Term:
-        return make(
-            "given_mean" if self.domain.arguments else "mean", *self.domain.arguments, self.function(body)
-        )
 
     def function(self, body: Term) -> Term:
         return function_of([self.point], body)
