@@ -56,8 +56,10 @@ class Citations:
         self.entries: dict[Source, Entry] = {}  # of the sources that were asked for
 
     @cached_property
-    def _bundled(self) -> dict[str, Entry]:
-        return bundled.library() | bundled.specification()
+    def _bundled(self) -> set[str]:
+        """Only their names, since reading the whole library takes seconds. An axiom is no evidence."""
+        lemmas = (name for name, file in bundled.standard_files().items() if file != bundled.AXIOM_FILE)
+        return {*lemmas, *bundled.specification()}
 
     @cached_property
     def _experiments(self) -> dict[str, Source]:
@@ -79,14 +81,17 @@ class Citations:
         if name.startswith(_EXPERIMENTS) and name in self._experiments:
             return self._experiments[name]
         if (bare := name.removeprefix(BUNDLED)) not in self._bundled:
-            known = self._experiments if name.startswith(_EXPERIMENTS) else [*self.own, *self._bundled]
+            known = (
+                self._experiments if name.startswith(_EXPERIMENTS) else [*self.own, *sorted(self._bundled)]
+            )
             advice = suggestion(bare, known) or "; name your .thm files in the command too"
             raise InputError(f"no theorem, check or fuzz run is named {name}{advice}")
+        entry = bundled.specification().get(bare) or bundled.standard(bare)
         if is_bundled(ledger.resolve()):
-            return self.source_of(bare, self._bundled[bare])
+            return self.source_of(bare, entry)
         if name == bare:
             self._refuse_namesake(name, ledger)
-        return self.source_of(BUNDLED + bare, self._bundled[bare])
+        return self.source_of(BUNDLED + bare, entry)
 
     def _refuse_namesake(self, name: str, ledger: Path) -> None:
         if ledger not in self._near:
