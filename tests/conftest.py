@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -8,6 +9,10 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 os.environ["REGRETPROOF_DEBUG"] = "1"  # a crash in a search fails the test
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and tests live for the whole run, so no collection need walk over them
 
 
 @pytest.fixture

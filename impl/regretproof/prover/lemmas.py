@@ -185,11 +185,17 @@ class Library:
         """It shares the index of the rules, which takes a pass over all lemmas for each set of operators."""
         return Library(self.named, self.cues, self.own, _rules=self._rules)
 
+    @cached_property
+    def _cues_by_tag(self) -> dict[str, list[tuple[str, frozenset[str]]]]:
+        index: dict[str, list[tuple[str, frozenset[str]]]] = {tag: [] for tag in Tag}
+        for name, (tags, cues) in self.cues.items():
+            for tag in tags:
+                index[tag].append((name, cues))
+        return index
+
     def tagged(self, tag: Tag, operators: frozenset[str]) -> list[Lemma]:
         """Those with this tag that may be about a term with these operators."""
-        names = (
-            name for name, (tags, cues) in self.cues.items() if tag in tags and (not cues or cues & operators)
-        )
+        names = (name for name, cues in self._cues_by_tag[tag] if not cues or not cues.isdisjoint(operators))
         standard = (self.named[name] for name in names if name in self.named)
         return [*(lemma for lemma in self.own if tag in lemma.usages), *standard]
 
