@@ -11,6 +11,7 @@ from typing import ParamSpec, TypeVar
 
 RECURSION_LIMIT = 20_000
 _STACK_BYTES = 128 * 2**20
+_FRAME_WORDS = 2**16
 _POLL_SECONDS = 0.1  # on Windows, an interrupt does not end a wait
 _SECONDS_TO_STOP = 2
 _Arguments = ParamSpec("_Arguments")
@@ -32,7 +33,7 @@ def _lifted_limits() -> Iterator[None]:
         depth, digits = sys.getrecursionlimit(), sys.get_int_max_str_digits()
         thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
         # Terms live for the whole run, so frequent collections would only walk over them again.
-        gc.set_threshold(100_000)
+        gc.set_threshold(20_000, 50)
         sys.setrecursionlimit(RECURSION_LIMIT)
         sys.set_int_max_str_digits(0)
         sys.setswitchinterval(0.0005)  # the threads that feed other processes must not wait for this one
@@ -57,6 +58,9 @@ def _in_thread(work: Callable[[], _Result]) -> _Result:
         except BaseException as error:
             outcome.set_exception(error)
 
+    # CPython maps memory for frames in small chunks, and unmaps each when the recursion leaves it.
+    # A huge first frame gets a chunk of twice its size, whose other half then serves all usual depths.
+    run.__code__ = run.__code__.replace(co_stacksize=_FRAME_WORDS)
     usual = threading.stack_size(_STACK_BYTES)
     try:
         threading.Thread(target=run, daemon=True).start()

@@ -37,16 +37,16 @@ def is_arithmetic(term: Term) -> bool:
 def skeleton(*terms: Term) -> list[Term]:
     """The arithmetic nodes of the terms and the leaves under them, each once, innermost first."""
     found: dict[Term, None] = {}
-
-    def walk(term: Term) -> None:
-        for arg in term.args if is_arithmetic(term) else ():
-            if arg not in found:
-                walk(arg)
-        found[term] = None
-
     for term in terms:
-        walk(term)
+        _gather(term, found)
     return list(found)
+
+
+def _gather(term: Term, found: dict[Term, None]) -> None:
+    for arg in term.args if is_arithmetic(term) else ():
+        if arg not in found:
+            _gather(arg, found)
+    found[term] = None
 
 
 def denominator(term: Term) -> Term | None:

@@ -4,20 +4,22 @@ from collections.abc import Callable, Mapping, Sequence
 
 from regretproof.logic.terms import SortError, Symbol, Term, make, term_cache
 
+_Visit = Callable[[Term, int], Term | None]
 
-def transform(term: Term, visit: Callable[[Term, int], Term | None]) -> Term:
+
+def transform(term: Term, visit: _Visit) -> Term:
     """Rebuild from the top. `visit(subterm, lambdas above it)` gives a replacement, or None to go inside."""
-    done: dict[tuple[Term, int], Term] = {}
+    return _transformed(term, 0, visit, {})
 
-    def walk(node: Term, depth: int) -> Term:
-        result = done.get((node, depth)) or visit(node, depth)
-        if result is None:
-            inner = depth + 1 if node.op == "lambda" else depth
-            result = make(node.op, *[walk(arg, inner) for arg in node.args], data=node.data)
-        done[node, depth] = result
-        return result
 
-    return walk(term, 0)
+# Not nested: a closure that calls itself is a cycle, which each call would leave to the garbage collector.
+def _transformed(node: Term, depth: int, visit: _Visit, done: dict[tuple[Term, int], Term]) -> Term:
+    result = done.get((node, depth)) or visit(node, depth)
+    if result is None:
+        inner = depth + 1 if node.op == "lambda" else depth
+        result = make(node.op, *[_transformed(arg, inner, visit, done) for arg in node.args], data=node.data)
+    done[node, depth] = result
+    return result
 
 
 def _lifted(term: Term, by: int) -> Term:
@@ -99,19 +101,19 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
         inputs = tuple(sort.carrier for sort in symbol.domain)
         if value.loose or value.inputs != inputs or not symbol.result.accepts(value.sort):
             raise SortError(f"{value} cannot stand for {symbol.name}")
-    done: dict[Term, Term] = {}
-    replaced = frozenset(values)
+    return _substituted(term, values, frozenset(values), {})
 
-    def walk(node: Term) -> Term:
-        if replaced.isdisjoint(node.symbols):
-            return node
-        if node not in done:
-            args = [walk(arg) for arg in node.args]
-            value = values.get(node.data) if node.op == "apply" else None
-            done[node] = make(node.op, *args, data=node.data) if value is None else call(value, *args)
-        return done[node]
 
-    return walk(term)
+def _substituted(
+    node: Term, values: Mapping[Symbol, Term], replaced: frozenset[Symbol], done: dict[Term, Term]
+) -> Term:
+    if replaced.isdisjoint(node.symbols):
+        return node
+    if node not in done:
+        args = [_substituted(arg, values, replaced, done) for arg in node.args]
+        value = values.get(node.data) if node.op == "apply" else None
+        done[node] = make(node.op, *args, data=node.data) if value is None else call(value, *args)
+    return done[node]
 
 
 def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:

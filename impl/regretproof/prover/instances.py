@@ -121,28 +121,30 @@ def assignments(
         for values in partial_matches(claim, target, unfolds)
     }
     partial = list(unique.values())
-
-    def completions(values: Values) -> Iterator[tuple[Term, ...]]:
-        missing = next((variable for variable in variables if variable not in values), None)
-        if missing is None:
-            yield tuple(values[variable] for variable in variables)
-            return
-        options = [o for o in partial if missing in o and all(values.get(v, t) is t for v, t in o.items())]
-        if not options or missing.result is VEC:
-            options += [{missing: term} for term in spare if missing.result.accepts(term.sort)]
-        for option in options:
-            yield from completions(values | option)
-
     if spare and not partial and (first := _at_start(claim, targets)):
         return [first]
     # The normal form takes an inner product apart, so no trigger need fit the vectors that matter.
     is_on_vectors = all(variable.result is VEC for variable in variables)
     starts = [*partial, {}] if is_on_vectors or not shape.triggers else partial
-    candidates = (complete for start in starts for complete in completions(start))
+    candidates = (complete for start in starts for complete in _completions(start, variables, partial, spare))
     distinct = dict.fromkeys(Limit.RANKED_INSTANCES.first(candidates))
     if not any(variable.result in (REAL, VEC) for variable in variables):
         return Limit.INSTANCES.first(distinct)
     return Limit.INSTANCES.first(sorted(distinct, key=lambda values: -_hits(claim, values, targets)))
+
+
+def _completions(
+    values: Values, variables: Sequence[Symbol], partial: Sequence[Values], spare: Sequence[Term]
+) -> Iterator[tuple[Term, ...]]:
+    missing = next((variable for variable in variables if variable not in values), None)
+    if missing is None:
+        yield tuple(values[variable] for variable in variables)
+        return
+    options = [o for o in partial if missing in o and all(values.get(v, t) is t for v, t in o.items())]
+    if not options or missing.result is VEC:
+        options += [{missing: term} for term in spare if missing.result.accepts(term.sort)]
+    for option in options:
+        yield from _completions(values | option, variables, partial, spare)
 
 
 def _at_start(claim: Term, targets: Sequence[Term]) -> tuple[Term] | None:
