@@ -12,7 +12,9 @@ os.environ["REGRETPROOF_DEBUG"] = "1"  # a crash in a search fails the test
 
 
 def pytest_collection_finish():
-    gc.freeze()  # the modules and tests live for the whole run, so no collection need walk over them
+    """The modules and tests live for the whole run, so collections would only walk over them again."""
+    gc.freeze()
+    gc.set_threshold(20_000, 50)
 
 
 @pytest.fixture

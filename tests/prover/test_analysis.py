@@ -58,7 +58,7 @@ def brief_search(monkeypatch):
 
 @pytest.fixture(scope="module")
 def report():
-    return regretproof.check("\n".join(theorem(name, *step) for name, step in STEPS.items()))
+    return regretproof.check("\n".join(theorem(name, *step) for name, step in STEPS.items()), jobs=1)
 
 
 @pytest.mark.parametrize("name", STEPS)

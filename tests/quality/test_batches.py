@@ -30,7 +30,7 @@ def test_every_line_gets_its_verdict(batch, cli, tmp_path):
     text = entries[0] + "".join(kept[:: STRIDE if len(kept) > LARGE else 1])
     (tmp_path / batch.name).write_text(text, encoding="utf-8")
     planted = {number for number, row in enumerate(text.split("\n"), 1) if row.endswith("# wrong")}
-    theorems = json.loads(cli("check", batch.name, "--json").stdout)["theorems"]
+    theorems = json.loads(cli("check", batch.name, "--json", "--jobs", 1).stdout)["theorems"]
     found, expected = {}, {}
     for theorem in theorems:
         for step in theorem["steps"]:
