@@ -128,7 +128,7 @@ def test_a_wrong_shape_is_refused_at_its_header(tag, lines, cause):
 
 
 def test_an_unknown_lemma_or_variable_is_an_error():
-    library = Library({"ln_one": Lemma("ln_one", (), TRUE, None)}, bundled.standard_cues())
+    library = Library({"ln_one": Lemma("ln_one", (), TRUE, None)})
     assert library.apply("ln_one", None).claim is TRUE
     assert library.apply("ln_exp", None, x=ONE) is None  # as in the proof of an earlier lemma
     with pytest.raises(LookupError, match="no lemma ln_two"):

@@ -72,7 +72,7 @@ class LemmaStore:
 
     @cached_property
     def _plain(self) -> Library:
-        return Library(_Named(self, bundled.standard_files()), bundled.standard_cues())
+        return Library(_Named(self, bundled.standard_files()))
 
     def library_for(self, entry: Entry, proved: Iterable[Entry]) -> Library:
         """The standard lemmas, of which one may use only those before it, and the tagged ones of `proved`."""
@@ -82,4 +82,4 @@ class LemmaStore:
         own = sorted((lemma for lemma in proved if lemma.tags), key=lambda lemma: (lemma.file, lemma.line))
         if not own and not bundled.is_standard(entry):
             return self._plain.for_another_proof()
-        return Library(_Named(self, names), bundled.standard_cues(), list(map(self.lemma, own)))
+        return Library(_Named(self, names), list(map(self.lemma, own)))

@@ -11,7 +11,7 @@ from regretproof.language.folders import SPEC as SPEC
 from regretproof.language.reader import read_entries, read_files
 from regretproof.language.source import STEPS, Block, read_blocks
 from regretproof.language.syntax import Entry
-from regretproof.language.tags import axiom_tags
+from regretproof.language.tags import Tag, axiom_tags
 from regretproof.logic import axioms as logic_axioms
 from regretproof.logic.definitions import DEFINITIONS, defining_claim
 from regretproof.logic.statements import Claim, Statement
@@ -52,6 +52,12 @@ def standard_cues() -> dict[str, Cues]:
     axioms = {name: Cues(axiom_tags(name)) for name in logic_axioms.AXIOMS}
     axioms |= {name: Cues(axiom_tags(name), frozenset([each.row.name])) for name, each in DEFINITIONS.items()}
     return axioms | {name: cues(blocks) for name, blocks in _library_blocks().items()}
+
+
+@cache
+def standard_with_tag(tag: Tag) -> dict[str, frozenset[str]]:
+    """The axioms and standard lemmas that have the tag, each with the operators that call for it."""
+    return {name: operators for name, (tags, operators) in standard_cues().items() if tag in tags}
 
 
 @cache

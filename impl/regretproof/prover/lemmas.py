@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain, product
 from typing import NamedTuple
 
-from regretproof.language.cues import Cues
+from regretproof.language import bundled
 from regretproof.language.tags import Tag, Usage, conjuncts
 from regretproof.logic import kernel
 from regretproof.logic.kernel import Theorem
@@ -174,7 +174,6 @@ class Library:
     """The lemmas that one proof may use unasked. A standard lemma is read only when its cues call for it."""
 
     named: Mapping[str, Lemma]  # the standard lemmas; the proof of one has only those before it
-    cues: Mapping[str, Cues]  # of every standard lemma
     own: Sequence[Lemma] = ()  # the user's tagged lemmas
     matched: list[Lemma] = field(default_factory=list)  # what a proof adds to those tagged `bound`
     _rules: dict[tuple[Tag, frozenset[str]], dict[str, list[LemmaRule]]] = field(default_factory=dict)
@@ -183,19 +182,12 @@ class Library:
 
     def for_another_proof(self) -> "Library":
         """It shares the index of the rules, which takes a pass over all lemmas for each set of operators."""
-        return Library(self.named, self.cues, self.own, _rules=self._rules)
-
-    @cached_property
-    def _cues_by_tag(self) -> dict[str, list[tuple[str, frozenset[str]]]]:
-        index: dict[str, list[tuple[str, frozenset[str]]]] = {tag: [] for tag in Tag}
-        for name, (tags, cues) in self.cues.items():
-            for tag in tags:
-                index[tag].append((name, cues))
-        return index
+        return Library(self.named, self.own, _rules=self._rules)
 
     def tagged(self, tag: Tag, operators: frozenset[str]) -> list[Lemma]:
         """Those with this tag that may be about a term with these operators."""
-        names = (name for name, cues in self._cues_by_tag[tag] if not cues or not cues.isdisjoint(operators))
+        cued = bundled.standard_with_tag(tag).items()
+        names = (name for name, cues in cued if not cues or not cues.isdisjoint(operators))
         standard = (self.named[name] for name in names if name in self.named)
         return [*(lemma for lemma in self.own if tag in lemma.usages), *standard]
 
@@ -243,7 +235,7 @@ class Library:
 
     def apply(self, name: str, prove: Prove, /, *given: Fact | None, **values: Term) -> Fact | None:
         """A standard lemma by name, if this proof may use it and the values are of its sorts."""
-        if name not in self.cues:
+        if name not in bundled.standard_files():
             raise LookupError(f"the library has no lemma {name}")
         if name not in self.named:
             return None

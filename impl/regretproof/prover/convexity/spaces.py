@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from regretproof.language import bundled
 from regretproof.language.twins import twin_name
 from regretproof.logic.substitution import function_of
 from regretproof.logic.terms import TRUE, VEC, Sort, Symbol, Term
@@ -18,6 +19,6 @@ def everywhere(space: Sort) -> Term:
 def by_twin(context: Context, name: str, space: Sort, /, *given: Fact | None, **values: Term) -> Fact | None:
     """A standard lemma on `vec`, or its twin for this sort, if its premises are given or evident."""
     twin = name if space is VEC else twin_name(name, space)
-    if twin not in context.library.cues or None in given:
+    if twin not in bundled.standard_files() or None in given:
         return None
     return context.library.apply(twin, partial(evident, context), *given, **values)
